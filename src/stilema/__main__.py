@@ -1,0 +1,3 @@
+from stilema.cli.app import main
+
+main()

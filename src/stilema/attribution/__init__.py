@@ -1,0 +1,1 @@
+"""Who wrote a score: experts, passages and rules."""

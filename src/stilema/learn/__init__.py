@@ -1,0 +1,1 @@
+"""Learners and statistics that know only arrays."""

@@ -1,0 +1,107 @@
+"""Raw log-scores to probabilities that mean what they say.
+
+Fit on scores of examples that the scoring model never saw (inner folds). Every style weighs the
+same, so a probability assumes that the candidates were equally likely beforehand.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stilema.learn.method import State
+
+
+def softmax(log_scores: np.ndarray) -> np.ndarray:
+    """Probabilities along the last axis."""
+    odds = np.exp(log_scores - log_scores.max(axis=-1, keepdims=True))
+    return odds / odds.sum(axis=-1, keepdims=True)
+
+
+def balancing_weights(truth: np.ndarray) -> np.ndarray:
+    """Case weights, with mean 1, under which every style that occurs weighs the same."""
+    counts = np.bincount(truth)
+    return len(truth) / (np.count_nonzero(counts) * counts[truth])
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """``logit[style] = sum over sources of scale[source] * score[source, style] + bias[style]``."""
+
+    scale: np.ndarray
+    bias: np.ndarray
+
+    @classmethod
+    def fit(
+        cls,
+        scores: np.ndarray,
+        truth: np.ndarray,
+        *,
+        weights: np.ndarray | None = None,
+        pull_to_equal: float = 1.0,
+        pull_bias: float = 0.1,
+    ) -> Calibration:
+        """Penalized maximum likelihood by Newton's method; `scores` is cases × sources × styles.
+
+        Sources are standardized, and `pull_to_equal` draws their scales toward a common one.
+        Targets are softened by Platt's rule, so that a few cases cannot give certainty.
+        """
+        cases, sources, styles = scores.shape
+        weights = balancing_weights(truth) if weights is None else weights
+        centred = scores - scores.mean(axis=2, keepdims=True)
+        spread = np.maximum(np.sqrt((centred**2).mean(axis=(0, 2))), 1e-12)
+        design = centred / spread[:, None]
+        doubt = 1 / (weights.sum() + 2)
+        target = np.eye(styles)[truth] * (1 - doubt) + doubt / styles
+
+        penalty = np.eye(sources + styles) * pull_bias
+        penalty[:sources, :sources] = pull_to_equal * (np.eye(sources) - 1 / sources)
+        penalty[:sources, :sources] += 1e-3 * np.eye(sources)
+
+        def predict(parameters: np.ndarray) -> np.ndarray:
+            return softmax(parameters[:sources] @ design + parameters[sources:])
+
+        def loss(parameters: np.ndarray) -> float:
+            surprise = -(target * np.log(predict(parameters) + 1e-300)).sum(axis=1)
+            return float(weights @ surprise + parameters @ penalty @ parameters / 2)
+
+        parameters = np.zeros(sources + styles)
+        for _ in range(50):
+            predicted = predict(parameters)
+            residual = (predicted - target) * weights[:, None]
+            gradient = np.r_[np.einsum("nvs,ns->v", design, residual), residual.sum(axis=0)]
+            gradient += penalty @ parameters
+            step = np.linalg.solve(_curvature(design, predicted, weights) + penalty, gradient)
+            before = loss(parameters)
+            while loss(parameters - step) > before and np.abs(step).max() > 1e-9:
+                step /= 2
+            parameters -= step
+            if gradient @ step < 1e-6 * cases:
+                break
+        if parameters[:sources].sum() <= 0:
+            # Held-out scores that point the wrong way are noise, not a reason to invert them.
+            return cls(1e-6 / spread, np.zeros(styles))
+        return cls(parameters[:sources] / spread, parameters[sources:])
+
+    def logits(self, scores: np.ndarray) -> np.ndarray:
+        """Calibrated log-scores of ``... × sources × styles`` raw ones."""
+        return self.scale @ scores + self.bias
+
+    def state(self) -> State:
+        return State({"scale": self.scale, "bias": self.bias}, {})
+
+    @classmethod
+    def restore(cls, state: State) -> Calibration:
+        return cls(state.arrays["scale"], state.arrays["bias"])
+
+
+def _curvature(design: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The Hessian of the weighted cross-entropy in the scales, then the biases."""
+    weighted = predicted * weights[:, None]
+    deviation = design - np.einsum("nvs,ns->nv", design, predicted)[:, :, None]
+    weighted_deviation = deviation * weighted[:, None, :]
+    scales = np.tensordot(weighted_deviation, deviation, axes=([0, 2], [0, 2]))
+    mixed = weighted_deviation.sum(axis=0)
+    biases = np.diag(weighted.sum(axis=0)) - weighted.T @ predicted
+    return np.block([[scales, mixed], [mixed.T, biases]])

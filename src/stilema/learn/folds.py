@@ -1,0 +1,33 @@
+"""Cross-validation folds that keep each group whole and spread each style evenly."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from stilema.learn.method import Labels
+
+
+def assign_folds(labels: Labels, *, count: int = 5, seed: int = 0) -> np.ndarray:
+    """A fold number per example. Groups go, largest first, where their styles are scarcest.
+
+    Unlike scikit-learn's ``StratifiedGroupKFold`` this accepts styles with fewer pieces than
+    folds, and spares training that library's second of start-up.
+    """
+    _, group = np.unique(labels.group, return_inverse=True)
+    contents = np.zeros((group.max() + 1, labels.style_count))
+    np.add.at(contents, (group, labels.style), 1)
+    shares = contents / np.maximum(contents.sum(axis=0), 1)
+    shuffled = np.random.default_rng(seed).permutation(len(contents))
+    filled = np.zeros((count, labels.style_count))
+    fold_of_group = np.empty(len(contents), int)
+    for index in shuffled[np.argsort(-contents.sum(axis=1)[shuffled], kind="stable")]:
+        fold = np.lexsort((filled.sum(axis=1), filled @ shares[index]))[0]
+        filled[fold] += shares[index]
+        fold_of_group[index] = fold
+    return fold_of_group[group]
+
+
+def splits(folds: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The training rows and the test rows of each fold."""
+    for fold in np.unique(folds):
+        yield np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)

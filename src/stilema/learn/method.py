@@ -1,0 +1,86 @@
+"""What every way of learning styles looks like, for scores and performances alike.
+
+A `Method` turns music into examples without learning anything, so each file is prepared once for
+all folds. Fitting gives a `Classifier`, whose state is arrays and JSON.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """The style index and the group index of each example.
+
+    `ratings` (examples × styles, from 0 to 1) says how far each example is in each style. It is
+    one-hot for examples that nobody rated.
+    """
+
+    style: np.ndarray
+    group: np.ndarray
+    ratings: np.ndarray
+
+    @property
+    def style_count(self) -> int:
+        return self.ratings.shape[1]
+
+    def select(self, rows: np.ndarray) -> Labels:
+        return Labels(self.style[rows], self.group[rows], self.ratings[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Judgement:
+    """A classifier's answer about one piece or one window.
+
+    `probabilities` are calibrated. `familiar` says for each style whether the music resembles
+    that style's training music at all. `ambiguous` is a method's own reason to withhold "sure".
+    `details` holds what the method's `measures` need, such as each window's probabilities.
+    """
+
+    probabilities: np.ndarray
+    familiar: np.ndarray
+    ambiguous: bool = False
+    details: dict[str, Any] = field(default_factory=dict)
+
+
+class State(NamedTuple):
+    """All that a classifier has learned."""
+
+    arrays: dict[str, np.ndarray]
+    settings: dict[str, Any]
+
+    def within(self, name: str) -> State:
+        """The part that `nest` stored under `name`."""
+        prefix = f"{name}/"
+        arrays = {k.removeprefix(prefix): v for k, v in self.arrays.items() if k.startswith(prefix)}
+        return State(arrays, self.settings[name])
+
+    @classmethod
+    def nest(cls, **parts: State) -> State:
+        arrays = {f"{name}/{k}": v for name, part in parts.items() for k, v in part.arrays.items()}
+        return cls(arrays, {name: part.settings for name, part in parts.items()})
+
+
+class Classifier(Protocol):
+    def judge(self, example: Any) -> Judgement: ...
+
+    def state(self) -> State: ...
+
+
+class Method(Protocol):
+    """Constructed from keyword options that are plain JSON values and go into the model file."""
+
+    def prepare(self, music: Any) -> Any: ...
+
+    def fit(self, examples: Sequence[Any], labels: Labels, *, seed: int) -> Classifier: ...
+
+    def restore(self, state: State) -> Classifier: ...
+
+    def measures(self, judgements: Sequence[Judgement], labels: Labels) -> dict[str, Any]:
+        """The method's own figures over held-out judgements, as JSON values."""
+        ...

@@ -1,0 +1,1 @@
+"""How someone is playing: windows, features, takes and ports."""

@@ -1,0 +1,1 @@
+"""Immutable note tables: NumPy columns with units in their names."""

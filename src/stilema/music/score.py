@@ -1,0 +1,132 @@
+"""A written piece as a table of notes.
+
+Conventions: time is in quarter notes from the start of the piece. Ties are merged, repeats are
+read once as written, grace notes are left out and pitch is the sounding MIDI key. Spelling is a
+place on the line of fifths (F = -1, C = 0, G = 1, F♯ = 6). Voices and staves count from 0 at the
+top of the page.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+
+from stilema.music.key import Key
+
+NOTE_COLUMNS = {
+    "onset_quarters": np.float64,
+    "duration_quarters": np.float64,
+    "pitch": np.int16,
+    "spelling": np.int16,
+    "voice": np.int16,
+    "staff": np.int16,
+    "fermata": np.bool_,
+}
+# Times closer than this are the same time: tuplets do not add up exactly in floating point.
+TOLERANCE_QUARTERS = 1e-4
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    """One row per printed bar, in order; there is always at least one.
+
+    `downbeat_quarters` is where the bar's first beat falls: before `start_quarters` in a pickup
+    and in the second half of a bar split by a repeat sign. `printed` is false when the file has
+    no barlines and the bars were counted off from its time signature.
+    """
+
+    start_quarters: np.ndarray
+    downbeat_quarters: np.ndarray
+    number: np.ndarray
+    metre_count: np.ndarray
+    metre_unit: np.ndarray
+    key_fifths: np.ndarray
+    printed: bool = True
+
+    def __len__(self) -> int:
+        return len(self.number)
+
+    @property
+    def beat_quarters(self) -> np.ndarray:
+        """The counted beat of each bar: a dotted value in 6/8, 9/8, 12/8 and their kin."""
+        compound = (self.metre_count % 3 == 0) & (self.metre_count > 3)
+        return 4 / self.metre_unit * np.where(compound, 3, 1)
+
+    def index_at(self, quarters: np.ndarray) -> np.ndarray:
+        """The row of the bar that holds each time."""
+        after = np.searchsorted(self.start_quarters, quarters + TOLERANCE_QUARTERS)
+        return np.maximum(after - 1, 0)
+
+    def locate(self, quarters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The printed bar number and the beat, counted from 1, of each time."""
+        row = self.index_at(quarters)
+        beat = 1 + (quarters - self.downbeat_quarters[row]) / self.beat_quarters[row]
+        return self.number[row], np.round(beat, 6)
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    """Notes sorted by onset, then voice, then falling pitch, with their bars.
+
+    `title`, `encoder` and `declared_key` are for display and diagnosis: no model reads them.
+    """
+
+    kind: ClassVar[str] = "score"
+
+    onset_quarters: np.ndarray
+    duration_quarters: np.ndarray
+    pitch: np.ndarray
+    spelling: np.ndarray
+    voice: np.ndarray
+    staff: np.ndarray
+    fermata: np.ndarray
+    bars: Bars
+    title: str = ""
+    encoder: str = ""
+    declared_key: Key | None = None
+
+    def __post_init__(self) -> None:
+        columns = {name: np.asarray(getattr(self, name), t) for name, t in NOTE_COLUMNS.items()}
+        columns["onset_quarters"] = np.round(columns["onset_quarters"], 9)
+        order = np.lexsort((-columns["pitch"], columns["voice"], columns["onset_quarters"]))
+        for name, column in columns.items():
+            column = column[order]
+            column.flags.writeable = False
+            object.__setattr__(self, name, column)
+
+    def __len__(self) -> int:
+        return len(self.pitch)
+
+    @cached_property
+    def release_quarters(self) -> np.ndarray:
+        return np.round(self.onset_quarters + self.duration_quarters, 9)
+
+    @property
+    def end_quarters(self) -> float:
+        return float(self.release_quarters.max(initial=0))
+
+    def select(self, rows: np.ndarray | slice) -> Score:
+        """The chosen notes, at their own times and in their own bars."""
+        return replace(self, **{name: getattr(self, name)[rows] for name in NOTE_COLUMNS})
+
+    def transposed(self, semitones: int) -> Score:
+        """The piece moved by an interval, spelled in the nearest key."""
+        fifths = (semitones * 7 + 5) % 12 - 5
+        key = self.declared_key
+        return replace(
+            self,
+            pitch=self.pitch + semitones,
+            spelling=self.spelling + fifths,
+            bars=replace(self.bars, key_fifths=self.bars.key_fifths + fifths),
+            declared_key=key and Key(key.tonic_fifths + fifths, key.minor),
+        )
+
+    def records(self) -> list[dict[str, Any]]:
+        """One plain dictionary per note, as ``stilema notes --json`` prints them."""
+        bar, beat = self.bars.locate(self.onset_quarters)
+        columns = {name: getattr(self, name) for name in NOTE_COLUMNS} | {"bar": bar, "beat": beat}
+        rows = zip(*(column.tolist() for column in columns.values()), strict=True)
+        return [dict(zip(columns, row, strict=True)) for row in rows]

@@ -1,0 +1,1 @@
+"""Evidence and tables as HTML, engraved scores and charts."""
