@@ -1,0 +1,30 @@
+"""Print the measured figures: ``python -m benchmarks DATA [TOPIC ...]``."""
+
+import argparse
+from importlib import import_module
+from pathlib import Path
+
+from benchmarks.figures import Figure
+
+TOPICS = sorted(
+    path.stem for path in Path(__file__).parent.glob("*.py") if "\ndef run(" in path.read_text()
+)
+
+
+def row(figure: Figure) -> str:
+    peer = ratio = ""
+    if figure.peer is not None:
+        peer = f"{figure.peer_name}: {figure.peer:.4g} {figure.unit}"
+        if figure.unit in ("s", "ms"):
+            ratio = f"{figure.peer / figure.ours:.3g}×"
+    return f"| {figure.name} | {figure.ours:.4g} {figure.unit} | {peer} | {ratio} |"
+
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("data", type=Path, help="the folder that holds the tasks' manifests")
+parser.add_argument("topics", nargs="*", help=f"some of: {', '.join(TOPICS)}")
+arguments = parser.parse_args()
+for topic in arguments.topics or TOPICS:
+    print(f"\n## {topic}\n\n| figure | stilema | peer | faster by |\n|---|---|---|---|")
+    for figure in import_module(f"benchmarks.{topic}").run(arguments.data.resolve()):
+        print(row(figure), flush=True)
