@@ -1,0 +1,15 @@
+"""The largest score that we read. Each limit is far above any real piece."""
+
+from stilema.errors import InputError
+
+MAX_BYTES = 200_000_000
+MAX_NOTES = 1_000_000
+MAX_BARS = 100_000
+MAX_VOICES = 1_000
+MAX_NOTE_QUARTERS = 4_096
+MAX_PIECE_QUARTERS = 400_000
+
+
+def check_limit(amount: float, limit: int, what: str) -> None:
+    if not amount <= limit:
+        raise InputError(f"more than {limit:,} {what}; split the piece into movements")
