@@ -53,7 +53,9 @@ def _music21_entries(names: list[str]) -> list[Entry]:
     for name in map(str.strip, names):
         first, _, rest = name.partition("/")
         folder = collections.get(comparable(first), music21_folder() / first)
-        files = sorted(filter(is_music_file, folder.glob(f"{rest}*"))) if rest else _music_in(folder)
+        files = (
+            sorted(filter(is_music_file, folder.glob(f"{rest}*"))) if rest else _music_in(folder)
+        )
         if not files:
             known = sorted(path.name for path in collections.values() if _music_in(path))
             raise InputError(f"music21 has no collection {name!r}; choose from {', '.join(known)}")

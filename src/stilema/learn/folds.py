@@ -1,6 +1,6 @@
 """Cross-validation folds that keep each group whole and spread each style evenly."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -31,3 +31,18 @@ def splits(folds: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The training rows and the test rows of each fold."""
     for fold in np.unique(folds):
         yield np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+
+
+def linked_groups(count: int, links: Iterable[tuple[int, int]]) -> np.ndarray:
+    """For each of `count` items, the lowest item that a chain of links joins it to."""
+    lowest = list(range(count))
+
+    def root(item: int) -> int:
+        while lowest[item] != item:
+            lowest[item] = item = lowest[lowest[item]]
+        return item
+
+    for link in links:
+        low, high = sorted(map(root, link))
+        lowest[high] = low
+    return np.array([root(item) for item in range(count)])

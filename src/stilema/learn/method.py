@@ -73,7 +73,12 @@ class Classifier(Protocol):
 
 
 class Method(Protocol):
-    """Constructed from keyword options that are plain JSON values and go into the model file."""
+    """A dataclass whose fields are its options: plain JSON values that go into the model file."""
+
+    @property
+    def sure_threshold(self) -> float:
+        """The probability from which a verdict is sure, unless the user chooses another."""
+        ...
 
     def prepare(self, music: Any) -> Any: ...
 

@@ -1,0 +1,16 @@
+from .errors import InputError as InputError
+from .music.performance import Performance as Performance
+from .music.score import Score as Score
+from .progress import watching as watching
+from .workflows.classification import Classification as Classification
+from .workflows.classification import Classifications as Classifications
+from .workflows.classification import classify as classify
+from .workflows.corpus import Corpus as Corpus
+from .workflows.corpus import load_corpus as load_corpus
+from .workflows.evaluation import Evaluation as Evaluation
+from .workflows.evaluation import evaluate as evaluate
+from .workflows.inspection import notes as notes
+from .workflows.model import Model as Model
+from .workflows.model import load_model as load_model
+from .workflows.reading import read as read
+from .workflows.training import train as train

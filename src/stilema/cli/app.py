@@ -1,0 +1,57 @@
+"""The table of commands, and how a command ends."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pkgutil import resolve_name
+
+from cyclopts import App, CycloptsError, Group, Parameter
+
+from stilema.cli.output import complain, reporting
+from stilema.errors import InputError
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+# Command modules import only the lazy package at the top, so that --help stays quick.
+COMMANDS = {
+    "Learn styles": [
+        "models:train",
+        "models:evaluate",
+        "models:info",
+    ],
+    "Judge music": [
+        "judging:classify",
+    ],
+    "Look inside a file": [
+        "inspection:notes",
+    ],
+}
+
+
+def build_app() -> App:
+    app = App(
+        name="stilema",
+        help="Learn musical styles from examples: which style is this, where does it show, and why?",
+        help_format="plaintext",
+        default_parameter=Parameter(negative=()),
+        result_action="return_none",
+    )
+    for title, commands in COMMANDS.items():
+        group = Group.create_ordered(title)
+        for order, command in enumerate(commands):
+            app.command(resolve_name(f"stilema.cli.{command}"), group=group, sort_key=order)
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    try:
+        with reporting():
+            build_app()(arguments, exit_on_error=False, print_error=False)
+    except (InputError, CycloptsError) as error:
+        complain(str(error))
+        sys.exit(BAD_INPUT)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough; spare it Python's complaint at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

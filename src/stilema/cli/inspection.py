@@ -1,0 +1,20 @@
+"""Commands that show what was read from a file."""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import stilema
+from stilema.cli import options
+from stilema.cli.output import show
+
+
+def notes(
+    file: Annotated[str, Parameter(help="A score or a MIDI file.")],
+    /,
+    *,
+    read_as: options.ReadAs = None,
+    json: options.Json = False,
+) -> None:
+    """List the notes of a file."""
+    show(stilema.notes(file, kind=read_as), as_json=json)

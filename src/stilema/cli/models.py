@@ -1,0 +1,62 @@
+"""Commands that make, measure and describe models."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import stilema
+from stilema.cli import options
+from stilema.cli.output import show, tell
+
+
+def train(
+    corpus: options.CorpusName,
+    /,
+    *,
+    output: Annotated[Path, Parameter(name=["--output", "-o"], help="The model file to write.")],
+    method: options.MethodName = None,
+    selection: options.Selection = options.EVERYTHING,
+    window: options.Window = None,
+    hop: options.Hop = None,
+    seed: options.Seed = 0,
+    json: options.Json = False,
+) -> None:
+    """Learn the styles of a corpus and save the model."""
+    model = stilema.train(
+        selection.load(corpus), method=method, seed=seed, window_seconds=window, hop_seconds=hop
+    )
+    model.save(output)
+    show(model, as_json=json)
+    tell(f"Wrote {output}")
+
+
+def evaluate(
+    corpus: options.CorpusName,
+    /,
+    *,
+    method: options.MethodName = None,
+    excerpt: Annotated[
+        int | None, Parameter(help="Test five stretches of this many notes from each score.")
+    ] = None,
+    selection: options.Selection = options.EVERYTHING,
+    window: options.Window = None,
+    hop: options.Hop = None,
+    seed: options.Seed = 0,
+    json: options.Json = False,
+) -> None:
+    """Measure, on held-out pieces, how well the styles can be told apart."""
+    evaluation = stilema.evaluate(
+        selection.load(corpus),
+        method=method,
+        excerpt_notes=excerpt,
+        seed=seed,
+        window_seconds=window,
+        hop_seconds=hop,
+    )
+    show(evaluation, as_json=json)
+
+
+def info(model: options.ModelName, /, *, json: options.Json = False) -> None:
+    """Describe a model."""
+    show(stilema.load_model(model), as_json=json)

@@ -1,0 +1,71 @@
+"""Arguments that several commands share."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import Parameter, validators
+
+import stilema
+
+if TYPE_CHECKING:
+    from stilema import Corpus
+
+CorpusName = Annotated[
+    str, Parameter(help="A folder with a subfolder per style, a CSV manifest or music21:NAME,NAME.")
+]
+ModelName = Annotated[str, Parameter(help="A model file, or a built-in model: chorales, drums.")]
+Json = Annotated[bool, Parameter(help="Print the result as JSON.", show_default=False)]
+Seed = Annotated[
+    int, Parameter(help="The same seed repeats a run.", validator=validators.Number(gte=0))
+]
+MethodName = Annotated[
+    str | None,
+    Parameter(
+        help="harmonet for scores; bayes, linear or cascade for performances. Default: ours."
+    ),
+]
+Styles = Annotated[str | None, Parameter(help="Only these styles, separated by commas.")]
+ReadAs = Annotated[
+    Literal["score", "performance"] | None, Parameter(name="--as", help="How to read MIDI files.")
+]
+Threshold = Annotated[
+    float | None,
+    Parameter(
+        help="The probability from which a verdict is sure.",
+        validator=validators.Number(gte=0, lte=1),
+    ),
+]
+Window = Annotated[float | None, Parameter(help="Seconds of playing behind each decision (5).")]
+Hop = Annotated[float | None, Parameter(help="Seconds from one decision to the next (1).")]
+Report = Annotated[
+    Path | None, Parameter(name=["--output", "-o"], help="Write a report to this HTML file.")
+]
+
+
+@Parameter(name="*", group="Part of the corpus")
+@dataclass(frozen=True, kw_only=True)
+class Selection:
+    styles: Styles = None
+    metre: Annotated[
+        str | None, Parameter(help="Only scores in this metre: duple, triple, or one like 3/4.")
+    ] = None
+    mode: Annotated[
+        Literal["major", "minor"] | None, Parameter(help="Only scores in this mode.")
+    ] = None
+    read_as: ReadAs = None
+
+    def load(self, corpus: str) -> Corpus:
+        styles = style_list(self.styles)
+        return stilema.load_corpus(
+            corpus, kind=self.read_as, styles=styles, metre=self.metre, mode=self.mode
+        )
+
+
+EVERYTHING = Selection()
+
+
+def style_list(styles: str | None) -> list[str] | None:
+    return [name for name in styles.split(",") if name.strip()] if styles else None

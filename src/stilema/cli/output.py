@@ -1,0 +1,109 @@
+"""Results go to standard output; progress, warnings and errors to standard error."""
+
+from __future__ import annotations
+
+import json
+import logging
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from stilema.progress import watching
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+    from stilema.report.table import Result, Table
+
+QUIET_SECONDS = 0.5
+UNWRAPPED_COLUMNS = 10_000
+
+
+def show(result: Result, *, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(result.to_json(), allow_nan=False))
+    else:
+        show_tables(result.tables())
+
+
+def show_tables(tables: list[Table]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column
+    from rich.table import Table as RichTable
+
+    width = None if sys.stdout.isatty() else UNWRAPPED_COLUMNS
+    console = Console(markup=False, emoji=False, highlight=False, width=width)
+    for index, table in enumerate(tables):
+        if index:
+            console.print()
+        if table.title:
+            console.print(table.title, style="bold")
+        drawn = RichTable(
+            *(Column(name, overflow="fold") for name in table.columns),
+            box=box.SIMPLE_HEAD,
+            show_header=bool(table.columns),
+            show_edge=False,
+            pad_edge=False,
+        )
+        for row in table.rows:
+            drawn.add_row(*map(str, row))
+        if table.rows:
+            console.print(drawn)
+        if table.note:
+            console.print(table.note, style="dim")
+
+
+def tell(message: str) -> None:
+    """Say what was done, beside the results."""
+    print(message, file=sys.stderr)
+
+
+def complain(message: str) -> None:
+    tell(f"stilema: {' '.join(message.splitlines())}")
+
+
+@contextmanager
+def reporting() -> Iterator[None]:
+    """Print warnings, and draw a bar for long work when a person is watching."""
+    handler, bar = _Warnings(), _Bar()
+    logger = logging.getLogger("stilema")
+    logger.addHandler(handler)
+    try:
+        with watching(bar.update if sys.stderr.isatty() else None):
+            yield
+    finally:
+        bar.clear()
+        logger.removeHandler(handler)
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        complain(record.getMessage())
+
+
+class _Bar:
+    def __init__(self) -> None:
+        self._started = time.monotonic()
+        self._progress: Progress | None = None
+
+    def update(self, label: str, done: int, total: int) -> None:
+        if done == total:
+            self.clear()
+        elif time.monotonic() - self._started > QUIET_SECONDS:
+            if self._progress is None:
+                from rich.console import Console
+                from rich.progress import Progress
+
+                console = Console(stderr=True)
+                self._progress = Progress(console=console, transient=True, redirect_stdout=False)
+                self._task = self._progress.add_task(label)
+                self._progress.start()
+            self._progress.update(self._task, description=label, completed=done, total=total)
+
+    def clear(self) -> None:
+        if self._progress:
+            self._progress.stop()
+            self._progress = None

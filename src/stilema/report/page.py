@@ -1,0 +1,36 @@
+"""Filling the HTML templates. Every value is escaped unless a template marks it safe."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+from stilema.report.table import counted, percent, probability
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+# After Okabe and Ito's palette for colour-blind readers. Colour is never the only sign of a style.
+PALETTE = ("#0072b2", "#d55e00", "#008a66", "#b8589a", "#b07a00", "#3d9bd1", "#6b4c9a", "#6e6e00")
+
+
+def style_colour(index: int) -> str:
+    return PALETTE[index % len(PALETTE)]
+
+
+def render(template: str, **values: object) -> str:
+    return _environment().get_template(template).render(**values)
+
+
+@cache
+def _environment() -> "Environment":
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    environment = Environment(
+        loader=PackageLoader("stilema.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(percent=percent, probability=probability, counted=counted)
+    environment.globals["style_colour"] = style_colour
+    return environment

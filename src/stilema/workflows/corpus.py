@@ -1,0 +1,216 @@
+"""A corpus read into memory, with its labels, groups and folds."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from stilema.errors import InputError, blaming
+from stilema.formats.corpus import comparable, list_corpus
+from stilema.formats.files import kind_of
+from stilema.formats.manifest import Entry
+from stilema.learn.folds import assign_folds, linked_groups
+from stilema.learn.method import Labels, Method
+from stilema.music.fingerprint import copy_pairs, run_hashes
+from stilema.music.performance import Performance
+from stilema.music.score import Score
+from stilema.report.table import counted
+from stilema.workflows.parallel import map_files
+from stilema.workflows.reading import Kind, Music, read_named, with_notes
+
+Mode = Literal["major", "minor"]
+logger = logging.getLogger("stilema")
+
+
+class Piece(NamedTuple):
+    name: str
+    music: Music
+    entry: Entry
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Corpus:
+    """Pieces of one kind in two or more styles. `skipped` says why each other file is missing."""
+
+    name: str
+    kind: str
+    pieces: list[Piece]
+    skipped: list[str]
+
+    def __post_init__(self) -> None:
+        if len(self.styles) < 2:
+            found = f"only the style {self.styles[0]!r}" if self.styles else "no usable piece"
+            raise InputError(f"{self.name}: has {found}; two or more styles are needed")
+
+    def __repr__(self) -> str:
+        return f"<Corpus {self.name}: {len(self.pieces)} {self.kind}s in {self.styles}>"
+
+    @cached_property
+    def styles(self) -> list[str]:
+        return sorted({piece.entry.style for piece in self.pieces}, key=comparable)
+
+    @cached_property
+    def hashes(self) -> list[np.ndarray]:
+        return [run_hashes(piece.music) for piece in self.pieces]
+
+    @cached_property
+    def copies(self) -> list[tuple[int, int]]:
+        """Pairs of pieces that are duplicates or nearly so."""
+        return copy_pairs(self.hashes)
+
+    @cached_property
+    def labels(self) -> Labels:
+        """The manifest's groups; pieces that lack one are grouped with their copies."""
+        entries = [piece.entry for piece in self.pieces]
+        index = {style: number for number, style in enumerate(self.styles)}
+        style = np.array([index[entry.style] for entry in entries])
+        ratings = np.eye(len(self.styles))[style]
+        first_of: dict[str, int] = {}
+        links = []
+        for row, entry in enumerate(entries):
+            for name in entry.ratings.keys() & index.keys():
+                ratings[row, index[name]] = entry.ratings[name]
+            if entry.group:
+                links.append((first_of.setdefault(entry.group, row), row))
+        if len(links) < len(entries):
+            links += [(a, b) for a, b in self.copies if not (entries[a].group and entries[b].group)]
+        return Labels(style, linked_groups(len(entries), links), ratings)
+
+    def folds(self, *, seed: int) -> np.ndarray:
+        """The manifest's folds, or five that keep each group whole."""
+        given = [piece.entry.fold for piece in self.pieces]
+        if not any(given):
+            folds = assign_folds(self.labels, seed=seed)
+        elif not all(given):
+            name = self.pieces[given.index("")].name
+            raise InputError(f"{self.name}: {name} has no fold; give every row one, or none")
+        else:
+            folds = np.unique(given, return_inverse=True)[1]
+            strays = np.flatnonzero(folds != folds[self.labels.group])
+            if len(strays):
+                names = (self.pieces[i].name for i in (self.labels.group[strays[0]], strays[0]))
+                raise InputError(
+                    f"{self.name}: {' and '.join(names)} are one group or copies, but lie in "
+                    "different folds; give them one fold"
+                )
+        for index, style in enumerate(self.styles):
+            if len(set(folds[self.labels.style == index])) < 2:
+                raise InputError(
+                    f"{self.name}: all of {style!r} is one piece, group or fold, so none is left "
+                    "to test; add independent pieces, or leave it out with --styles"
+                )
+        return folds
+
+    def prepared(self, method: Method) -> tuple[Corpus, list[Any]]:
+        """The corpus without the pieces that the method cannot use, and its examples."""
+        outcomes = map_files(partial(_prepare, method), self.pieces, "Analysing")
+        problems = [outcome for outcome in outcomes if isinstance(outcome, InputError)]
+        if not problems:
+            return self, outcomes
+        usable = [row for row, o in enumerate(outcomes) if not isinstance(o, InputError)]
+        pieces = [self.pieces[row] for row in usable]
+        corpus = replace(self, pieces=pieces, skipped=self.skipped + _reported(problems))
+        return corpus, [outcomes[row] for row in usable]
+
+
+def load_corpus(
+    source: str | Path,
+    *,
+    kind: Kind | None = None,
+    styles: Sequence[str] | None = None,
+    metre: str | None = None,
+    mode: Mode | None = None,
+) -> Corpus:
+    """Read a folder of styles, a CSV manifest or ``music21:NAME,NAME``.
+
+    `styles`, `metre` (``"duple"``, ``"triple"`` or a signature such as ``"3/4"``) and `mode` keep
+    part of it. A file that cannot be read is logged and listed in `Corpus.skipped`.
+
+    >>> corpus = stilema.load_corpus("chorales.csv", styles=["bach", "praetorius"], mode="major")
+    """
+    entries = list_corpus(source)
+    if styles:
+        known = sorted({entry.style for entry in entries})
+        with blaming(source):
+            wanted = {known[index] for index in style_indices(styles, known)}
+        entries = [entry for entry in entries if entry.style in wanted]
+    kinds = Counter(kind_of(entry.path) for entry in entries)
+    if kind is None and len(kinds) > 1:
+        raise InputError(f"{source}: mixes notation and MIDI; add --as score to read all as scores")
+    chosen_kind = kind or next(iter(kinds))
+    if (metre or mode) and chosen_kind != "score":
+        raise InputError(f"{source}: --metre and --mode select among scores; add --as score")
+    if metre and not re.fullmatch(r"duple|triple|\d+/\d+", metre.lower()):
+        raise InputError(f"{metre!r} is not a metre; write duple, triple or a signature like 3/4")
+    read_entry = partial(_read, chosen_kind, metre and metre.lower(), mode)
+    outcomes = [outcome for found in map_files(read_entry, entries, "Reading") for outcome in found]
+    pieces = [outcome for outcome in outcomes if isinstance(outcome, Piece)]
+    skipped = _reported([outcome for outcome in outcomes if isinstance(outcome, InputError)])
+    for style in sorted({e.style for e in entries} - {piece.entry.style for piece in pieces}):
+        logger.warning("no piece is left in the style %r", style)
+    return Corpus(str(source), chosen_kind, pieces, skipped)
+
+
+def as_corpus(corpus: Corpus | str | Path) -> Corpus:
+    return corpus if isinstance(corpus, Corpus) else load_corpus(corpus)
+
+
+def style_indices(wanted: Sequence[str], known: Sequence[str]) -> np.ndarray:
+    """The sorted positions in `known` of style names as a user types them."""
+    index = {comparable(style): number for number, style in enumerate(known)}
+    names = wanted.split(",") if isinstance(wanted, str) else wanted
+    for name in names:
+        if comparable(name) not in index:
+            raise InputError(f"there is no style {name!r}; choose from {', '.join(known)}")
+    return np.unique([index[comparable(name)] for name in names])
+
+
+def _read(kind: str, metre: str | None, mode: str | None, entry: Entry) -> list[Piece | InputError]:
+    try:
+        found = read_named(entry.path, kind)
+    except InputError as error:
+        return [error]
+    outcomes: list[Piece | InputError] = []
+    for named in found:
+        try:
+            music = with_notes(named).music
+        except InputError as error:
+            outcomes.append(error)
+            continue
+        if isinstance(music, Performance):
+            music = replace(music, kept_seconds=entry.kept_seconds)
+        if not isinstance(music, Score) or _is_selected(music, metre, mode):
+            outcomes.append(Piece(named.name, music, entry))
+    return outcomes
+
+
+def _is_selected(score: Score, metre: str | None, mode: str | None) -> bool:
+    from stilema.theory.beats import metre_names
+    from stilema.theory.harmony import analyse
+
+    in_metre = not metre or metre in metre_names(score)
+    return in_metre and (not mode or analyse(score).key.mode == mode)
+
+
+def _prepare(method: Method, piece: Piece) -> Any:
+    try:
+        with blaming(piece.name):
+            return method.prepare(piece.music)
+    except InputError as error:
+        return error
+
+
+def _reported(problems: list[InputError]) -> list[str]:
+    for problem in problems:
+        logger.warning("skipped %s", problem)
+    if problems:
+        logger.warning("%s skipped in all", counted(len(problems), "file"))
+    return [str(problem) for problem in problems]
