@@ -4,12 +4,28 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from stilema.errors import blaming
+from stilema.errors import InputError, blaming
+from stilema.formats.limits import MAX_BYTES, check_limit
 from stilema.music.performance import Performance
 from stilema.music.score import Score
 
 MIDI_EXTENSIONS = {".mid", ".midi", ".rmi", ".kar"}
-NOTATION_EXTENSIONS = {".krn", ".kern", ".musicxml", ".xml", ".mxl", ".abc", ".mei"}
+KERN_EXTENSIONS = {".krn", ".kern"}
+MUSICXML_EXTENSIONS = {".musicxml", ".xml", ".mxl"}
+NOTATION_EXTENSIONS = KERN_EXTENSIONS | MUSICXML_EXTENSIONS | {".abc", ".mei"}
+
+_CONVERSIONS = {
+    ".mscz .mscx": "this is a MuseScore file; in MuseScore, choose File > Export > MusicXML",
+    ".sib": "this is a Sibelius file; in Sibelius, choose File > Export > MusicXML",
+    ".musx .mus": "this is a Finale file; in Finale, choose File > Export > MusicXML",
+    ".dorico .capx .cap .gp .gp5 .gpx .nwc": "this is a notation program's own file; "
+    "export it from that program as MusicXML",
+    ".ly": "this is a LilyPond file; add a \\midi block and use the MIDI file that it makes",
+    ".pdf .png .jpg .jpeg .tif .tiff": "this is a picture of music; turn it into MusicXML "
+    "with a music scanning program such as Audiveris",
+    ".wav .mp3 .flac .ogg .m4a .aac .aif .aiff .opus .wma": "this is audio; turn it into MIDI "
+    "with a transcription program such as Basic Pitch",
+}
 
 
 def is_music_file(path: Path) -> bool:
@@ -21,16 +37,43 @@ def kind_of(path: Path) -> str:
     return "performance" if path.suffix.lower() in MIDI_EXTENSIONS else "score"
 
 
+def conversion_advice(path: Path) -> str | None:
+    """How to make a readable file of one that holds music in a form that we do not read."""
+    suffix = path.suffix.lower()
+    return next((text for kinds, text in _CONVERSIONS.items() if suffix in kinds.split()), None)
+
+
 def read_scores(path: Path) -> list[Score]:
     """Every piece in a file: one, except in a collection such as an ABC tune book."""
-    from stilema.formats.kern import read_kern
-
+    suffix = path.suffix.lower()
     with blaming(path):
-        return read_kern(path.read_bytes())
+        content = _content(path)
+        if suffix in KERN_EXTENSIONS:
+            from stilema.formats.kern import read_kern
+
+            return read_kern(content)
+        from stilema.formats.musicxml import read_musicxml
+
+        return read_musicxml(content)
 
 
 def read_performance(path: Path) -> Performance:
     from stilema.formats.midi import read_midi_performance
 
     with blaming(path):
-        return read_midi_performance(path.read_bytes())
+        if path.suffix.lower() in NOTATION_EXTENSIONS:
+            raise InputError("this is notation, but a performance is needed; give a MIDI file")
+        return read_midi_performance(_content(path))
+
+
+def _content(path: Path) -> bytes:
+    size = path.stat().st_size
+    if path.is_dir():
+        raise InputError("this is a folder; name a file in it")
+    if not is_music_file(path):
+        known = "give a kern (.krn), MusicXML (.musicxml, .xml, .mxl), ABC, MEI or MIDI file"
+        raise InputError(conversion_advice(path) or f"the extension is not known; {known}")
+    check_limit(size, MAX_BYTES, "bytes")
+    if not size:
+        raise InputError("the file is empty; save or fetch it again")
+    return path.read_bytes()

@@ -2,7 +2,7 @@
 
 from stilema.errors import InputError
 
-MAX_BYTES = 200_000_000
+MAX_BYTES = 100_000_000
 MAX_NOTES = 1_000_000
 MAX_BARS = 100_000
 MAX_VOICES = 1_000

@@ -1,0 +1,69 @@
+"""XML files, plain or zipped as ``.mxl``, to a tree. No entity is resolved and nothing is fetched."""
+
+from __future__ import annotations
+
+import io
+import zipfile
+import zlib
+
+from lxml import etree
+
+from stilema.errors import InputError
+from stilema.formats.limits import MAX_BYTES, check_limit
+from stilema.formats.text import decode
+
+Element = etree._Element
+_CONTAINER = "META-INF/container.xml"
+
+
+def parse_xml(content: bytes) -> Element:
+    """The root element. lxml itself refuses nesting deeper than 256 levels."""
+    # The declared encoding is overruled: editors change the real one and leave the declaration.
+    parser = etree.XMLParser(
+        encoding="utf-8",
+        resolve_entities=False,
+        no_network=True,
+        remove_blank_text=True,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    try:
+        root = etree.fromstring(decode(content).lstrip().encode(), parser)
+    except etree.XMLSyntaxError as error:
+        reason = " ".join(str(error.msg).split())
+        raise InputError(
+            f"the XML is broken, cut off or nested too deeply ({reason}); export the score again"
+        ) from None
+    declarations = root.getroottree().docinfo.internalDTD
+    if declarations is not None and declarations.entities():
+        raise InputError("the file declares XML entities, which are not read; export it again")
+    return root
+
+
+def unzip_score(content: bytes) -> bytes:
+    """The score inside a compressed MusicXML file."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            names = archive.namelist()
+            listed = []
+            if _CONTAINER in names:
+                listed = parse_xml(_member(archive, _CONTAINER)).xpath("//@full-path")
+            visible = [name for name in names if not name.startswith(("META-INF", "__MACOSX", "."))]
+            others = [name for name in visible if name.lower().endswith((".xml", ".musicxml"))]
+            for name in [*listed, *others]:
+                if name in names:
+                    return _member(archive, name)
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+        raise InputError(f"the archive is damaged or cut off ({error}); export it again") from None
+    raise InputError("the archive holds no score; export it as MusicXML again")
+
+
+def _member(archive: zipfile.ZipFile, name: str) -> bytes:
+    member = archive.getinfo(name)
+    check_limit(member.file_size, MAX_BYTES, "bytes when unzipped")
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise InputError("the archive is not compressed as MusicXML requires; export it again")
+    with archive.open(member) as file:
+        return file.read(member.file_size)  # Inflates no more than this, whatever the data holds.
