@@ -31,7 +31,7 @@ COMMANDS = {
 def build_app() -> App:
     app = App(
         name="stilema",
-        help="Learn musical styles from examples: which style is this, where does it show, and why?",
+        help="Learn musical styles from examples: which style is this, where, and why?",
         help_format="plaintext",
         default_parameter=Parameter(negative=()),
         result_action="return_none",
