@@ -9,6 +9,7 @@ import numpy as np
 from stilema.errors import InputError
 from stilema.formats.bars import COMMON_TIME, Metre, checked_metre
 from stilema.formats.limits import MAX_VOICES, check_limit
+from stilema.formats.note_values import QUARTERS_BY_TYPE
 from stilema.formats.written import (
     FERMATA,
     FIELDS,
@@ -21,22 +22,6 @@ from stilema.formats.xml_document import Element
 from stilema.music.key import Key
 from stilema.music.score import TOLERANCE_QUARTERS
 
-QUARTERS_BY_TYPE = {
-    "maxima": 32.0,
-    "long": 16.0,
-    "breve": 8.0,
-    "whole": 4.0,
-    "half": 2.0,
-    "quarter": 1.0,
-    "eighth": 0.5,
-    "16th": 1 / 4,
-    "32nd": 1 / 8,
-    "64th": 1 / 16,
-    "128th": 1 / 32,
-    "256th": 1 / 64,
-    "512th": 1 / 128,
-    "1024th": 1 / 256,
-}
 _TIES = {"start": TIE_START, "stop": TIE_STOP, "continue": TIE_START | TIE_STOP}
 
 
