@@ -3,14 +3,31 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 
+class Curve(NamedTuple):
+    """The messages of one kind of controller, in time order."""
+
+    time_seconds: np.ndarray
+    value: np.ndarray
+
+
+NO_MESSAGES = Curve(np.empty(0), np.empty(0))
+
+
 @dataclass(frozen=True, eq=False)
 class Performance:
-    """Notes sorted by onset. `kept_seconds` is the span of a recorded take that is trained on."""
+    """Notes sorted by onset. `kept_seconds` is the span of a recorded take that is trained on.
+
+    A duration runs until the key is let go; `pedalled_seconds` is how much longer the sustain
+    pedal kept the note sounding. `bend_semitones` is the bend as the note began. Both are one
+    number or a column. `bends` holds each bend message in semitones, and `bent_pitches` the
+    pitch to which it took a held note. `volumes` (0 to 127) holds volume, expression, breath and
+    channel pressure messages.
+    """
 
     kind: ClassVar[str] = "performance"
 
@@ -19,6 +36,11 @@ class Performance:
     pitch: np.ndarray
     velocity: np.ndarray
     kept_seconds: tuple[float, float] | None = None
+    pedalled_seconds: np.ndarray | float = 0.0
+    bend_semitones: np.ndarray | float = 0.0
+    bends: Curve = NO_MESSAGES
+    bent_pitches: Curve = NO_MESSAGES
+    volumes: Curve = NO_MESSAGES
 
     def __len__(self) -> int:
         return len(self.pitch)
@@ -26,5 +48,6 @@ class Performance:
     def records(self) -> list[dict[str, Any]]:
         """One plain dictionary per note, as ``stilema notes --json`` prints them."""
         names = ("onset_seconds", "duration_seconds", "pitch", "velocity")
-        rows = zip(*(getattr(self, name).tolist() for name in names), strict=True)
+        order = np.lexsort((self.pitch, self.onset_seconds))
+        rows = zip(*(getattr(self, name)[order].round(6).tolist() for name in names), strict=True)
         return [dict(zip(names, row, strict=True)) for row in rows]
