@@ -55,7 +55,7 @@ class BarMarks:
         if printed:
             downbeats, numbers = _place_bars(starts, lengths, metres, printed_numbers)
         else:
-            downbeats = starts = _counted_starts(signatures, end_quarters)
+            downbeats = starts = counted_starts(signatures, end_quarters)
             metres = _in_force(signatures, starts)
             numbers = list(range(1, len(starts) + 1))
         return Bars(
@@ -110,7 +110,8 @@ def _only_sections(lengths: list[float], metres: list[Metre], numbers: list[int 
     return sum(overlong) > sum(lengths) / 2
 
 
-def _counted_starts(signatures: dict[float, Metre], end_quarters: float) -> list[float]:
+def counted_starts(signatures: dict[float, Metre], end_quarters: float) -> list[float]:
+    """Where bars begin if each is as long as its time signature says."""
     times = [0.0, *(t for t in sorted(signatures) if 0 < t < end_quarters - TOLERANCE_QUARTERS)]
     starts: list[float] = []
     stops = [*times[1:], end_quarters]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
 from stilema.errors import InputError, blaming
 from stilema.formats.limits import MAX_BYTES, check_limit
@@ -52,9 +53,28 @@ def read_scores(path: Path) -> list[Score]:
             from stilema.formats.kern import read_kern
 
             return read_kern(content)
-        from stilema.formats.musicxml import read_musicxml
+        if suffix in MUSICXML_EXTENSIONS:
+            from stilema.formats.musicxml import read_musicxml
 
-        return read_musicxml(content)
+            return read_musicxml(content)
+        if suffix == ".abc":
+            from stilema.formats.abc import read_abc
+
+            return read_abc(content, source=path)
+        if suffix == ".mei":
+            from stilema.formats.mei import read_mei
+
+            return read_mei(content)
+        from stilema.formats.midi_score import read_midi_score
+
+        return read_midi_score(content)
+
+
+def score_from_stream(stream: Any) -> Score:
+    """A music21 Score, Part or Stream, by the same conventions as a file. It is left unchanged."""
+    from stilema.formats.streams import read_stream
+
+    return read_stream(stream)
 
 
 def read_performance(path: Path) -> Performance:

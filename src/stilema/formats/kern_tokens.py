@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from stilema.errors import InputError
@@ -32,10 +33,14 @@ def parse_event(token: str) -> tuple[float, tuple[Note, ...]]:
     """How long a note, chord or rest holds its spine, and its notes. Grace notes take no time."""
     notes = []
     held = 0.0
-    for part in token.split():
-        if "q" in part or "Q" in part or part == ".":
-            continue
+    grace = False
+    # Decomposing finds the letter in a note typed with an accent by mistake.
+    for part in unicodedata.normalize("NFD", token).split():
         duration, letters = _DURATION.search(part), _PITCH.search(part)
+        # A chord's later notes need not repeat the rhythm of its first.
+        grace = "q" in part or "Q" in part or (grace and not duration)
+        if grace or part == ".":
+            continue
         if not (duration or letters or "r" in part):
             raise InputError(f"{token[:20]!r} is not a note or a rest; correct it")
         if duration:

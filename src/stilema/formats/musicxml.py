@@ -16,11 +16,13 @@ from stilema.formats.xml_document import Element, parse_xml, unzip_score
 from stilema.music.score import TOLERANCE_QUARTERS, Score
 
 _BAR_NUMBER = re.compile(r"\s*([0-9]{1,9})")
+_UNCLOSED_MEASURE = re.compile(rb"(</note>|</barline>)(\s*<measure )")
+_TITLE_CREDIT = "credit[credit-type='title']/credit-words"
 
 
 def read_musicxml(content: bytes) -> list[Score]:
     """The one piece in a MusicXML file."""
-    root = parse_xml(unzip_score(content) if content.startswith(b"PK") else content)
+    root = _parse(unzip_score(content) if content.startswith(b"PK") else content)
     measures = _measures_by_part(root)
     check_limit(len(measures), MAX_VOICES, "parts")
     check_limit(max(map(len, measures), default=0), MAX_BARS, "bars")
@@ -52,7 +54,15 @@ def read_musicxml(content: bytes) -> list[Score]:
     return [score]
 
 
-_TITLE_CREDIT = "credit[credit-type='title']/credit-words"
+def _parse(content: bytes) -> Element:
+    try:
+        return parse_xml(content)
+    except InputError:
+        # Measures never nest, so a forgotten </measure> has only one place to go.
+        closed, count = _UNCLOSED_MEASURE.subn(rb"\1</measure>\2", content)
+        if not count:
+            raise
+        return parse_xml(closed)
 
 
 def _first_text(root: Element, *paths: str) -> str:

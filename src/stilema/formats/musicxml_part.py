@@ -13,16 +13,13 @@ from stilema.formats.note_values import QUARTERS_BY_TYPE
 from stilema.formats.written import (
     FERMATA,
     FIELDS,
-    TIE_START,
-    TIE_STOP,
+    TIE_MARKS,
     checked_quarters,
     pitch_and_spelling,
 )
 from stilema.formats.xml_document import Element
 from stilema.music.key import Key
 from stilema.music.score import TOLERANCE_QUARTERS
-
-_TIES = {"start": TIE_START, "stop": TIE_STOP, "continue": TIE_START | TIE_STOP}
 
 
 class Part:
@@ -141,7 +138,7 @@ class Part:
         marks = int(notes[-1]) & FERMATA if len(notes) > chord_start else 0
         if "notations" in fields or "tie" in fields:
             for sign in note.iter("tie", "tied", "fermata"):
-                marks |= FERMATA if sign.tag == "fermata" else _TIES.get(sign.get("type"), 0)
+                marks |= FERMATA if sign.tag == "fermata" else TIE_MARKS.get(sign.get("type"), 0)
             if marks & FERMATA:  # One sign holds the whole chord.
                 for place in range(chord_start + len(FIELDS) - 1, len(notes), len(FIELDS))[-32:]:
                     notes[place] = int(notes[place]) | FERMATA

@@ -11,6 +11,7 @@ import numpy as np
 
 from stilema.formats.layout import Layer, Layout
 from stilema.formats.note_values import TYPE_BY_QUARTERS, Value, written_values
+from stilema.formats.written import sharps_in_key
 from stilema.music.key import LETTERS_BY_FIFTHS
 from stilema.music.score import Score
 
@@ -186,8 +187,7 @@ class _StaffWriter:
         self, bar: int, layers: dict[Layer, list[Value]], *, opening: bool
     ) -> set[tuple[int, int]]:
         """The (row, tick) of each note that the key and the bar so far would spell otherwise."""
-        key = self._key_fifths(bar)
-        in_key = {name: (key - place + 6) // 7 for place, name in enumerate(LETTERS_BY_FIFTHS)}
+        in_key = sharps_in_key(self._key_fifths(bar))
         in_bar: dict[tuple[str, int], int | None] = {}
         needed = set()
         heads = ((v.start, row) for values in layers.values() for v in values for row in v.rows)

@@ -17,6 +17,7 @@ from stilema.music.key import LETTERS_BY_FIFTHS, Key
 from stilema.music.score import TOLERANCE_QUARTERS, Score
 
 TIE_START, TIE_STOP, FERMATA = 1, 2, 4
+TIE_MARKS = {"start": TIE_START, "stop": TIE_STOP, "continue": TIE_START | TIE_STOP}
 # A reader extends one flat list by these numbers for each note, which NumPy converts fastest.
 # Voices and staves are any numbers that sort from the top of the page down.
 FIELDS = ("onset", "voice", "staff", "duration", "pitch", "spelling", "marks")
@@ -29,6 +30,11 @@ def pitch_and_spelling(letter: str, sharps: int, octave: int) -> tuple[int, int]
     if not 0 <= pitch <= 143 or abs(sharps) > 4:
         raise InputError(f"{letter} in octave {octave} with {sharps} sharps is no note; correct it")
     return pitch, LETTERS_BY_FIFTHS.index(letter) - 1 + 7 * sharps
+
+
+def sharps_in_key(fifths: int) -> dict[str, int]:
+    """What a key signature does to each letter."""
+    return {letter: (fifths - place + 6) // 7 for place, letter in enumerate(LETTERS_BY_FIFTHS)}
 
 
 def checked_quarters(quarters: float) -> float:

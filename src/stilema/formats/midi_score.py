@@ -1,0 +1,104 @@
+"""MIDI files read as scores: rhythm from ticks, a voice for each track and channel."""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+
+import numpy as np
+
+from stilema.errors import InputError
+from stilema.formats.bars import COMMON_TIME, BarMarks, checked_metre, counted_starts
+from stilema.formats.limits import MAX_NOTES, MAX_PIECE_QUARTERS, MAX_VOICES, check_limit
+from stilema.formats.quantize import (
+    likely_signature,
+    quantize_onsets,
+    quantize_releases,
+    sounded_share,
+    spell,
+    timing_spread,
+)
+from stilema.formats.smf import TRACK_NAME, MidiFile, read_smf
+from stilema.formats.text import decode
+from stilema.formats.written import build_score
+from stilema.music.key import Key
+from stilema.music.score import TOLERANCE_QUARTERS, Score
+from stilema.music.tracker import KEY_PRESSURE, NOTE_ON
+
+DRUM_CHANNEL = 9
+
+
+def read_midi_score(content: bytes) -> list[Score]:
+    """The pitched notes of a MIDI file, which must have been made to a beat."""
+    file = read_smf(content)
+    on_ticks, off_ticks, pitch, part = _paired_notes(file).T
+    played, released = on_ticks / file.ticks_per_quarter, off_ticks / file.ticks_per_quarter
+    check_limit(released.max(initial=0), MAX_PIECE_QUARTERS, "quarter notes")
+    parts = np.split(np.arange(len(part)), np.flatnonzero(np.diff(part)) + 1) if len(part) else []
+    check_limit(len(parts), MAX_VOICES, "voices")
+
+    spread = timing_spread(played, 1 / file.ticks_per_quarter) if parts else 0.0
+    onset, following, voice = np.zeros((3, len(part)))
+    for rank, rows in enumerate(sorted(parts, key=lambda rows: -pitch[rows].mean())):
+        onset[rows] = quantize_onsets(played[rows], spread)
+        times = np.append(np.unique(onset[rows]), np.inf)
+        following[rows] = times[np.searchsorted(times, onset[rows], side="right")]
+        voice[rows] = rank
+    share = sounded_share(onset, released, following)
+    release = quantize_releases(onset, released, following, share=share, spread=spread)
+
+    marks = _bar_marks(file, float(release.max(initial=0)))
+    signatures = file.key_signatures()
+    # Sequencers write C major when they are told nothing.
+    stated = any(fifths or minor for _, fifths, minor in signatures)
+    marks.key_fifths = {0.0: signatures[0][1] if stated else likely_signature(pitch)}
+    if stated:
+        marks.key_fifths |= {tick / file.ticks_per_quarter: n for tick, n, _ in signatures}
+    order = np.argsort(onset, kind="stable")
+    change = np.searchsorted(list(marks.key_fifths), onset[order], side="right") - 1
+    spelling = np.zeros(len(part))
+    spelling[order] = spell(pitch[order], np.array(list(marks.key_fifths.values()))[change])
+
+    _, fifths, minor = signatures[0] if stated else (0, 0, False)
+    names = (decode(meta.data) for meta in file.of_kind(TRACK_NAME) if meta.track == 0)
+    score = build_score(
+        np.column_stack((onset, voice, voice, release - onset, pitch, spelling, 0 * onset)),
+        marks,
+        title=next(names, ""),
+        declared_key=Key(fifths + 3 * minor, minor) if stated else None,
+    )
+    return [score]
+
+
+def _paired_notes(file: MidiFile) -> np.ndarray:
+    """Rows of first tick, last tick, key and part, by part. Tracks that share a channel stay apart."""
+    is_note = file.status < KEY_PRESSURE
+    chosen = is_note & (file.status & 15 != DRUM_CHANNEL)
+    if is_note.any() and not chosen.any():
+        raise InputError("it has only drums (channel 10); read it as a performance")
+    pressed = (file.status >= NOTE_ON) & (file.data2 > 0)
+    check_limit(int(pressed[chosen].sum()), MAX_NOTES, "notes")
+    columns = (file.tick, file.data1, file.track * 16 + (file.status & 15), pressed)
+    notes: list[list[int]] = []
+    held: dict[tuple[int, int], deque[list[int]]] = defaultdict(deque)
+    for tick, key, part, down in zip(*(c[chosen].tolist() for c in columns), strict=True):
+        if down:
+            notes.append([tick, file.end_tick, key, part])
+            held[part, key].append(notes[-1])
+        elif held[part, key]:
+            held[part, key].popleft()[1] = tick
+    table = np.array(notes, dtype=np.int64).reshape(-1, 4)
+    return table[np.argsort(table[:, 3], kind="stable")]
+
+
+def _bar_marks(file: MidiFile, end_quarters: float) -> BarMarks:
+    """MIDI has no pickups: programs write one as a single bar in a shorter metre."""
+    metres = {0.0: COMMON_TIME}
+    for tick, beats, unit in file.time_signatures():
+        metres[tick / file.ticks_per_quarter] = checked_metre(beats, unit)
+    if len(metres) > 1:
+        (_, first), (time, second), *_ = metres.items()
+        if abs(time - first.quarters) < TOLERANCE_QUARTERS and first.quarters < second.quarters:
+            starts = counted_starts(metres, end_quarters)
+            del metres[0.0]
+            return BarMarks({start: row for row, start in enumerate(starts)}, metres)
+    return BarMarks(metres=metres)
