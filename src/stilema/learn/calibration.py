@@ -27,7 +27,10 @@ def balancing_weights(truth: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """``logit[style] = sum over sources of scale[source] * score[source, style] + bias[style]``."""
+    """``logit[style] = sum over sources of scale[source] * score[source, style] + bias[style]``.
+
+    Where cases differ in length, each logit is further multiplied by its case's `strength`.
+    """
 
     scale: np.ndarray
     bias: np.ndarray
@@ -39,6 +42,7 @@ class Calibration:
         truth: np.ndarray,
         *,
         weights: np.ndarray | None = None,
+        strength: np.ndarray | None = None,
         pull_to_equal: float = 1.0,
         pull_bias: float = 0.1,
     ) -> Calibration:
@@ -48,19 +52,27 @@ class Calibration:
         Targets are softened by Platt's rule, so that a few cases cannot give certainty.
         """
         cases, sources, styles = scores.shape
+        if len(np.unique(truth)) < 2:
+            # With nothing held out to compare, rank by the raw scores and claim no confidence.
+            return cls(np.full(sources, 1e-3), np.zeros(styles))
         weights = balancing_weights(truth) if weights is None else weights
+        gain = (np.ones(cases) if strength is None else strength)[:, None]
         centred = scores - scores.mean(axis=2, keepdims=True)
         spread = np.maximum(np.sqrt((centred**2).mean(axis=(0, 2))), 1e-12)
         design = centred / spread[:, None]
         doubt = 1 / (weights.sum() + 2)
         target = np.eye(styles)[truth] * (1 - doubt) + doubt / styles
 
-        penalty = np.eye(sources + styles) * pull_bias
+        # A style that was never held out is absent here, not unlikely: its bias stays at zero.
+        tested = np.bincount(truth, minlength=styles) > 0
+        penalty = np.diag(
+            np.r_[np.zeros(sources), np.where(tested.all(), [pull_bias] * styles, 1e6)]
+        )
         penalty[:sources, :sources] = pull_to_equal * (np.eye(sources) - 1 / sources)
         penalty[:sources, :sources] += 1e-3 * np.eye(sources)
 
         def predict(parameters: np.ndarray) -> np.ndarray:
-            return softmax(parameters[:sources] @ design + parameters[sources:])
+            return softmax(gain * (parameters[:sources] @ design + parameters[sources:]))
 
         def loss(parameters: np.ndarray) -> float:
             surprise = -(target * np.log(predict(parameters) + 1e-300)).sum(axis=1)
@@ -69,10 +81,11 @@ class Calibration:
         parameters = np.zeros(sources + styles)
         for _ in range(50):
             predicted = predict(parameters)
-            residual = (predicted - target) * weights[:, None]
+            residual = (predicted - target) * weights[:, None] * gain
             gradient = np.r_[np.einsum("nvs,ns->v", design, residual), residual.sum(axis=0)]
             gradient += penalty @ parameters
-            step = np.linalg.solve(_curvature(design, predicted, weights) + penalty, gradient)
+            curvature = _curvature(design, predicted, weights * gain[:, 0] ** 2)
+            step = np.linalg.solve(curvature + penalty, gradient)
             before = loss(parameters)
             while loss(parameters - step) > before and np.abs(step).max() > 1e-9:
                 step /= 2

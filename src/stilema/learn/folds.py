@@ -1,6 +1,7 @@
 """Cross-validation folds that keep each group whole and spread each style evenly."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -31,6 +32,23 @@ def splits(folds: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The training rows and the test rows of each fold."""
     for fold in np.unique(folds):
         yield np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+
+
+def inner_splits(labels: Labels, *, count: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Splits for calibration, in which every style has pieces to train on.
+
+    A style that is a single group is split by piece, and a single piece is never held out.
+    """
+    group = labels.group.copy()
+    for style in range(labels.style_count):
+        rows = np.flatnonzero(labels.style == style)
+        if len(np.unique(group[rows])) == 1:
+            group[rows] = -1 - rows
+    folds = assign_folds(replace(labels, group=group), count=count, seed=seed)
+    for style in range(labels.style_count):
+        if len(np.unique(folds[labels.style == style])) == 1:
+            folds[labels.style == style] = -1
+    return [(training, test) for training, test in splits(folds) if folds[test[0]] >= 0]
 
 
 def linked_groups(count: int, links: Iterable[tuple[int, int]]) -> np.ndarray:

@@ -15,4 +15,4 @@ def random_excerpt(score: Score, notes: int, rng: np.random.Generator) -> Score:
     onset = score.onset_quarters
     first = np.searchsorted(onset, onset[rng.integers(max(len(score) - notes, 0) + 1)])
     last = np.searchsorted(onset, onset[min(first + notes, len(score)) - 1], side="right")
-    return replace(score.select(slice(first, last)), declared_key=None)
+    return replace(score.select(slice(first, last)), given_key=None)

@@ -66,12 +66,29 @@ class Bars:
         beat = 1 + (quarters - self.downbeat_quarters[row]) / self.beat_quarters[row]
         return self.number[row], np.round(beat, 6)
 
+    def quarters_at(self, number: np.ndarray, beat: np.ndarray) -> np.ndarray:
+        """The time of each printed bar and beat; NaN where there is no such bar."""
+        numbers, first = np.unique(self.number, return_index=True)
+        row = first[np.minimum(np.searchsorted(numbers, number), len(numbers) - 1)]
+        quarters = self.downbeat_quarters[row] + (beat - 1) * self.beat_quarters[row]
+        return np.where(self.number[row] == number, quarters, np.nan)
+
+
+@dataclass(frozen=True, eq=False)
+class GivenChords:
+    """A user's own analysis: each chord's root (0 is C) and its row in ``chords.QUALITIES``."""
+
+    onset_quarters: np.ndarray
+    root: np.ndarray
+    quality: np.ndarray
+
 
 @dataclass(frozen=True, eq=False)
 class Score:
     """Notes sorted by onset, then voice, then falling pitch, with their bars.
 
     `title`, `encoder` and `declared_key` are for display and diagnosis: no model reads them.
+    `given_key` and `given_chords` are the user's, and stand in for what would be inferred.
     """
 
     kind: ClassVar[str] = "score"
@@ -87,6 +104,8 @@ class Score:
     title: str = ""
     encoder: str = ""
     declared_key: Key | None = None
+    given_key: Key | None = None
+    given_chords: GivenChords | None = None
 
     def __post_init__(self) -> None:
         columns = {name: np.asarray(getattr(self, name), t) for name, t in NOTE_COLUMNS.items()}
@@ -115,13 +134,15 @@ class Score:
     def transposed(self, semitones: int) -> Score:
         """The piece moved by an interval, spelled in the nearest key."""
         fifths = (semitones * 7 + 5) % 12 - 5
-        key = self.declared_key
+        key, given, chords = self.declared_key, self.given_key, self.given_chords
         return replace(
             self,
             pitch=self.pitch + semitones,
             spelling=self.spelling + fifths,
             bars=replace(self.bars, key_fifths=self.bars.key_fifths + fifths),
             declared_key=key and Key(key.tonic_fifths + fifths, key.minor),
+            given_key=given and Key(given.tonic_fifths + fifths, given.minor),
+            given_chords=chords and replace(chords, root=(chords.root + semitones) % 12),
         )
 
     def records(self) -> list[dict[str, Any]]:

@@ -1,0 +1,146 @@
+"""The paper's neural experts: one network per style and mode that predicts the next harmony."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from stilema.attribution.contexts import FEATURES, OUTPUTS, Contexts, encode
+from stilema.learn.calibration import softmax
+from stilema.learn.method import Labels, State
+from stilema.learn.network import Network
+from stilema.progress import track
+from stilema.theory.functions import CLASSES
+
+MODES = ("major", "minor")
+
+
+class Training(NamedTuple):
+    """How an expert is trained. Beyond `most_beats`, it learns from a random sample."""
+
+    hidden: int = 70
+    epochs: int = 55
+    decay: float = 6.0
+    most_beats: int = 12_000
+
+
+class Tally(NamedTuple):
+    """The distinct rows of features and outputs in a style, sorted, and how often each occurs."""
+
+    rows: np.ndarray
+    counts: np.ndarray
+
+    @property
+    def features(self) -> np.ndarray:
+        return self.rows[:, : len(FEATURES)]
+
+    @property
+    def outputs(self) -> np.ndarray:
+        return self.rows[:, len(FEATURES) :]
+
+
+@dataclass(frozen=True, eq=False)
+class Experts:
+    """`networks` and `tallies` are indexed by style, then by mode (1 is minor).
+
+    A style without music in one mode answers for it from the other.
+    """
+
+    networks: list[list[Network]]
+    tallies: list[list[Tally]]
+    part_writing: np.ndarray
+
+    @classmethod
+    def fit(
+        cls, pieces: Sequence[Contexts], labels: Labels, training: Training, *, seed: int
+    ) -> Experts:
+        networks, tallies, part_writing = [], [], []
+        for style in track(range(labels.style_count), "Training experts", labels.style_count):
+            own = [pieces[row] for row in np.flatnonzero(labels.style == style)]
+            by_mode = [[piece for piece in own if piece.minor == minor] for minor in (False, True)]
+            found = [_tally(chosen, training, seed) for chosen in by_mode if chosen]
+            fitted = [_network(tally, training, seed) for tally in found]
+            tallies.append([found[0], found[-1]])
+            networks.append([fitted[0], fitted[-1]])
+            part_writing.append(np.sum([piece.part_writing for piece in own], axis=0))
+        return cls(networks, tallies, np.array(part_writing))
+
+    def expectations(self, piece: Contexts) -> np.ndarray:
+        """Transitions × styles × classes: how strongly each expert expects each harmony."""
+        inputs = encode(piece.features)
+        logits = [modes[piece.minor].logits(inputs)[:, :CLASSES] for modes in self.networks]
+        return softmax(np.stack(logits, axis=1).astype(np.float64))
+
+    def state(self, *, with_tallies: bool = True) -> State:
+        arrays = {"part_writing": self.part_writing}
+        for style in range(len(self.networks)):
+            for minor, mode in enumerate(MODES):
+                for name, layer in self.networks[style][minor].state().arrays.items():
+                    arrays[f"{style}/{mode}/network/{name}"] = layer.astype(np.float16)
+                for name, column in self.tallies[style][minor]._asdict().items():
+                    arrays[f"{style}/{mode}/{name}"] = column if with_tallies else column[:0]
+        return State(arrays, {"features": FEATURES})
+
+    @classmethod
+    def restore(cls, state: State) -> Experts:
+        arrays, styles = state.arrays, range(len(state.arrays["part_writing"]))
+
+        def network(prefix: str) -> Network:
+            names = sorted(name for name in arrays if name.startswith(f"{prefix}/network/"))
+            return Network([arrays[name].astype(np.float32) for name in names])
+
+        return cls(
+            [[network(f"{style}/{mode}") for mode in MODES] for style in styles],
+            [
+                [Tally(*(arrays[f"{style}/{mode}/{n}"] for n in Tally._fields)) for mode in MODES]
+                for style in styles
+            ],
+            arrays["part_writing"],
+        )
+
+
+def of_the_harmony(expectations: np.ndarray, piece: Contexts) -> tuple[np.ndarray, np.ndarray]:
+    """Transitions × styles: the harmonic expectation (equation 1), and whether it was highest."""
+    harmony = piece.outputs[:, 0]
+    expected = expectations[np.arange(len(piece)), :, harmony]
+    return np.maximum(expected, 1e-9), expectations.argmax(axis=2) == harmony[:, None]
+
+
+def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct rows of a table of small numbers, sorted, and each row's place among them."""
+    keys = np.zeros(len(rows), np.int64)
+    for column in rows.T:
+        keys = keys * (int(column.max(initial=0)) + 1) + column
+    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    return rows[first], inverse
+
+
+def _tally(pieces: Sequence[Contexts], training: Training, seed: int) -> Tally:
+    rows = np.concatenate([np.hstack([piece.features, piece.outputs]) for piece in pieces])
+    if len(rows) > training.most_beats:
+        rng = np.random.default_rng(seed)
+        rows = rows[rng.choice(len(rows), training.most_beats, replace=False)]
+    distinct, inverse = distinct_rows(rows)
+    return Tally(distinct, np.bincount(inverse).astype(np.uint16))
+
+
+def _network(tally: Tally, training: Training, seed: int) -> Network:
+    features, inverse = distinct_rows(tally.features)
+    targets = [np.zeros((len(features), size), np.float32) for size in OUTPUTS]
+    for target, output in zip(targets, tally.outputs.T, strict=True):
+        np.add.at(target, (inverse, output), tally.counts)
+    # The penalty that suits a large corpus would flatten what a small one has to say.
+    decay = training.decay * min((tally.counts.sum() / 8000) ** 0.4, 1)
+    network = Network.fit(
+        encode(features),
+        targets,
+        hidden=training.hidden,
+        epochs=training.epochs,
+        decay=decay,
+        seed=seed,
+    )
+    # Rounded as the model file stores it, so that a saved model gives the very same answers.
+    return Network([layer.astype(np.float16).astype(np.float32) for layer in network.layers])

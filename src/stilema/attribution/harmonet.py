@@ -1,0 +1,109 @@
+"""The method of Hörnel and Olbrich: a committee of harmonic experts, and nothing else."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from stilema.attribution.contexts import Contexts, contexts_of
+from stilema.attribution.evidence import Evidence
+from stilema.attribution.experts import MODES, Experts, Training, of_the_harmony
+from stilema.learn.calibration import Calibration, softmax
+from stilema.learn.familiarity import Familiarity
+from stilema.learn.folds import inner_splits
+from stilema.learn.method import Judgement, Labels, State
+from stilema.learn.metrics import balanced_accuracy
+from stilema.music.score import Score
+from stilema.theory.harmony import Harmony, analyse
+
+TYPICAL_BEATS = 50
+INNER_FOLDS = 2
+# The experts that only serve calibration stop early, which halves the time of training.
+INNER_TRAINING = Training(hidden=32, epochs=30)
+
+
+@dataclass(frozen=True, eq=False)
+class HarmonetClassifier:
+    experts: Experts
+    calibration: Calibration
+    familiarity: Familiarity
+
+    def judge(self, example: Contexts) -> Judgement:
+        expected, correct = of_the_harmony(self.experts.expectations(example), example)
+        fit = np.log(expected).mean(axis=0)
+        probabilities = softmax(_strength(len(example)) * self.calibration.logits(fit[None]))
+        details = {"correct": correct.sum(axis=0), "beats": len(example), "minor": example.minor}
+        familiar = self.familiarity.accepts(fit, len(example))
+        return Judgement(probabilities, familiar, details=details)
+
+    def evidence(self, harmony: Harmony) -> Evidence:
+        piece = contexts_of(harmony)
+        expected, _ = of_the_harmony(self.experts.expectations(piece), piece)
+        by_beat = np.zeros((len(harmony.beats), expected.shape[1]))
+        by_beat[piece.beat] = self.calibration.logits(np.log(expected)[:, None])
+        return Evidence(by_beat * _strength(len(piece)) / len(piece), np.zeros(expected.shape[1]))
+
+    def state(self) -> State:
+        return State.nest(**{name: part.state() for name, part in vars(self).items()})
+
+
+@dataclass(frozen=True)
+class Harmonet:
+    sure_threshold: ClassVar[float] = 0.95
+
+    def prepare(self, music: Score) -> Contexts:
+        return contexts_of(analyse(music))
+
+    def fit(self, examples: Sequence[Contexts], labels: Labels, *, seed: int) -> HarmonetClassifier:
+        held_out = {}
+        for training, test in inner_splits(labels, count=INNER_FOLDS, seed=seed):
+            pieces = [examples[row] for row in training]
+            experts = Experts.fit(pieces, labels.select(training), INNER_TRAINING, seed=seed)
+            held_out |= {row: mean_log_expectation(experts, examples[row]) for row in test}
+        rows = np.array(list(held_out), int)
+        fits = np.reshape(list(held_out.values()), (len(rows), labels.style_count))
+        truth, beats = labels.style[rows], np.array([len(examples[row]) for row in rows])
+        return HarmonetClassifier(
+            Experts.fit(examples, labels, Training(), seed=seed),
+            Calibration.fit(fits[:, None], truth, strength=_strength(beats)),
+            Familiarity.fit(fits, truth, beats),
+        )
+
+    def restore(self, state: State) -> HarmonetClassifier:
+        return HarmonetClassifier(
+            Experts.restore(state.within("experts")),
+            Calibration.restore(state.within("calibration")),
+            Familiarity.restore(state.within("familiarity")),
+        )
+
+    def measures(self, judgements: Sequence[Judgement], labels: Labels) -> dict[str, Any]:
+        """The accuracy of the paper's own decision, and each expert's rate on its own style."""
+        correct, beats, minor = (
+            np.array([judgement.details[name] for judgement in judgements])
+            for name in ("correct", "beats", "minor")
+        )
+        own = correct[np.arange(len(correct)), labels.style]
+
+        def rate(chosen: np.ndarray) -> float | None:
+            return float(own[chosen].sum() / beats[chosen].sum()) if chosen.any() else None
+
+        return {
+            "balanced_accuracy_by_classification_rate": balanced_accuracy(labels.style, correct),
+            "next_harmony_accuracy": rate(np.ones(len(own), bool)),
+            "next_harmony_accuracy_by_style": [
+                {mode: rate((labels.style == style) & (minor == m)) for m, mode in enumerate(MODES)}
+                for style in range(labels.style_count)
+            ],
+        }
+
+
+def mean_log_expectation(experts: Experts, piece: Contexts) -> np.ndarray:
+    return np.log(of_the_harmony(experts.expectations(piece), piece)[0]).mean(axis=0)
+
+
+def _strength(beats: Any) -> Any:
+    """Neighbouring beats are not independent, so evidence grows only with the root of length."""
+    return np.sqrt(beats / TYPICAL_BEATS)

@@ -1,0 +1,93 @@
+"""Names for a harmony: Riemann's function, as the paper writes it, and the Roman numeral.
+
+A `degree` is a root in semitones above the home tonic. In a function, a capital is a major chord
+and a small letter a minor one; P or p is the relative (*Parallele*), G or g the counter-relative,
+and a doubled letter a fifth further on. ``X°`` is the diminished chord that acts as X without
+its root, and ``X+`` is augmented. The experts tell 36 classes apart: twelve degrees, each major,
+minor or other.
+"""
+
+import numpy as np
+
+from stilema.theory.chords import TRIAD_SEMITONES
+
+CLASSES = 36
+MAJOR, MINOR, DIMINISHED, AUGMENTED = range(4)
+_MAJOR_FUNCTIONS = ("T", "sG", "DD", "tP", "DP", "S", "DDG", "D", "sP", "TP", "SS", "DG")
+_MINOR_FUNCTIONS = ("t", "sg", "Sp", "tp", "Dp", "s", "DDg", "d", "sp", "Tp", "ss", "Dg")
+_DEGREES = {
+    False: ("I", "♭II", "II", "♭III", "III", "IV", "♯IV", "V", "♭VI", "VI", "♭VII", "VII"),
+    True: ("I", "♭II", "II", "III", "♯III", "IV", "♯IV", "V", "VI", "♯VI", "VII", "♯VII"),
+}
+_WORDS = {
+    "T": "the major tonic",
+    "t": "the minor tonic",
+    "S": "the major subdominant",
+    "s": "the minor subdominant",
+    "D": "the dominant",
+    "d": "the minor dominant",
+    "DD": "the dominant of the dominant",
+    "sG": "the Neapolitan",
+}
+_ORDINALS = {"I": "first", "II": "second", "III": "third", "IV": "fourth", "V": "fifth"}
+_ORDINALS |= {"VI": "sixth", "VII": "seventh"}
+
+
+def harmony_classes(degree: np.ndarray, quality: np.ndarray) -> np.ndarray:
+    """Each chord's class. The diminished chord on the leading note counts as the dominant."""
+    return np.where(
+        (degree == 11) & (quality == DIMINISHED), 7 * 3, degree * 3 + quality.clip(0, 2)
+    )
+
+
+def class_triads() -> np.ndarray:
+    """Classes × 3: the root, third and fifth of each, in semitones above the tonic."""
+    degree, quality = np.divmod(np.arange(CLASSES), 3)
+    return (degree[:, None] + TRIAD_SEMITONES[quality]) % 12
+
+
+def function_name(degree: int, quality: int, *, minor: bool) -> str:
+    if quality == DIMINISHED:
+        if degree == 2:
+            return "s6"
+        return "D" if degree == 11 else function_name((degree - 4) % 12, MAJOR, minor=minor) + "°"
+    name = (_MINOR_FUNCTIONS if quality == MINOR else _MAJOR_FUNCTIONS)[degree]
+    if minor and degree == 10:
+        name = "dp" if quality == MINOR else "dP"
+    return name + "+" * (quality == AUGMENTED)
+
+
+def numeral(degree: int, quality: int, *, minor: bool) -> str:
+    name = degree_name(degree, minor=minor)
+    if quality == DIMINISHED and degree == 11:
+        name = "VII"
+    elif quality == DIMINISHED and name.startswith("♭"):
+        # Its root is a leading note, so it is a raised degree rather than a lowered one.
+        name = "♯" + degree_name(degree - 1, minor=minor)
+    return (name, name.lower(), name.lower() + "°", name + "+")[quality]
+
+
+def degree_name(degree: int, *, minor: bool) -> str:
+    """A scale degree as the paper writes melody notes: ``IV`` is the fourth."""
+    return _DEGREES[minor][degree]
+
+
+def degree_words(degree: int, *, minor: bool) -> str:
+    name = degree_name(degree, minor=minor)
+    alteration = {"♭": "lowered ", "♯": "raised "}.get(name[0], "")
+    return f"the {alteration}{_ORDINALS[name.lstrip('♭♯')]} degree"
+
+
+def class_name(harmony: int, *, minor: bool) -> str:
+    degree, quality = divmod(harmony, 3)
+    only_augmented = (degree, quality) == (11, DIMINISHED)
+    return function_name(degree, AUGMENTED if only_augmented else quality, minor=minor)
+
+
+def class_words(harmony: int, *, minor: bool) -> str:
+    """A class as a musician would say it, such as "the dominant (D, V)"."""
+    degree, quality = divmod(harmony, 3)
+    name = class_name(harmony, minor=minor)
+    kind = ("major", "minor", "diminished")[quality]
+    words = _WORDS.get(name, f"a {kind} chord on {degree_words(degree, minor=minor)}")
+    return f"{words} ({name}, {numeral(degree, quality, minor=minor)})"

@@ -1,0 +1,48 @@
+"""The home key, from the notes alone: neither the key signature nor a key label is read."""
+
+import numpy as np
+
+from stilema.learn.network import Network
+from stilema.music.key import Key
+from stilema.music.score import Score
+from stilema.theory.slices import SILENT, Slices, from_every_root, pitch_class_rows
+
+
+def key_inputs(slices: Slices, root: np.ndarray, quality: np.ndarray) -> np.ndarray:
+    """Tonics × features: the notes, chords and cadences of the whole, its opening and its end."""
+    heard = np.flatnonzero(slices.bass != SILENT)
+    length = np.diff(slices.start_quarters)[heard]
+    length = np.minimum(length, 4 * np.median(length))
+    length /= length.sum()
+    elapsed = np.cumsum(length) - length / 2
+    sounding = np.minimum(slices.sounding[heard], 1)
+    sounding = sounding / sounding.sum(axis=1, keepdims=True)
+    bass, top = pitch_class_rows(slices.bass[heard]), pitch_class_rows(slices.top[heard])
+    roots = pitch_class_rows(root)
+    arrives = ((root[1:] - root[:-1]) % 12 == 5) & (quality[:-1] == 0)
+    arrives |= ((root[1:] - root[:-1]) % 12 == 1) & (quality[:-1] == 2)
+    shares = [
+        length @ sounding,
+        (length * np.exp(-8 * elapsed)) @ sounding,
+        (length * np.exp(8 * elapsed - 8)) @ sounding,
+        length @ top,
+        length @ bass,
+    ]
+    channels = [
+        *(2 * np.sqrt(share / share.sum()) for share in shares),
+        2 * np.sqrt((quality == 0) @ roots / len(root)),
+        2 * np.sqrt((quality == 1) @ roots / len(root)),
+        np.sqrt(arrives @ roots[1:] / max(arrives.sum(), 1)),
+        bass[-1] / 2,
+        top[-1] / 2,
+        bass[0] / 2,
+    ]
+    return from_every_root(np.array(channels, np.float32))
+
+
+def find_key(score: Score, inputs: np.ndarray, network: Network) -> Key:
+    tonic, minor = divmod(int(network.logits(inputs).argmax()), 2)
+    # Of the spellings of this tonic, the one nearest to the notes of the piece.
+    centre = np.median(score.spelling) - (-1 if minor else 2)
+    fifths = tonic * 7 % 12
+    return Key(fifths + 12 * round((centre - fifths) / 12), bool(minor))
