@@ -1,0 +1,82 @@
+"""Performances as tables of window features, and those tables stacked for training."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from stilema.errors import InputError
+from stilema.learn.folds import assign_folds
+from stilema.learn.method import Labels
+from stilema.live.windows import MICROSECONDS, Windows, cut, window_starts
+from stilema.music.performance import Performance
+
+# Long files are described a batch at a time, which bounds the memory.
+BATCH_WINDOWS = 400
+
+
+class Example(NamedTuple):
+    """One performance: where each window starts, and windows × features."""
+
+    start_seconds: np.ndarray
+    features: np.ndarray
+
+
+def describe(
+    performance: Performance,
+    features: Callable[[Windows], np.ndarray],
+    *,
+    window_seconds: float,
+    hop_seconds: float,
+) -> Example:
+    start = window_starts(performance, window_seconds=window_seconds, hop_seconds=hop_seconds)
+    if not len(start):
+        raise InputError("no note begins in the part that is kept; play the take again")
+    batches = [
+        features(cut(performance, start[at : at + BATCH_WINDOWS], window_seconds=window_seconds))
+        for at in range(0, len(start), BATCH_WINDOWS)
+    ]
+    return Example(start / MICROSECONDS, np.concatenate(batches))
+
+
+class TrainingSet(NamedTuple):
+    """A row per window. `take` numbers the examples from 0, and `style` is the best rated one."""
+
+    features: np.ndarray
+    ratings: np.ndarray
+    style: np.ndarray
+    take: np.ndarray
+    fold: np.ndarray
+
+    @classmethod
+    def of(
+        cls, examples: Sequence[Example], labels: Labels, *, folds: int, seed: int
+    ) -> TrainingSet:
+        """Stack the examples, but for those rated 0 in every style, and deal them into folds."""
+        if not labels.ratings.any(axis=0).all():
+            raise InputError("a style has no take rated above 0; rate one, or leave the style out")
+        rated = np.flatnonzero(labels.ratings.any(axis=1))
+        labels = labels.select(rated)
+        # Among equal ratings the declared style wins.
+        style = (labels.ratings + 1e-9 * np.eye(labels.style_count)[labels.style]).argmax(axis=1)
+        fold = assign_folds(Labels(style, labels.group, labels.ratings), count=folds, seed=seed)
+        take = np.arange(len(rated)).repeat([len(examples[row].features) for row in rated])
+        style, fold = style[take], fold[take]
+        for rows in (np.flatnonzero(style == one) for one in np.unique(style)):
+            if np.ptp(fold[rows]) == 0:
+                # A style with one take can only be tested on other stretches of that take.
+                fold[rows] = np.arange(len(rows)) * folds // len(rows)
+        features = np.concatenate([examples[row].features for row in rated])
+        return cls(features, labels.ratings[take], style, take, fold)
+
+    def select(self, rows: np.ndarray) -> TrainingSet:
+        return TrainingSet(*(column[rows] for column in self))
+
+    def splits(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Masks of the training and the test rows of each fold. Training never lacks a style."""
+        for fold in np.unique(self.fold):
+            test = self.fold == fold
+            lacking = ~self.ratings[~test].any(axis=0)
+            yield ~test | self.ratings[:, lacking].any(axis=1), test

@@ -1,0 +1,62 @@
+"""The 13 features of Dannenberg, Thom and Watson (1997).
+
+Duty factor is a note's duration over the time to the next onset outside its chord, or to the
+window's end. Pitch is sampled at each onset and each bend of a held note; volume at each onset
+(its velocity) and each volume message. Counts are per five seconds, whatever the window's length.
+"""
+
+import numpy as np
+
+from stilema.live.windows import CHORD_MICROSECONDS, MICROSECONDS, Windows
+
+_MEASURED = ("key number", "duration", "duty factor", "pitch", "volume")
+NAMES = (
+    *(f"mean {name}" for name in _MEASURED),
+    *(f"deviation of {name}" for name in _MEASURED),
+    "number of notes",
+    "number of bend messages",
+    "number of volume messages",
+)
+_KEY, _DURATION, _DUTY, _PITCH, _VOLUME = range(5)
+_NOTES, _BENDS, _VOLUMES = range(10, 13)
+
+
+def paper_features(windows: Windows) -> np.ndarray:
+    """Windows × 13. Every window must hold a note."""
+    performance, note = windows.performance, windows.note
+    values = np.empty((10, len(note)))
+    values[_KEY] = performance.pitch[note]
+    values[_DURATION] = windows.duration / MICROSECONDS
+    values[_DUTY] = windows.duration / time_to_next_onset(windows)
+    values[_PITCH] = (performance.pitch + performance.bend_semitones)[note]
+    values[_VOLUME] = performance.velocity[note]
+    np.square(values[:5], out=values[5:])
+
+    features = np.zeros((13, len(windows.start)))
+    per_five_seconds = 5 * MICROSECONDS / windows.length
+    features[:10] = np.add.reduceat(values, windows.offset, axis=1) / windows.count
+    features[_NOTES] = windows.count * per_five_seconds
+    if len(performance.bends.value):
+        features[_BENDS] = windows.totals(performance.bends)[0] * per_five_seconds
+        _add_samples(features, _PITCH, windows.count, windows.totals(performance.bent_pitches))
+    if len(performance.volumes.value):
+        totals = windows.totals(performance.volumes)
+        features[_VOLUMES] = totals[0] * per_five_seconds
+        _add_samples(features, _VOLUME, windows.count, totals)
+    features[5:10] = np.sqrt(np.abs(features[5:10] - features[:5] ** 2))
+    return features.T
+
+
+def time_to_next_onset(windows: Windows) -> np.ndarray:
+    """For each note, the microseconds until the next onset outside its chord or the window ends."""
+    time = np.empty(len(windows.note) + 1)
+    time[-1] = np.inf
+    now = np.add(windows.onset, windows.window * windows.length, out=time[:-1])
+    gap = time[time.searchsorted(now + CHORD_MICROSECONDS)] - now
+    return np.minimum(gap, windows.length - windows.onset)
+
+
+def _add_samples(features: np.ndarray, row: int, notes: np.ndarray, totals: np.ndarray) -> None:
+    """Blend messages into the mean and the mean square that the notes gave."""
+    moments = features[row:10:5]
+    moments[:] = (moments * notes + totals[1:]) / (notes + totals[0])

@@ -1,0 +1,116 @@
+"""Live recognition: MIDI messages in, a decision about the last few seconds out."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from stilema.formats.smf import DATA_BYTES
+from stilema.learn.method import Judgement
+from stilema.learn.verdict import Verdict, narrowed, verdict_of
+from stilema.live.classifier import WindowClassifier
+from stilema.live.methods import WindowMethod
+from stilema.live.steadying import Steadier
+from stilema.live.windows import MICROSECONDS, cut
+from stilema.music.tracker import Tracker
+
+SYSTEM, SYSTEM_RESET = 0xF0, 0xFF
+
+
+class Decision(NamedTuple):
+    """`style` is None unless the state is sure. In silence all probabilities are 0."""
+
+    time_seconds: float
+    state: Verdict | Literal["silence"]
+    style: str | None
+    probabilities: dict[str, float]
+    compute_ms: float
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict()
+
+
+class Recognizer:
+    """Feed it messages as they come, and ask for a decision every `hop_seconds`.
+
+    `threshold` is the probability from which it is sure, and may be changed at any time. It is
+    not safe to use from several threads at once.
+    """
+
+    def __init__(
+        self,
+        method: WindowMethod,
+        classifier: WindowClassifier,
+        styles: Sequence[str],
+        *,
+        chosen: np.ndarray,
+        window_seconds: float,
+        threshold: float,
+        steady: bool,
+    ) -> None:
+        self.styles = [styles[index] for index in chosen]
+        self.window_seconds = window_seconds
+        self.hop_seconds = method.hop_seconds
+        self.threshold = threshold
+        self._method = method
+        self._classifier = classifier
+        self._chosen = chosen if len(chosen) < len(styles) else None
+        self._steadier = Steadier(hop_seconds=self.hop_seconds) if steady else None
+        self._tracker = Tracker()
+        self._latest_seconds = -np.inf
+
+    def feed(self, time_seconds: float, message: Sequence[int]) -> None:
+        """Take the bytes of one MIDI message. Those that say nothing of playing are ignored."""
+        status = message[0] if message else 0
+        if status == SYSTEM_RESET:
+            self.release_all(time_seconds)
+        elif 128 <= status < SYSTEM and len(message) > DATA_BYTES[status]:
+            first, second = message[1], message[2] if DATA_BYTES[status] == 2 else 0
+            if 0 <= first < 128 and 0 <= second < 128:
+                self._tracker.follow([(self._in_order(time_seconds), status, first, second)])
+
+    def release_all(self, time_seconds: float) -> None:
+        """End all notes, as when the device is lost and their note-offs will never come."""
+        self._tracker.release_all(self._in_order(time_seconds))
+
+    def decide(self, time_seconds: float) -> Decision:
+        """Judge the notes that began in the last `window_seconds` before `time_seconds`."""
+        began = time.perf_counter()
+        start = round(time_seconds * MICROSECONDS) - round(self.window_seconds * MICROSECONDS)
+        self._tracker.forget(start / MICROSECONDS)
+        performance = self._tracker.performance(time_seconds)
+        windows = cut(performance, np.array([start], float), window_seconds=self.window_seconds)
+        state: Verdict | Literal["silence"] = "silence"
+        style = None
+        if len(windows.note):
+            judgement = self._judge(self._method.features(windows))
+            state = verdict_of(judgement, threshold=self.threshold)
+            probabilities = judgement.probabilities.tolist()
+            if state == "sure":
+                style = self.styles[judgement.probabilities.argmax()]
+        else:
+            probabilities = [0.0] * len(self.styles)
+            if self._steadier:
+                self._steadier.reset()
+        named = dict(zip(self.styles, probabilities, strict=True))
+        return Decision(time_seconds, state, style, named, (time.perf_counter() - began) * 1000)
+
+    def _judge(self, features: np.ndarray) -> Judgement:
+        scores, probabilities, familiar = self._classifier.judge_windows(features)
+        among = scores[0] if self._chosen is None else scores[0, self._chosen]
+        judgement = Judgement(probabilities[0], familiar[0], self._classifier.is_ambiguous(among))
+        if self._chosen is not None:
+            judgement = narrowed(judgement, self._chosen)
+        if self._steadier:
+            steadied = self._steadier.update(judgement.probabilities)
+            judgement = Judgement(steadied, judgement.familiar, judgement.ambiguous)
+        return judgement
+
+    def _in_order(self, time_seconds: float) -> float:
+        """The time to the microsecond, and never before that of the last message."""
+        rounded = round(time_seconds * MICROSECONDS) / MICROSECONDS
+        self._latest_seconds = max(self._latest_seconds, rounded)
+        return self._latest_seconds

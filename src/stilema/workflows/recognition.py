@@ -1,0 +1,56 @@
+"""Which style is being played now?"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from stilema.errors import InputError
+from stilema.live.classifier import WindowClassifier
+from stilema.live.methods import WINDOW_SECONDS_RANGE, WindowMethod, check_seconds
+from stilema.live.recognizer import Recognizer
+from stilema.workflows.classification import candidates
+from stilema.workflows.model import Model, load_model
+
+
+def recognizer(
+    model: Model | str | Path,
+    *,
+    styles: Sequence[str] | None = None,
+    window_seconds: float | None = None,
+    threshold: float | None = None,
+    steady: bool = True,
+) -> Recognizer:
+    """A live recognizer for a model of performances.
+
+    `styles` narrows the candidates, and `threshold` is the probability from which it is sure.
+    Probabilities are calibrated for the window that the model was trained with, which is the
+    default. Without `steady`, each decision rests on its own window alone.
+
+    >>> live = stilema.recognizer("drums")
+    >>> live.feed(0.5, [0x99, 38, 100])
+    >>> live.decide(1.0).state
+    """
+    model = load_model(model)
+    method, classifier = window_parts(model)
+    window_seconds = method.window_seconds if window_seconds is None else window_seconds
+    check_seconds("window", window_seconds, WINDOW_SECONDS_RANGE)
+    threshold = method.sure_threshold if threshold is None else threshold
+    if not 0 <= threshold <= 1:
+        raise InputError(f"a threshold of {threshold:g} is no probability; choose 0 to 1")
+    return Recognizer(
+        method,
+        classifier,
+        model.styles,
+        chosen=candidates(model, styles),
+        window_seconds=window_seconds,
+        threshold=threshold,
+        steady=steady,
+    )
+
+
+def window_parts(model: Model) -> tuple[WindowMethod, WindowClassifier]:
+    """The method and the classifier of a model of performances."""
+    if isinstance(model.method, WindowMethod) and isinstance(model.classifier, WindowClassifier):
+        return model.method, model.classifier
+    raise InputError("this model judges scores, not playing; train one on MIDI takes, or try drums")
