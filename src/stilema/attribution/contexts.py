@@ -13,7 +13,7 @@ from stilema.theory.slices import SILENT
 
 FEATURES = ("s(t-1)", "s(t)", "s(t+1)", "H(t-3)", "H(t-2)", "H(t-1)", "phr(t)", "str(t)")
 MELODY, HARMONIES, PHRASE, STRESS = slice(0, 3), slice(3, 6), 6, 7
-# What is predicted: the function, and for harmonization its inversion and dissonance.
+# What is predicted: the function, and as in HARMONET its inversion and dissonance.
 OUTPUTS = (CLASSES, len(INVERSIONS), len(DISSONANCES))
 PHRASE_POSITIONS = (
     "first",
@@ -27,8 +27,8 @@ PHRASE_POSITIONS = (
     "held",
     "final",
 )
-# A melody note is its degree, plus `HELD` if it was struck before the beat.
-HELD, NO_NOTE = 12, 24
+# A melody note is its degree, in semitones above the tonic.
+NO_NOTE = 12
 NO_HARMONY = CLASSES
 # Editions write the same pause as a fermata or as a long note, so only its beginning counts.
 LONGEST_PAUSE_BEATS = 2
@@ -61,11 +61,11 @@ def contexts_of(harmony: Harmony) -> Contexts:
 def melody_features(harmony: Harmony, beat: np.ndarray, phrase_ends: np.ndarray) -> np.ndarray:
     """The features at these beats that a melody alone decides; the harmonies are left empty."""
     pitch, struck = harmony.melody
-    degree = np.where(pitch == SILENT, NO_NOTE, (pitch - harmony.key.tonic) % 12 + HELD * ~struck)
+    degree = np.where(pitch == SILENT, NO_NOTE, (pitch - harmony.key.tonic) % 12)
     notes = np.r_[NO_NOTE, degree[beat], NO_NOTE]
     features = np.full((len(beat), len(FEATURES)), NO_HARMONY, np.uint8)
     features[:, MELODY] = np.c_[notes[:-2], notes[1:-1], notes[2:]]
-    features[:, PHRASE] = _phrase_positions(degree[beat], np.isin(beat, phrase_ends))
+    features[:, PHRASE] = _phrase_positions(struck[beat], np.isin(beat, phrase_ends))
     features[:, STRESS] = harmony.beats.stressed[beat]
     return features
 
@@ -84,9 +84,9 @@ def _is_transition(harmony: Harmony) -> np.ndarray:
     return (heard | (last_attack == index)) & (index - last_attack <= LONGEST_PAUSE_BEATS)
 
 
-def _phrase_positions(degree: np.ndarray, is_end: np.ndarray) -> np.ndarray:
-    index = np.arange(len(degree))
-    last_struck = np.maximum.accumulate(np.where((degree < HELD) | is_end, index, 0))
+def _phrase_positions(struck: np.ndarray, is_end: np.ndarray) -> np.ndarray:
+    index = np.arange(len(struck))
+    last_struck = np.maximum.accumulate(np.where(struck | is_end, index, 0))
     closing = is_end[last_struck]
     since_start = index - np.maximum.accumulate(np.where(closing, index + 1, 0))
     until_end = np.minimum.accumulate(np.where(is_end, index, len(index) + 3)[::-1])[::-1] - index
@@ -98,9 +98,7 @@ def _phrase_positions(degree: np.ndarray, is_end: np.ndarray) -> np.ndarray:
 
 def _units() -> list[np.ndarray]:
     """For each feature, the input units that each of its values turns on."""
-    notes = np.zeros((NO_NOTE + 1, 13))
-    notes[:NO_NOTE, :12] = np.tile(np.eye(12), (2, 1))
-    notes[HELD:NO_NOTE, 12] = 1
+    notes = np.eye(NO_NOTE + 1, 12)
     # A harmony is its class and its notes, so that a rare chord borrows from its relatives.
     chords = np.c_[np.eye(CLASSES), np.eye(12)[class_triads()].sum(axis=1)]
     chords = np.r_[chords, np.zeros((1, CLASSES + 12))]

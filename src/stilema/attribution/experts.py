@@ -13,7 +13,6 @@ from stilema.learn.calibration import softmax
 from stilema.learn.method import Labels, State
 from stilema.learn.network import Network
 from stilema.progress import track
-from stilema.theory.functions import CLASSES
 
 MODES = ("major", "minor")
 
@@ -22,7 +21,7 @@ class Training(NamedTuple):
     """How an expert is trained. Beyond `most_beats`, it learns from a random sample."""
 
     hidden: int = 70
-    epochs: int = 55
+    epochs: int = 70
     decay: float = 6.0
     most_beats: int = 12_000
 
@@ -40,6 +39,19 @@ class Tally(NamedTuple):
     @property
     def outputs(self) -> np.ndarray:
         return self.rows[:, len(FEATURES) :]
+
+
+class Hearing(NamedTuple):
+    """What each expert made of each transition, as transitions × styles.
+
+    `expectation` is the probability of the function that came (equation 1), `favourite` the
+    function expected most, and `log_likelihood` that of the function, inversion and dissonance.
+    """
+
+    expectation: np.ndarray
+    favourite: np.ndarray
+    correct: np.ndarray
+    log_likelihood: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,11 +80,20 @@ class Experts:
             part_writing.append(np.sum([piece.part_writing for piece in own], axis=0))
         return cls(networks, tallies, np.array(part_writing))
 
-    def expectations(self, piece: Contexts) -> np.ndarray:
-        """Transitions × styles × classes: how strongly each expert expects each harmony."""
-        inputs = encode(piece.features)
-        logits = [modes[piece.minor].logits(inputs)[:, :CLASSES] for modes in self.networks]
-        return softmax(np.stack(logits, axis=1).astype(np.float64))
+    def predict(self, minor: bool, features: np.ndarray) -> list[np.ndarray]:
+        """For each of the `OUTPUTS`, probabilities as rows × styles × classes."""
+        inputs = encode(features)
+        logits = np.stack([modes[minor].logits(inputs) for modes in self.networks], axis=1)
+        heads = np.split(logits.astype(np.float64), np.cumsum(OUTPUTS)[:-1], axis=2)
+        return [softmax(head) for head in heads]
+
+    def hear(self, piece: Contexts) -> Hearing:
+        outputs = self.predict(piece.minor, piece.features)
+        rows = np.arange(len(piece))
+        found = [p[rows, :, actual] for p, actual in zip(outputs, piece.outputs.T, strict=True)]
+        favourite = outputs[0].argmax(axis=2)
+        log_likelihood = np.log(np.maximum(found, 1e-9)).sum(axis=0)
+        return Hearing(found[0], favourite, favourite == piece.outputs[:, :1], log_likelihood)
 
     def state(self, *, with_tallies: bool = True) -> State:
         arrays = {"part_writing": self.part_writing}
@@ -100,13 +121,6 @@ class Experts:
             ],
             arrays["part_writing"],
         )
-
-
-def of_the_harmony(expectations: np.ndarray, piece: Contexts) -> tuple[np.ndarray, np.ndarray]:
-    """Transitions × styles: the harmonic expectation (equation 1), and whether it was highest."""
-    harmony = piece.outputs[:, 0]
-    expected = expectations[np.arange(len(piece)), :, harmony]
-    return np.maximum(expected, 1e-9), expectations.argmax(axis=2) == harmony[:, None]
 
 
 def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

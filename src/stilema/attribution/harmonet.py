@@ -10,7 +10,7 @@ import numpy as np
 
 from stilema.attribution.contexts import Contexts, contexts_of
 from stilema.attribution.evidence import Evidence
-from stilema.attribution.experts import MODES, Experts, Training, of_the_harmony
+from stilema.attribution.experts import MODES, Experts, Training
 from stilema.learn.calibration import Calibration, softmax
 from stilema.learn.familiarity import Familiarity
 from stilema.learn.folds import inner_splits
@@ -32,19 +32,24 @@ class HarmonetClassifier:
     familiarity: Familiarity
 
     def judge(self, example: Contexts) -> Judgement:
-        expected, correct = of_the_harmony(self.experts.expectations(example), example)
-        fit = np.log(expected).mean(axis=0)
+        hearing = self.experts.hear(example)
+        fit = hearing.log_likelihood.mean(axis=0)
         probabilities = softmax(_strength(len(example)) * self.calibration.logits(fit[None]))
-        details = {"correct": correct.sum(axis=0), "beats": len(example), "minor": example.minor}
+        details = {
+            "correct": hearing.correct.sum(axis=0),
+            "of_functions": np.log(hearing.expectation + 1e-9).sum(axis=0),
+            "beats": len(example),
+            "minor": example.minor,
+        }
         familiar = self.familiarity.accepts(fit, len(example))
         return Judgement(probabilities, familiar, details=details)
 
     def evidence(self, harmony: Harmony) -> Evidence:
         piece = contexts_of(harmony)
-        expected, _ = of_the_harmony(self.experts.expectations(piece), piece)
-        by_beat = np.zeros((len(harmony.beats), expected.shape[1]))
-        by_beat[piece.beat] = self.calibration.logits(np.log(expected)[:, None])
-        return Evidence(by_beat * _strength(len(piece)) / len(piece), np.zeros(expected.shape[1]))
+        log_likelihood = self.experts.hear(piece).log_likelihood
+        by_beat = np.zeros((len(harmony.beats), log_likelihood.shape[1]))
+        by_beat[piece.beat] = self.calibration.logits(log_likelihood[:, None])
+        return Evidence(by_beat * _strength(len(piece)) / len(piece), np.zeros(by_beat.shape[1]))
 
     def state(self) -> State:
         return State.nest(**{name: part.state() for name, part in vars(self).items()})
@@ -62,7 +67,8 @@ class Harmonet:
         for training, test in inner_splits(labels, count=INNER_FOLDS, seed=seed):
             pieces = [examples[row] for row in training]
             experts = Experts.fit(pieces, labels.select(training), INNER_TRAINING, seed=seed)
-            held_out |= {row: mean_log_expectation(experts, examples[row]) for row in test}
+            for row in test:
+                held_out[row] = experts.hear(examples[row]).log_likelihood.mean(axis=0)
         rows = np.array(list(held_out), int)
         fits = np.reshape(list(held_out.values()), (len(rows), labels.style_count))
         truth, beats = labels.style[rows], np.array([len(examples[row]) for row in rows])
@@ -81,9 +87,9 @@ class Harmonet:
 
     def measures(self, judgements: Sequence[Judgement], labels: Labels) -> dict[str, Any]:
         """The accuracy of the paper's own decision, and each expert's rate on its own style."""
-        correct, beats, minor = (
+        correct, of_functions, beats, minor = (
             np.array([judgement.details[name] for judgement in judgements])
-            for name in ("correct", "beats", "minor")
+            for name in ("correct", "of_functions", "beats", "minor")
         )
         own = correct[np.arange(len(correct)), labels.style]
 
@@ -92,16 +98,13 @@ class Harmonet:
 
         return {
             "balanced_accuracy_by_classification_rate": balanced_accuracy(labels.style, correct),
+            "balanced_accuracy_by_functions_alone": balanced_accuracy(labels.style, of_functions),
             "next_harmony_accuracy": rate(np.ones(len(own), bool)),
             "next_harmony_accuracy_by_style": [
                 {mode: rate((labels.style == style) & (minor == m)) for m, mode in enumerate(MODES)}
                 for style in range(labels.style_count)
             ],
         }
-
-
-def mean_log_expectation(experts: Experts, piece: Contexts) -> np.ndarray:
-    return np.log(of_the_harmony(experts.expectations(piece), piece)[0]).mean(axis=0)
 
 
 def _strength(beats: Any) -> Any:

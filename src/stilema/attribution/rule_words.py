@@ -7,7 +7,6 @@ import numpy as np
 from stilema.attribution.contexts import (
     FEATURES,
     HARMONIES,
-    HELD,
     NO_HARMONY,
     NO_NOTE,
     PHRASE,
@@ -30,15 +29,15 @@ _PHRASE_WORDS = (
     "the piece ends",
 )
 _NOTE_WORDS = (
-    ("the melody comes from {}", "the melody comes from holding {}", "no melody note came before"),
-    ("the melody is on {}", "the melody holds {}", "the melody rests"),
-    ("the melody goes on to {}", "the melody will hold {}", "no melody note follows"),
+    ("the melody comes from {}", "no melody note came before"),
+    ("the melody is on {}", "the melody rests"),
+    ("the melody goes on to {}", "no melody note follows"),
 )
 _CHORD_TIMES = ("three beats ago", "two beats ago", "on the last beat")
 
 
 def rule_notation(rule: HarmonicRule, *, minor: bool) -> str:
-    """Such as ``s(t-1)=IV, s(t)=III, H(t-1)=Sp → H(t)=TP``. A held note has a tie: ``~III``."""
+    """Such as ``s(t-1)=IV, s(t)=III, H(t-1)=Sp → H(t)=TP``."""
     terms = [f"{FEATURES[f]}={_value(f, value, minor)}" for f, value in rule.condition.items()]
     return f"{', '.join(terms)} → H(t)={class_name(rule.harmony, minor=minor)}"
 
@@ -62,9 +61,7 @@ def _value(feature: int, value: int, minor: bool) -> str:
         return PHRASE_POSITIONS[value]
     if feature >= HARMONIES.start:
         return "none" if value == NO_HARMONY else class_name(value, minor=minor)
-    if value == NO_NOTE:
-        return "none"
-    return "~" * (value >= HELD) + degree_name(value % HELD, minor=minor)
+    return "none" if value == NO_NOTE else degree_name(value, minor=minor)
 
 
 def _clause(feature: int, value: int, minor: bool) -> str:
@@ -77,4 +74,4 @@ def _clause(feature: int, value: int, minor: bool) -> str:
         if value == NO_HARMONY:
             return f"the piece had not begun {when}"
         return f"the chord {when} was {class_words(value, minor=minor)}"
-    return _NOTE_WORDS[feature][value // HELD].format(degree_words(value % HELD, minor=minor))
+    return _NOTE_WORDS[feature][value == NO_NOTE].format(degree_words(value % NO_NOTE, minor=minor))
