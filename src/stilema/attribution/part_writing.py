@@ -1,13 +1,117 @@
-"""Counts of how a piece is set in parts, which add up over a style and guide harmonization."""
+"""Counts of how a piece is set in four parts, which add up over a style and guide harmonization.
+
+Voices are told apart by height, soprano first, so that it does not matter how an edition deals
+them out over staves. An interval is in semitones, and a table's outermost cells take all beyond.
+"""
+
+from __future__ import annotations
+
+from math import prod
+from typing import NamedTuple
 
 import numpy as np
 
+from stilema.music.score import TOLERANCE_QUARTERS
+from stilema.theory.functions import class_triads
 from stilema.theory.harmony import Harmony
 
-BEATS, FOUR_PART_BEATS = range(2)
+VOICES = 4
+WIDEST_MOVE = 13
+WIDEST_GAP = 24
+WIDEST_FIGURE = 8
+_MOVES, _FIGURES = 2 * WIDEST_MOVE + 1, 2 * WIDEST_FIGURE + 1
+_SHAPES = (
+    (VOICES + 2,),
+    (VOICES, _MOVES),
+    (2, 2, _MOVES),
+    (VOICES - 1, WIDEST_GAP + 1),
+    (2, VOICES + 1, VOICES + 1),
+    (VOICES, _FIGURES, _FIGURES),
+    (VOICES, 2),
+)
+_EDGES = np.cumsum([0, *map(prod, _SHAPES)]).tolist()
+_TRIADS = class_triads()
+
+
+class PartWriting(NamedTuple):
+    """The tables of counts. Model files store them end to end, so their shapes must stay.
+
+    `parts`: beats, by the number of notes that sound.
+    `moves`: voice × interval from one chord to the next.
+    `bass_moves`: whether the one chord is inverted × whether the next is × interval.
+    `gaps`: voice × interval down to the next voice.
+    `doublings`: whether a plain triad is inverted × voices on its root × voices on its third.
+    `figures`: voice × interval to the next beat × interval to the note halfway there.
+    `suspensions`: voice × whether it resolves after half a beat (0) or a whole one (1).
+    """
+
+    parts: np.ndarray
+    moves: np.ndarray
+    bass_moves: np.ndarray
+    gaps: np.ndarray
+    doublings: np.ndarray
+    figures: np.ndarray
+    suspensions: np.ndarray
+
+    @classmethod
+    def of(cls, counts: np.ndarray) -> PartWriting:
+        """The tables as views of what `part_writing_counts` gives, or of a sum of such."""
+        return cls(*(counts[_EDGES[n] : _EDGES[n + 1]].reshape(s) for n, s in enumerate(_SHAPES)))
+
+    @property
+    def four_part_share(self) -> float:
+        return float(self.parts[VOICES] / max(self.parts[1:].sum(), 1))
 
 
 def part_writing_counts(harmony: Harmony) -> np.ndarray:
-    rows = harmony.slices.index_at(harmony.beats.onset_quarters)
-    parts = harmony.slices.sounding[rows].sum(axis=1)
-    return np.array([np.count_nonzero(parts), np.count_nonzero(parts == 4)])
+    counts = np.zeros(_EDGES[-1], np.int32)
+    tables = PartWriting.of(counts)
+    parts, pitches = _half_beats(harmony)
+    tables.parts[:] = np.bincount(np.minimum(parts[::2], VOICES + 1), minlength=VOICES + 2)
+    full = parts == VOICES
+    beat = np.flatnonzero(full[:-2:2] & full[1:-2:2] & full[2::2])
+    now, halfway, then = pitches[2 * beat], pitches[2 * beat + 1], pitches[2 * beat + 2]
+    voice, move = np.arange(VOICES), then - now
+
+    triad = (_TRIADS[harmony.classes] + harmony.key.tonic) % 12
+    member = (now % 12)[:, :, None] == triad[beat, None]
+    members, inverted = member.sum(axis=1), np.minimum(harmony.inversion, 1)
+    changes, plain = move.any(axis=1), members.sum(axis=1) == VOICES
+
+    moves = _cells(move[changes], WIDEST_MOVE)
+    np.add.at(tables.moves, (voice, moves), 1)
+    leaving = beat[changes]
+    np.add.at(tables.bass_moves, (inverted[leaving], inverted[leaving + 1], moves[:, -1]), 1)
+    np.add.at(tables.gaps, (voice[:-1], np.minimum(now[:, :-1] - now[:, 1:], WIDEST_GAP)), 1)
+    np.add.at(tables.doublings, (inverted[beat[plain]], members[plain, 0], members[plain, 1]), 1)
+
+    foreign_and_held = ~member.any(axis=2) & (pitches[2 * beat - 1] == now)
+    figure = halfway - now
+    quick = foreign_and_held & (figure < 0) & (figure >= -2)
+    slow = foreign_and_held & (figure == 0) & (move < 0) & (move >= -2)
+    tables.suspensions[:, 0], tables.suspensions[:, 1] = quick.sum(axis=0), slow.sum(axis=0)
+    cells = voice, _cells(move, WIDEST_FIGURE), _cells(figure, WIDEST_FIGURE)
+    np.add.at(tables.figures, cells, ~quick)
+    return counts
+
+
+def _cells(interval: np.ndarray, widest: int) -> np.ndarray:
+    return np.minimum(np.maximum(interval, -widest), widest) + widest
+
+
+def _half_beats(harmony: Harmony) -> tuple[np.ndarray, np.ndarray]:
+    """On and halfway through each beat: how many notes sound, and their keys if they are four."""
+    score, beats = harmony.score, harmony.beats
+    times = np.repeat(beats.onset_quarters + TOLERANCE_QUARTERS, 2)
+    times[1::2] += beats.length_quarters / 2
+    # A beat that a barline cuts short must not reach past the next.
+    times = np.maximum.accumulate(times)
+    first = times.searchsorted(score.onset_quarters)
+    spans = times.searchsorted(score.release_quarters) - first
+    row = np.arange(spans.sum()) - np.repeat(np.cumsum(spans) - spans - first, spans)
+    parts = np.bincount(row, minlength=len(times))
+    full = parts == VOICES
+    falling = np.sort((row * 1024 + 512 - np.repeat(score.pitch, spans))[full[row]])
+    pitches = np.zeros((len(times), VOICES), np.int64)
+    pitches[full] = (512 - falling % 1024).reshape(-1, VOICES)
+    return parts, pitches
