@@ -15,7 +15,7 @@ from stilema.errors import InputError
 FERMATA_MARK, OVERLAY_MARK, BARS_REST_MARK = '"H"', '"&"', '"Z"'
 
 _FIELD = re.compile(r"([A-Za-z+]):(?![|:])(.*)")
-_INLINE_FIELD = re.compile(r'\[([A-Za-z]:[^\]"]*(?:"[^"]*"[^\]"]*){0,9})\]')
+_INLINE_FIELD = re.compile(r'\[([A-Za-z]:[^\[\]"]*(?:"[^"]*"[^\[\]"]*){0,9})\]')
 _LENGTH = r"[0-9]*/*[0-9]*"
 _NOTE = rf"[_^=]{{0,2}}[A-Ga-g][,']*{_LENGTH}"
 _SYMBOL = re.compile(

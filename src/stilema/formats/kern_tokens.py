@@ -1,4 +1,4 @@
-"""The meaning of single Humdrum ``**kern`` tokens. A corpus has few distinct ones: they are cached."""
+"""The meaning of single ``**kern`` tokens, cached because a corpus has few distinct ones."""
 
 from __future__ import annotations
 

@@ -44,6 +44,7 @@ def _read_movement(movement: Element) -> Score:
     _unwrap(movement)
     _signatures_to_attributes(movement)
     _spell_out_rests(movement)
+    _sounding_durations(movement)
     _sounding_pitches(movement)
     held = {sign.get("startid", "").lstrip("#") for sign in _all(movement, "fermata")}
     for number, event in enumerate(_all(movement, "note chord")):
@@ -125,6 +126,13 @@ def _spell_out_rests(movement: Element) -> None:
         for later in range(count - 1, 0, -1):
             measure.addnext(copy.deepcopy(measure))
             measure.getnext().set("n", str(int(number[0]) + later) if number else "0")
+
+
+def _sounding_durations(movement: Element) -> None:
+    """Prefer the real length to the printed one, as for the closing long of a mensural piece."""
+    for event in _all(movement, "note chord rest space"):
+        if re.fullmatch("long|breve|[0-9]+", real := event.get("dur.ges", "")):
+            event.attrib.update({"dur": real, "dots": event.get("dots.ges", "0")})
 
 
 def _sounding_pitches(movement: Element) -> None:

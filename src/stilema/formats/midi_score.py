@@ -70,7 +70,7 @@ def read_midi_score(content: bytes) -> list[Score]:
 
 
 def _paired_notes(file: MidiFile) -> np.ndarray:
-    """Rows of first tick, last tick, key and part, by part. Tracks that share a channel stay apart."""
+    """Rows of first tick, last tick, key and part (a track's channel), sorted by part."""
     is_note = file.status < KEY_PRESSURE
     chosen = is_note & (file.status & 15 != DRUM_CHANNEL)
     if is_note.any() and not chosen.any():

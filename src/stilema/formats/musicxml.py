@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from itertools import accumulate, zip_longest
 
 import numpy as np
 
 from stilema.errors import InputError
 from stilema.formats.bars import BarMarks
-from stilema.formats.limits import MAX_BARS, MAX_VOICES, check_limit
+from stilema.formats.limits import MAX_VOICES, check_limit
 from stilema.formats.musicxml_part import Part
 from stilema.formats.written import build_score
 from stilema.formats.xml_document import Element, parse_xml, unzip_score
@@ -23,17 +24,16 @@ _TITLE_CREDIT = "credit[credit-type='title']/credit-words"
 def read_musicxml(content: bytes) -> list[Score]:
     """The one piece in a MusicXML file."""
     root = _parse(unzip_score(content) if content.startswith(b"PK") else content)
-    measures = _measures_by_part(root)
-    check_limit(len(measures), MAX_VOICES, "parts")
-    check_limit(max(map(len, measures), default=0), MAX_BARS, "bars")
-    parts = [Part(part) for part in measures]
+    elements = _part_elements(root)
+    check_limit(len(elements), MAX_VOICES, "parts")
+    parts = [Part(element) for element in elements]
     starts = _bar_starts(parts)
     tables = [part.table(starts[rank], rank=rank) for rank, part in enumerate(parts)]
 
     marks = BarMarks()
     if parts:
-        longest = max(range(len(parts)), key=lambda rank: len(measures[rank]))
-        for start, measure in zip(starts[longest], measures[longest], strict=False):
+        longest = max(range(len(parts)), key=lambda rank: len(parts[rank].measures))
+        for start, measure in zip(starts[longest], parts[longest].measures, strict=False):
             number = _BAR_NUMBER.match(measure.get("number", ""))
             marks.barlines[start] = int(number[1]) if number else None
         timed = next((rank for rank, part in enumerate(parts) if part.metres), 0)
@@ -69,16 +69,19 @@ def _first_text(root: Element, *paths: str) -> str:
     return next(filter(None, (root.findtext(path, "").strip() for path in paths)), "")
 
 
-def _measures_by_part(root: Element) -> list[list[Element]]:
+def _part_elements(root: Element) -> list[Element]:
     if root.tag == "score-partwise":
-        return [part.findall("measure") for part in root.iterchildren("part")]
+        return root.findall("part")
     if root.tag != "score-timewise":
-        raise InputError(f"this is <{root.tag[-40:]}>, not a MusicXML score; export it as MusicXML")
-    parts: dict[str | None, list[Element]] = {}
+        name = root.tag.rpartition("}")[2][:40]
+        cure = "rename it to end in .mei" if name == "mei" else "export it as MusicXML"
+        raise InputError(f"this is <{name}>, not a MusicXML score; {cure}")
+    parts: dict[str | None, Element] = defaultdict(lambda: root.makeelement("part"))
     for measure in root.iterchildren("measure"):
-        for part in measure.iterchildren("part"):
-            part.set("number", measure.get("number", ""))
-            parts.setdefault(part.get("id"), []).append(part)
+        for cell in measure.findall("part"):
+            cell.tag = "measure"
+            cell.set("number", measure.get("number", ""))
+            parts[cell.get("id")].append(cell)
     return list(parts.values())
 
 

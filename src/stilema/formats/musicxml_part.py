@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from collections.abc import Iterator
 
 import numpy as np
 
 from stilema.errors import InputError
 from stilema.formats.bars import COMMON_TIME, Metre, checked_metre
-from stilema.formats.limits import MAX_VOICES, check_limit
-from stilema.formats.note_values import QUARTERS_BY_TYPE
+from stilema.formats.limits import MAX_BARS, MAX_VOICES, check_limit
+from stilema.formats.musicxml_notes import note_texts, parse_note, parse_number
 from stilema.formats.written import (
     FERMATA,
     FIELDS,
-    TIE_MARKS,
     checked_quarters,
-    pitch_and_spelling,
 )
 from stilema.formats.xml_document import Element
 from stilema.music.key import Key
@@ -26,7 +24,9 @@ class Part:
     """Signatures are kept by bar row. A bar that only rests has no say in how long bars are, which
     `lengths` shows by a minus sign."""
 
-    def __init__(self, measures: list[Element]) -> None:
+    def __init__(self, part: Element) -> None:
+        self.measures = list(part.iterchildren("measure"))
+        check_limit(len(self.measures), MAX_BARS, "bars")
         self.notes: list[float] = []
         self.lengths: list[float] = []
         self.metres: dict[int, Metre] = {}
@@ -40,10 +40,11 @@ class Part:
         self._shifts: dict[float | None, tuple[int, int]] = {None: (0, 0)}
         self._tablature: set[float] = set()
         self._voices: dict[tuple[str, int], tuple[int, float]] = {}  # To its index and first staff.
-        for measure in measures:
+        texts = iter(note_texts(part))
+        for measure in self.measures:
             before = len(self.notes)
             try:
-                self._read_measure(measure)
+                self._read_measure(measure, texts)
             except InputError as error:
                 place = f"bar {measure.get('number', '')[:20]!r}, line {measure.sourceline}"
                 raise InputError(f"{place}: {error}") from None
@@ -63,7 +64,7 @@ class Part:
         table[:, 1:3] += rank * MAX_VOICES
         return table
 
-    def _read_measure(self, measure: Element) -> None:
+    def _read_measure(self, measure: Element, texts: Iterator[bytes]) -> None:
         notes = self.notes
         now = onset = end = drift = 0.0
         drifts: dict[float, float] = {}
@@ -72,128 +73,89 @@ class Part:
         for element in measure:
             tag = element.tag
             if tag == "note":
-                fields = {child.tag: child for child in element}
-                if "grace" in fields:
+                if (note := parse_note(next(texts))) is None:
                     continue
-                stated, quarters = self._durations(element, fields)
-                if "chord" not in fields:
-                    onset, chord_start = now + drift, len(notes)
+                divisions, exact, in_chord, named_voice, staff, key, marks, fills_bar = note
+                stated = quarters = divisions / self._divisions
+                if not 0.001 < stated < 64:
+                    checked_quarters(stated)
+                # Programs round tuplets to whole divisions.
+                if exact and 1e-9 < abs(exact - stated) < min(1.5 / self._divisions, stated / 8):
+                    quarters = exact
+                if not in_chord:
+                    onset, chord_start, voice = now + drift, len(notes), named_voice
                     now += stated
                     if drift or quarters != stated:
                         drifts[round(now, 6)] = drift = drift + quarters - stated
                     # Some programs number each staff's voices from 1, or give no number at all.
-                    voice = (fields["voice"].text or "1" if "voice" in fields else "1", 0)
                     while reached.get(voice, 0) > onset + TOLERANCE_QUARTERS:
                         voice = (voice[0], voice[1] + 1)
                         check_limit(voice[1], MAX_VOICES, "voices")
-                    reached[voice] = onset + quarters
-                    end = max(end, onset + quarters)
-                if "rest" in fields:
-                    only_rests = only_rests and fields["rest"].get("measure") == "yes"
-                    continue
-                only_rests = False
-                if "pitch" in fields and "cue" not in fields and quarters:
-                    self._add_note(element, fields, onset, quarters, voice, chord_start)
+                    reached[voice] = release = onset + quarters
+                    end = release if release > end else end
+                only_rests = only_rests and fills_bar
+                if key:
+                    pitch, spelling = self._sounding(key, staff) if self.transposes else key
+                    if in_chord and len(notes) > chord_start:
+                        marks |= _share_fermata(notes, chord_start, marks)
+                    index, _ = self._voices.get(voice) or self._add_voice(voice, staff)
+                    notes += (onset, index, staff, quarters, pitch, spelling, marks)
             elif tag in ("backup", "forward"):
-                step = checked_quarters(_number(element.findtext("duration")) / self._divisions)
+                duration = next(element.iterchildren("duration"), element).text
+                step = checked_quarters(parse_number(duration) / self._divisions)
                 now = now + step if tag == "forward" else max(now - step, 0.0)
-                drift = drifts.get(round(now, 6), 0.0)
+                drift = drifts.get(round(now, 6), 0.0) if drifts else 0.0
                 end = max(end, now + drift)
             elif tag == "attributes":
-                self._read_attributes(element, len(self.lengths) + (end > 0 and now > 0))
+                self._read_attributes(element, len(self.lengths) + (now > 0))
         self.lengths.append(-(end or self._metre.quarters) if only_rests else end)
 
-    def _durations(self, note: Element, fields: dict[str, Element]) -> tuple[float, float]:
-        """The stated duration and the true one: programs round tuplets to whole divisions."""
-        if "duration" not in fields:
-            raise InputError("a note has no <duration>; export the score again")
-        stated = checked_quarters(_number(fields["duration"].text) / self._divisions)
-        if "time-modification" in fields and "type" in fields:
-            tuplet = fields["time-modification"]
-            actual = _number(tuplet.findtext("actual-notes", "1")) or 1
-            dots = len(note.findall("dot")) if "dot" in fields else 0
-            plain = QUARTERS_BY_TYPE.get(fields["type"].text, 0) * (2 - 0.5**dots)
-            exact = plain * _number(tuplet.findtext("normal-notes", "1")) / actual
-            if exact and 1e-9 < abs(exact - stated) < min(1.5 / self._divisions, stated / 8):
-                return stated, exact
-        return stated, stated
+    def _sounding(self, key: tuple[int, int], staff: float) -> tuple[int, int]:
+        semitones, fifths = self._shifts.get(staff) or self._shifts[None]
+        if not 0 <= key[0] + semitones <= 143:
+            raise InputError("the transposition takes a note out of range; correct it")
+        return key[0] + semitones, key[1] + fifths
 
-    def _add_note(
-        self,
-        note: Element,
-        fields: dict[str, Element],
-        onset: float,
-        quarters: float,
-        voice: tuple[str, int],
-        chord_start: int,
-    ) -> None:
-        notes = self.notes
-        pitch, spelling = _pitch(*[child.text for child in fields["pitch"]])
-        staff = _number(fields["staff"].text) if "staff" in fields else 1.0
-        if self.transposes:
-            semitones, fifths = self._shifts.get(staff) or self._shifts[None]
-            pitch, spelling = pitch + semitones, spelling + fifths
-            if not 0 <= pitch <= 143:
-                raise InputError("the transposition takes a note out of range; correct it")
-        marks = int(notes[-1]) & FERMATA if len(notes) > chord_start else 0
-        if "notations" in fields or "tie" in fields:
-            for sign in note.iter("tie", "tied", "fermata"):
-                marks |= FERMATA if sign.tag == "fermata" else TIE_MARKS.get(sign.get("type"), 0)
-            if marks & FERMATA:  # One sign holds the whole chord.
-                for place in range(chord_start + len(FIELDS) - 1, len(notes), len(FIELDS))[-32:]:
-                    notes[place] = int(notes[place]) | FERMATA
-        if voice not in self._voices:
-            self._voices[voice] = (len(self._voices), staff)
-            check_limit(len(self._voices), MAX_VOICES, "voices")
-        notes += (onset, self._voices[voice][0], staff, quarters, pitch, spelling, marks)
+    def _add_voice(self, voice: tuple[str, int], staff: float) -> tuple[int, float]:
+        check_limit(len(self._voices) + 1, MAX_VOICES, "voices")
+        return self._voices.setdefault(voice, (len(self._voices), staff))
 
     def _read_attributes(self, attributes: Element, bar: int) -> None:
         if divisions := attributes.findtext("divisions"):
-            self._divisions = _number(divisions)
-            if self._divisions <= 0:
+            self._divisions = parse_number(divisions)
+            if self._divisions < 1e-6:
                 raise InputError("<divisions> must be above 0; export the score again")
         if (time := attributes.find("time")) is not None and (metre := _metre(time)):
             self._metre = self.metres[bar] = metre
         for clef in attributes.iterchildren("clef"):
             if clef.findtext("sign") == "TAB":
-                self._tablature.add(_number(clef.get("number", "1")))
+                self._tablature.add(parse_number(clef.get("number", "1")))
         for transpose in attributes.iterchildren("transpose"):
             staff = transpose.get("number")
-            self._shifts[_number(staff) if staff else None] = shift = _shift(transpose)
+            self._shifts[parse_number(staff) if staff else None] = shift = _shift(transpose)
             self.transposes = self.transposes or shift != (0, 0)
         shift_fifths = (self._shifts.get(1) or self._shifts[None])[1]
         if fifths := attributes.findtext("key/fifths"):
-            self._written_fifths = max(-14, min(14, round(_number(fifths))))
+            self._written_fifths = max(-14, min(14, round(parse_number(fifths))))
         sounding = self.key_fifths[bar] = self._written_fifths + shift_fifths
         mode = attributes.findtext("key/mode", "").strip()
         if fifths and not self.notes and mode in ("major", "minor"):
             self.declared_key = Key(sounding + 3 * (mode == "minor"), mode == "minor")
 
 
-@lru_cache(maxsize=1 << 12)
-def _number(text: str | None) -> float:
-    try:
-        if abs(number := float(text or "")) < 1e12:
-            return number
-    except ValueError:
-        pass
-    raise InputError(f"{(text or '')[:20]!r} stands where a number belongs; correct it")
-
-
-@lru_cache(maxsize=1 << 12)
-def _pitch(*texts: str | None) -> tuple[int, int]:
-    """From the texts of step, alter (if given) and octave. Microtones go to the nearest key."""
-    step = (texts[0] or "").strip().upper() if len(texts) in (2, 3) else ""
-    if len(step) != 1 or step not in "ABCDEFG":
-        raise InputError("a <pitch> needs a step from A to G and an octave; correct it")
-    alter = _number(texts[1] or "0") if len(texts) == 3 else 0
-    return pitch_and_spelling(step, round(alter), round(_number(texts[-1])))
+def _share_fermata(notes: list[float], chord_start: int, marks: int) -> int:
+    """One sign holds a whole chord. Pass a new note's sign back, or the chord's on to it."""
+    held = int(notes[-1]) & FERMATA
+    if marks & FERMATA and not held:
+        for place in range(chord_start + len(FIELDS) - 1, len(notes), len(FIELDS)):
+            notes[place] += FERMATA
+    return held
 
 
 def _metre(time: Element) -> Metre | None:
     """Sums such as 3+2/8 and 3/8+2/4 are counted in their smallest unit."""
-    counts = [sum(map(_number, (e.text or "").split("+"))) for e in time.iterchildren("beats")]
-    units = [_number(element.text) for element in time.iterchildren("beat-type")]
+    counts = [sum(map(parse_number, (e.text or "").split("+"))) for e in time.iterchildren("beats")]
+    units = [parse_number(element.text) for element in time.iterchildren("beat-type")]
     if not counts or len(counts) != len(units) or min(units + counts) <= 0:
         return None
     whole_notes = sum(count / unit for count, unit in zip(counts, units, strict=True))
@@ -202,8 +164,8 @@ def _metre(time: Element) -> Metre | None:
 
 def _shift(transpose: Element) -> tuple[int, int]:
     """Semitones and fifths from written to sounding pitch."""
-    semitones = round(_number(transpose.findtext("chromatic", "0")))
-    fifths = 7 * semitones - 12 * round(_number(transpose.findtext("diatonic", "0")))
+    semitones = round(parse_number(transpose.findtext("chromatic", "0")))
+    fifths = 7 * semitones - 12 * round(parse_number(transpose.findtext("diatonic", "0")))
     if abs(fifths) > 7:
         fifths = (7 * semitones + 5) % 12 - 5
-    return semitones + 12 * round(_number(transpose.findtext("octave-change", "0"))), fifths
+    return semitones + 12 * round(parse_number(transpose.findtext("octave-change", "0"))), fifths

@@ -60,7 +60,7 @@ def build_score(
     check_limit(end_quarters, MAX_PIECE_QUARTERS, "quarter notes")
     return Score(
         onset_quarters=onset,
-        duration_quarters=np.round(duration, 9),
+        duration_quarters=duration.round(9),
         pitch=pitch,
         spelling=spelling,
         voice=_ranks(voice),

@@ -1,10 +1,11 @@
-"""XML files, plain or zipped as ``.mxl``, to a tree. No entity is resolved and nothing is fetched."""
+"""XML files, plain or zipped, to a tree. No entity is resolved and nothing is fetched."""
 
 from __future__ import annotations
 
 import io
 import zipfile
 import zlib
+from typing import TypeAlias
 
 from lxml import etree
 
@@ -12,7 +13,7 @@ from stilema.errors import InputError
 from stilema.formats.limits import MAX_BYTES, check_limit
 from stilema.formats.text import decode
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 _CONTAINER = "META-INF/container.xml"
 
 
@@ -45,11 +46,11 @@ def unzip_score(content: bytes) -> bytes:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             names = archive.namelist()
-            listed = []
-            if _CONTAINER in names:
-                listed = parse_xml(_member(archive, _CONTAINER)).xpath("//@full-path")
             visible = [name for name in names if not name.startswith(("META-INF", "__MACOSX", "."))]
             others = [name for name in visible if name.lower().endswith((".xml", ".musicxml"))]
+            listed = []
+            if len(others) != 1 and _CONTAINER in names:
+                listed = parse_xml(_member(archive, _CONTAINER)).xpath("//@full-path")
             for name in [*listed, *others]:
                 if name in names:
                     return _member(archive, name)
