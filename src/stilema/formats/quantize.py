@@ -14,7 +14,7 @@ _SPELLING_REACH = 24
 def timing_spread(onsets: np.ndarray, tick: float) -> float:
     """How far onsets stray from the grid: about a tick if a program placed them."""
     distinct = np.unique(onsets)
-    error = np.abs(distinct * 24 - np.rint(distinct * 24)) / 24
+    error = np.min([np.abs(distinct - np.rint(distinct * n) / n) for n in (24, 16, 5, 7)], axis=0)
     exact = np.mean(error <= min(tick, 0.005) * 1.01) > 0.8
     return min(tick / 2, 0.003) if exact else _PLAYED_SPREAD
 

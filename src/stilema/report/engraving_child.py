@@ -51,8 +51,9 @@ def main() -> None:
     pictures = []
     for index, document in enumerate(request["documents"]):
         # Hard spaces keep neighbouring labels apart.
-        if not toolkit.loadData(_LABEL.sub("\\1\u00a0\u00a0", document)):
-            sys.exit("it is not MusicXML")
+        loaded = toolkit.loadData(_LABEL.sub("\\1\u00a0\u00a0", document))
+        if not loaded or not document.rstrip().endswith(("</score-partwise>", "</score-timewise>")):
+            sys.exit("it is not whole MusicXML")
         note_ids = set(re.findall(r'<note [^>]*?\bid="([^"]*)"', document))
         name = "s" + hashlib.sha256(f"{index} {document}".encode()).hexdigest()[:8]
         pages = range(1, toolkit.getPageCount() + 1)
