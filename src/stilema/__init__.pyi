@@ -1,4 +1,7 @@
 from .errors import InputError as InputError
+from .live.inputs import Inputs as Inputs
+from .live.recognizer import Decision as Decision
+from .live.take_folder import TakeFolder as TakeFolder
 from .music.performance import Performance as Performance
 from .music.score import Score as Score
 from .progress import watching as watching
@@ -7,10 +10,15 @@ from .workflows.classification import Classifications as Classifications
 from .workflows.classification import classify as classify
 from .workflows.corpus import Corpus as Corpus
 from .workflows.corpus import load_corpus as load_corpus
+from .workflows.devices import ports as ports
 from .workflows.evaluation import Evaluation as Evaluation
 from .workflows.evaluation import evaluate as evaluate
 from .workflows.inspection import notes as notes
+from .workflows.listening import Listener as Listener
+from .workflows.listening import listen as listen
 from .workflows.model import Model as Model
 from .workflows.model import load_model as load_model
+from .workflows.rating import takes_to_rate as takes_to_rate
 from .workflows.reading import read as read
+from .workflows.recording import record as record
 from .workflows.training import train as train

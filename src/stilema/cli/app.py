@@ -22,6 +22,12 @@ COMMANDS = {
     "Judge music": [
         "judging:classify",
     ],
+    "Play live": [
+        "stage:record",
+        "stage:rate",
+        "stage:listen",
+        "stage:ports",
+    ],
     "Look inside a file": [
         "inspection:notes",
     ],

@@ -1,0 +1,164 @@
+"""What a player sees from the music stand: a live picture in a terminal, or else plain lines."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from rich.console import Console, Group, RenderableType
+from rich.live import Live
+from rich.panel import Panel
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+from rich.text import Text
+
+from stilema.cli.output import tell
+
+if TYPE_CHECKING:
+    from stilema import Decision, Inputs, Listener
+    from stilema.live.prompts import Prompt
+
+COLOURS = ("cyan", "red", "green", "magenta", "yellow", "blue", "dark_orange", "medium_purple1")
+ABSTENTIONS = {"silence": "silence", "unsure": "unsure", "unlike_any": "unlike any style"}
+TIMELINE_MARKS = {"silence": " ", "unsure": "?", "unlike_any": "!"}
+WIDTH = 78
+Remark = Callable[[float], str]
+
+
+def printable(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+@contextmanager
+def showing_decisions(
+    listener: Listener, inputs: Inputs, *, as_json: bool, live: bool, remark: Remark | None = None
+) -> Iterator[Callable[[Decision], object]]:
+    """A callback for the listener. `remark` says, for a time, what to write beside a decision."""
+    if as_json:
+        yield lambda decision: print(json.dumps(decision.to_json(), allow_nan=False), flush=True)
+    elif live and _can_draw(Console()):
+        decisions: deque[Decision] = deque(maxlen=WIDTH - 4)
+        with _drawing(Console(), lambda: _decisions(listener, inputs, list(decisions), remark)):
+            yield decisions.append
+    else:
+        yield lambda decision: print(_decision_line(decision, remark), flush=True)
+
+
+@contextmanager
+def showing_prompts(*, live: bool) -> Iterator[Callable[[Prompt], object]]:
+    latest: deque[Prompt] = deque(maxlen=1)
+
+    def announce(prompt: Prompt) -> None:
+        is_new = not latest or latest[0].paused or latest[0].number != prompt.number
+        if is_new and not prompt.paused:
+            tell(f"Take {prompt.number} of {prompt.total}: play {prompt.style}")
+        latest.append(prompt)
+
+    console = Console(stderr=True)
+    if live and _can_draw(console):
+        with _drawing(console, lambda: _prompt(latest[0]) if latest else "", transient=True):
+            yield latest.append
+    else:
+        yield announce
+
+
+def _can_draw(console: Console) -> bool:
+    return console.file.isatty() and not console.is_dumb_terminal
+
+
+def _drawing(
+    console: Console, picture: Callable[[], RenderableType], *, transient: bool = False
+) -> Live:
+    # The picture would follow standard error into the filter that shows warnings above it.
+    console.file = console.file
+    return Live(
+        console=console,
+        get_renderable=picture,
+        refresh_per_second=10,
+        transient=transient,
+        redirect_stdout=False,
+        redirect_stderr=sys.stderr.isatty(),
+    )
+
+
+def _percent(share: float) -> str:
+    return f"{min(share, 0.99):.0%}"  # Never rounded to certainty.
+
+
+def _answer(decision: Decision) -> str:
+    return printable(decision.style or ABSTENTIONS[decision.state])
+
+
+def _decision_line(decision: Decision, remark: Remark | None) -> str:
+    likeliest = max(decision.probabilities, key=decision.probabilities.__getitem__)
+    share = _percent(decision.probabilities[likeliest])
+    detail = {"sure": share, "unsure": f"({printable(likeliest)} {share})"}.get(decision.state, "")
+    line = f"{decision.time_seconds:7.1f} s  {f'{_answer(decision)} {detail}':<28}"
+    return f"{line}  {remark(decision.time_seconds) if remark else ''}".rstrip()
+
+
+def _decisions(
+    listener: Listener, inputs: Inputs, decisions: list[Decision], remark: Remark | None
+) -> Panel:
+    def colour(style: str | None) -> str:
+        return COLOURS[(listener.classes.number(style) - 1) % len(COLOURS)] if style else "dim"
+
+    headline = Text("listening" if listener.model else "no model yet: record, then train", "dim")
+    bars = Table.grid(padding=(0, 1), expand=True)
+    for ratio in (None, None, 1, None):
+        bars.add_column(ratio=ratio, no_wrap=True)
+    if decisions:
+        latest = decisions[-1]
+        emphasis = f"bold reverse {colour(latest.style)}" if latest.style else "dim"
+        headline = Text.assemble((f"  {_answer(latest)}  ", emphasis))
+        for style, share in latest.probabilities.items():
+            bar = ProgressBar(1, share, complete_style=colour(style), finished_style=colour(style))
+            number = str(listener.classes.number(style))
+            bars.add_row(number, Text(printable(style)[:30]), bar, _percent(share).rjust(3))
+    headline.justify = "center"
+    timeline = Text.assemble(
+        *(
+            (
+                TIMELINE_MARKS.get(d.state) or str(listener.classes.number(d.style))[-1],
+                colour(d.style),
+            )
+            for d in decisions
+        )
+    )
+    facts = [
+        f"{inputs.now_seconds:.0f} s",
+        f"{inputs.notes_heard:,} notes",
+        remark(inputs.now_seconds) if remark else "",
+        "" if inputs.connected else "waiting for the device",
+        f"recording {listener.recording}" if listener.recording else "",
+        "training" if listener.training else "",
+        "" if listener.sending else "output paused",
+    ]
+    status = Text(printable(" · ".join(filter(None, facts))), "dim")
+    return _panel(Group(headline, "", bars, "", timeline, status), inputs.name, "Ctrl-C stops")
+
+
+def _prompt(prompt: Prompt) -> Panel:
+    start, end = prompt.kept_seconds
+    kept = start <= prompt.elapsed_seconds < end
+    colour = "red" if kept else "yellow"
+    phase = "recording" if kept else "settle in" if prompt.elapsed_seconds < start else "get ready"
+    left = prompt.seconds - prompt.elapsed_seconds
+    status = f"{phase} · {prompt.notes} notes · {left:.0f} s left"
+    picture = Group(
+        "",
+        Text.assemble((f"   {prompt.style}   ", "bold reverse"), justify="center"),
+        "",
+        ProgressBar(prompt.seconds, prompt.elapsed_seconds, complete_style=colour),
+        "",
+        Text("waiting for the device" if prompt.paused else status, colour, justify="center"),
+    )
+    return _panel(picture, f"Take {prompt.number} of {prompt.total}", "Ctrl-C stops and keeps all")
+
+
+def _panel(content: RenderableType, title: str, hint: str) -> Panel:
+    return Panel(content, title=Text(printable(title)), subtitle=hint, width=WIDTH)
