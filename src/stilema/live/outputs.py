@@ -66,17 +66,21 @@ class MidiOutput:
         self._port = OutputPort(port)
         self._sent: int | None = None
 
+    @property
+    def connected(self) -> bool:
+        return self._port.connected
+
     def tend(self) -> None:
         """Watch the device. One that comes back is told the class again."""
         self._port.check()
-        if not self._port.connected:
+        if not self.connected:
             self._sent = None
 
     def announce(self, class_number: int) -> None:
         if class_number != self._sent and class_number <= MAX_CLASS:
             for start in self._starts:
                 self._port.send(bytes([*start, class_number]))
-            self._sent = class_number if self._port.connected else None
+            self._sent = class_number if self.connected else None
 
     def close(self) -> None:
         self._port.close()

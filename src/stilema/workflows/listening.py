@@ -134,8 +134,10 @@ class Listener:
 
         def decide_until(time_seconds: float) -> None:
             while schedule.due_seconds <= time_seconds:
-                self._decide(schedule.due_seconds, callback)
+                self.now_seconds = schedule.due_seconds
+                self._decide(callback)
                 schedule.advance(inputs.now_seconds)
+            self.now_seconds = time_seconds
 
         try:
             while not (schedule.finished or self._stopping.is_set()):
@@ -143,7 +145,6 @@ class Listener:
                 with self._lock:
                     for time_seconds, event in events:
                         decide_until(time_seconds)
-                        self.now_seconds = time_seconds
                         if isinstance(event, Control):
                             self._carrying_on(self._obey, event)
                             continue
@@ -152,7 +153,6 @@ class Listener:
                             self.recognizer.feed(time_seconds, event)
                         if on_message:
                             on_message(time_seconds, event)
-                    self.now_seconds = inputs.now_seconds
                     decide_until(inputs.now_seconds)
                     self._tend(connected=inputs.connected)
         finally:
@@ -246,10 +246,10 @@ class Listener:
                 self.training = Retraining(self.takes.path, like=self.model)
                 self._train_again = False
 
-    def _decide(self, time_seconds: float, callback: Callable[[Decision], object] | None) -> None:
+    def _decide(self, callback: Callable[[Decision], object] | None) -> None:
         if not self.recognizer:
             return
-        decision = self.recognizer.decide(time_seconds)
+        decision = self.recognizer.decide(self.now_seconds)
         class_number = self.classes.number(decision.style)
         if self.sending and self._osc:
             announce(self._osc, decision, class_number)

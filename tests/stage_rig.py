@@ -1,0 +1,134 @@
+"""The gear of the live tests: a patch's UDP socket, a JACK server and stilema as a process."""
+
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import uuid
+from contextlib import contextmanager
+
+import pytest
+from pythonosc.osc_message import OscMessage
+from pythonosc.udp_client import SimpleUDPClient
+
+from stilema.formats.midi import read_midi_events
+from stilema.live.messages import midi_file
+
+PATIENCE_SECONDS = 60
+
+
+def until(condition):
+    """Wait for a true value, and give it."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.01)
+    return value
+
+
+def note(onset, key, *, seconds=0.2, channel=1):
+    status = 0x8F + channel
+    return [(onset, bytes([status, key, 90])), (onset + seconds, bytes([status, key, 0]))]
+
+
+def write_midi(path, messages, seconds=0):
+    path.write_bytes(midi_file(sorted(messages, key=lambda timed: timed[0]), seconds))
+    return path
+
+
+def events_of(path):
+    return read_midi_events(path.read_bytes())
+
+
+def free_port():
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def sender(port):
+    return SimpleUDPClient("127.0.0.1", port)
+
+
+class Patch:
+    """Receives OSC as a performer's patch would."""
+
+    def __enter__(self):
+        self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+        self._socket.bind(("127.0.0.1", 0))
+        self._socket.setblocking(False)
+        self.port = self._socket.getsockname()[1]
+        self._messages = []
+        return self
+
+    def __exit__(self, *_):
+        self._socket.close()
+
+    def received(self, address):
+        try:
+            while True:
+                self._messages.append(OscMessage(self._socket.recv(65_535)))
+        except BlockingIOError:
+            return [message.params for message in self._messages if message.address == address]
+
+
+@contextmanager
+def running(command, log):
+    """A process whose output and errors go to the file `log`."""
+    with log.open("w") as file:
+        process = subprocess.Popen(
+            list(map(str, command)), stdin=subprocess.DEVNULL, stdout=file, stderr=file
+        )
+    try:
+        yield process
+    finally:
+        process.terminate()
+        process.wait(PATIENCE_SECONDS)
+
+
+def stilema_process(*arguments, log):
+    return running([sys.executable, "-m", "stilema", *arguments], log)
+
+
+def require(program):
+    if not shutil.which(program):
+        pytest.skip(f"{program} is not installed")
+
+
+@contextmanager
+def jack_server(folder):
+    """A dummy JACK server of our own, which this process and its children use."""
+    require("jackd")
+    rtmidi = pytest.importorskip("rtmidi")
+
+    def answers():
+        try:
+            with device("probe", sends=True):
+                return True
+        except rtmidi.RtMidiError:
+            return False
+
+    name = f"stilema-{uuid.uuid4().hex[:8]}"
+    # In synchronous mode a busy computer delays messages instead of dropping them.
+    command = ["jackd", "-n", name, "--no-realtime", "--sync", "-t", "5000", "-d", "dummy"]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("JACK_DEFAULT_SERVER", name)
+        patch.setenv("JACK_NO_AUDIO_RESERVATION", "1")
+        with running(command, folder / "jack.log"):
+            until(answers)
+            yield
+
+
+@contextmanager
+def device(name, *, sends):
+    """A JACK instrument that `sends`, or else a synthesizer. It is unplugged as the block ends."""
+    import rtmidi
+
+    client = (rtmidi.MidiOut if sends else rtmidi.MidiIn)(rtmidi.API_UNIX_JACK, name)
+    client.open_virtual_port("midi")
+    try:
+        yield client
+    finally:
+        client.close_port()
+        client.delete()
