@@ -10,7 +10,7 @@ from music21 import converter
 from benchmarks.figures import Figure, cpu_seconds
 from stilema.formats import kern_tokens, musicxml_notes
 from stilema.formats.corpus import music21_folder
-from stilema.formats.files import read_scores
+from stilema.formats.files import is_music_file, read_scores
 from stilema.formats.kern import read_kern
 from stilema.formats.musicxml import read_musicxml
 from stilema.formats.musicxml_writer import write_musicxml
@@ -21,7 +21,8 @@ SAMPLES = {
     "a kern Mass movement": ("renaissance/josquin", 8),
     "a kern sonata movement": ("sonatas/mozart", 8),
     "a MusicXML chorale": ("chorales/apel", 20),
-    "an .mxl psalm": ("chorales/goudimel", 20),
+    "an .mxl psalm": ("chorales/goudimel", 40),
+    "an .mxl chorale": (music21_folder() / "bach", 40),
     "an .mxl quartet movement": (music21_folder() / "mozart/k80", 4),
     "an ABC tune": (music21_folder() / "ryansMammoth", 40),
 }
@@ -30,7 +31,7 @@ SAMPLES = {
 def run(data: Path) -> list[Figure]:
     figures = []
     for name, (folder, count) in SAMPLES.items():
-        files = sorted(path for path in (data / folder).iterdir() if path.is_file())
+        files = sorted(path for path in (data / folder).iterdir() if is_music_file(path))
         figures.append(_beside_music21(name, random.Random(0).sample(files, count)))
     return [*figures, *_growth(), _engraving(data / "chorales/bach/chor005.krn")]
 
@@ -49,7 +50,9 @@ def _beside_music21(name: str, files: list[Path]) -> Figure:
             converter.parse(path, forceSource=True, storePickle=False)
 
     with warnings.catch_warnings(action="ignore"):
-        each = [1000 * cpu_seconds(work, repeats=2) / len(files) for work in (ours, theirs)]
+        # Taking turns spreads a busy moment of the machine over both.
+        turns = [[cpu_seconds(work) for work in (ours, theirs)] for _ in range(3)]
+    each = [1000 * min(seconds) / len(files) for seconds in zip(*turns, strict=True)]
     return Figure(f"reading {name}", each[0], "ms", "music21", each[1])
 
 

@@ -6,6 +6,10 @@ def test_a_pickup_is_bar_0_and_ends_on_the_last_beat():
     assert places(melody("*M3/4 4c = 2.d = 2e")) == [(0, 3), (1, 1), (2, 1)]
 
 
+def test_a_piece_with_a_barline_and_no_time_has_one_bar():
+    assert len(melody("=1 ==").bars) == 1
+
+
 def test_printed_numbers_are_kept():
     assert places(melody("*M2/4 2c =18 2d =19a 2e =19b 2f")) == [(17, 1), (18, 1), (19, 1), (19, 1)]
 

@@ -31,7 +31,8 @@ DUET_MEI = """<mei xmlns="http://www.music-encoding.org/ns/mei"><music><body><md
 <note pname="c" oct="5" dur="8"/></beam></tuplet><note pname="a" oct="4" dur="4"/></layer></staff>
 <staff n="2"><layer n="1"><note pname="d" oct="3" dur="4"/><note pname="d" oct="3" dur="2"/></layer>
 </staff></measure>
-<measure n="3"><staff n="1"><layer n="1"><note xml:id="c" pname="g" oct="4" dur="2"/></layer></staff>
+<measure n="3"><staff n="1"><layer n="1"><note xml:id="c" pname="g" oct="4" dur="2"/>
+</layer></staff>
 <staff n="2"><layer n="1"><note pname="g" oct="2" dur="2" fermata="below"/></layer></staff>
 <fermata startid="#c"/></measure></section></score></mdiv></body></music></mei>"""
 DUETS = {
@@ -82,7 +83,7 @@ def test_notation_is_not_a_performance(tmp_path):
 
 def test_a_missing_file_and_an_oversized_one(tmp_path):
     with pytest.raises(InputError, match="check the path"):
-        read_scores(path := tmp_path / "a.krn")
+        read_scores(path := tmp_path / "a.xml")
     with path.open("wb") as file:
         file.truncate(MAX_BYTES + 1)
     with pytest.raises(InputError, match="100,000,000 bytes"):

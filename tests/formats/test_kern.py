@@ -78,13 +78,18 @@ def test_exchanged_and_added_spines():
     assert 67 in score.pitch
 
 
-def test_staff_numbers_overrule_the_order_of_spines():
-    assert kern("*staff1,*staff2", "4c,4C").pitch.tolist() == [60, 48]
+def test_staff_numbers_join_spines_but_do_not_reorder_them():
+    score = kern("*staff1,*staff2,*staff2", "4C,4e,4g")
+    assert (score.pitch.tolist(), score.staff.tolist()) == ([67, 64, 48], [0, 0, 1])
 
 
 def test_text_spines_and_a_stray_accent():
     [score] = read_kern("**kern\t**text\n4c\tface\n4á\tbad\n*-\t*-\n".encode())
     assert score.pitch.tolist() == [60, 69]
+
+
+def test_a_duration_without_a_pitch_keeps_its_time():
+    assert notes(melody("4c 4 4d")) == [(0, 1, 60), (2, 1, 62)]
 
 
 def test_a_barline_that_every_voice_holds_across():

@@ -42,7 +42,7 @@ def test_playing_to_a_click_is_quantized():
 
 
 def test_short_rests_and_small_values_survive():
-    score = melody("*M4/4 8.c 16r 2..d 8r 32e 32f 16g 20a 20b 20a 20b 20a 4c 4d")
+    score = melody("*M4/4 8.c 16r 2..d 8r 32e 32f 16g 8f 20a 20b 20a 20b 20a 4d")
     assert notes(through_midi(score)) == notes(score)
 
 

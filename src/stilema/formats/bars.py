@@ -135,7 +135,7 @@ def _place_bars(
         following = None if last else printed[row + 1]
         missing = metre.quarters - length
         short = missing > TOLERANCE_QUARTERS
-        completes = short and abs(length - lacking) < TOLERANCE_QUARTERS
+        completes = short and row > 0 and abs(length - lacking) < TOLERANCE_QUARTERS
         unnumbered = numbered and number is None
         if completes or (short and unnumbered and length < lacking):
             downbeat, step = downbeats[-1], 0

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from stilema.errors import InputError, blaming
-from stilema.formats.limits import MAX_BYTES, check_limit
+from stilema.formats.limits import MAX_BYTES, MAX_TEXT_BYTES, check_limit
 from stilema.music.performance import Performance
 from stilema.music.score import Score
 
@@ -88,12 +88,13 @@ def read_performance(path: Path) -> Performance:
 
 def _content(path: Path) -> bytes:
     size = path.stat().st_size
-    if path.is_dir():
-        raise InputError("this is a folder; name a file in it")
     if not is_music_file(path):
+        if path.is_dir():
+            raise InputError("this is a folder; name a file in it")
         known = "give a kern (.krn), MusicXML (.musicxml, .xml, .mxl), ABC, MEI or MIDI file"
         raise InputError(conversion_advice(path) or f"the extension is not known; {known}")
-    check_limit(size, MAX_BYTES, "bytes")
+    terse = path.suffix.lower() in KERN_EXTENSIONS | {".abc"}
+    check_limit(size, MAX_TEXT_BYTES if terse else MAX_BYTES, "bytes")
     if not size:
         raise InputError("the file is empty; save or fetch it again")
     return path.read_bytes()

@@ -1,7 +1,7 @@
 """Humdrum ``**kern`` files to scores.
 
 Each line of a file is one moment, and each column (spine) one voice. The rightmost spine is the
-top staff unless ``*staff`` numbers say otherwise; the halves of a split spine share their staff.
+top staff. The halves of a split spine share a staff, as do spines with one ``*staff`` number.
 """
 
 from __future__ import annotations
@@ -24,6 +24,7 @@ from stilema.music.key import Key
 from stilema.music.score import TOLERANCE_QUARTERS, Score
 
 _STAFF = re.compile(r"\*staff([0-9]{1,3})")
+_MOST_NUMBERS = MAX_NOTES * len(FIELDS)
 _PATH_CHANGES = {"*^", "*v", "*x", "*+", "*-"}
 
 
@@ -135,13 +136,14 @@ class _Piece:
                         notes += note
             if later < spine.busy_until < following:
                 following = spine.busy_until
+        if len(notes) > _MOST_NUMBERS:
+            check_limit(len(notes) / len(FIELDS), MAX_NOTES, "notes")
         if begun:
             self.last_onset, self.now = now, following
         elif all(tokens[column] == "." for column, _ in self.voices):
             self._move_barline_under_held_notes()
 
     def _read_barline(self, tokens: list[str]) -> None:
-        check_limit(len(self.notes) / len(FIELDS), MAX_NOTES, "notes")
         number = parse_bar_number(tokens[self.voices[-1][0] if self.voices else 0])
         if number is not None or self.now not in self.marks.barlines:
             self.marks.barlines[self.now] = number
@@ -206,9 +208,8 @@ class _Piece:
         table = np.array(self.notes, dtype=np.float64).reshape(-1, len(FIELDS))
         layer, track = table[:, 1], table[:, 2].astype(int)
         from_top = np.arange(self.tracks)[::-1]
-        staves = np.array([self.staff_of_track.get(t, -1) for t in range(self.tracks)])[track]
-        if (staves < 0).any():
-            staves = from_top[track]
+        names = [self.staff_of_track.get(t, -1 - t) for t in reversed(range(self.tracks))]
+        staves = np.array([names.index(name) for name in reversed(names)])[track]
         table[:, 1] = (staves * MAX_VOICES + from_top[track]) * MAX_VOICES + layer
         table[:, 2] = staves
         return build_score(

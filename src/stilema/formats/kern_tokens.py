@@ -25,12 +25,15 @@ _PITCH = re.compile(r"([a-gA-G])\1*")
 _METRE = re.compile(rf"\*M([0-9]{{1,4}}(?:\+[0-9]{{1,4}})*)/{_RECIPROCAL}")
 _KEY = re.compile(r"\*([a-gA-G])([#-]?):([a-z]{3})?")
 _BAR_NUMBER = re.compile(r"[0-9]{1,9}")
+_LONGEST_TOKEN = 1000
 _MINOR_MODES = ("dor", "phr", "aeo", "loc")
 
 
 @lru_cache(maxsize=1 << 16)
 def parse_event(token: str) -> tuple[float, tuple[Note, ...]]:
     """How long a note, chord or rest holds its spine, and its notes. Grace notes take no time."""
+    if len(token) > _LONGEST_TOKEN:
+        raise InputError(f"{token[:20]!r}... is too long for a chord; separate fields by tabs")
     notes = []
     held = 0.0
     grace = False

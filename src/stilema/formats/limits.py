@@ -3,6 +3,8 @@
 from stilema.errors import InputError
 
 MAX_BYTES = 100_000_000
+MAX_TEXT_BYTES = 20_000_000  # Kern and ABC are far terser than XML.
+MAX_XML_TAGS = 6_000_000
 MAX_NOTES = 1_000_000
 MAX_BARS = 100_000
 MAX_VOICES = 1_000

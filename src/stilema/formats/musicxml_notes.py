@@ -47,7 +47,7 @@ def note_texts(part: Element) -> list[bytes]:
         raise InputError(
             f"line {part.sourceline}: a <note> of this part is empty or misplaced; correct it"
         )
-    return [piece[piece.find(b">", piece.rfind(b"<note")) + 1 :] for piece in pieces]
+    return [piece.rpartition(b"<note")[2].partition(b">")[2] for piece in pieces]
 
 
 @lru_cache(maxsize=1 << 15)

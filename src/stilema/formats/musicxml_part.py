@@ -53,10 +53,11 @@ class Part:
     def table(self, bar_starts: list[float], *, rank: int) -> np.ndarray:
         """The notes, with voices and staves that sort after those of the parts above."""
         table = np.array(self.notes, dtype=np.float64).reshape(-1, len(FIELDS))
-        table[:, 0] += np.repeat(bar_starts[: len(self.lengths)], self._notes_in_bar)
-        order = [(staff, len(name), name, n) for (name, n), (_, staff) in self._voices.items()]
-        places = np.argsort(sorted(range(len(order)), key=order.__getitem__))
-        table[:, 1] = places[table[:, 1].astype(int)]
+        table[:, 0] += np.array(bar_starts[: len(self.lengths)]).repeat(self._notes_in_bar)
+        if len(self._voices) > 1:
+            order = [(staff, len(name), name, n) for (name, n), (_, staff) in self._voices.items()]
+            places = np.argsort(sorted(range(len(order)), key=order.__getitem__))
+            table[:, 1] = places[table[:, 1].astype(int)]
         if self._tablature:
             # Tablature under a staff repeats its notes.
             notated = ~np.isin(table[:, 2], list(self._tablature))

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 # Ways to divide a quarter, simplest first, and what each must gain in fit to be chosen.
-_DIVISIONS = np.array([1, 2, 4, 3, 6, 8, 12, 16, 5, 24, 32, 7, 48])
-_COSTS = np.array([0, 1, 2.5, 3.5, 6, 7, 11, 12, 13, 16, 17, 18, 22])
+_DIVISIONS = np.array([1, 2, 4, 3, 6, 8, 12, 16, 5, 10, 24, 32, 7, 48])
+_COSTS = np.array([0, 1, 2.5, 3.5, 6, 7, 11, 12, 13, 15, 16, 17, 18, 22])
 _PLAYED_SPREAD = 0.035
 _SPELLING_REACH = 24
 
@@ -14,7 +14,7 @@ _SPELLING_REACH = 24
 def timing_spread(onsets: np.ndarray, tick: float) -> float:
     """How far onsets stray from the grid: about a tick if a program placed them."""
     distinct = np.unique(onsets)
-    error = np.min([np.abs(distinct - np.rint(distinct * n) / n) for n in (24, 16, 5, 7)], axis=0)
+    error = np.min([np.abs(distinct - np.rint(distinct * n) / n) for n in (24, 16, 10, 7)], axis=0)
     exact = np.mean(error <= min(tick, 0.005) * 1.01) > 0.8
     return min(tick / 2, 0.003) if exact else _PLAYED_SPREAD
 

@@ -10,7 +10,7 @@ from typing import TypeAlias
 from lxml import etree
 
 from stilema.errors import InputError
-from stilema.formats.limits import MAX_BYTES, check_limit
+from stilema.formats.limits import MAX_BYTES, MAX_XML_TAGS, check_limit
 from stilema.formats.text import decode
 
 Element: TypeAlias = etree._Element
@@ -19,6 +19,8 @@ _CONTAINER = "META-INF/container.xml"
 
 def parse_xml(content: bytes) -> Element:
     """The root element. lxml itself refuses nesting deeper than 256 levels."""
+    if len(content) > MAX_XML_TAGS:
+        check_limit(content.count(b"<"), MAX_XML_TAGS, "XML tags")
     # The declared encoding is overruled: editors change the real one and leave the declaration.
     parser = etree.XMLParser(
         encoding="utf-8",
