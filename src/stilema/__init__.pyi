@@ -13,6 +13,9 @@ from .workflows.corpus import load_corpus as load_corpus
 from .workflows.devices import ports as ports
 from .workflows.evaluation import Evaluation as Evaluation
 from .workflows.evaluation import evaluate as evaluate
+from .workflows.harmonization import Harmonization as Harmonization
+from .workflows.harmonization import harmonize as harmonize
+from .workflows.harmonization import harmonize_in_each_style as harmonize_in_each_style
 from .workflows.inspection import notes as notes
 from .workflows.listening import Listener as Listener
 from .workflows.listening import listen as listen

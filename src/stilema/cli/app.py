@@ -28,6 +28,9 @@ COMMANDS = {
         "stage:listen",
         "stage:ports",
     ],
+    "Write music": [
+        "harmonizing:harmonize",
+    ],
     "Look inside a file": [
         "inspection:notes",
     ],

@@ -1,0 +1,1 @@
+"""Four-part writing from the experts, after HARMONET (Hild, Feulner and Menzel, 1991)."""

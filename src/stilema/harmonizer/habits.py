@@ -1,0 +1,65 @@
+"""A style's counts as costs and rates. A cost is how much rarer a choice is than the usual one."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stilema.attribution.contexts import NO_NOTE, OUTPUTS
+from stilema.attribution.experts import Tally
+from stilema.attribution.part_writing import WIDEST_FIGURE, PartWriting
+
+# A row of counts is trusted as far as it outweighs so many cases of a broader one.
+PRIOR_CASES = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Habits:
+    """`moves`, `bass_moves`, `gaps` and `doublings` are costs, laid out as in `PartWriting`.
+
+    `positions` is the probability of inversion × dissonance for each function × melody degree,
+    and `usual_positions` that for any chord. `figures` is the probability of each note halfway
+    through a voice's move. The rates are for each voice, per beat.
+    """
+
+    moves: np.ndarray
+    bass_moves: np.ndarray
+    gaps: np.ndarray
+    doublings: np.ndarray
+    positions: np.ndarray
+    usual_positions: np.ndarray
+    figures: np.ndarray
+    figure_rates: np.ndarray
+    suspension_rates: np.ndarray
+
+    @classmethod
+    def of(cls, writing: PartWriting, tally: Tally) -> Habits:
+        functions, *position = OUTPUTS
+        counts = np.zeros((functions, NO_NOTE + 1, *position))
+        function, inversion, dissonance = tally.outputs.T
+        np.add.at(counts, (function, tally.features[:, 1], inversion, dissonance), tally.counts)
+        usual = _shares(counts.sum(axis=(0, 1)), np.full(position, 1 / np.prod(position)))
+        by_function = _shares(counts.sum(axis=1, keepdims=True), usual)
+        beats = np.maximum(writing.figures.sum(axis=(1, 2)), 1)
+        plain = writing.figures[:, :, WIDEST_FIGURE].sum(axis=1)
+        return cls(
+            _costs(writing.moves, axis=1),
+            _costs(writing.bass_moves, axis=2),
+            _costs(writing.gaps, axis=1),
+            _costs(writing.doublings, axis=(1, 2)),
+            _shares(counts, by_function),
+            usual,
+            writing.figures / (writing.figures.sum(axis=2, keepdims=True) + PRIOR_CASES),
+            1 - plain / beats,
+            writing.suspensions[:, 0] / beats,
+        )
+
+
+def _shares(counts: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    total = counts.sum(axis=(-2, -1), keepdims=True)
+    return (counts + PRIOR_CASES * prior) / (total + PRIOR_CASES)
+
+
+def _costs(counts: np.ndarray, *, axis: int | tuple[int, ...]) -> np.ndarray:
+    return np.log((counts.max(axis=axis, keepdims=True) + 1) / (counts + 1))

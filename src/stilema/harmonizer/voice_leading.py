@@ -1,0 +1,171 @@
+"""The cost of going from one chord to the next: the style's habits, and the rules of the craft.
+
+Every function takes the candidates before and after, and gives a matrix of before × after.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from stilema.attribution.part_writing import WIDEST_MOVE
+from stilema.harmonizer import chords
+from stilema.harmonizer.chords import FOURTH, QUALITY, ROOT, SEVENTH
+from stilema.harmonizer.habits import Habits
+from stilema.harmonizer.rules import (
+    BASS,
+    CHROMATIC,
+    FORBIDDEN,
+    LOWER,
+    LOWER_VOICES,
+    SOPRANO,
+    UPPER,
+    is_perfect,
+    is_singable,
+)
+from stilema.harmonizer.voicings import PLAIN, SUSPENDED, Voicings
+from stilema.theory.functions import MAJOR
+
+INNER_MOVE_WEIGHT = 0.5
+BASS_MOVE_WEIGHT = 0.6
+SERIOUS, POOR, SLIGHT = 9.0, 3.5, 1.2
+
+
+class Junction(NamedTuple):
+    """What the melody does between two steps.
+
+    `first` is its first key in the earlier step, `last` its last key there and `arrival` its first
+    in the later one. `breath` is true after the end of a phrase.
+    """
+
+    first: int
+    last: int
+    arrival: int
+    breath: bool
+    stressed: bool
+
+
+def leading_costs(
+    before: Voicings, after: Voicings, junction: Junction, habits: Habits
+) -> np.ndarray:
+    move = _differences(before.pitch, after.pitch)
+    fifths = _differences(before.fifths, after.fifths)
+    # A new phrase is freer in how it sets out, but parallels are heard across the breath.
+    style = _lines(before, after, move, habits) + _texture(before, after, move, junction)
+    style += _false_relations(before, after, fifths)
+    cost = style * (0.5 if junction.breath else 1) + _awkward_leaps(move, fifths)
+    cost += _parallels(before, after, move, junction)
+    cost += _dissonances(before, after, move, junction)
+    if not junction.breath:
+        cost += _leading_notes(before, after, move)
+    return cost
+
+
+def _differences(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """Voices × before × after."""
+    return after.T.astype(np.int8)[:, None, :] - before.T.astype(np.int8)[:, :, None]
+
+
+def _lines(before: Voicings, after: Voicings, move: np.ndarray, habits: Habits) -> np.ndarray:
+    cell = move.clip(-WIDEST_MOVE, WIDEST_MOVE) + WIDEST_MOVE
+    inner = sum(habits.moves[voice].take(cell[voice]) for voice in LOWER_VOICES[:-1])
+    was_inverted, is_inverted = np.minimum(before.inversion, 1), np.minimum(after.inversion, 1)
+    bass = habits.bass_moves[was_inverted[:, None], is_inverted, cell[BASS]]
+    return INNER_MOVE_WEIGHT * inner + BASS_MOVE_WEIGHT * bass
+
+
+def _awkward_leaps(move: np.ndarray, fifths: np.ndarray) -> np.ndarray:
+    move, fifths = move[1:], fifths[1:]
+    chromatic = (np.abs(move) == 1) & (np.abs(fifths) == CHROMATIC)
+    # Falling a diminished fourth or fifth to a leading note is an idiom of the bass.
+    idiom = (move[-1] < 0) & (move[-1] >= -6) & ((fifths[-1] == 6) | (fifths[-1] == 8))
+    awkward = ~is_singable(move, fifths) & ~chromatic
+    awkward[-1] &= ~idiom
+    wide = (np.abs(move[:-1]) > 7).any(axis=0)
+    slight = chromatic.any(axis=0) | idiom
+    return FORBIDDEN * awkward.any(axis=0) + POOR * wide + SLIGHT * slight
+
+
+def _texture(before: Voicings, after: Voicings, move: np.ndarray, junction: Junction) -> np.ndarray:
+    """Overlapping voices, all voices one way, hidden parallels, and a bass stuck over a stress."""
+    overlap = np.zeros(move.shape[1:], bool)
+    for voice in LOWER_VOICES:
+        overlap |= after.pitch[:, voice] > before.pitch[:, [voice - 1]]
+        overlap |= after.pitch[:, voice - 1] < before.pitch[:, [voice]]
+    melody = junction.arrival - junction.last
+    similar = move * np.sign(melody) > 0
+    slight = overlap.astype(np.int8) + similar[1:].all(axis=0)
+    if junction.stressed and not junction.breath:
+        slight += (move[BASS] == 0) & (after.dissonance == PLAIN)
+    hidden = similar[BASS] & is_perfect(junction.arrival - after.pitch[:, BASS]) & (abs(melody) > 2)
+    return SLIGHT * slight + POOR * (hidden & (before.function[:, None] != after.function))
+
+
+def _parallels(
+    before: Voicings, after: Voicings, move: np.ndarray, junction: Junction
+) -> np.ndarray:
+    def pairs(upper_before: np.ndarray, upper_after: np.ndarray, lower: int) -> np.ndarray:
+        """1 where a fifth or octave moves to another in parallel, and -1 in contrary motion."""
+        was, now = upper_before - before.pitch[:, lower], upper_after - after.pitch[:, lower]
+        kept = np.where(is_perfect(was), was % 12, -1)[:, None] == now % 12
+        upper_move = np.sign(upper_after - upper_before[:, None]).astype(np.int8)
+        return kept * upper_move * np.sign(move[lower])
+
+    first, last, arrival = (np.array([key]) for key in junction[:3])
+    heard = [
+        pairs(last, arrival, lower)
+        if upper == SOPRANO
+        else pairs(before.pitch[:, upper], after.pitch[:, upper], lower)
+        for upper, lower in zip(UPPER, LOWER, strict=True)
+    ]
+    cost = 2 * FORBIDDEN * (np.max(heard, axis=0) > 0) + SERIOUS * (np.min(heard, axis=0) < 0)
+    if junction.first != junction.last:
+        # The melody's quick notes do not hide parallels from beat to beat.
+        cost += SERIOUS * np.any([pairs(first, arrival, v) > 0 for v in LOWER_VOICES], axis=0)
+    return cost
+
+
+def _false_relations(before: Voicings, after: Voicings, fifths: np.ndarray) -> np.ndarray:
+    """A note followed by its sharp or flat in another voice, rather than in its own."""
+    was, now = (np.bitwise_or.reduce(1 << (c.fifths + 24), axis=1) for c in (before, after))
+    altered = ((was << CHROMATIC) | (was >> CHROMATIC))[:, None] & now > 0
+    return SERIOUS * (altered & ~(np.abs(fifths) == CHROMATIC).any(axis=0))
+
+
+def _dissonances(
+    before: Voicings, after: Voicings, move: np.ndarray, junction: Junction
+) -> np.ndarray:
+    """Suspensions and sevenths are prepared and resolved, and a six-four leads to its dominant."""
+    held, falls = move == 0, (move == -1) | (move == -2)
+    same_function = before.function[:, None] == after.function
+    was, now = before.role.T[:, :, None], after.role.T[:, None, :]
+    lingers = held & (was != FOURTH) & (now >= SEVENTH)
+    wrong = (before.falling.T[:, :, None] & ~falls & ~lingers).any(axis=0)
+    wrong |= ((now == FOURTH) & ~held).any(axis=0)
+    wrong |= (before.dissonance == SUSPENDED)[:, None] & ~same_function
+    needs_preparing = (now == SEVENTH) & (QUALITY[after.function] != MAJOR)
+    wrong |= (needs_preparing & ~held & ~(falls & same_function)).any(axis=0)
+    stays_for_dominant = (move[BASS] % 12 == 0) & (after.inversion == ROOT)
+    wrong |= before.six_four[:, None] & ~(stays_for_dominant & (QUALITY[after.function] == MAJOR))
+    if junction.breath:
+        wrong |= (after.dissonance == SUSPENDED) | after.six_four
+
+    steps = np.abs(move) <= 2
+    poor = (after.falling.T[:, None, :] & ~steps)[1:].any(axis=0)
+    # A fifth in the bass passes by step, and a resolution needs a change of harmony to be heard.
+    passing_before, passing = ((c.inversion == chords.FIFTH) & ~c.six_four for c in (before, after))
+    poor |= passing_before[:, None] & ~steps[BASS] | passing & (np.abs(move[BASS]) > 5)
+    poor |= ((was == SEVENTH) & (now != SEVENTH)).any(axis=0) & same_function
+    return FORBIDDEN * wrong + POOR * poor
+
+
+def _leading_notes(before: Voicings, after: Voicings, move: np.ndarray) -> np.ndarray:
+    """A leading note rises if it can. An inner voice may drop to the fifth, as chorales do."""
+    leading = before.leading.T[1:, :, None]
+    goal = (np.where(before.leading, before.fifths, -99).max(axis=1) - 5)[:, None, None]
+    can_rise = (chords.FIFTHS[after.function, :SEVENTH] == goal).any(axis=2)
+    strays = leading & (move[1:] != 1) & can_rise
+    drops = strays[:-1] & (move[1:-1] == -4) & (after.role.T[1:-1, None, :] == chords.FIFTH)
+    serious = strays[-1] | (strays[:-1] & ~drops).any(axis=0)
+    leaps_away = (leading & (np.abs(move[1:]) > 2)).any(axis=0) & ~can_rise
+    changes = before.function[:, None] != after.function
+    return SERIOUS * serious + 1.5 * SLIGHT * (drops.any(axis=0) | leaps_away & changes)
