@@ -15,25 +15,8 @@ from stilema.formats.musicxml import read_musicxml
 seeded = settings(max_examples=300, derandomize=True, database=None, deadline=None)
 NUMBERS = ["0", "-1", "7", "0.5", "1e9", "1e-9", "inf", "", "9" * 30, "3+2", "²"]
 KERN_TOKENS = [
-    "*^",
-    "*v",
-    "*x",
-    "*+",
-    "*-",
-    "**kern",
-    ".",
-    "=",
-    "=0",
-    "*M3/0",
-    "*M1/3%2",
-    "*staff9",
-    "*k[f#]",
-    "0%0c",
-    "[4c",
-    "4c]",
-    "q",
-    "4r",
-    "!",
+    *("*^", "*v", "*x", "*+", "*-", "**kern", "*M3/0", "*M1/3%2", "*staff9", "*k[f#]"),
+    *(".", "=", "=0", "0%0c", "[4c", "4c]", "q", "4r", "!"),
 ]
 XML_ELEMENTS = [
     "<backup><duration>9</duration></backup>",
