@@ -12,5 +12,6 @@ def test_classes_count_from_one_and_survive_a_new_model():
 
 def test_numbered_styles_keep_their_numbers_in_a_new_run():
     classes = Classes({4: "rock"})
-    classes.admit(["calm", "class 1", "class 10", "rock"])
+    classes.admit(["calm", "class 0", "class 1", "class 10", "rock"])
+    assert classes.number("class 0") == 0
     assert [classes.number(s) for s in ("calm", "class 1", "class 10", "rock")] == [2, 1, 10, 4]

@@ -38,7 +38,7 @@ def test_a_port_is_chosen_by_name_part_or_number(monkeypatch):
     for wanted, problem in ((None, "several"), ("midi", "several"), ("piano", "is called")):
         with pytest.raises(InputError, match=f"{problem}.*TD-17"):
             choose_port("input", wanted)
-    names.pop()
+    names[2] = "stilema:output"
     assert choose_port("input", None).name == names[1]
 
 

@@ -5,6 +5,7 @@ import threading
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import pytest
 from stage_rig import (
     Patch,
@@ -67,6 +68,26 @@ def test_decisions_fall_on_the_windows_of_the_file(model_file, tmp_path):
     assert [d.time_seconds for d in decisions_of(model_file, short)] == [7]
     other = decisions_of(model_file, tmp_path / "a.mid", window_seconds=19, hop_seconds=0.5)
     assert [d.time_seconds for d in other] == [19.1, 19.6, 20.1]
+
+
+def test_a_replay_without_steadying_equals_batch_scoring(model_file, solo):
+    model = stilema.load_model(model_file)
+    example = model.method.prepare(events_of(solo).performance())
+    batch = model.classifier.judge_windows(example.features).probabilities
+    live = decisions_of(model, solo, steady=False)
+    assert [d.time_seconds - 5 for d in live] == pytest.approx(example.start_seconds.tolist())
+    assert np.array([list(d.probabilities.values()) for d in live]) == pytest.approx(batch)
+
+
+def test_messages_are_passed_on_and_a_threshold_outlives_the_model(model_file, solo):
+    listener, messages = stilema.Listener(model_file), []
+    listener.set_threshold(0.9)
+    assert listener.recognizer.threshold == 0.9
+    listener.use(model_file)
+    assert listener.recognizer.threshold == 0.9
+    with stilema.Inputs(replay=solo, fast=True) as inputs:
+        listener.run(inputs, on_message=lambda *timed: messages.append(timed))
+    assert messages[:100] == list(events_of(solo).messages())[:100]
 
 
 def test_the_command_prints_json_lines_and_sends_osc(stilema_command, model_file, solo):
@@ -170,6 +191,7 @@ def test_wekinator_records_and_trains_while_decisions_go_on(model_file, tmp_path
         assert len(patch.received("/wek/outputs")) == sent
     assert model_file.read_bytes() == old_model
     next_day = stilema.Listener(None, takes=folder)
+    assert stilema.Listener(next((folder / "models").iterdir())).takes.path == folder
     assert next_day.model.method_name == "linear"
     assert [next_day.classes.number(style) for style in next_day.model.styles] == [5, 2]
 

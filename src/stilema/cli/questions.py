@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 
 from stilema.cli.displays import printable
 from stilema.cli.output import complain, tell
@@ -27,7 +26,7 @@ def ask_for_ratings(takes: TakeFolder, waiting: list[BlindTake], output: Synthes
     deleted: set[int] = set()
     place = 0
     tell(HELP)
-    with suppress(KeyboardInterrupt):
+    try:
         while place < len(waiting):
             take = waiting[place]
             try:
@@ -54,6 +53,8 @@ def ask_for_ratings(takes: TakeFolder, waiting: list[BlindTake], output: Synthes
                     tell("Deleted; b brings it back.")
                 heard.append(place)
                 place += 1
+    except KeyboardInterrupt:
+        tell("")
 
 
 def _ask(styles: list[str]) -> dict[str, float] | str:

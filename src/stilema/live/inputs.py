@@ -154,7 +154,7 @@ def open_inputs(
         try:
             port = choose_port("input", None).name
         except InputError as error:
-            raise InputError(f"{error} (--port), or use --replay FILE or --osc-in PORT") from error
+            raise InputError(f"{error}. Input comes by --port, --replay or --osc-in") from error
     return Inputs(port=port, replay=replay, fast=fast, osc_in=osc_in, channels=channels)
 
 

@@ -141,7 +141,7 @@ def parse(content: bytes) -> bytes | Control | None:
 
 def _control(name: str, values: list[float]) -> Control | None:
     if name == "outputs":
-        return Control(name, round(values[0])) if values and 1 <= values[0] <= MAX_CLASS else None
+        return Control(name, round(values[0])) if values and 0 <= values[0] <= MAX_CLASS else None
     return Control(name) if name in CONTROLS else None
 
 

@@ -16,7 +16,7 @@ from stilema.music.tracker import CONTROL
 
 ABSTENTION = 0
 DEFAULT_CONTROLLER = 20  # The first that the MIDI specification leaves undefined.
-_NUMBERED_STYLE = re.compile(r"class [1-9]\d{0,2}")
+_NUMBERED_STYLE = re.compile(r"class \d{1,3}")
 
 
 class Classes:
@@ -28,7 +28,7 @@ class Classes:
     def admit(self, styles: Iterable[str]) -> None:
         """Number new styles: ``class 3`` is 3, and the others take the first free numbers."""
         for style in sorted(styles, key=lambda style: not _NUMBERED_STYLE.fullmatch(style)):
-            if self.number(style) == ABSTENTION:
+            if comparable(style) not in map(comparable, self._styles.values()):
                 named = [int(style.split()[1])] if _NUMBERED_STYLE.fullmatch(style) else []
                 candidates = itertools.chain(named, itertools.count(1))
                 self._styles[next(n for n in candidates if n not in self._styles)] = style

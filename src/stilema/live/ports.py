@@ -30,6 +30,7 @@ QUEUE_MESSAGES = 16_384
 _BINDINGS = {"rtmidi": "get_compiled_api", "supriya_midi": "get_compiled_apis"}
 # ALSA and Windows end a name with numbers that change when a device is plugged in again.
 _ADDRESS = re.compile(r" \d+$" if sys.platform == "win32" else r" \d+:\d+$")
+_NO_DEVICE = re.compile(f"Midi Through|{CLIENT_NAME}")
 _muting = threading.RLock()
 logger = logging.getLogger("stilema")
 
@@ -53,7 +54,7 @@ def choose_port(direction: Direction, wanted: str | None) -> PortName:
     """The port with this name, number or part of a name; without one, the only port there is."""
     ports = list_ports(direction)
     if wanted is None:
-        matches = [port for port in ports if "midi through" not in port.name.lower()]
+        matches = [port for port in ports if not _NO_DEVICE.match(port.name)]
     elif wanted.lower() == VIRTUAL:
         if sys.platform == "win32":
             raise InputError("Windows has no virtual ports; make one with loopMIDI and name it")

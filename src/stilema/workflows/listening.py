@@ -21,7 +21,7 @@ from stilema.live.take_folder import TakeFolder
 from stilema.live.takes import MAX_TAKE_SECONDS
 from stilema.workflows.model import Model, load_model
 from stilema.workflows.recognition import recognizer
-from stilema.workflows.retraining import Retraining, newest_model
+from stilema.workflows.retraining import Retraining, newest_model, takes_folder_of
 
 logger = logging.getLogger("stilema")
 
@@ -89,7 +89,7 @@ class Listener:
         if takes is None:
             if model is None:
                 raise InputError("name a model, or a folder of takes to make one in (--takes)")
-            takes = "takes" if isinstance(model, Model) else f"{Path(model).stem}-takes"
+            takes = "takes" if isinstance(model, Model) else takes_folder_of(Path(model))
         if hop_seconds is not None:
             check_seconds("hop", hop_seconds, HOP_SECONDS_RANGE)
         self.takes = TakeFolder(takes)
@@ -266,13 +266,13 @@ class Listener:
             self.finish_take()
             if control.name == "train":
                 self.train()
-        elif control.name == "startRecording" or self.recording:
-            self._class_number = control.class_number or self._class_number
-            style = self.classes.style(self._class_number)
-            if style != self.recording:
-                self.start_take(style)
         else:
-            self._class_number = control.class_number
+            if control.name == "outputs":
+                self._class_number = control.class_number
+            if control.name == "startRecording" or self.recording:
+                style = self.classes.style(self._class_number)
+                if style != self.recording:
+                    self.start_take(style)
 
     def _tend(self, *, connected: bool) -> None:
         if self._midi:

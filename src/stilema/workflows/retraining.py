@@ -12,6 +12,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from stilema.errors import InputError
+from stilema.formats.manifest import MANIFEST_NAME
 from stilema.workflows.model import EXTENSION, Model, load_model
 from stilema.workflows.recognition import window_parts
 
@@ -20,6 +21,13 @@ MODELS_FOLDER = "models"
 
 def newest_model(takes: Path) -> Path | None:
     return max((takes / MODELS_FOLDER).glob(f"model-*{EXTENSION}"), default=None)
+
+
+def takes_folder_of(model: Path) -> Path:
+    """The folder that a model was trained in while listening, or else a new one named after it."""
+    if model.parent.name == MODELS_FOLDER and (model.parents[1] / MANIFEST_NAME).is_file():
+        return model.parents[1]
+    return Path(f"{model.stem}-takes")
 
 
 class Retraining:
