@@ -78,7 +78,7 @@ def part_writing_counts(harmony: Harmony) -> np.ndarray:
     members, inverted = member.sum(axis=1), np.minimum(harmony.inversion, 1)
     changes, plain = move.any(axis=1), members.sum(axis=1) == VOICES
 
-    moves = _cells(move[changes], WIDEST_MOVE)
+    moves = cells(move[changes], WIDEST_MOVE)
     np.add.at(tables.moves, (voice, moves), 1)
     leaving = beat[changes]
     np.add.at(tables.bass_moves, (inverted[leaving], inverted[leaving + 1], moves[:, -1]), 1)
@@ -90,12 +90,13 @@ def part_writing_counts(harmony: Harmony) -> np.ndarray:
     quick = foreign_and_held & (figure < 0) & (figure >= -2)
     slow = foreign_and_held & (figure == 0) & (move < 0) & (move >= -2)
     tables.suspensions[:, 0], tables.suspensions[:, 1] = quick.sum(axis=0), slow.sum(axis=0)
-    cells = voice, _cells(move, WIDEST_FIGURE), _cells(figure, WIDEST_FIGURE)
-    np.add.at(tables.figures, cells, ~quick)
+    places = voice, cells(move, WIDEST_FIGURE), cells(figure, WIDEST_FIGURE)
+    np.add.at(tables.figures, places, ~quick)
     return counts
 
 
-def _cells(interval: np.ndarray, widest: int) -> np.ndarray:
+def cells(interval: np.ndarray, widest: int) -> np.ndarray:
+    """Where intervals lie along a table's axis."""
     return np.minimum(np.maximum(interval, -widest), widest) + widest
 
 

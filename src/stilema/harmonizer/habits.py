@@ -8,7 +8,7 @@ import numpy as np
 
 from stilema.attribution.contexts import NO_NOTE, OUTPUTS
 from stilema.attribution.experts import Tally
-from stilema.attribution.part_writing import WIDEST_FIGURE, PartWriting
+from stilema.attribution.part_writing import WIDEST_FIGURE, WIDEST_MOVE, PartWriting
 
 # A row of counts is trusted as far as it outweighs so many cases of a broader one.
 PRIOR_CASES = 4
@@ -18,6 +18,7 @@ PRIOR_CASES = 4
 class Habits:
     """`moves`, `bass_moves`, `gaps` and `doublings` are costs, laid out as in `PartWriting`.
 
+    `repetition` is the cost of singing a chord again just as it was.
     `positions` is the probability of inversion × dissonance for each function × melody degree,
     and `usual_positions` that for any chord. `figures` is the probability of each note halfway
     through a voice's move. The rates are for each voice, per beat.
@@ -27,6 +28,7 @@ class Habits:
     bass_moves: np.ndarray
     gaps: np.ndarray
     doublings: np.ndarray
+    repetition: float
     positions: np.ndarray
     usual_positions: np.ndarray
     figures: np.ndarray
@@ -43,14 +45,19 @@ class Habits:
         by_function = _shares(counts.sum(axis=1, keepdims=True), usual)
         beats = np.maximum(writing.figures.sum(axis=(1, 2)), 1)
         plain = writing.figures[:, :, WIDEST_FIGURE].sum(axis=1)
+        figures = writing.figures / (writing.figures.sum(axis=2, keepdims=True) + PRIOR_CASES)
+        # A third is no leap as often as the style fills it with a passing note.
+        thirds, unfilled = np.array([-4, -3, 3, 4]), np.ones(writing.moves.shape)
+        unfilled[:, WIDEST_MOVE + thirds] = figures[:, WIDEST_FIGURE + thirds, WIDEST_FIGURE]
         return cls(
-            _costs(writing.moves, axis=1),
-            _costs(writing.bass_moves, axis=2),
+            _costs(writing.moves, axis=1) * unfilled,
+            _costs(writing.bass_moves, axis=2) * unfilled[-1],
             _costs(writing.gaps, axis=1),
             _costs(writing.doublings, axis=(1, 2)),
+            -np.log(max(1 - writing.moves.sum() / beats.sum(), 0.01)),
             _shares(counts, by_function),
             usual,
-            writing.figures / (writing.figures.sum(axis=2, keepdims=True) + PRIOR_CASES),
+            figures,
             1 - plain / beats,
             writing.suspensions[:, 0] / beats,
         )

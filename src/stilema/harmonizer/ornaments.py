@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stilema.attribution.part_writing import WIDEST_FIGURE
+from stilema.attribution.part_writing import WIDEST_FIGURE, cells
 from stilema.harmonizer import chords
-from stilema.harmonizer.chords import FOURTH, ROOT, SEVENTH, THIRD
+from stilema.harmonizer.chords import FIFTH, FOURTH, QUALITY, ROOT, SEVENTH, THIRD
 from stilema.harmonizer.habits import Habits
 from stilema.harmonizer.rules import (
     BASS,
@@ -26,12 +26,13 @@ from stilema.harmonizer.rules import (
 from stilema.harmonizer.steps import Step, Tune
 from stilema.harmonizer.voicings import PLAIN, SUSPENDED, Voicings
 from stilema.music.score import TOLERANCE_QUARTERS
+from stilema.theory.functions import MAJOR
 
 EARLY, LATE = range(2)
 CONSONANCES = (0, 3, 4, 5, 7, 8, 9)
 # Fewer figures are open to us than to a composer, who also changes chord within the beat. To reach
 # the style's rate a figure may be so many times likelier than it is there, but no more.
-MOST_FAVOUR = 4.0
+MOST_FAVOUR = 6.0
 # How welcome a suspension is, by its interval over the bass: 4–3, 7–6 and 9–8.
 SUSPENSION_WEIGHTS = {5: 0.5, 10: 0.4, 11: 0.3, 2: 0.15}
 CADENCE_FAVOUR = 6
@@ -47,7 +48,7 @@ class Ornament(NamedTuple):
 
 
 class Parts:
-    """`pitch` and `fifths` are steps × voices × halves. `tied` marks suspensions, by step × voice."""
+    """`pitch` and `fifths` are steps × voices × halves; `tied` marks each step's suspensions."""
 
     def __init__(self, tune: Tune, chosen: Voicings) -> None:
         self.tune, self.chosen = tune, chosen
@@ -107,41 +108,44 @@ class Parts:
                 yield Ornament(index, voice, EARLY, held, fifths, weight)
 
     def _figures(self, index: int, habits: Habits) -> Iterator[Ornament]:
-        """Passing and neighbouring notes, and leaps to another note of the chord."""
+        """Passing and neighbouring notes, and leaps to another note of the chord or its seventh."""
         chosen, scale = self.chosen, self._scale(index)
+        bound = chosen.falling[index] | chosen.leading[index] | chosen.six_four[index]
+        seventh = chords.FIFTHS[chosen.function[index], SEVENTH]
         for voice in LOWER_VOICES:
-            if (
-                chosen.falling[index, voice]
-                or chosen.leading[index, voice]
-                or chosen.six_four[index]
-            ):
+            if bound[voice]:
                 continue
-            (start, goal), role = chosen.pitch[index : index + 2, voice], chosen.role[index, voice]
+            start, goal = chosen.pitch[index : index + 2, voice]
             pitch = np.arange(RANGES[voice, 0], RANGES[voice, 1] + 1)
             fifths = scale[(pitch - self.tune.key.tonic) % 12]
             away, onward = pitch - start, goal - pitch
             good = is_singable(away, fifths - chosen.fifths[index, voice]) & (away * onward != 0)
             good &= is_singable(onward, chosen.fifths[index + 1, voice] - fifths)
 
-            by_step = (np.abs(away) <= 2) & (np.abs(onward) <= 2)
-            # A chord must keep its third, and the bass must not make a six-four of it.
-            spare = np.count_nonzero(chosen.role[index] == role) > 1 or voice == BASS
-            goals = chosen.role[index] <= (THIRD if voice == BASS else chords.FIFTH)
-            members = chosen.fifths[index, goals & ~chosen.leading[index]]
-            in_chord = np.isin(fifths, members) & spare & (chosen.dissonance[index] == PLAIN)
-            in_chord &= (np.abs(onward) <= 2) | (voice == BASS) & (np.abs(away) == 12)
-            if voice == BASS and role != ROOT and np.count_nonzero(chosen.role[index] == role) < 2:
-                in_chord[:] = False
-            move, figure = (
-                np.clip(interval, -WIDEST_FIGURE, WIDEST_FIGURE) + WIDEST_FIGURE
-                for interval in (goal - start, away)
-            )
-            weight = habits.figures[voice, move, figure]
-            for row in np.flatnonzero(good & (by_step | in_chord) & (weight > 0)):
+            allowed = (np.abs(away) <= 2) & (np.abs(onward) <= 2)
+            if self._may_leap(index, voice):
+                # The bass must not make a six-four of the chord.
+                goals = chosen.role[index] <= (THIRD if voice == BASS else FIFTH)
+                members = chosen.fifths[index, goals & ~chosen.leading[index]]
+                near = (np.abs(onward) <= 2) | (np.abs(away) + np.abs(onward) <= 7)
+                allowed |= (fifths[:, None] == members).any(axis=1) & (near | (np.abs(away) == 12))
+                if voice != BASS and QUALITY[chosen.function[index]] == MAJOR:
+                    allowed |= (fifths == seventh) & (onward < 0) & (onward >= -2)
+            weight = habits.figures[
+                voice, cells(goal - start, WIDEST_FIGURE), cells(away, WIDEST_FIGURE)
+            ]
+            for row in np.flatnonzero(good & allowed & (weight > 0)):
                 yield Ornament(index, voice, LATE, pitch[row], fifths[row], weight[row])
 
+    def _may_leap(self, index: int, voice: int) -> bool:
+        """Whether the chord can spare this voice's note for half a beat."""
+        roles = self.chosen.role[index]
+        doubled = np.count_nonzero(roles == roles[voice]) > 1
+        spare = doubled or (roles[voice] == FIFTH and roles[BASS] == ROOT)
+        return spare and self.chosen.dissonance[index] == PLAIN
+
     def _scale(self, index: int) -> np.ndarray:
-        """The spelling of each degree in the scale that the nearest notes imply; 99 if it is not."""
+        """Each degree's spelling in the scale that the nearest notes imply, or 99 outside it."""
         tune, minor = self.tune, self.tune.key.minor
         by_letter = {fifths % 7: fifths for fifths in chords.scale_fifths(minor).tolist()}
         for near in (index - 2, index + 2, index - 1, index + 1, index):

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from stilema.attribution.contexts import HARMONIES, NO_HARMONY
-from stilema.attribution.experts import Experts
+from stilema.harmonizer.advice import Adviser
 from stilema.harmonizer.chords import DEGREE, QUALITY, Fit
 from stilema.harmonizer.steps import Tune
 from stilema.theory.functions import CLASSES, DIMINISHED, MAJOR
 
-BEAM = 100
+BEAM = 60
 # How much less likely a last chord is made by not being the tonic, where the melody allows both.
 OPEN_ENDING = 1e-4
 _BASE = CLASSES + 1
@@ -43,10 +43,10 @@ class _Layer(NamedTuple):
     successor: np.ndarray
 
 
-def outlooks(tune: Tune, fits: list[Fit], experts: Experts, style: int) -> list[Outlook]:
+def outlooks(tune: Tune, fits: list[Fit], adviser: Adviser) -> list[Outlook]:
     found = []
     onward = np.ones(BEAM)
-    for layer in reversed(_forward(tune, fits, experts, style)):
+    for layer in reversed(_forward(tune, fits, adviser)):
         ahead = layer.function * np.r_[onward, 0][layer.successor]
         joint = layer.weight[:, None] * ahead
         joint /= joint.sum()
@@ -62,17 +62,19 @@ def outlooks(tune: Tune, fits: list[Fit], experts: Experts, style: int) -> list[
     return found[::-1]
 
 
-def _forward(tune: Tune, fits: list[Fit], experts: Experts, style: int) -> list[_Layer]:
+def _forward(tune: Tune, fits: list[Fit], adviser: Adviser) -> list[_Layer]:
     history, weight = np.full((1, 3), NO_HARMONY), np.ones(1)
     layers = []
-    for step, fit in zip(tune.steps, fits, strict=True):
+    for step, following, fit in zip(tune.steps, [*tune.steps[1:], None], fits, strict=True):
         features = np.tile(step.features, (len(history), 1))
         features[:, HARMONIES] = history
-        function, *others = (p[:, style] for p in experts.predict(tune.key.minor, features))
+        function, inversion, dissonance = adviser.predict(features)
         function = (function + 1e-7) * np.exp(fit.cost.min() - fit.cost)
         if step.closing:
             function[:, QUALITY == DIMINISHED] = 0
-        if step is tune.steps[-1]:
+        if following and not step.pause_beats:
+            function *= adviser.hindsight(following.features)
+        if not following:
             function[:, (DEGREE != 0) | ((QUALITY != MAJOR) & (not tune.key.minor))] *= OPEN_ENDING
 
         codes = (history @ [0, _BASE, 1])[:, None] * _BASE + np.arange(CLASSES)
@@ -84,7 +86,7 @@ def _forward(tune: Tune, fits: list[Fit], experts: Experts, style: int) -> list[
         place = np.full(len(distinct), -1)
         place[kept] = np.arange(len(kept))
         successor = place[inverse].reshape(codes.shape)
-        layers.append(_Layer(history[:, -1], weight, function, others[0], others[1], successor))
+        layers.append(_Layer(history[:, -1], weight, function, inversion, dissonance, successor))
         history = np.column_stack(np.unravel_index(distinct[kept], (_BASE,) * 3))
         weight = arriving[kept] / arriving[kept].sum()
     return layers

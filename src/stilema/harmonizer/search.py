@@ -16,17 +16,27 @@ from stilema.harmonizer.habits import Habits
 from stilema.harmonizer.progression import Outlook
 from stilema.harmonizer.rules import ALTO, BASS, FORBIDDEN, SOPRANO
 from stilema.harmonizer.steps import Tune
-from stilema.harmonizer.voice_leading import POOR, SERIOUS, SLIGHT, Junction, leading_costs
+from stilema.harmonizer.voice_leading import (
+    POOR,
+    SERIOUS,
+    SLIGHT,
+    Junction,
+    leading_costs,
+    line_costs,
+)
 from stilema.harmonizer.voicings import PLAIN, SUSPENDED, Voicings, voicings_of
 from stilema.progress import track
 
 FUNCTIONS_PER_STEP = 5
-BEAM = 120
+LEAST_PROBABILITY = 0.003
+BEAM = 50
 # Of a function's surprise after the one before, and of its probability whatever came before.
-PROGRESSION_WEIGHT = 1.0
-AGREEMENT_WEIGHT = 3.0
+PROGRESSION_WEIGHT = 0.8
+AGREEMENT_WEIGHT = 6.0
 POSITION_WEIGHT = 0.7
 EXPERT_POSITION_WEIGHT = 0.4
+# The likeliest choice everywhere would have fewer inversions and dissonances than the style has.
+RARITY_WEIGHT = 0.4
 
 
 def best_chords(
@@ -46,8 +56,9 @@ def best_chords(
             before = layers[-1]
             cost = progression[before.function][:, after.function]
             cost += leading_costs(before, after, _junction(tune, index), habits)
-            if index > 1:
-                cost += _bass_line_costs(layers[-2].pitch[sources[-1], BASS], before, after)
+            if index > 2:
+                earlier = layers[-3].pitch[sources[-2][sources[-1]]], layers[-2].pitch[sources[-1]]
+                cost += line_costs(np.array([*earlier, before.pitch]), after)
         cost += total[:, None]
         total = cost.min(axis=0) + after.cost + whims[index, after.function, after.inversion]
         kept = _beam(total, after)
@@ -73,7 +84,7 @@ def _candidates(
     step, pitch = tune.steps[index], tune.melody.pitch
     probability = outlook.pairs.sum(axis=0)
     likeliest = np.argsort(-probability, kind="stable")[:FUNCTIONS_PER_STEP]
-    functions = likeliest[probability[likeliest] > 0].tolist()
+    functions = likeliest[probability[likeliest] > LEAST_PROBABILITY].tolist()
     found = Voicings.join([vocabulary(f, int(pitch[fit.note[f]])) for f in functions])
     function, inversion, dissonance = found.function, found.inversion, found.dissonance
 
@@ -84,6 +95,7 @@ def _candidates(
     cost = found.cost - AGREEMENT_WEIGHT * probability[function]
     cost -= POSITION_WEIGHT * np.log(habits.positions[function, degree, inversion, dissonance])
     cost -= EXPERT_POSITION_WEIGHT * np.log(expected.clip(0.02, 10))
+    cost += RARITY_WEIGHT * np.log(usual[inversion, dissonance].clip(0.02))
 
     cost += SERIOUS * (found.pitch[:, ALTO] > pitch[step.notes].min())
     accented = fit.note[function] != step.notes.start
@@ -98,32 +110,24 @@ def _candidates(
         cost += FORBIDDEN * delayed + POOR * (dissonance != PLAIN) + SLIGHT * (inversion != ROOT)
     elif (following[0].stressed and not step.stressed) or following[0].closing:
         cost += FORBIDDEN * delayed
-    if index == len(tune.steps) - 2:
-        cost += POOR * (inversion != ROOT)
     return replace(found, cost=cost)
 
 
 def _progression_costs(outlook: Outlook) -> np.ndarray:
     """The function before × the function here."""
     pairs = outlook.pairs + 1e-6 * outlook.pairs.sum(axis=0) + 1e-30
-    return -PROGRESSION_WEIGHT * np.log(pairs / pairs.sum(axis=1, keepdims=True))
+    pairs = pairs / pairs.sum(axis=1, keepdims=True)
+    return -PROGRESSION_WEIGHT * np.log(pairs)
 
 
 def _junction(tune: Tune, index: int) -> Junction:
     earlier, step = tune.steps[index - 1 : index + 1]
     rows = [earlier.notes.start, earlier.notes.stop - 1, step.notes.start]
     first, last, arrival = tune.melody.pitch[rows].tolist()
-    return Junction(first, last, arrival, earlier.closing, step.stressed)
-
-
-def _bass_line_costs(earlier: np.ndarray, before: Voicings, after: Voicings) -> np.ndarray:
-    """Two leaps one way should not span a dissonance, and a wide leap should turn back."""
-    first = (before.pitch[:, BASS] - earlier)[:, None]
-    second = after.pitch[:, BASS] - before.pitch[:, [BASS]]
-    onward, span = first * second > 0, np.abs(first + second)
-    leaps = (np.abs(first) > 2) & (np.abs(second) > 2)
-    harsh = leaps & (span > 9) & (span != 12) | (np.abs(first) > 7) | (np.abs(first) == 6)
-    return POOR * (onward & harsh)
+    final = step is tune.steps[-1]
+    return Junction(
+        first, last, arrival, earlier.closing, step.stressed, step.struck, step.closing, final
+    )
 
 
 def _beam(total: np.ndarray, chords: Voicings) -> np.ndarray:

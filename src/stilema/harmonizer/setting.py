@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from stilema.attribution.experts import Experts
 from stilema.attribution.part_writing import PartWriting
+from stilema.harmonizer.advice import Adviser
 from stilema.harmonizer.chords import FOURTH, fits
 from stilema.harmonizer.habits import Habits
 from stilema.harmonizer.ornaments import EARLY, LATE, Parts, division_quarters
@@ -38,10 +40,11 @@ class Setting:
 def set_in_four_parts(tune: Tune, experts: Experts, style: int, *, seed: int) -> Setting:
     rng = np.random.default_rng(seed)
     writing = PartWriting.of(experts.part_writing[style])
-    habits = Habits.of(writing, experts.tallies[style][tune.key.minor])
+    adviser = Adviser(experts, style, tune.key.minor)
+    habits = Habits.of(writing, adviser.tally)
     suited = fits(tune)
     whims = rng.normal(0, WHIM if seed else 0, (len(tune.steps), CLASSES, FOURTH))
-    chords = best_chords(tune, suited, outlooks(tune, suited, experts, style), habits, whims)
+    chords = best_chords(tune, suited, outlooks(tune, suited, adviser), habits, whims)
     parts = Parts(tune, chords)
     parts.ornament(habits, rng)
     return Setting(tune, chords, _score(tune, parts))
@@ -50,7 +53,9 @@ def set_in_four_parts(tune: Tune, experts: Experts, style: int, *, seed: int) ->
 def _score(tune: Tune, parts: Parts) -> Score:
     melody = tune.melody
     voices = [vars(melody), *(_voice(tune, parts, voice) for voice in LOWER_VOICES)]
-    columns = {name: np.concatenate([voice[name] for voice in voices]) for name in NOTE_COLUMNS}
+    columns: dict[str, Any] = {
+        name: np.concatenate([voice[name] for voice in voices]) for name in NOTE_COLUMNS
+    }
     return Score(**columns, bars=_signed(tune), title=melody.title, declared_key=tune.key)
 
 
@@ -58,16 +63,15 @@ def _voice(tune: Tune, parts: Parts, voice: int) -> dict[str, np.ndarray]:
     """A repeated note is sung anew with each new note of the melody, unless it is suspended."""
     onset, release, struck, fermata = np.array(
         [
-            (s.onset_quarters, s.release_quarters, s.struck, tune.melody.fermata[s.notes.start])
+            (s.onset_quarters, s.release_quarters, s.struck, tune.melody.fermata[s.notes.stop - 1])
             for s in tune.steps
         ]
     ).T
     pitch, fifths = parts.pitch[:, voice], parts.fifths[:, voice]
-    goes_on = np.r_[False, onset[1:] - release[:-1] < TOLERANCE_QUARTERS]
-    goes_on &= (pitch[:, EARLY] == np.roll(pitch[:, LATE], 1)) & (
-        parts.tied[:, voice] | ~(struck > 0)
-    )
-    begins = np.c_[~goes_on, pitch[:, LATE] != pitch[:, EARLY]]
+    divided = pitch[:, LATE] != pitch[:, EARLY]
+    joins = (onset[1:] - release[:-1] < TOLERANCE_QUARTERS) & (pitch[1:, EARLY] == pitch[:-1, LATE])
+    joins &= parts.tied[1:, voice] | (struck[1:] == 0) & ~divided[:-1]
+    begins = np.c_[np.r_[True, ~joins], divided]
     division = [division_quarters(step) for step in tune.steps]
     starts = np.c_[onset, division][begins]
     last_half = np.r_[np.flatnonzero(begins)[1:], begins.size] - 1

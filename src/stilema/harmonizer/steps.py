@@ -91,7 +91,7 @@ def _phrase_ends(harmony: Harmony) -> np.ndarray:
     ends = melody.fermata.copy()
     if not ends[:-1].any():
         ends[_note_at(melody, beats.onset_quarters[harmony.phrase_ends])] = True
-        ends &= melody.duration_quarters > beat_quarters - TOLERANCE_QUARTERS
+        ends &= melody.duration_quarters > beat_quarters / 2
     rest_quarters = np.r_[melody.onset_quarters[1:], np.inf] - melody.release_quarters
     return ends | (rest_quarters > beat_quarters - TOLERANCE_QUARTERS)
 
@@ -101,6 +101,11 @@ def _steps(harmony: Harmony) -> list[Step]:
     note = _note_at(melody, beats.onset_quarters)
     sung = (note >= 0) & (melody.release_quarters[note] > beats.onset_quarters + TOLERANCE_QUARTERS)
     note_beat = beats.index_at(melody.onset_quarters)
+    # A last note that only repeats the stressed one before it is sung over the same chord.
+    stress = beats.stressed[note_beat[-2:]].tolist()
+    echoes = np.zeros(len(melody), bool)
+    echoes[-1] = melody.pitch[-1] == melody.pitch[-2] and stress == [True, False]
+    ends[-2] |= echoes[-1]
     enters = np.r_[True, ends[:-1]] | (~sung[note_beat] & (np.diff(note_beat, prepend=-1) > 0))
     onset = np.sort(np.r_[beats.onset_quarters[sung], melody.onset_quarters[ends | enters]])
     onset = onset[np.diff(onset, prepend=-np.inf) > TOLERANCE_QUARTERS]
@@ -117,7 +122,7 @@ def _steps(harmony: Harmony) -> list[Step]:
     on_beat = onset - beats.onset_quarters[beat] < TOLERANCE_QUARTERS
     stressed, length = beats.stressed[beat] & on_beat, beats.length_quarters[beat]
     as_heard = replace(harmony, beats=Beats(onset, length, stressed, beats.downbeat[beat]))
-    closing = ends[note] & struck
+    closing = ends[note] & struck & ~echoes[note]
     features = melody_features(as_heard, np.arange(len(onset)), np.flatnonzero(closing))
 
     rows = np.flatnonzero(closing | ~ends[note])

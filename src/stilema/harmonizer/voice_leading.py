@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stilema.attribution.part_writing import WIDEST_MOVE
+from stilema.attribution.part_writing import WIDEST_MOVE, cells
 from stilema.harmonizer import chords
-from stilema.harmonizer.chords import FOURTH, QUALITY, ROOT, SEVENTH
+from stilema.harmonizer.chords import DEGREE, FOURTH, QUALITY, ROOT, SEVENTH
 from stilema.harmonizer.habits import Habits
 from stilema.harmonizer.rules import (
     BASS,
@@ -27,6 +27,7 @@ from stilema.theory.functions import MAJOR
 
 INNER_MOVE_WEIGHT = 0.5
 BASS_MOVE_WEIGHT = 0.6
+REPETITION_WEIGHT = 0.8
 SERIOUS, POOR, SLIGHT = 9.0, 3.5, 1.2
 
 
@@ -34,7 +35,8 @@ class Junction(NamedTuple):
     """What the melody does between two steps.
 
     `first` is its first key in the earlier step, `last` its last key there and `arrival` its first
-    in the later one. `breath` is true after the end of a phrase.
+    in the later one. `breath` is true after the end of a phrase, `cadence` on the way into one and
+    `final` on the way into the last.
     """
 
     first: int
@@ -42,6 +44,9 @@ class Junction(NamedTuple):
     arrival: int
     breath: bool
     stressed: bool
+    struck: bool
+    cadence: bool
+    final: bool
 
 
 def leading_costs(
@@ -51,13 +56,34 @@ def leading_costs(
     fifths = _differences(before.fifths, after.fifths)
     # A new phrase is freer in how it sets out, but parallels are heard across the breath.
     style = _lines(before, after, move, habits) + _texture(before, after, move, junction)
+    if junction.struck:
+        style += REPETITION_WEIGHT * habits.repetition * ~move.any(axis=0)
     style += _false_relations(before, after, fifths)
     cost = style * (0.5 if junction.breath else 1) + _awkward_leaps(move, fifths)
     cost += _parallels(before, after, move, junction)
     cost += _dissonances(before, after, move, junction)
     if not junction.breath:
         cost += _leading_notes(before, after, move)
+        if junction.cadence:
+            cost += _cadences(before, after, junction)
     return cost
+
+
+def line_costs(recent: np.ndarray, after: Voicings) -> np.ndarray:
+    """How well each line goes on from its `recent` keys, as three chords × before × voices.
+
+    No voice should drone. The bass should not rock to and fro, span a dissonance in two leaps, or
+    go on the same way after a wide one.
+    """
+    third_last, second_last, last = recent.transpose(0, 2, 1)[:, :, :, None]
+    pitch = after.pitch.T[:, None, :]
+    repeats = ((third_last == last) & (second_last == pitch))[1:]
+    drones = repeats & (second_last == last)[1:]
+    first, second = (last - second_last)[BASS], (pitch - last)[BASS]
+    span = np.abs(first + second)
+    harsh = (np.abs(first) > 2) & (np.abs(second) > 2) & (span > 9) & (span != 12)
+    harsh |= (np.abs(first) > 7) | (np.abs(first) == 6)
+    return POOR * (harsh & (first * second > 0)) + SLIGHT * (repeats[-1] + drones.mean(axis=0))
 
 
 def _differences(before: np.ndarray, after: np.ndarray) -> np.ndarray:
@@ -66,7 +92,7 @@ def _differences(before: np.ndarray, after: np.ndarray) -> np.ndarray:
 
 
 def _lines(before: Voicings, after: Voicings, move: np.ndarray, habits: Habits) -> np.ndarray:
-    cell = move.clip(-WIDEST_MOVE, WIDEST_MOVE) + WIDEST_MOVE
+    cell = cells(move, WIDEST_MOVE)
     inner = sum(habits.moves[voice].take(cell[voice]) for voice in LOWER_VOICES[:-1])
     was_inverted, is_inverted = np.minimum(before.inversion, 1), np.minimum(after.inversion, 1)
     bass = habits.bass_moves[was_inverted[:, None], is_inverted, cell[BASS]]
@@ -156,6 +182,16 @@ def _dissonances(
     poor |= passing_before[:, None] & ~steps[BASS] | passing & (np.abs(move[BASS]) > 5)
     poor |= ((was == SEVENTH) & (now != SEVENTH)).any(axis=0) & same_function
     return FORBIDDEN * wrong + POOR * poor
+
+
+def _cadences(before: Voicings, after: Voicings, junction: Junction) -> np.ndarray:
+    """Roots a third apart make no cadence, and an inverted chord a fifth away makes a weak one."""
+    rise = (DEGREE[after.function] - DEGREE[before.function, None]) % 12
+    by_third = np.isin(rise, (3, 4, 8, 9))
+    weak = np.isin(rise, (5, 7)) & (before.inversion != ROOT)[:, None]
+    if junction.final:
+        return SERIOUS * (by_third | weak & (DEGREE[after.function] == 0)) + POOR * (rise == 0)
+    return POOR * by_third + SLIGHT * weak
 
 
 def _leading_notes(before: Voicings, after: Voicings, move: np.ndarray) -> np.ndarray:

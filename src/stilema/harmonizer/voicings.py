@@ -17,7 +17,7 @@ from stilema.theory.functions import DIMINISHED, MAJOR
 
 PLAIN, WITH_SEVENTH, SUSPENDED = range(3)
 # Each key by which a voice leaves these limits costs `STRAIN_COST`.
-COMFORTABLE = np.array([[0, 127], [58, 72], [52, 65], [43, 57]])
+COMFORTABLE = np.array([[0, 127], [58, 72], [52, 65], [43, 55]])
 STRAIN_COST = 0.4
 SPACING_WEIGHT = 0.4
 DOUBLING_WEIGHT = 0.6

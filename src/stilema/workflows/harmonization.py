@@ -17,6 +17,7 @@ from stilema.attribution.experts import Experts
 from stilema.attribution.part_writing import PartWriting
 from stilema.errors import InputError, blaming
 from stilema.formats.atomic import write_atomically
+from stilema.harmonizer.advice import has_learned
 from stilema.harmonizer.melody import for_soprano, top_line
 from stilema.harmonizer.setting import Setting, set_in_four_parts
 from stilema.harmonizer.steps import Tune
@@ -40,7 +41,7 @@ logger = logging.getLogger("stilema")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Harmonization(Result):
-    """A melody in four parts. `remarks` are on its range; `save` spares its `melody_files`."""
+    """A melody in four parts. `remarks` are for the user; `save` spares its `melody_files`."""
 
     name: str
     melody_files: list[Path]
@@ -196,14 +197,24 @@ def _harmonize(
     with blaming(name):
         line, remarks = for_soprano(top_line(score))
         tune = Tune.of(replace(line, given_key=given_key or line.given_key))
+        experts, minor = _experts(model), tune.key.minor
+        able = [s for s in styles if has_learned(experts, model.styles.index(s), minor=minor)]
+        unable = " or ".join(style for style in styles if style not in able)
+        lack = f"model has no music in {tune.key.mode} for {unable}"
+        if not able:
+            raise InputError(
+                f"it is in {tune.key}, but the {lack}; choose another style, or give --key"
+            )
+    if unable:
+        remarks.append(f"The {lack}.")
     for remark in remarks:
         logger.warning("%s: %s", name, remark)
     # A tune from a book is named FILE#3.
     names = (name, name.rpartition("#")[0]) if isinstance(melody, str | os.PathLike) else ()
     files = [Path(each).resolve() for each in names if Path(each).is_file()]
     found = Harmonizations()
-    for style in styles:
-        setting = set_in_four_parts(tune, _experts(model), model.styles.index(style), seed=seed)
+    for style in able:
+        setting = set_in_four_parts(tune, experts, model.styles.index(style), seed=seed)
         found.append(Harmonization(name, files, style, model, setting, remarks, seed))
     return found
 
