@@ -48,3 +48,7 @@ class Rule:
     beats: list[int]
     places: list[np.ndarray]
     details: dict[str, Any] = field(default_factory=dict)
+
+    def explains(self, passage: Passage) -> bool:
+        inside = (passage.first <= beat <= passage.last for beat in self.beats)
+        return self.style == passage.style and any(inside)

@@ -13,7 +13,7 @@ from stilema.attribution.evidence import Evidence
 from stilema.attribution.experts import MODES, Experts, Training
 from stilema.learn.calibration import Calibration, softmax
 from stilema.learn.familiarity import Familiarity
-from stilema.learn.folds import inner_splits
+from stilema.learn.folds import inner_folds, splits
 from stilema.learn.method import Judgement, Labels, State
 from stilema.learn.metrics import balanced_accuracy
 from stilema.music.score import Score
@@ -64,7 +64,7 @@ class Harmonet:
 
     def fit(self, examples: Sequence[Contexts], labels: Labels, *, seed: int) -> HarmonetClassifier:
         held_out = {}
-        for training, test in inner_splits(labels, count=INNER_FOLDS, seed=seed):
+        for training, test in splits(inner_folds(labels, count=INNER_FOLDS, seed=seed)):
             pieces = [examples[row] for row in training]
             experts = Experts.fit(pieces, labels.select(training), INNER_TRAINING, seed=seed)
             for row in test:

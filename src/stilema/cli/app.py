@@ -14,6 +14,9 @@ BAD_INPUT = 2
 INTERRUPTED = 130
 # Command modules import only the lazy package at the top, so that --help stays quick.
 COMMANDS = {
+    "Start here": [
+        "demo:demo",
+    ],
     "Learn styles": [
         "models:train",
         "models:evaluate",
@@ -21,6 +24,12 @@ COMMANDS = {
     ],
     "Judge music": [
         "judging:classify",
+        "judging:explain",
+    ],
+    "Study a corpus": [
+        "studying:audit",
+        "studying:compare",
+        "studying:features",
     ],
     "Play live": [
         "stage:record",
@@ -33,6 +42,7 @@ COMMANDS = {
     ],
     "Look inside a file": [
         "inspection:notes",
+        "inspection:chords",
     ],
 }
 

@@ -18,3 +18,15 @@ def notes(
 ) -> None:
     """List the notes of a file."""
     show(stilema.notes(file, kind=read_as), as_json=json)
+
+
+def chords(
+    file: Annotated[str, Parameter(help="A score.")],
+    /,
+    *,
+    key: options.KeyName = None,
+    analysis: options.Analysis = None,
+    json: options.Json = False,
+) -> None:
+    """List the chord on each beat of a score."""
+    show(stilema.chords(file, key=key, analysis=analysis), as_json=json)

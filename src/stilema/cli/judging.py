@@ -2,11 +2,11 @@
 
 from typing import Annotated
 
-from cyclopts import Parameter
+from cyclopts import Parameter, validators
 
 import stilema
 from stilema.cli import options
-from stilema.cli.output import show
+from stilema.cli.output import show, show_and_save
 from stilema.errors import InputError
 
 
@@ -16,12 +16,53 @@ def classify(
     *files: Annotated[str, Parameter(help="The scores or MIDI files to judge.", required=True)],
     styles: options.Styles = None,
     threshold: options.Threshold = None,
+    key: options.KeyName = None,
+    analysis: options.Analysis = None,
     json: options.Json = False,
 ) -> None:
     """Say which style each file is in."""
     results = stilema.classify(
-        model, *files, styles=options.style_list(styles), threshold=threshold
+        model,
+        *files,
+        styles=options.style_list(styles),
+        threshold=threshold,
+        key=key,
+        analysis=analysis,
     )
     show(results, as_json=json)
     if results.skipped:
         raise InputError(f"{len(results.skipped)} of {len(files)} files could not be judged")
+
+
+def explain(
+    model: options.ModelName,
+    file: Annotated[str, Parameter(help="The score or MIDI file to explain.")],
+    /,
+    *,
+    output: options.Report = None,
+    styles: options.Styles = None,
+    method: Annotated[
+        str | None, Parameter(help="harmonet gives the paper's passages and rules from any model.")
+    ] = None,
+    theta: Annotated[
+        float,
+        Parameter(
+            help="The lead in expectation that makes a transition typical.",
+            validator=validators.Number(gte=0, lte=1),
+        ),
+    ] = 0.2,
+    key: options.KeyName = None,
+    analysis: options.Analysis = None,
+    json: options.Json = False,
+) -> None:
+    """Show where each style shows in a piece, and by what rules."""
+    explanation = stilema.explain(
+        model,
+        file,
+        styles=options.style_list(styles),
+        method=method,
+        theta=theta,
+        key=key,
+        analysis=analysis,
+    )
+    show_and_save(explanation, output, as_json=json)

@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 import stilema
 from stilema.cli import options
-from stilema.cli.output import show, tell
+from stilema.cli.output import show, show_and_save, tell
 
 
 def train(
@@ -35,6 +35,7 @@ def evaluate(
     corpus: options.CorpusName,
     /,
     *,
+    output: options.Report = None,
     method: options.MethodName = None,
     excerpt: Annotated[
         int | None, Parameter(help="Test five stretches of this many notes from each score.")
@@ -54,7 +55,7 @@ def evaluate(
         window_seconds=window,
         hop_seconds=hop,
     )
-    show(evaluation, as_json=json)
+    show_and_save(evaluation, output, as_json=json)
 
 
 def info(model: options.ModelName, /, *, json: options.Json = False) -> None:

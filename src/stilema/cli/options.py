@@ -38,10 +38,27 @@ Threshold = Annotated[
         validator=validators.Number(gte=0, lte=1),
     ),
 ]
+KeyName = Annotated[
+    str | None, Parameter(help="The home key, such as 'G major' or 'f# minor', in place of ours.")
+]
+Analysis = Annotated[Path | None, Parameter(help="A RomanText analysis, in place of ours.")]
 Window = Annotated[float | None, Parameter(help="Seconds of playing behind each decision (5).")]
 Hop = Annotated[float | None, Parameter(help="Seconds from one decision to the next (1).")]
+
+
+def _report_path(_type: object, path: Path | None) -> None:
+    """Checked before the work rather than after it."""
+    if path:
+        from stilema.report.table import check_report_path
+
+        check_report_path(path)
+
+
 Report = Annotated[
-    Path | None, Parameter(name=["--output", "-o"], help="Write a report to this HTML file.")
+    Path | None,
+    Parameter(
+        name=["--output", "-o"], help="Write a report to this HTML file.", validator=_report_path
+    ),
 ]
 
 

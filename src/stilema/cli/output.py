@@ -8,6 +8,8 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from textwrap import fill
 from typing import TYPE_CHECKING
 
 from stilema.progress import watching
@@ -15,7 +17,7 @@ from stilema.progress import watching
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from stilema.report.table import Result, Table
+    from stilema.report.table import Report, Result, Table
 
 QUIET_SECONDS = 0.5
 UNWRAPPED_COLUMNS = 10_000
@@ -26,6 +28,14 @@ def show(result: Result, *, as_json: bool) -> None:
         print(json.dumps(result.to_json(), allow_nan=False))
     else:
         show_tables(result.tables())
+
+
+def show_and_save(report: Report, path: Path | None, *, as_json: bool) -> None:
+    if path:
+        report.save(path)
+    show(report, as_json=as_json)
+    if path:
+        tell(f"Wrote {path}")
 
 
 def show_tables(tables: list[Table]) -> None:
@@ -49,11 +59,19 @@ def show_tables(tables: list[Table]) -> None:
             pad_edge=False,
         )
         for row in table.rows:
-            drawn.add_row(*map(str, row))
+            drawn.add_row(*map(_wrapped, row))
         if table.rows:
             console.print(drawn)
         if table.note:
             console.print(table.note, style="dim")
+
+
+def _wrapped(cell: object) -> str:
+    """Sentences stay readable in a pipe, where nothing else bounds a line; paths stay whole."""
+    lines = str(cell).splitlines()
+    if not sys.stdout.isatty():
+        lines = [fill(line, 80, break_long_words=False, break_on_hyphens=False) for line in lines]
+    return "\n".join(lines)
 
 
 def tell(message: str) -> None:

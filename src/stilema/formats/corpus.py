@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from stilema.errors import InputError, blaming
-from stilema.formats.files import is_music_file
+from stilema.formats.files import conversion_advice, is_music_file
 from stilema.formats.manifest import MANIFEST_NAME, Entry, read_manifest
 
 MUSIC21_PREFIX = "music21:"
@@ -73,7 +73,13 @@ def _music_in(folder: Path) -> list[Path]:
     for parent, subfolders, names in os.walk(folder):
         subfolders[:] = [name for name in subfolders if _is_visible(Path(name))]
         files += [Path(parent, name) for name in names]
-    return sorted(file for file in files if _is_visible(file) and is_music_file(file))
+    readable = {file.with_suffix("") for file in files if is_music_file(file)}
+    # Music that was never converted is listed too, so that reading it tells the user what to do.
+    return sorted(
+        file
+        for file in filter(_is_visible, files)
+        if is_music_file(file) or (conversion_advice(file) and file.with_suffix("") not in readable)
+    )
 
 
 def _with_one_spelling(entries: list[Entry]) -> list[Entry]:

@@ -128,9 +128,10 @@ def _rows_with_header(text: str) -> tuple[list[list[str]], int]:
 
 def _column_name(cell: str) -> str:
     name = _unguarded(cell.strip())
-    if name.lower().startswith(RATING_PREFIX):
+    joined = name.lower().replace(" ", "_").replace("-", "_")
+    if joined.startswith(RATING_PREFIX):
         return RATING_PREFIX + name[len(RATING_PREFIX) :]
-    return name.lower()
+    return joined if joined.startswith("keep_") else name.lower()
 
 
 def _guarded(cell: object) -> object:

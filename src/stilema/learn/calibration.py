@@ -43,12 +43,14 @@ class Calibration:
         *,
         weights: np.ndarray | None = None,
         strength: np.ndarray | None = None,
+        shares: np.ndarray | None = None,
         pull_to_equal: float = 1.0,
         pull_bias: float = 0.1,
     ) -> Calibration:
         """Penalized maximum likelihood by Newton's method; `scores` is cases × sources × styles.
 
-        Sources are standardized, and `pull_to_equal` draws their scales toward a common one.
+        Sources are standardized, and `pull_to_equal` draws their scales toward a common one,
+        or toward the proportions of `shares`.
         Targets are softened by Platt's rule, so that a few cases cannot give certainty.
         """
         cases, sources, styles = scores.shape
@@ -59,6 +61,7 @@ class Calibration:
         gain = (np.ones(cases) if strength is None else strength)[:, None]
         centred = scores - scores.mean(axis=2, keepdims=True)
         spread = np.maximum(np.sqrt((centred**2).mean(axis=(0, 2))), 1e-12)
+        spread /= 1 if shares is None else shares
         design = centred / spread[:, None]
         doubt = 1 / (weights.sum() + 2)
         target = np.eye(styles)[truth] * (1 - doubt) + doubt / styles

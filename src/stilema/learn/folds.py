@@ -30,14 +30,14 @@ def assign_folds(labels: Labels, *, count: int = 5, seed: int = 0) -> np.ndarray
 
 def splits(folds: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The training rows and the test rows of each fold."""
-    for fold in np.unique(folds):
+    for fold in np.unique(folds[folds >= 0]):
         yield np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
 
 
-def inner_splits(labels: Labels, *, count: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Splits for calibration, in which every style has pieces to train on.
+def inner_folds(labels: Labels, *, count: int, seed: int) -> np.ndarray:
+    """Folds for calibration, counted from 0, that leave every style pieces to train on.
 
-    A style that is a single group is split by piece, and a single piece is never held out.
+    A style that is a single group is split by piece. A single piece is never held out: it gets -1.
     """
     group = labels.group.copy()
     for style in range(labels.style_count):
@@ -48,7 +48,7 @@ def inner_splits(labels: Labels, *, count: int, seed: int) -> list[tuple[np.ndar
     for style in range(labels.style_count):
         if len(np.unique(folds[labels.style == style])) == 1:
             folds[labels.style == style] = -1
-    return [(training, test) for training, test in splits(folds) if folds[test[0]] >= 0]
+    return np.where(folds < 0, -1, np.searchsorted(np.unique(folds[folds >= 0]), folds))
 
 
 def linked_groups(count: int, links: Iterable[tuple[int, int]]) -> np.ndarray:

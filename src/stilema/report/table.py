@@ -4,7 +4,11 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
+
+from stilema.errors import InputError
+from stilema.formats.atomic import write_atomically
 
 
 class Table(NamedTuple):
@@ -31,6 +35,25 @@ class Result(ABC):
         from stilema.report.page import render
 
         return render("notebook.html", tables=self.tables())
+
+
+class Report(Result):
+    """A result that is also a page."""
+
+    @abstractmethod
+    def html(self) -> str:
+        """One self-contained HTML document."""
+
+    def save(self, path: str | Path) -> None:
+        """Write the page."""
+        check_report_path(Path(path))
+        write_atomically(Path(path), self.html().encode())
+
+
+def check_report_path(path: Path) -> None:
+    """Refuse a name that may well be a mistyped score, model or manifest."""
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{path}: a report is an HTML file; end its name with .html")
 
 
 def percent(share: float, *, digits: int = 1) -> str:

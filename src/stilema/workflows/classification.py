@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from stilema.progress import track
 from stilema.report.table import Result, Table, probability
 from stilema.workflows.corpus import style_indices
 from stilema.workflows.model import Model, load_model
-from stilema.workflows.reading import Named, Source, read_named, with_notes
+from stilema.workflows.reading import Named, Source, read_named, with_given, with_notes
 
 logger = logging.getLogger("stilema")
 
@@ -99,14 +100,17 @@ class Classifications(list[Classification], Result):
 
 
 def classify(
-    model: Model | str | Any,
+    model: Model | str | Path,
     *sources: Source,
     styles: Sequence[str] | None = None,
     threshold: float | None = None,
+    key: str | None = None,
+    analysis: str | Path | None = None,
 ) -> Classifications:
     """A verdict on each piece in the files, note tables or music21 Streams.
 
     `styles` narrows the candidates. `threshold` is the probability from which a verdict is sure.
+    `key` and a RomanText `analysis` stand in for ours.
     An unreadable file is logged and the rest goes on; if none can be read, that is an error.
 
     >>> stilema.classify("chorales", "chorale.krn")[0].probabilities
@@ -117,13 +121,18 @@ def classify(
     problems = []
     for source in track(sources, "Classifying", len(sources)):
         try:
-            for piece in read_named(source, model.kind):
-                with_notes(piece)
+            pieces = read_named(source, model.kind)
+        except InputError as error:
+            problems.append(error)
+            continue
+        for found in pieces:
+            try:
+                piece = with_given(with_notes(found), key=key, analysis=analysis)
                 with blaming(piece.name):
                     judgement = model.classifier.judge(model.method.prepare(piece.music))
                 results.append(conclude(model, piece, judgement, chosen, threshold=threshold))
-        except InputError as error:
-            problems.append(error)
+            except InputError as error:
+                problems.append(error)
     fatal = problems.pop() if problems and not results else None
     results.skipped = [str(problem) for problem in problems]
     for problem in problems:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -15,7 +14,7 @@ import numpy as np
 
 from stilema.errors import InputError, blaming
 from stilema.formats.corpus import comparable, list_corpus
-from stilema.formats.files import kind_of
+from stilema.formats.files import is_music_file, kind_of
 from stilema.formats.manifest import Entry
 from stilema.learn.folds import assign_folds, linked_groups
 from stilema.learn.method import Labels, Method
@@ -142,10 +141,10 @@ def load_corpus(
         with blaming(source):
             wanted = {known[index] for index in style_indices(styles, known)}
         entries = [entry for entry in entries if entry.style in wanted]
-    kinds = Counter(kind_of(entry.path) for entry in entries)
+    kinds = {kind_of(entry.path) for entry in entries if is_music_file(entry.path)}
     if kind is None and len(kinds) > 1:
         raise InputError(f"{source}: mixes notation and MIDI; add --as score to read all as scores")
-    chosen_kind = kind or next(iter(kinds))
+    chosen_kind = kind or next(iter(kinds), "score")
     if (metre or mode) and chosen_kind != "score":
         raise InputError(f"{source}: --metre and --mode select among scores; add --as score")
     if metre and not re.fullmatch(r"duple|triple|\d+/\d+", metre.lower()):

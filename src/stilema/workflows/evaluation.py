@@ -16,7 +16,7 @@ from stilema.learn.folds import splits
 from stilema.learn.method import Judgement, Labels, Method
 from stilema.learn.verdict import verdict_of
 from stilema.music.excerpt import random_excerpt
-from stilema.report.table import Result, Table, counted, percent
+from stilema.report.table import Report, Table, counted, percent
 from stilema.workflows.corpus import Corpus, as_corpus
 from stilema.workflows.methods import choose_method
 from stilema.workflows.parallel import map_files, map_folds
@@ -25,7 +25,7 @@ EXCERPTS_PER_PIECE = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Evaluation(Result):
+class Evaluation(Report):
     """Held-out judgements, one per case: a piece, or an excerpt of the piece at `piece_rows`."""
 
     corpus: Corpus
@@ -114,6 +114,16 @@ class Evaluation(Result):
             Table("Confusion", ("true style, taken for:", *styles), confusion),
         ]
 
+    def html(self) -> str:
+        """The tables; for performances also the figures of Dannenberg, Thom and Watson."""
+        if self.corpus.kind == "performance":
+            from stilema.workflows.performance_report import evaluation_report
+
+            return evaluation_report(self)
+        from stilema.report.page import render
+
+        return render("tables.html", title=Path(self.corpus.name).name, tables=self.tables())
+
 
 def evaluate(
     corpus: Corpus | str | Path,
@@ -143,14 +153,26 @@ def evaluate(
     if excerpt_notes:
         numbered = [(row, piece.music) for row, piece in enumerate(corpus.pieces)]
         cases = map_files(partial(_excerpts, learner, excerpt_notes, seed), numbered, "Excerpting")
-    folds = list(splits(corpus.folds(seed=seed)))
-    test_fold = partial(_test_fold, learner, examples, cases, corpus.labels, seed)
+    folds = corpus.folds(seed=seed)
     with blaming(corpus.name):
-        outcomes = map_folds(test_fold, folds, "Cross-validating")
-    by_piece = {row: judged for outcome in outcomes for row, judged in outcome.items()}
-    judgements = [judgement for row in sorted(by_piece) for judgement in by_piece[row]]
+        by_piece = cross_validate(learner, examples, cases, corpus.labels, folds, seed)
+    judgements = [judgement for of_piece in by_piece.values() for judgement in of_piece]
     piece_rows = np.repeat(np.arange(len(cases)), [len(of_piece) for of_piece in cases])
     return Evaluation(corpus, name, learner, examples, judgements, piece_rows, excerpt_notes, seed)
+
+
+def cross_validate(
+    method: Method,
+    examples: Sequence[Any],
+    cases: Sequence[Sequence[Any]],
+    labels: Labels,
+    folds: np.ndarray,
+    seed: int,
+) -> dict[int, list[Judgement]]:
+    """Each held-out piece's cases, judged by a model of the other folds, in the pieces' order."""
+    test_fold = partial(_test_fold, method, examples, cases, labels, seed)
+    outcomes = map_folds(test_fold, list(splits(folds)), "Cross-validating")
+    return dict(sorted(item for outcome in outcomes for item in outcome.items()))
 
 
 def _excerpts(method: Method, notes: int, seed: int, numbered: tuple[int, Any]) -> list[Any]:

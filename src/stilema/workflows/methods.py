@@ -8,6 +8,7 @@ from stilema.learn.method import Method
 
 METHODS = {
     "score": {
+        "committee": "stilema.attribution.committee:Committee",
         "harmonet": "stilema.attribution.harmonet:Harmonet",
     },
     "performance": {
@@ -27,6 +28,6 @@ def choose_method(kind: str, name: str | None, **options: Any) -> tuple[str, Met
         cure = ", or read MIDI files with --as score" if name in METHODS["score"] else ""
         raise InputError(f"{name!r} is no method for {kind}s; choose {', '.join(names)}{cure}")
     given = {option: value for option, value in options.items() if value is not None}
-    if given and kind == "score":
+    if kind == "score" and given.keys() & {"window_seconds", "hop_seconds"}:
         raise InputError("a window and a hop apply to performances only; leave them out")
     return name, resolve_name(names[name])(**given)

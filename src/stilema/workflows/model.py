@@ -55,7 +55,7 @@ class Model(Result):
         )
         arrays = state.arrays | {"trained_styles": self.trained_styles}
         arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}
-        header = self.to_json() | {"settings": state.settings}
+        header = self.to_json() | {"options": vars(self.method), "settings": state.settings}
         header["checksum"] = _checksum(arrays, header)
         content = safetensors.numpy.save(arrays, metadata={"stilema": json.dumps(header)})
         write_atomically(Path(path), content)
@@ -65,7 +65,7 @@ class Model(Result):
             "format_version": FORMAT_VERSION,
             "kind": self.kind,
             "method": self.method_name,
-            "options": dict(vars(self.method)),
+            "options": {k: v for k, v in vars(self.method).items() if isinstance(v, int | float)},
             "styles": self.styles,
             "pieces": self.piece_counts,
             "seed": self.seed,
@@ -76,7 +76,7 @@ class Model(Result):
         facts = [
             ("takes", f"{self.kind}s"),
             ("method", self.method_name),
-            *((name.replace("_", " "), value) for name, value in vars(self.method).items()),
+            *((name.replace("_", " "), value) for name, value in self.to_json()["options"].items()),
             ("format version", FORMAT_VERSION),
         ]
         pieces = list(self.piece_counts.items())

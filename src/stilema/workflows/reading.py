@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from stilema.errors import InputError
 from stilema.formats import files
+from stilema.music.key import Key
 from stilema.music.performance import Performance
 from stilema.music.score import Score
 
@@ -33,8 +35,14 @@ def read(source: Source, *, kind: Kind | None = None) -> list[Music]:
 
 
 def read_named(source: Source, kind: str | None) -> list[Named]:
-    """The pieces, named by their file; those of a book are ``FILE#1``, ``FILE#2`` and so on."""
+    """The pieces, named by their file. A book's are ``FILE#1`` and so on, which also selects one."""
     if isinstance(source, str | os.PathLike):
+        book, _, number = str(source).rpartition("#")
+        if number.isdecimal() and Path(book).is_file():
+            pieces = read_named(book, kind)
+            if not 1 <= int(number) <= len(pieces):
+                raise InputError(f"{book}: there is no piece {number}; choose 1 to {len(pieces)}")
+            return [pieces[int(number) - 1]]
         path, name = Path(source), str(source)
         if (kind or files.kind_of(path)) == "performance":
             return [Named(name, files.read_performance(path))]
@@ -49,17 +57,25 @@ def read_named(source: Source, kind: str | None) -> list[Named]:
 
 
 def read_one(source: Source, kind: str | None) -> Named:
-    """One piece that has notes. ``FILE#3`` chooses the third of a book."""
-    book, _, number = str(source).rpartition("#") if isinstance(source, str | Path) else ("",) * 3
-    if book and number.isdecimal() and Path(book).is_file():
-        pieces = read_named(book, kind)
-        if not 1 <= int(number) <= len(pieces):
-            raise InputError(f"{book}: there is no piece {number}; choose 1 to {len(pieces)}")
-        return with_notes(pieces[int(number) - 1])
+    """One piece that has notes."""
     pieces = read_named(source, kind)
     if len(pieces) != 1:
         raise InputError(f"{source}: holds {len(pieces)} pieces; choose one, as in {source}#1")
     return with_notes(pieces[0])
+
+
+def with_given(piece: Named, *, key: str | None, analysis: str | Path | None) -> Named:
+    """The piece with the user's own key and RomanText analysis, where they gave any."""
+    if not (key or analysis):
+        return piece
+    if not isinstance(piece.music, Score):
+        raise InputError(f"{piece.name}: a key or an analysis applies to scores only")
+    score = replace(piece.music, given_key=Key.parse(key)) if key else piece.music
+    if analysis:
+        from stilema.formats.romantext import with_analysis
+
+        score = with_analysis(score, Path(analysis))
+    return Named(piece.name, score)
 
 
 def with_notes(piece: Named) -> Named:

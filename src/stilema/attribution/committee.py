@@ -1,0 +1,201 @@
+"""Our default for scores: pattern voices and the harmonic experts, weighed on held-out music."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from stilema.attribution.contexts import Contexts, contexts_of
+from stilema.attribution.evidence import Evidence
+from stilema.attribution.experts import Experts, Training
+from stilema.attribution.patterns.bags import STRETCH_NOTES, Bag, columns_of
+from stilema.attribution.patterns.streams import streams_of
+from stilema.attribution.patterns.viewpoints import Occurrences, Viewpoint, default_viewpoints
+from stilema.attribution.patterns.voices import Voices, fit_voices
+from stilema.learn.calibration import Calibration, softmax
+from stilema.learn.familiarity import Familiarity
+from stilema.learn.folds import inner_folds, splits
+from stilema.learn.method import Judgement, Labels, State
+from stilema.music.score import Score
+from stilema.theory.harmony import Harmony, analyse
+
+INNER_FOLDS = 4
+RIDGE = 0
+# The experts vote in the paper's quick two-layer form. Their full form is for rules and harmonizing.
+VOTING_EXPERTS = Training(hidden=0, epochs=10, decay=3.0, most_beats=600)
+# The say of the ridge, the logistic regression, the counts and the experts before any evidence.
+SHARES = np.array([0.5, 1.0, 0.25, 0.1])
+PULL_TO_SHARES = 2.0
+USUAL_DEVIATIONS = 1.9
+FAMILIAR_DEVIATIONS = 4.0
+
+
+class Example(NamedTuple):
+    bag: Bag
+    contexts: Contexts
+
+
+@dataclass(frozen=True, eq=False)
+class CommitteeClassifier:
+    """`short` is calibrated on stretches, and `long` on whole pieces of about `long_notes`.
+
+    `familiar` bounds how little of a piece a style may know; `usual`, how weakly it may claim it.
+    """
+
+    viewpoints: Sequence[Viewpoint]
+    voices: Voices
+    voting_experts: Experts
+    short: Calibration
+    long: Calibration
+    long_notes: float
+    familiar: Familiarity
+    usual: Familiarity
+    full_experts: Callable[[], Experts]
+
+    @property
+    def experts(self) -> Experts:
+        """Trained when first needed, which cross-validation never does."""
+        return self.full_experts()
+
+    def judge(self, example: Example) -> Judgement:
+        bag = example.bag
+        scores, coverage = self.voices.hear(bag)
+        harmonic = self.voting_experts.hear(example.contexts).log_likelihood.mean(axis=0)
+        probabilities = softmax(self.calibration(bag.notes).logits(np.r_[scores, harmonic[None]]))
+        usual = self.usual.accepts(scores[RIDGE], bag.notes)
+        familiar = self.familiar.accepts(coverage, bag.notes)
+        return Judgement(probabilities, familiar, ambiguous=not usual[probabilities.argmax()])
+
+    def calibration(self, notes: int) -> Calibration:
+        way = np.interp(np.log(notes), np.log([STRETCH_NOTES, self.long_notes]), [0, 1])
+        # Below a stretch, nothing was measured: claim less.
+        caution = min(notes / STRETCH_NOTES, 1) ** 0.25
+        return Calibration(
+            caution * ((1 - way) * self.short.scale + way * self.long.scale),
+            caution * ((1 - way) * self.short.bias + way * self.long.bias),
+        )
+
+    def pattern_evidence(self, bag: Bag) -> np.ndarray:
+        """Keys × styles: the calibrated evidence of all of each pattern's occurrences."""
+        weights = self.voices.weights[columns_of(bag.keys, self.voices.vocabulary)]
+        # The ridge's offsets only say what an average pattern is worth, so all patterns share them.
+        weights = weights + self.voices.offsets / bag.profile.sum()
+        return self.calibration(bag.notes).scale[:-1] @ weights * bag.profile[:, None]
+
+    def evidence(self, harmony: Harmony) -> Evidence:
+        score, contexts = harmony.score, contexts_of(harmony)
+        found = Occurrences.of(streams_of(harmony), self.viewpoints)
+        bag, calibration = Bag.of(found, len(score)), self.calibration(len(score))
+        each = (self.pattern_evidence(bag) / bag.counts[:, None])[
+            np.searchsorted(bag.keys, found.key)
+        ]
+        beat = harmony.beats.index_at(score.onset_quarters)[found.note]
+        by_beat = np.column_stack(
+            [np.bincount(beat, style, len(harmony.beats)) for style in each.T]
+        )
+        harmonic = self.voting_experts.hear(contexts).log_likelihood
+        by_beat[contexts.beat] += calibration.scale[-1] * harmonic / len(contexts)
+        return Evidence(by_beat, calibration.bias)
+
+    def state(self) -> State:
+        return State.nest(
+            voices=self.voices.state(),
+            voting_experts=self.voting_experts.state(with_tallies=False),
+            short=self.short.state(),
+            long=self.long.state(),
+            lengths=State({}, {"long_notes": self.long_notes}),
+            familiar=self.familiar.state(),
+            usual=self.usual.state(),
+            experts=self.experts.state(),
+        )
+
+
+@dataclass(frozen=True)
+class Committee:
+    sure_threshold: ClassVar[float] = 0.9
+
+    viewpoints: Sequence[Viewpoint] = default_viewpoints()
+
+    def __post_init__(self) -> None:
+        # A model file gives them back as plain lists.
+        named = tuple(Viewpoint(f, s, tuple(a), n) for f, s, a, n in self.viewpoints)
+        object.__setattr__(self, "viewpoints", named)
+
+    def prepare(self, music: Score) -> Example:
+        harmony = analyse(music)
+        found = Occurrences.of(streams_of(harmony), self.viewpoints)
+        return Example(Bag.of(found, len(music)), contexts_of(harmony))
+
+    def fit(self, examples: Sequence[Example], labels: Labels, *, seed: int) -> CommitteeClassifier:
+        bags, contexts = zip(*examples, strict=True)
+        fold = inner_folds(labels, count=INNER_FOLDS, seed=seed)
+        voices, pieces, stretches, coverage = fit_voices(bags, labels, fold, seed=seed)
+        harmonic = _held_out_harmony(contexts, labels, np.where(fold < 0, -1, fold % 2), seed)
+        whole = [harmonic[row].mean(axis=0) for row in pieces.piece]
+        parts = [
+            _stretch_means(harmonic[row], count)
+            for row, count in zip(*np.unique(stretches.piece, return_counts=True), strict=True)
+        ]
+
+        def calibrated(scores: np.ndarray, harmonic: Any, rows: np.ndarray) -> Calibration:
+            votes = np.hstack([scores, np.reshape(harmonic, (-1, 1, labels.style_count))])
+            return Calibration.fit(
+                votes, labels.style[rows], shares=SHARES, pull_to_equal=PULL_TO_SHARES
+            )
+
+        truth, notes = labels.style[pieces.piece], np.array([bag.notes for bag in bags])
+        tested_notes = notes[pieces.piece]
+        # The ridge aims at a fixed score for its own style, whatever the rivals get.
+        claims = pieces.scores[:, RIDGE]
+        return CommitteeClassifier(
+            self.viewpoints,
+            voices,
+            Experts.fit(contexts, labels, VOTING_EXPERTS, seed=seed),
+            calibrated(
+                stretches.scores, [mean for part in parts for mean in part], stretches.piece
+            ),
+            calibrated(pieces.scores, whole, pieces.piece),
+            max(float(np.median(notes)), STRETCH_NOTES + 1),
+            Familiarity.fit(coverage, truth, tested_notes, deviations=FAMILIAR_DEVIATIONS),
+            Familiarity.fit(claims, truth, tested_notes, deviations=USUAL_DEVIATIONS),
+            cache(partial(Experts.fit, contexts, labels, Training(), seed=seed)),
+        )
+
+    def restore(self, state: State) -> CommitteeClassifier:
+        return CommitteeClassifier(
+            self.viewpoints,
+            Voices.restore(state.within("voices")),
+            Experts.restore(state.within("voting_experts")),
+            Calibration.restore(state.within("short")),
+            Calibration.restore(state.within("long")),
+            state.settings["lengths"]["long_notes"],
+            Familiarity.restore(state.within("familiar")),
+            Familiarity.restore(state.within("usual")),
+            cache(partial(Experts.restore, state.within("experts"))),
+        )
+
+    def measures(self, judgements: Sequence[Judgement], labels: Labels) -> dict[str, Any]:
+        return {}
+
+
+def _held_out_harmony(
+    contexts: Sequence[Contexts], labels: Labels, fold: np.ndarray, seed: int
+) -> dict[int, np.ndarray]:
+    heard = {}
+    for training, test in splits(fold):
+        pieces = [contexts[row] for row in training]
+        experts = Experts.fit(pieces, labels.select(training), VOTING_EXPERTS, seed=seed)
+        heard |= {row: experts.hear(contexts[row]).log_likelihood for row in test}
+    return heard
+
+
+def _stretch_means(by_beat: np.ndarray, count: int) -> np.ndarray:
+    first = np.arange(count) * len(by_beat) // count
+    return (
+        np.add.reduceat(by_beat, first)
+        / np.maximum(np.diff(first, append=len(by_beat)), 1)[:, None]
+    )

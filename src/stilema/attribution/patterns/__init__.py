@@ -1,0 +1,1 @@
+"""Short patterns of melody, rhythm, counterpoint and harmony, free of key and note values."""

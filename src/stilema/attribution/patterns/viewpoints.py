@@ -1,0 +1,149 @@
+"""Viewpoints, and the patterns that they find in a piece.
+
+A viewpoint watches some attributes of one stream over a few successive events. A pattern is one
+thing that it can see, packed into a 64-bit key: the viewpoint's number, then every value.
+A model lists its viewpoints by name, so the default list can change without harming old models.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from stilema.attribution.patterns.streams import Stream
+
+VIEWPOINT_SHIFT = 56
+_ATTRIBUTE_BITS = {
+    1: "rest on_bass",
+    2: "role part clash echo",
+    3: "place echo_lag parts company",
+    4: "size exit bass_size top_size upper_size lower_size syllable lower_syllable over_bass "
+    "echo_shift outer interval",
+    5: "step bass_step top_step upper_step lower_step ratio pace value height",
+    6: "span distance",
+    12: "sonority degrees doubled",
+}
+BITS = {name: bits for bits, names in _ATTRIBUTE_BITS.items() for name in names.split()}
+
+# For each family: the stream, its attributes, and the lengths of pattern to count.
+_DEFAULTS = {
+    "melody": [
+        ("line", "step", 3),
+        ("line", "size", 4),
+        ("line", "step role", 1, 2),
+        ("line", "step part", 2),
+        ("line", "syllable step", 2),
+        ("line", "step part height", 1),
+        ("line", "echo echo_lag echo_shift", 1),
+    ],
+    "rhythm": [
+        ("line", "ratio rest", 2, 4),
+        ("line", "value rest place", 2),
+        ("chord", "parts company pace", 2),
+    ],
+    "figures": [
+        ("line", "step ratio", 1, 2),
+        ("line", "size ratio", 2, 3),
+        ("line", "size ratio rest part", 1),
+        ("line", "size value exit role", 1),
+    ],
+    "dissonance": [
+        ("line", "size clash exit place", 1),
+        ("line", "size clash exit ratio", 1, 2),
+        ("line", "step over_bass", 1, 2),
+        ("line", "size over_bass clash", 2),
+    ],
+    "chords": [
+        ("chord", "sonority", 2),
+        ("chord", "bass_step sonority", 1, 2),
+        ("chord", "bass_step top_step sonority", 1),
+        ("chord", "sonority doubled span", 1),
+        ("chord", "degrees", 2),
+    ],
+    "outer voices": [
+        ("chord", "bass_step top_step outer", 1, 2),
+        ("chord", "bass_size top_size outer", 2),
+        ("chord", "bass_size top_size pace", 1, 2),
+        ("chord", "bass_step", 3),
+    ],
+    "counterpoint": [
+        ("pair", "upper_step lower_step interval", 1, 2),
+        ("pair", "upper_size lower_size interval on_bass place", 1),
+        ("pair", "upper_size lower_size interval pace", 1, 2),
+        ("pair", "interval lower_syllable", 2),
+        ("pair", "distance on_bass", 1, 2),
+        ("pair", "upper_size lower_size", 2, 3),
+        ("pair", "upper_size lower_size pace", 2),
+    ],
+}
+
+
+class Viewpoint(NamedTuple):
+    family: str
+    stream: str
+    attributes: tuple[str, ...]
+    length: int
+
+    def values(self, key: int) -> list[dict[str, int]]:
+        """A pattern's events, the earliest first."""
+        events = []
+        for _ in range(self.length):
+            event = {}
+            for name in reversed(self.attributes):
+                key, event[name] = divmod(key, 1 << BITS[name])
+            events.append(event)
+        return events[::-1]
+
+
+@cache
+def default_viewpoints() -> tuple[Viewpoint, ...]:
+    return tuple(
+        Viewpoint(family, stream, tuple(attributes.split()), length)
+        for family, rows in _DEFAULTS.items()
+        for stream, attributes, *lengths in rows
+        for length in lengths
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Occurrences:
+    """Every pattern in a piece: its key, and the event of its stream on which it ends."""
+
+    key: np.ndarray
+    event: np.ndarray
+    note: np.ndarray
+
+    @classmethod
+    def of(cls, streams: dict[str, Stream], viewpoints: Sequence[Viewpoint]) -> Occurrences:
+        @cache
+        def ends(stream: str, length: int) -> tuple[np.ndarray, np.ndarray]:
+            events = np.flatnonzero(streams[stream].run >= length - 1)
+            return events, streams[stream].notes[events, 0].astype(np.int32)
+
+        keys = []
+        for number, (_, stream, attributes, length) in enumerate(viewpoints):
+            columns = streams[stream].attributes
+            symbols = columns[attributes[0]].astype(np.int64)
+            for name in attributes[1:]:
+                symbols = symbols << BITS[name] | columns[name]
+            width = sum(BITS[name] for name in attributes)
+            events = ends(stream, length)[0]
+            key = symbols[events] | number << VIEWPOINT_SHIFT
+            for back in range(1, length):
+                key |= symbols[events - back] << back * width
+            keys.append(key)
+        places = [ends(viewpoint.stream, viewpoint.length) for viewpoint in viewpoints]
+        return cls(np.concatenate(keys), *map(np.concatenate, zip(*places, strict=True)))
+
+
+def notes_of(streams: dict[str, Stream], viewpoint: Viewpoint, event: int) -> np.ndarray:
+    """The rows of the notes that make the pattern that ends on this event."""
+    stream = streams[viewpoint.stream]
+    # Most attributes describe a motion, which begins one event earlier.
+    first = event - min(viewpoint.length, stream.run[event])
+    rows = stream.notes[first : event + 1]
+    return np.unique(rows[rows >= 0])

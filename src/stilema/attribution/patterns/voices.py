@@ -1,0 +1,166 @@
+"""Three voices of the committee, each of which gives every pattern a weight for every style.
+
+The ridge weighs whole pieces, the logistic regression short stretches, and the counts compare
+each pattern's rate in a style with its rate in all styles.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from stilema.attribution.patterns.bags import (
+    PER_NOTES,
+    Bag,
+    columns_of,
+    common_keys,
+    sparse_rows,
+    viewpoint_of,
+)
+from stilema.learn.linear_folds import fit_logistic, fit_ridge
+from stilema.learn.method import Labels, State
+
+MOST_STRETCHES = 8000
+SHRINKAGE = 0.05
+
+
+class HeldOut(NamedTuple):
+    """Scores (cases × voices × styles) from voices that never saw the piece of each case."""
+
+    piece: np.ndarray
+    scores: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Voices:
+    """`learned` is patterns × 2 × styles: the ridge's and the logistic regression's weights.
+
+    `rates` is patterns × styles, per thousand notes, and `notes` the size of each style.
+    """
+
+    vocabulary: np.ndarray
+    learned: np.ndarray
+    ridge_offsets: np.ndarray
+    rates: np.ndarray
+    notes: np.ndarray
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """Patterns × 3 × styles, with a last row of zeros for unknown patterns."""
+        counted = _count_weights(self.vocabulary, self.rates * (self.notes / PER_NOTES))
+        weights = np.concatenate([self.learned, counted[:, None]], axis=1, dtype=np.float32)
+        return np.concatenate([weights, np.zeros_like(weights[:1])])
+
+    @property
+    def offsets(self) -> np.ndarray:
+        return np.r_[self.ridge_offsets[None], np.zeros((2, len(self.notes)))]
+
+    def hear(self, bag: Bag) -> tuple[np.ndarray, np.ndarray]:
+        """The piece's scores (voices × styles), and the share of it that each style knows."""
+        columns = columns_of(bag.keys, self.vocabulary)
+        scores = np.tensordot(bag.profile, self.weights.take(columns, axis=0), 1) + self.offsets
+        known = columns >= 0
+        return scores, _coverage(bag.profile[known] ** 2 @ (self.rates[columns[known]] > 0), bag)
+
+    def state(self) -> State:
+        return State({name: getattr(self, name) for name in self.__dataclass_fields__}, {})
+
+    @classmethod
+    def restore(cls, state: State) -> Voices:
+        return cls(**state.arrays)
+
+
+def fit_voices(
+    bags: Sequence[Bag], labels: Labels, fold: np.ndarray, *, seed: int
+) -> tuple[Voices, HeldOut, HeldOut, np.ndarray]:
+    """The voices; their held-out scores on pieces and on stretches; the pieces' held-out coverage.
+
+    `fold` is each piece's inner fold, counted from 0, or -1 if it is never held out.
+    """
+    styles, sets = labels.style_count, fold.max() + 2
+    members = np.r_[fold != np.arange(sets - 1)[:, None], np.ones((1, len(bags)), bool)]
+    vocabulary = common_keys(bags)
+    columns = [columns_of(bag.keys, vocabulary) for bag in bags]
+    sizes = [len(bag.keys) for bag in bags]
+    pieces = sparse_rows(columns, [bag.profile for bag in bags], sizes, len(vocabulary))
+    belongs = members.T[:, :, None] & np.eye(styles, dtype=bool)[labels.style, None]
+    counts = sparse_rows(columns, [bag.counts for bag in bags], sizes, len(vocabulary)).T @ (
+        belongs.reshape(len(bags), -1).astype(np.float32)
+    )
+    counts = counts.reshape(-1, sets, styles)
+
+    sample = _stretch_sample(bags, labels, seed)
+    owner = np.repeat(sample, [len(bags[row].stretch_sizes) for row in sample])
+    stretches = sparse_rows(
+        [columns[row][bags[row].stretch_rows] for row in sample],
+        [bags[row].stretch_profile for row in sample],
+        np.concatenate([bags[row].stretch_sizes for row in sample]),
+        len(vocabulary),
+    )
+    ridge, offsets = fit_ridge(pieces, labels.style, members, styles)
+    logistic = fit_logistic(stretches, labels.style[owner], members[:, owner], styles, seed=seed)
+
+    piece_scores = np.zeros((len(bags), 3, styles))
+    stretch_scores = np.zeros((len(owner), 3, styles))
+    coverage = np.zeros((len(bags), styles))
+    for k in range(sets - 1):
+        counted = _count_weights(vocabulary, counts[:, k])
+        weights = np.hstack([ridge[:, k], logistic[:, k], counted], dtype=np.float32)
+        for matrix, scores, rows in (
+            (pieces, piece_scores, np.flatnonzero(fold == k)),
+            (stretches, stretch_scores, np.flatnonzero(fold[owner] == k)),
+        ):
+            scores[rows] = (matrix[rows] @ weights).reshape(len(rows), 3, styles)
+            scores[rows, 0] += offsets[k]
+        coverage[fold == k] = pieces[fold == k].power(2) @ (counts[:, k] > 0).astype(np.float32)
+
+    notes = np.bincount(labels.style, [bag.notes for bag in bags])
+    voices = Voices(
+        vocabulary,
+        np.stack([ridge[:, -1], logistic[:, -1]], axis=1).astype(np.float16),
+        offsets[-1],
+        (counts[:, -1] / notes * PER_NOTES).clip(max=6e4).astype(np.float16),
+        notes,
+    )
+    tested, tested_stretches = np.flatnonzero(fold >= 0), fold[owner] >= 0
+    return (
+        voices,
+        HeldOut(tested, piece_scores[tested]),
+        HeldOut(owner[tested_stretches], stretch_scores[tested_stretches]),
+        np.reshape([_coverage(coverage[row], bags[row]) for row in tested], (-1, styles)),
+    )
+
+
+def _coverage(known: np.ndarray, bag: Bag) -> np.ndarray:
+    """The log-odds that a pattern of the piece is among a style's common ones."""
+    share = np.clip(known / (bag.profile @ bag.profile), 1e-3, 1 - 1e-3)
+    return np.log(share / (1 - share))
+
+
+def _count_weights(vocabulary: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Each pattern's log-share of its viewpoint in each style, shrunk toward all styles'."""
+    first = np.flatnonzero(np.diff(viewpoint_of(vocabulary), prepend=-1))
+    sizes = np.diff(first, append=len(vocabulary))
+    totals = np.add.reduceat(counts, first) + 1
+    shares = (counts / np.repeat(totals, sizes, axis=0)).astype(np.float32)
+    mean = np.full((counts.shape[1], 1), 1 / counts.shape[1], np.float32)
+    floor = np.repeat(1 / totals @ mean, sizes, axis=0).astype(np.float32)
+    weights = np.log(shares + SHRINKAGE * shares @ mean + floor)
+    return weights - weights @ mean
+
+
+def _stretch_sample(bags: Sequence[Bag], labels: Labels, seed: int) -> np.ndarray:
+    """The pieces whose stretches are learned from: all, or in a large corpus an even sample."""
+    sizes = np.array([len(bag.stretch_sizes) for bag in bags])
+    order = np.random.default_rng(seed).permutation(len(bags))
+    earlier = np.zeros(len(bags))
+    for style in range(labels.style_count):
+        rows = order[labels.style[order] == style]
+        earlier[rows] = np.cumsum(sizes[rows]) - sizes[rows]
+    order = np.argsort(earlier, kind="stable")
+    within = np.cumsum(sizes[order]) - sizes[order] < MOST_STRETCHES
+    return np.sort(order[within | (earlier[order] == 0)])

@@ -1,0 +1,94 @@
+"""Linear learners on many sparse features, fitted for several training sets in one pass.
+
+`members` is sets × cases: whether each case is in each training set. Weights come back as
+features × sets × styles, and offsets as sets × styles. Every style weighs the same.
+"""
+
+from __future__ import annotations
+
+from itertools import cycle
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from stilema.learn.calibration import balancing_weights, softmax
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+RIDGE_PENALTY = 0.05
+# The dual form is quadratic in the cases, so larger corpora average the fits of several blocks.
+RIDGE_BLOCK_CASES = 1000
+BATCH_CASES = 256
+EPOCHS = 3
+LEAST_STEPS = 24
+LEARNING_RATE = 200.0
+MOMENTUM = 0.8
+RARE = 0.015
+
+
+def fit_ridge(
+    features: csr_array, truth: np.ndarray, members: np.ndarray, styles: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Least squares on features that are partly standardized, so that rare ones count too."""
+    mean = features.mean(axis=0)
+    squares = np.bincount(features.indices, features.data**2, features.shape[1])
+    deviation = np.sqrt(np.maximum(squares / len(truth) - mean**2, 0))
+    scale = ((deviation + 1e-4) ** -0.5).astype(np.float32)
+    blocks = -(-len(truth) // RIDGE_BLOCK_CASES)
+    dual = np.zeros((len(truth), len(members), styles), np.float32)
+    offsets = np.zeros((len(members), styles))
+    for block in range(blocks):
+        rows = np.argsort(truth, kind="stable")[block::blocks]
+        dense = features[rows].toarray()
+        dense *= scale
+        gram = (dense @ dense.T).astype(np.float64)
+        del dense
+        for index, member in enumerate(members[:, rows]):
+            own = truth[rows[member]]
+            kernel = gram[np.ix_(member, member)]
+            weights = balancing_weights(own)
+            pull = kernel @ weights / len(own)
+            kernel += weights @ pull / len(own) - pull - pull[:, None]
+            kernel += np.diag(RIDGE_PENALTY * (kernel.diagonal().mean() + 1e-9) / weights)
+            solution = np.linalg.solve(kernel, np.eye(styles)[own] - 1 / styles) / blocks
+            solution -= np.outer(weights / len(own), solution.sum(axis=0))
+            dual[rows[member], index] = solution
+            offsets[index] -= pull @ solution
+    primal = features.T @ dual.reshape(len(truth), -1) * scale[:, None] ** 2
+    return primal.reshape(-1, len(members), styles), offsets
+
+
+def fit_logistic(
+    features: csr_array, truth: np.ndarray, members: np.ndarray, styles: int, *, seed: int
+) -> np.ndarray:
+    """Logistic regression by averaged stochastic gradients, stopped early.
+
+    It has no offsets: the average case scores zero however it is scaled, so a score does not
+    drift toward one style as cases get longer.
+    """
+    case_weights = np.zeros(members.shape, np.float32)
+    for row, member in zip(case_weights, members, strict=True):
+        row[member] = balancing_weights(truth[member])
+    balance = balancing_weights(truth).astype(np.float32)
+    mean = features.T @ balance / len(truth)
+    power = np.bincount(features.indices, features.data**2, len(mean)) / len(truth)
+    # Rare features get longer steps.
+    step = 1 / (power + RARE * power.max())
+    step = (step * LEARNING_RATE / (step @ power) / BATCH_CASES).astype(np.float32)[:, None]
+    wanted = np.eye(styles, dtype=np.float32)[truth, None]
+    order = np.random.default_rng(seed).permutation(len(truth))
+    batches = [(r, features[r]) for r in np.array_split(order, -(-len(truth) // BATCH_CASES))]
+    steps = max(EPOCHS * len(batches), LEAST_STEPS)
+    weights, velocity, total = np.zeros((3, len(mean), len(members) * styles), np.float32)
+    for index, (rows, batch) in zip(range(steps), cycle(batches), strict=False):
+        logits = (batch @ weights - mean @ weights).reshape(len(rows), -1, styles)
+        error = (softmax(logits) - wanted[rows]) * case_weights.T[rows, :, None]
+        error = error.reshape(len(rows), -1)
+        velocity *= MOMENTUM
+        velocity += batch.T @ (error - error.mean(axis=0))
+        weights -= step * velocity
+        if index >= steps // 2:
+            total += weights
+    total -= mean @ total / mean.sum()
+    return total.reshape(len(mean), -1, styles) / (steps - steps // 2)

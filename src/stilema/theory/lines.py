@@ -1,0 +1,40 @@
+"""Melodic lines: each voice, with its chords taken apart from the top down."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stilema.music.score import Score
+
+# A line that rests longer than this many of the piece's usual notes starts afresh.
+LONGEST_REST_NOTES = 3.5
+
+
+@dataclass(frozen=True, eq=False)
+class Lines:
+    """For each note its `line`, and the rows of its neighbours there, or -1.
+
+    `order` lists the notes line by line.
+    """
+
+    line: np.ndarray
+    previous: np.ndarray
+    following: np.ndarray
+    order: np.ndarray
+
+    @classmethod
+    def of(cls, score: Score) -> Lines:
+        rows = np.arange(len(score))
+        heads = np.r_[True, (np.diff(score.onset_quarters) != 0) | (np.diff(score.voice) != 0)]
+        depth = rows - np.maximum.accumulate(np.where(heads, rows, 0))
+        line = np.unique(score.voice.astype(np.int64) << 32 | depth, return_inverse=True)[1]
+        order = np.argsort(line, kind="stable")
+        earlier, later = order[:-1], order[1:]
+        rest = score.onset_quarters[later] - score.release_quarters[earlier]
+        longest = LONGEST_REST_NOTES * np.median(score.duration_quarters)
+        joined = (line[earlier] == line[later]) & (rest < longest)
+        previous, following = np.full((2, len(rows)), -1)
+        previous[later[joined]], following[earlier[joined]] = earlier[joined], later[joined]
+        return cls(line, previous, following, order)

@@ -1,0 +1,86 @@
+"""A corpus as a table of named numbers, for other tools."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from stilema.errors import InputError
+from stilema.formats.manifest import MANIFEST_NAME, write_table
+from stilema.report.table import Result, Table
+from stilema.workflows.corpus import Corpus, as_corpus
+
+PATTERNS_PER_VIEWPOINT = 20
+_LABELS = ("file", "style", "group")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FeatureTable(Result):
+    """`values` is pieces × `names`, in the order of the corpus."""
+
+    corpus: Corpus
+    names: list[str]
+    values: np.ndarray
+
+    def __repr__(self) -> str:
+        return f"<FeatureTable of {len(self.values)} pieces × {len(self.names)} features>"
+
+    def to_json(self) -> list[dict[str, object]]:
+        return [dict(zip((*_LABELS, *self.names), row, strict=True)) for row in self._rows()]
+
+    def tables(self) -> list[Table]:
+        corner = [row[:8] for row in self._rows()[:10]]
+        return [Table("", (*_LABELS, *self.names)[:8], corner, repr(self).strip("<>"))]
+
+    def save(self, path: str | Path) -> None:
+        """Write a CSV file with a row per piece."""
+        path = Path(path)
+        if path.suffix.lower() != ".csv":
+            raise InputError(f"{path}: the table is a CSV file; end its name with .csv")
+        source = Path(self.corpus.name).resolve()
+        if path.resolve() in (source, source / MANIFEST_NAME):
+            raise InputError(f"{path}: that is the corpus's manifest; choose another name")
+        write_table(path, (*_LABELS, *self.names), self._rows())
+
+    def _rows(self) -> list[list[object]]:
+        groups, values = self.corpus.labels.group.tolist(), self.values.round(5).tolist()
+        return [
+            [piece.name, piece.entry.style, piece.entry.group or f"piece {group + 1}", *row]
+            for piece, group, row in zip(self.corpus.pieces, groups, values, strict=True)
+        ]
+
+
+def features(corpus: Corpus | str | Path) -> FeatureTable:
+    """For scores, the commonest patterns of each viewpoint, per thousand notes.
+
+    For performances, the 13 features of Dannenberg, Thom and Watson, averaged over the windows.
+
+    >>> stilema.features("chorales.csv").save("features.csv")
+    """
+    corpus = as_corpus(corpus)
+    return _of_scores(corpus) if corpus.kind == "score" else _of_performances(corpus)
+
+
+def _of_scores(corpus: Corpus) -> FeatureTable:
+    from stilema.attribution.committee import Committee
+    from stilema.attribution.patterns.bags import PER_NOTES, common_keys, count_matrix
+    from stilema.attribution.patterns.words import pattern_name
+
+    method = Committee()
+    corpus, examples = corpus.prepared(method)
+    bags = [example.bag for example in examples]
+    keys = common_keys(bags, per_viewpoint=PATTERNS_PER_VIEWPOINT)
+    notes = np.array([[bag.notes] for bag in bags])
+    names = ["notes", *(pattern_name(key, method.viewpoints) for key in keys.tolist())]
+    rates = count_matrix(bags, keys).toarray() * (PER_NOTES / notes)
+    return FeatureTable(corpus, names, np.hstack([notes, rates]))
+
+
+def _of_performances(corpus: Corpus) -> FeatureTable:
+    from stilema.live.methods import Linear
+
+    corpus, examples = corpus.prepared(Linear())
+    names = [name.replace(" ", "_") for name in Linear.feature_names]
+    return FeatureTable(corpus, names, np.array([e.features.mean(0, float) for e in examples]))
