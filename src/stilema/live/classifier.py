@@ -7,36 +7,41 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from stilema.learn.calibration import Calibration, balancing_weights, softmax
+from stilema.learn.calibration import Calibration, softmax
 from stilema.learn.method import Judgement, State
 from stilema.live.examples import Example, TrainingSet
 from stilema.live.outliers import OutlierTest
 
 # A performance resembles a style when this share of its windows does.
 FAMILIAR_SHARE = 0.3
+PULL_TO_EQUAL, PULL_BIAS = 20.0, 5.0
 
 
 class Scorer(Protocol):
     """A dataclass of arrays."""
 
     def scores(self, features: np.ndarray) -> np.ndarray:
-        """Windows × styles: raw log-scores."""
+        """Raw log-scores: windows × styles, or windows × learners × styles."""
         ...
 
 
 class WindowJudgements(NamedTuple):
-    """A row per window, each judged alone."""
+    """A row per window, each judged alone. `scores` is windows × learners × styles."""
 
     scores: np.ndarray
-    probabilities: np.ndarray
+    logits: np.ndarray
     familiar: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
 class WindowClassifier:
-    """`least_margin` is by how much the best raw score must lead for the answer to be clear."""
+    """`style_means` is styles × features.
+
+    `least_margin` is by how much the best raw score must lead for the answer to be clear.
+    """
 
     feature_names: tuple[str, ...]
+    style_means: np.ndarray
     scorer: Scorer
     windows: Calibration
     takes: Calibration
@@ -44,17 +49,18 @@ class WindowClassifier:
     least_margin: float
 
     def judge_windows(self, features: np.ndarray) -> WindowJudgements:
-        scores = self.scorer.scores(features)
-        probabilities = softmax(scores * self.windows.scale + self.windows.bias)
-        return WindowJudgements(scores, probabilities, self.outliers.familiar(features))
+        scores = self.scorer.scores(features).reshape(len(features), len(self.windows.scale), -1)
+        return WindowJudgements(
+            scores, self.windows.logits(scores), self.outliers.familiar(features)
+        )
 
     def judge(self, example: Example) -> Judgement:
         windows = self.judge_windows(example.features)
         scores = windows.scores.mean(axis=0)
         return Judgement(
-            softmax(self.takes.logits(_pooled(scores, np.array(len(example.features))))),
+            softmax(self.takes.logits(scores) * _strength(len(example.features))),
             windows.familiar.mean(axis=0) >= FAMILIAR_SHARE,
-            self.is_ambiguous(scores),
+            self.is_ambiguous(scores[0]),
             {"windows": windows},
         )
 
@@ -64,7 +70,8 @@ class WindowClassifier:
 
     def state(self) -> State:
         return State.nest(
-            scorer=State(vars(self.scorer), {"features": list(self.feature_names)}),
+            features=State({"style_means": self.style_means}, {"names": list(self.feature_names)}),
+            scorer=State(vars(self.scorer), {}),
             windows=self.windows.state(),
             takes=self.takes.state(),
             outliers=State(vars(self.outliers), {}),
@@ -72,10 +79,11 @@ class WindowClassifier:
 
     @classmethod
     def restore(cls, state: State, scorer_type: Any, *, least_margin: float) -> WindowClassifier:
-        scorer = state.within("scorer")
+        features = state.within("features")
         return cls(
-            tuple(scorer.settings["features"]),
-            scorer_type(**scorer.arrays),
+            tuple(features.settings["names"]),
+            features.arrays["style_means"],
+            scorer_type(**state.within("scorer").arrays),
             Calibration.restore(state.within("windows")),
             Calibration.restore(state.within("takes")),
             OutlierTest(**state.within("outliers").arrays),
@@ -91,17 +99,23 @@ def calibrations(
     `overlap` windows share each note, and together count as one case.
     """
     first = np.flatnonzero(np.diff(training.take, prepend=-1))
-    count = np.diff(first, append=len(held_out))
-    weights = balancing_weights(training.style) / overlap
-    pull = 3.0 if with_bias else 1e9
-    windows = Calibration.fit(held_out[:, None], training.style, weights=weights, pull_bias=pull)
-    means = np.add.reduceat(held_out, first) / count[:, None]
-    takes = Calibration.fit(_pooled(means, count), training.style[first], pull_bias=pull)
-    return windows, takes
+    stands_for, style = training.stands_for, training.style
+    weights = stands_for / np.bincount(style, stands_for)[style]
+    weights *= stands_for.sum() / overlap / weights.sum()
+    # The windows of a take err together, so the pulls are measured in takes.
+    windows = Calibration.fit(
+        held_out, style, weights=weights, **_pulls(weights.sum() / len(first), with_bias)
+    )
+    means = np.add.reduceat(held_out, first) / np.diff(first, append=len(held_out))[:, None, None]
+    strength = _strength(np.add.reduceat(stands_for, first))
+    return windows, Calibration.fit(means, style[first], strength=strength, **_pulls(1, with_bias))
 
 
-def _pooled(mean_scores: np.ndarray, window_count: np.ndarray) -> np.ndarray:
-    """One source: a take's mean scores, which say more the more windows they stand for."""
-    return (mean_scores * ((window_count + 4) / (window_count + 14))[..., None] ** 0.5)[
-        ..., None, :
-    ]
+def _pulls(take_weight: float, with_bias: bool) -> dict[str, Any]:
+    pull_bias = PULL_BIAS if with_bias else 1e12
+    return {"pull_to_equal": PULL_TO_EQUAL * take_weight, "pull_bias": pull_bias * take_weight}
+
+
+def _strength(window_count: Any) -> Any:
+    """A take's mean scores say more the more windows they stand for, up to a point."""
+    return np.sqrt((window_count + 4) / (window_count + 14))

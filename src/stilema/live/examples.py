@@ -15,6 +15,7 @@ from stilema.music.performance import Performance
 
 # Long files are described a batch at a time, which bounds the memory.
 BATCH_WINDOWS = 400
+INNER_FOLDS = 4
 
 
 class Example(NamedTuple):
@@ -42,34 +43,37 @@ def describe(
 
 
 class TrainingSet(NamedTuple):
-    """A row per window. `take` numbers the examples from 0, and `style` is the best rated one."""
+    """A row per window. `take` numbers the examples from 0, and `style` is the best rated one.
+
+    Where long takes were thinned, a window `stands_for` more than itself.
+    """
 
     features: np.ndarray
     ratings: np.ndarray
     style: np.ndarray
     take: np.ndarray
+    stands_for: np.ndarray
     fold: np.ndarray
 
     @classmethod
     def of(
-        cls, examples: Sequence[Example], labels: Labels, *, folds: int, seed: int
+        cls, examples: Sequence[Example], labels: Labels, *, most_windows: float, seed: int
     ) -> TrainingSet:
         """Stack the examples, but for those rated 0 in every style, and deal them into folds."""
         if not labels.ratings.any(axis=0).all():
             raise InputError("a style has no take rated above 0; rate one, or leave the style out")
         rated = np.flatnonzero(labels.ratings.any(axis=1))
-        labels = labels.select(rated)
+        labels, tables = labels.select(rated), [examples[row].features for row in rated]
         # Among equal ratings the declared style wins.
         style = (labels.ratings + 1e-9 * np.eye(labels.style_count)[labels.style]).argmax(axis=1)
-        fold = assign_folds(Labels(style, labels.group, labels.ratings), count=folds, seed=seed)
-        take = np.arange(len(rated)).repeat([len(examples[row].features) for row in rated])
-        style, fold = style[take], fold[take]
-        for rows in (np.flatnonzero(style == one) for one in np.unique(style)):
-            if np.ptp(fold[rows]) == 0:
-                # A style with one take can only be tested on other stretches of that take.
-                fold[rows] = np.arange(len(rows)) * folds // len(rows)
-        features = np.concatenate([examples[row].features for row in rated])
-        return cls(features, labels.ratings[take], style, take, fold)
+        count = np.array([len(table) for table in tables])
+        kept = _thinned(count, most_windows)
+        features = np.concatenate(
+            [t[np.arange(n) * len(t) // n] for t, n in zip(tables, kept, strict=True)]
+        )
+        take = np.arange(len(rated)).repeat(kept)
+        fold = _folds(Labels(style, labels.group, labels.ratings), take, seed)
+        return cls(features, labels.ratings[take], style[take], take, (count / kept)[take], fold)
 
     def select(self, rows: np.ndarray) -> TrainingSet:
         return TrainingSet(*(column[rows] for column in self))
@@ -80,3 +84,24 @@ class TrainingSet(NamedTuple):
             test = self.fold == fold
             lacking = ~self.ratings[~test].any(axis=0)
             yield ~test | self.ratings[:, lacking].any(axis=1), test
+
+
+def _thinned(count: np.ndarray, most_windows: float) -> np.ndarray:
+    """How many windows to keep of each take. Neighbours overlap, so long takes lose little."""
+    if count.sum() <= most_windows:
+        return count
+    allowance = np.ceil(np.sqrt(count) * most_windows / np.sqrt(count).sum())
+    return np.minimum(count, allowance.astype(int))
+
+
+def _folds(labels: Labels, take: np.ndarray, seed: int) -> np.ndarray:
+    """A fold per window, and so few folds that each can hold every style."""
+    styles = np.unique(labels.style)
+    fewest_groups = min(len(np.unique(labels.group[labels.style == one])) for one in styles)
+    count = min(max(fewest_groups, 2), INNER_FOLDS)
+    fold = assign_folds(labels, count=count, seed=seed)[take]
+    for rows in (np.flatnonzero(labels.style[take] == one) for one in styles):
+        if np.ptp(fold[rows]) == 0:
+            # A style with one take can only be tested on another stretch of that take.
+            fold[rows] = np.arange(len(rows)) * count // len(rows)
+    return fold

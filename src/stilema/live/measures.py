@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from stilema.learn import metrics
+from stilema.learn.calibration import softmax
 from stilema.learn.method import Judgement, Labels
 from stilema.live.classifier import WindowJudgements
 
@@ -23,7 +24,7 @@ def stacked(judgements: Sequence[Judgement], labels: Labels) -> tuple[WindowJudg
 
 def window_measures(windows: WindowJudgements, labels: Labels, yes: np.ndarray) -> dict[str, Any]:
     """`yes` is windows × styles: the method's answer to "is it this style?"."""
-    truth, probabilities = labels.style, windows.probabilities
+    truth, probabilities = labels.style, softmax(windows.logits)
     top, wrong = probabilities.max(axis=1), probabilities.argmax(axis=1) != truth
     return {
         "window_balanced_accuracy": metrics.balanced_accuracy(truth, probabilities),
@@ -41,9 +42,9 @@ def window_measures(windows: WindowJudgements, labels: Labels, yes: np.ndarray) 
 
 def errors_against_ratio(windows: WindowJudgements, labels: Labels) -> list[dict[str, Any]]:
     """The paper's Figure 4, for scores that are negative log distances."""
-    ordered = np.sort(windows.scores, axis=1)
+    ordered = np.sort(windows.scores[:, 0], axis=1)
     ratio = np.exp(ordered[:, -2] - ordered[:, -1])
-    wrong = windows.scores.argmax(axis=1) != labels.style
+    wrong = windows.logits.argmax(axis=1) != labels.style
     return [
         {"distance_ratio": fraction} | _answered(ratio <= fraction, wrong)
         for fraction in (1 - THRESHOLDS).round(2).tolist()

@@ -12,11 +12,13 @@ import numpy as np
 
 from stilema.errors import InputError
 from stilema.learn.cascade import CascadeNetwork
-from stilema.learn.gaussian import LinearDiscriminant, NormalizedDistance
+from stilema.learn.gaussian import LinearDiscriminant, NormalizedDistance, style_means
 from stilema.learn.method import Judgement, Labels, State
 from stilema.live import measures, paper_features
-from stilema.live.classifier import Scorer, WindowClassifier, calibrations
+from stilema.live.classifier import Scorer, WindowClassifier, WindowJudgements, calibrations
+from stilema.live.ensemble import EnsembleScorer
 from stilema.live.examples import Example, TrainingSet, describe
+from stilema.live.features import FAMILIES, all_features
 from stilema.live.outliers import OutlierTest
 from stilema.live.windows import Windows
 from stilema.music.performance import Performance
@@ -38,9 +40,10 @@ class WindowMethod(ABC):
     window_seconds: float = 5.0
     hop_seconds: float = 1.0
 
-    feature_names: ClassVar[tuple[str, ...]] = paper_features.NAMES
+    feature_names: ClassVar[tuple[str, ...]]
+    feature_words: ClassVar[tuple[str, ...]]
     scorer_type: ClassVar[type]
-    inner_folds: ClassVar[int] = 3
+    most_windows: ClassVar[float] = math.inf
     # A bias per style would change which style wins, and the paper's rules are to stay exact.
     with_bias: ClassVar[bool] = False
 
@@ -56,8 +59,9 @@ class WindowMethod(ABC):
     def least_margin(self) -> float:
         return 0.0
 
+    @abstractmethod
     def features(self, windows: Windows) -> np.ndarray:
-        return paper_features.paper_features(windows)
+        """Windows × features. The first 13 are the paper's, which the outlier test uses."""
 
     def prepare(self, music: Performance) -> Example:
         return describe(
@@ -65,13 +69,14 @@ class WindowMethod(ABC):
         )
 
     def fit(self, examples: Sequence[Example], labels: Labels, *, seed: int) -> WindowClassifier:
-        training = TrainingSet.of(examples, labels, folds=self.inner_folds, seed=seed)
+        training = TrainingSet.of(examples, labels, most_windows=self.most_windows, seed=seed)
         scorer, held_out = self._learn_and_test(training, seed)
         overlap = max(self.window_seconds / self.hop_seconds, 1)
         windows, takes = calibrations(held_out, training, overlap=overlap, with_bias=self.with_bias)
         outliers = OutlierTest.fit(training)
+        typical = style_means(training.features, training.ratings.astype(np.float32))
         return WindowClassifier(
-            self.feature_names, scorer, windows, takes, outliers, self.least_margin
+            self.feature_names, typical, scorer, windows, takes, outliers, self.least_margin
         )
 
     def restore(self, state: State) -> WindowClassifier:
@@ -85,22 +90,36 @@ class WindowMethod(ABC):
         return measures.window_measures(windows, labels, self._says_yes(windows))
 
     @abstractmethod
+    def _learn_and_test(self, training: TrainingSet, seed: int) -> tuple[Scorer, np.ndarray]:
+        """The scorer, and each window's scores by one that never saw its take."""
+
+    def _says_yes(self, windows: WindowJudgements) -> np.ndarray:
+        return np.eye(windows.logits.shape[1], dtype=bool)[windows.logits.argmax(axis=1)]
+
+
+@dataclass(frozen=True)
+class PaperMethod(WindowMethod):
+    """One learner on the paper's 13 features."""
+
+    feature_names = paper_features.NAMES
+    feature_words = paper_features.WORDS
+
+    def features(self, windows: Windows) -> np.ndarray:
+        return paper_features.paper_features(windows)
+
+    @abstractmethod
     def _learn(self, training: TrainingSet, seed: int) -> Scorer: ...
 
     def _learn_and_test(self, training: TrainingSet, seed: int) -> tuple[Scorer, np.ndarray]:
-        """The scorer, and each window's scores by one that never saw its take."""
         held_out = np.empty(training.ratings.shape)
         for seen, unseen in training.splits():
             scorer = self._learn(training.select(seen), seed)
             held_out[unseen] = scorer.scores(training.features[unseen])
-        return self._learn(training, seed), held_out
-
-    def _says_yes(self, windows: measures.WindowJudgements) -> np.ndarray:
-        return np.eye(windows.scores.shape[1], dtype=bool)[windows.probabilities.argmax(axis=1)]
+        return self._learn(training, seed), held_out[:, None]
 
 
 @dataclass(frozen=True)
-class Bayes(WindowMethod):
+class Bayes(PaperMethod):
     """The least normalized distance wins, if it is under `distance_ratio` times the next."""
 
     distance_ratio: float = 0.85
@@ -129,7 +148,7 @@ class Bayes(WindowMethod):
 
 
 @dataclass(frozen=True)
-class Linear(WindowMethod):
+class Linear(PaperMethod):
     """Rubine's linear classifier."""
 
     scorer_type = LinearDiscriminant
@@ -139,7 +158,7 @@ class Linear(WindowMethod):
 
 
 @dataclass(frozen=True)
-class Cascade(WindowMethod):
+class Cascade(PaperMethod):
     """A cascade-correlation network with a yes/no output per style."""
 
     most_units: int = 8
@@ -151,10 +170,22 @@ class Cascade(WindowMethod):
             training.features, training.ratings, most_units=self.most_units, seed=seed
         )
 
-    def _says_yes(self, windows: measures.WindowJudgements) -> np.ndarray:
-        return windows.scores > 0
+    def _says_yes(self, windows: WindowJudgements) -> np.ndarray:
+        return windows.scores[:, 0] > 0
 
 
 @dataclass(frozen=True)
-class Ensemble(Linear):
-    """Our default."""
+class Ensemble(WindowMethod):
+    """Our default: ridge regressions and a small network on about 1,900 features."""
+
+    feature_names = tuple(f"{family.name} × {len(family.words)}" for family in FAMILIES)
+    feature_words = tuple(words for family in FAMILIES for words in family.words)
+    scorer_type = EnsembleScorer
+    most_windows = 12_000
+    with_bias = True
+
+    def features(self, windows: Windows) -> np.ndarray:
+        return all_features(windows)
+
+    def _learn_and_test(self, training: TrainingSet, seed: int) -> tuple[Scorer, np.ndarray]:
+        return EnsembleScorer.fit(training, seed=seed)

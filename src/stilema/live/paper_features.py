@@ -17,6 +17,25 @@ NAMES = (
     "number of bend messages",
     "number of volume messages",
 )
+# The same, as phrases that read well after "more" or "less".
+WORDS = (
+    "height of register",
+    "length in the notes",
+    "filling of the time between onsets",
+    "height of pitch",
+    "loudness",
+    "range of register",
+    "variety of note lengths",
+    "variety of articulation",
+    "range of pitch",
+    "range of loudness",
+    "activity, in notes a second",
+    "use of pitch bend",
+    "use of breath or volume control",
+)
+# Where a feature is compared by ratio, what is added before its logarithm is taken.
+_LOG_OFFSET = np.array([0, 0.03, 0.05, 0, 0, 0, 0.03, 0.05, 0, 0, 2, 5, 5])
+IS_RATIO = _LOG_OFFSET > 0
 _KEY, _DURATION, _DUTY, _PITCH, _VOLUME = range(5)
 _NOTES, _BENDS, _VOLUMES = range(10, 13)
 
@@ -27,7 +46,7 @@ def paper_features(windows: Windows) -> np.ndarray:
     values = np.empty((10, len(note)))
     values[_KEY] = performance.pitch[note]
     values[_DURATION] = windows.duration / MICROSECONDS
-    values[_DUTY] = windows.duration / time_to_next_onset(windows)
+    values[_DUTY] = windows.duration / _time_to_next_onset(windows)
     values[_PITCH] = (performance.pitch + performance.bend_semitones)[note]
     values[_VOLUME] = performance.velocity[note]
     np.square(values[:5], out=values[5:])
@@ -47,7 +66,12 @@ def paper_features(windows: Windows) -> np.ndarray:
     return features.T
 
 
-def time_to_next_onset(windows: Windows) -> np.ndarray:
+def on_even_scales(features: np.ndarray) -> np.ndarray:
+    """The features with times and counts as logarithms, so that a step means the same anywhere."""
+    return np.log(features + _LOG_OFFSET, out=features.copy(), where=IS_RATIO)
+
+
+def _time_to_next_onset(windows: Windows) -> np.ndarray:
     """For each note, the microseconds until the next onset outside its chord or the window ends."""
     time = np.empty(len(windows.note) + 1)
     time[-1] = np.inf

@@ -10,7 +10,7 @@ import numpy as np
 
 from stilema.formats.smf import DATA_BYTES
 from stilema.learn.method import Judgement
-from stilema.learn.verdict import Verdict, narrowed, verdict_of
+from stilema.learn.verdict import Verdict, verdict_of
 from stilema.live.classifier import WindowClassifier
 from stilema.live.methods import WindowMethod
 from stilema.live.steadying import Steadier
@@ -57,8 +57,8 @@ class Recognizer:
         self.threshold = threshold
         self._method = method
         self._classifier = classifier
-        self._chosen = chosen if len(chosen) < len(styles) else None
-        self._steadier = Steadier(hop_seconds=self.hop_seconds) if steady else None
+        self._chosen = chosen if len(chosen) < len(styles) else slice(None)
+        self._steadier = Steadier() if steady else None
         self._tracker = Tracker()
         self._latest_seconds = -np.inf
 
@@ -99,15 +99,14 @@ class Recognizer:
         return Decision(time_seconds, state, style, named, (time.perf_counter() - began) * 1000)
 
     def _judge(self, features: np.ndarray) -> Judgement:
-        scores, probabilities, familiar = self._classifier.judge_windows(features)
-        among = scores[0] if self._chosen is None else scores[0, self._chosen]
-        judgement = Judgement(probabilities[0], familiar[0], self._classifier.is_ambiguous(among))
-        if self._chosen is not None:
-            judgement = narrowed(judgement, self._chosen)
+        scores, logits, familiar = self._classifier.judge_windows(features)
+        chosen = self._chosen
+        odds = np.exp(logits[0, chosen] - max(logits[0, chosen].tolist()))
+        probabilities = odds / sum(odds.tolist())
         if self._steadier:
-            steadied = self._steadier.update(judgement.probabilities)
-            judgement = Judgement(steadied, judgement.familiar, judgement.ambiguous)
-        return judgement
+            probabilities = self._steadier.update(probabilities, hop_seconds=self.hop_seconds)
+        ambiguous = self._classifier.is_ambiguous(scores[0, 0, chosen])
+        return Judgement(probabilities, familiar[0, chosen], ambiguous)
 
     def _in_order(self, time_seconds: float) -> float:
         """The time to the microsecond, and never before that of the last message."""

@@ -35,10 +35,11 @@ class Windows(NamedTuple):
     onset: np.ndarray
     duration: np.ndarray
 
-    def messages(self, curve: Curve) -> tuple[np.ndarray, np.ndarray]:
-        """The window and the row of each message that lies in one."""
-        _, _, window, row = _within(microseconds(curve.time_seconds), self.start, self.length)
-        return window, row
+    def messages(self, curve: Curve) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The window, the value and the time in that window of each message that lies in one."""
+        time = microseconds(curve.time_seconds)
+        _, _, window, row = _within(time, self.start, self.length)
+        return window, curve.value[row], time[row] - self.start[window]
 
     def totals(self, curve: Curve) -> np.ndarray:
         """Three rows: each window's number of messages, their sum and their sum of squares."""

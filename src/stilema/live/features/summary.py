@@ -1,0 +1,80 @@
+"""A few broad measures, which are all that a handful of takes can support."""
+
+from itertools import compress
+
+import numpy as np
+
+from stilema.live import paper_features
+from stilema.live.features.family import Family, family
+from stilema.live.features.playing import Playing
+
+FAMILIES: list[Family] = []
+
+
+@family(FAMILIES, paper_features.WORDS, mixed=True)
+def paper(playing: Playing) -> np.ndarray:
+    return playing.paper
+
+
+@family(FAMILIES, compress(paper_features.WORDS, paper_features.IS_RATIO), mixed=True)
+def paper_logarithms(playing: Playing) -> np.ndarray:
+    return paper_features.on_even_scales(playing.paper)[:, paper_features.IS_RATIO]
+
+
+@family(
+    FAMILIES,
+    (
+        "height of the highest note",
+        "height of the lowest note",
+        "force in the loudest note",
+        "force in the softest note",
+        "density of onsets",
+        "use of chords",
+        "use of the sustain pedal",
+        "regularity of pulse",
+        "time between onsets",
+        "leaping in the top line",
+        "contrast of loudness between neighbours",
+        "legato",
+        "unevenness of rhythm",
+        "bending",
+    ),
+    mixed=True,
+)
+def outline(playing: Playing) -> np.ndarray:
+    offset, step_window = playing.windows.offset, playing.step_window
+    chords = np.bincount(playing.chord_window)
+    seconds = np.maximum.reduceat(playing.time, offset) - playing.time[offset] + 0.3
+    steps = np.bincount(step_window, None, playing.size) + 0.5
+    pairs = np.bincount(playing.pair_window, None, playing.size) + 0.5
+    of_steps = (
+        playing.log_gap,
+        np.abs(playing.interval),
+        np.abs(playing.swell),
+        np.minimum(playing.held / playing.gap, 1.2),
+    )
+    rows = (
+        np.maximum.reduceat(playing.key, offset),
+        np.minimum.reduceat(playing.key, offset),
+        np.maximum.reduceat(playing.velocity, offset),
+        np.minimum.reduceat(playing.velocity, offset),
+        np.log(chords / seconds),
+        np.log(playing.windows.count / chords),
+        playing.note_mean(1.0 * (playing.sounding > playing.duration)),
+        playing.pulse.clarity,
+        *(np.bincount(step_window, values, playing.size) / steps for values in of_steps),
+        np.bincount(playing.pair_window, np.abs(playing.gap_ratio), playing.size) / pairs,
+        _bending(playing),
+    )
+    return np.array(rows).T
+
+
+def _bending(playing: Playing) -> np.ndarray:
+    bends = playing.windows.performance.bends
+    if not len(bends.value):
+        return np.zeros(playing.size)
+    count, _, squares = playing.windows.totals(bends)
+    return (np.abs(squares) / (count + 1)) ** 0.25
+
+
+SIZE = sum(len(member.words) for member in FAMILIES)
