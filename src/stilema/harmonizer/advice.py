@@ -19,7 +19,7 @@ PRIOR_CASES = 6
 
 
 def has_learned(experts: Experts, style: int, *, minor: bool) -> bool:
-    """Whether a style had music in this mode. If not, its other mode's rows stand in both places."""
+    """Whether a style had music in this mode. If not, its other mode stands in both places."""
     own, other = experts.tallies[style][minor], experts.tallies[style][not minor]
     if not np.array_equal(own.rows, other.rows):
         return True

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from stilema.errors import InputError
-from stilema.harmonizer.rules import ALTO, RANGES, SOPRANO
+from stilema.harmonizer.rules import RANGES, SOPRANO
 from stilema.music.key import note_name
 from stilema.music.score import TOLERANCE_QUARTERS, Score
 
 # Within these keys a melody stays at its pitch. Within the wider pair it can be set at all.
 KEPT_RANGE = (55, 84)
-POSSIBLE_RANGE = (RANGES[ALTO, 0], RANGES[ALTO, 1] + 14)
+POSSIBLE_RANGE = (55, 88)
 MOST_OVERLAPPED = 0.25
 
 

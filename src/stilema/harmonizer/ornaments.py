@@ -96,11 +96,12 @@ class Parts:
         if rested > TOLERANCE_QUARTERS or chosen.six_four[index]:
             return
         now = chosen.pitch[index]
+        upper = np.r_[self.tune.melody.pitch[steps[index].notes], now[1:BASS]]
         for voice in LOWER_VOICES[:-1]:
             held, fifths = chosen.pitch[index - 1, voice], chosen.fifths[index - 1, voice]
             weight = SUSPENSION_WEIGHTS.get((held - now[BASS]) % 12, 0)
             resolves = fifths - chosen.fifths[index, voice] in (2, -5) and 0 < held - now[voice] < 3
-            anticipated = np.count_nonzero((now[:BASS] - now[voice]) % 12 == 0) > 1
+            anticipated = np.count_nonzero((upper - now[voice]) % 12 == 0) > 1
             foreign = fifths not in chosen.fifths[index] and chosen.role[index, voice] <= THIRD
             if weight and resolves and foreign and not anticipated:
                 cadence = steps[index + 1].closing and chosen.role[index, voice] == THIRD

@@ -11,7 +11,7 @@ from functools import cache, partial
 import numpy as np
 
 from stilema.attribution.contexts import NO_HARMONY
-from stilema.harmonizer.chords import ROOT, Fit
+from stilema.harmonizer.chords import FIFTHS, ROOT, THIRD, Fit
 from stilema.harmonizer.habits import Habits
 from stilema.harmonizer.progression import Outlook
 from stilema.harmonizer.rules import ALTO, BASS, FORBIDDEN, SOPRANO
@@ -19,7 +19,6 @@ from stilema.harmonizer.steps import Tune
 from stilema.harmonizer.voice_leading import (
     POOR,
     SERIOUS,
-    SLIGHT,
     Junction,
     leading_costs,
     line_costs,
@@ -27,7 +26,8 @@ from stilema.harmonizer.voice_leading import (
 from stilema.harmonizer.voicings import PLAIN, SUSPENDED, Voicings, voicings_of
 from stilema.progress import track
 
-FUNCTIONS_PER_STEP = 5
+# The fewest are tried however unlikely they are, so that a breach of the rules has a way round.
+FEWEST_FUNCTIONS, MOST_FUNCTIONS = 3, 5
 LEAST_PROBABILITY = 0.003
 BEAM = 50
 # Of a function's surprise after the one before, and of its probability whatever came before.
@@ -82,10 +82,17 @@ def _candidates(
 ) -> Voicings:
     """The voicings of the step's likeliest functions, with all costs that need no other chord."""
     step, pitch = tune.steps[index], tune.melody.pitch
-    probability = outlook.pairs.sum(axis=0)
-    likeliest = np.argsort(-probability, kind="stable")[:FUNCTIONS_PER_STEP]
-    functions = likeliest[probability[likeliest] > LEAST_PROBABILITY].tolist()
-    found = Voicings.join([vocabulary(f, int(pitch[fit.note[f]])) for f in functions])
+    # A function that fell out of the beam is still a last resort, if it suits the melody.
+    probability = outlook.pairs.sum(axis=0) + 1e-12 * np.exp(-fit.cost)
+    shortlist: list[Voicings] = []
+    for likeliest in np.argsort(-probability, kind="stable").tolist():
+        least = LEAST_PROBABILITY if len(shortlist) >= FEWEST_FUNCTIONS else 0
+        if len(shortlist) == MOST_FUNCTIONS or probability[likeliest] <= least:
+            break
+        # There is none with a seventh outside the key, or with no room under a low note.
+        if voicings := vocabulary(likeliest, int(pitch[fit.note[likeliest]])):
+            shortlist.append(voicings)
+    found = Voicings.join(shortlist)
     function, inversion, dissonance = found.function, found.inversion, found.dissonance
 
     degree = (found.pitch[:, SOPRANO] - tune.key.tonic) % 12
@@ -99,15 +106,17 @@ def _candidates(
 
     cost += SERIOUS * (found.pitch[:, ALTO] > pitch[step.notes].min())
     accented = fit.note[function] != step.notes.start
-    # A note on its way to the chord should not meet its own resolution in an inner voice.
+    # A note on its way to the chord should not meet its own resolution in another voice.
     cost += POOR * accented * (found.role[:, 1:BASS] == found.role[:, [SOPRANO]]).any(axis=1)
+    third_sung = np.isin(FIFTHS[function, THIRD], tune.fifths[step.notes])
+    cost += SERIOUS * (third_sung & (dissonance == SUSPENDED))
     delayed = found.six_four | (dissonance == SUSPENDED)
     following = tune.steps[index + 1 : index + 2]
     if step.closing:
         cost += FORBIDDEN * (dissonance != PLAIN) + FORBIDDEN * delayed
         cost += (SERIOUS if following else FORBIDDEN) * (inversion != ROOT)
     elif index == 0:
-        cost += FORBIDDEN * delayed + POOR * (dissonance != PLAIN) + SLIGHT * (inversion != ROOT)
+        cost += FORBIDDEN * delayed + POOR * ((dissonance != PLAIN) | (inversion != ROOT))
     elif (following[0].stressed and not step.stressed) or following[0].closing:
         cost += FORBIDDEN * delayed
     return replace(found, cost=cost)

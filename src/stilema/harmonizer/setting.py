@@ -22,7 +22,7 @@ from stilema.music.score import NOTE_COLUMNS, TOLERANCE_QUARTERS, Bars, Score
 from stilema.theory.functions import CLASSES, class_name
 
 # How far a seed other than 0 tempts the search away from the best version, in nats.
-WHIM = 1.3
+WHIM = 1.8
 
 
 @dataclass(frozen=True, eq=False)

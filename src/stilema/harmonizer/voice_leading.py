@@ -9,7 +9,7 @@ import numpy as np
 
 from stilema.attribution.part_writing import WIDEST_MOVE, cells
 from stilema.harmonizer import chords
-from stilema.harmonizer.chords import DEGREE, FOURTH, QUALITY, ROOT, SEVENTH
+from stilema.harmonizer.chords import DEGREE, DOMINANT, FOURTH, QUALITY, ROOT, SEVENTH
 from stilema.harmonizer.habits import Habits
 from stilema.harmonizer.rules import (
     BASS,
@@ -189,9 +189,12 @@ def _cadences(before: Voicings, after: Voicings, junction: Junction) -> np.ndarr
     rise = (DEGREE[after.function] - DEGREE[before.function, None]) % 12
     by_third = np.isin(rise, (3, 4, 8, 9))
     weak = np.isin(rise, (5, 7)) & (before.inversion != ROOT)[:, None]
+    cost = POOR * by_third + SLIGHT * weak
     if junction.final:
-        return SERIOUS * (by_third | weak & (DEGREE[after.function] == 0)) + POOR * (rise == 0)
-    return POOR * by_third + SLIGHT * weak
+        perfect_or_plagal = (before.function == DOMINANT) | (DEGREE[before.function] == 5)
+        proper = (perfect_or_plagal & (before.inversion == ROOT))[:, None]
+        cost += SERIOUS * (~proper & (DEGREE[after.function] == 0))
+    return cost
 
 
 def _leading_notes(before: Voicings, after: Voicings, move: np.ndarray) -> np.ndarray:

@@ -24,7 +24,7 @@ from stilema.harmonizer.steps import Tune
 from stilema.music.key import Key, note_name
 from stilema.music.score import Score
 from stilema.report.playing import BEAT_SECONDS
-from stilema.report.table import Result, Table
+from stilema.report.table import Report, Table
 from stilema.theory.harmony import DISSONANCES, INVERSIONS
 from stilema.workflows.corpus import style_indices
 from stilema.workflows.model import Model, load_model
@@ -40,7 +40,7 @@ logger = logging.getLogger("stilema")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Harmonization(Result):
+class Harmonization(Report):
     """A melody in four parts. `remarks` are for the user; `save` spares its `melody_files`."""
 
     name: str
