@@ -14,6 +14,9 @@ BAD_INPUT = 2
 INTERRUPTED = 130
 # Command modules import only the lazy package at the top, so that --help stays quick.
 COMMANDS = {
+    "In the browser": [
+        "studio:studio",
+    ],
     "Start here": [
         "demo:demo",
     ],

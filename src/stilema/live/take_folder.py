@@ -42,6 +42,9 @@ class TakeFolder:
     def rows(self) -> list[Row]:
         return _rows(self.manifest)
 
+    def deleted_rows(self) -> list[Row]:
+        return _rows(self._deleted)
+
     def styles(self) -> list[str]:
         """The styles that have takes, each as it is first spelled."""
         spellings = {comparable(row["style"]): row["style"] for row in reversed(self.rows())}
@@ -76,6 +79,13 @@ class TakeFolder:
                 rows.append(finished_row)
         if found:
             logger.warning("%s: takes found and listed again: %d", self.manifest, len(found))
+
+    def add(self, file: Path, style: str) -> None:
+        """List a MIDI file in this folder that was not recorded here."""
+        take = file.relative_to(self.path).as_posix()
+        with self._editing() as rows:
+            if take not in (row["path"] for row in rows):
+                rows.append({"path": take, "style": style})
 
     def rate(self, take: str, ratings: Mapping[str, float]) -> None:
         """Note how much of each style, from 0 to 1, there is in a take."""

@@ -30,7 +30,7 @@ LEAD_SECONDS = 0.01
 _LABEL_START = b"stilema take "
 _TAKE_NAME = re.compile(r"take-\d{8}-\d{6}-[0-9a-f]{8}\.mid")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
-_WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
+WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 
 
 class Take:
@@ -121,4 +121,4 @@ def manifest_row(path: Path) -> dict[str, str] | None:
 def _folder_name(style: str) -> str:
     """A name that any file system takes. Two styles may share it: the manifest tells them apart."""
     name = "-".join(re.findall(r"[^\W_]+", style.lower()))[:40]
-    return f"style-{name}".rstrip("-") if not name or _WINDOWS_DEVICES.fullmatch(name) else name
+    return f"style-{name}".rstrip("-") if not name or WINDOWS_DEVICES.fullmatch(name) else name

@@ -108,8 +108,15 @@ class Listener:
         self._train_again = False
         self._last_trouble = ""
         self._lock, self._stopping = threading.RLock(), threading.Event()
-        if model := model or newest_model(self.takes.path):
+        if model:
             self.use(model, styles=styles)
+        elif newest := newest_model(self.takes.path):
+            try:
+                model = load_model(newest)
+            except InputError as error:  # The takes are still there to train another on.
+                logger.warning("%s", error)
+            else:
+                self.use(model, styles=styles)
 
     @property
     def recording(self) -> str | None:

@@ -23,6 +23,11 @@ def newest_model(takes: Path) -> Path | None:
     return max((takes / MODELS_FOLDER).glob(f"model-*{EXTENSION}"), default=None)
 
 
+def new_model_path(takes: Path) -> Path:
+    name = f"model-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{secrets.token_hex(2)}{EXTENSION}"
+    return takes / MODELS_FOLDER / name
+
+
 def takes_folder_of(model: Path) -> Path:
     """The folder that a model was trained in while listening, or else a new one named after it."""
     if model.parent.name == MODELS_FOLDER and (model.parents[1] / MANIFEST_NAME).is_file():
@@ -37,8 +42,7 @@ class Retraining:
     """
 
     def __init__(self, takes: Path, *, like: Model | None) -> None:
-        name = f"model-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{secrets.token_hex(2)}{EXTENSION}"
-        self.path = takes / MODELS_FOLDER / name
+        self.path = new_model_path(takes)
         self.result: Future[Model] = Future()
         command = [sys.executable, "-P", "-m", "stilema", "train", str(takes.absolute())]
         command += ["--output", str(self.path.absolute())]

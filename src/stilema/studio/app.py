@@ -1,0 +1,57 @@
+"""The parts of the studio, put together as one web application."""
+
+from __future__ import annotations
+
+import logging
+import mimetypes
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+from pathlib import Path
+
+from fastapi import FastAPI, Request
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+
+from stilema.errors import InputError
+from stilema.studio import attribute_routes, play_routes, socket_route, workspace_routes
+from stilema.studio.broadcast import Broadcast, Warnings
+from stilema.studio.guards import Guards
+from stilema.studio.jobs import Jobs
+from stilema.studio.library import Library
+from stilema.studio.stage import Stage
+from stilema.studio.workspace import Workspace
+
+STATIC_FOLDER = Path(__file__).parent / "static"
+logger = logging.getLogger("stilema")
+
+
+def build_app(workspace: Workspace) -> FastAPI:
+    broadcast = Broadcast()
+    jobs = Jobs(workspace, broadcast)
+    library = Library(workspace, jobs, broadcast)
+    stage = Stage(workspace, jobs, broadcast)
+
+    @asynccontextmanager
+    async def running(_: FastAPI) -> AsyncIterator[None]:
+        warnings = Warnings(broadcast, workspace.plain)
+        logger.addHandler(warnings)
+        with closing(jobs), closing(library), closing(stage):
+            library.warm_up()
+            yield
+        logger.removeHandler(warnings)
+
+    def refuse(_: Request, error: Exception) -> JSONResponse:
+        return JSONResponse({"error": workspace.plain(str(error))}, 400)
+
+    app = FastAPI(lifespan=running, openapi_url=None)
+    app.add_middleware(Guards)
+    app.add_exception_handler(InputError, refuse)
+    app.add_exception_handler(OSError, refuse)
+    app.include_router(workspace_routes.routes(workspace, jobs, broadcast))
+    app.include_router(attribute_routes.routes(workspace, library))
+    app.include_router(play_routes.routes(stage))
+    app.include_router(socket_route.routes(stage, broadcast))
+    # Windows may have scripts registered as plain text, which browsers refuse as modules.
+    mimetypes.add_type("text/javascript", ".js")
+    app.mount("/", StaticFiles(directory=STATIC_FOLDER, html=True))
+    return app

@@ -1,0 +1,38 @@
+// Requests to the server. One that is refused throws a Refusal, whose message is for the user.
+
+export class Refusal extends Error {}
+
+async function request(path, options) {
+  const response = await fetch(path, options).catch(() => {
+    throw new Refusal("The studio is not answering. Is it still running?");
+  });
+  const answer = await response.json().catch(() => null);
+  if (!response.ok) throw new Refusal(answer?.error ?? `The studio could not do that (error ${response.status}).`);
+  return answer;
+}
+
+export function get(path, query = {}) {
+  return request(`/api/${path}?${new URLSearchParams(query)}`);
+}
+
+export function post(path, body = {}) {
+  const headers = { "Content-Type": "application/json" };
+  return request(`/api/${path}`, { method: "POST", headers, body: JSON.stringify(body) });
+}
+
+export const workspace = await get("workspace");
+
+export async function upload(path, file, query = {}) {
+  // A browser shows no reason when the server hangs up on an upload.
+  if (file.size > workspace.limit) throw new Refusal(`${file.name}: a file may have ${workspace.limit / 1e6} MB`);
+  const search = new URLSearchParams({ name: file.name, ...query });
+  return request(`/api/${path}?${search}`, { method: "POST", body: file });
+}
+
+export function fileAddress(path) {
+  return `/files/${path.split("/").map(encodeURIComponent).join("/")}`;
+}
+
+export function styleColour(index) {
+  return workspace.palette[index % workspace.palette.length];
+}

@@ -1,0 +1,93 @@
+// The Attribute screen: a list of the user's work, beside the part of it that is open.
+import { button, h, redraw } from "../dom.js";
+import { icon, iconButton } from "../icons.js";
+import { jobs } from "../jobs.js";
+import { pick } from "../picking.js";
+import { address, route } from "../route.js";
+import { counted } from "../words.js";
+import { addFolders, addScores, newCollection, openExample, uploading } from "./adding.js";
+import { collectionView } from "./collection.js";
+import { chosenModel, deleteWithUndo, library } from "./library.js";
+import { scoreView } from "./score.js";
+
+const shelf = h("nav.shelf", { "aria-label": "Your work" });
+const desk = h("div.desk");
+document.getElementById("attribute").append(shelf, desk);
+const chooseScores = async () => addScores(await pick());
+
+export async function showAttribute() {
+  if (route().job === "attribute") await library.refresh();
+  else draw();
+}
+
+export async function takeDropped(picked) {
+  if (!library.value) await library.refresh();
+  const asStyles = route().collection || picked.some(({ folders }) => folders.length);
+  await (asStyles ? addFolders(picked) : addScores(picked));
+}
+
+let update = () => {};
+
+function draw() {
+  const place = route();
+  // A report that is only hidden would go on playing.
+  if (place.job !== "attribute" || !library.value) return redraw(desk, null, () => null);
+  const { scores, collections } = library.value;
+  const score = scores.find((name) => name === place.score);
+  const collection = collections.find(({ name }) => name === place.collection);
+  const names = collections.map(({ name }) => name);
+  redraw(shelf, [scores, names, score, collection?.name], () => shelfContent(scores, names, score, collection?.name));
+  redraw(desk, [score, collection?.name], () => {
+    const view = score ? scoreView(score) : collection ? collectionView() : welcomeView();
+    update = view.update;
+    return view.element;
+  });
+  update(place, collection);
+}
+
+function shelfContent(scores, collections, openScore, openCollection) {
+  const entry = (name, kind, folder, isOpen) =>
+    h("li", { class: isOpen && "open" },
+      h("a", { href: address("attribute", { [kind]: name }), title: name, "aria-current": isOpen && "page" },
+        icon(kind === "score" ? "score" : "folder"), h("span", name)),
+      iconButton("bin", `Delete ${name}`, () => deleteWithUndo(name, [`${folder}/${name}`])));
+  return [
+    h("div.heading", h("h2", "Scores"), iconButton("plus", "Add scores", chooseScores)),
+    scores.length
+      ? h("ul", scores.map((name) => entry(name, "score", "scores", name === openScore)))
+      : h("p.faint", "The scores you drop are kept here."),
+    h("div.heading", h("h2", "Your styles"), iconButton("plus", "New collection", () => newCollection())),
+    collections.length
+      ? h("ul", collections.map((name) => entry(name, "collection", "corpora", name === openCollection)))
+      : h("p.faint", "Collections of your own composers, periods or regions."),
+  ];
+}
+
+function welcomeView() {
+  const knows = h("p.faint");
+  const element = h("div.welcome",
+    h("div.dropzone",
+      icon("score"),
+      h("h1", "Drop a score here"),
+      h("p.lead", "See whose style it is in, which bars show it, and why."),
+      h("div.actions",
+        button("Choose a score…", chooseScores, { kind: "primary" }),
+        button("Try a doubtful Bach chorale", () => openExample("scores", "score"))),
+      h("p.faint", "MusicXML, Humdrum kern, MEI, ABC or MIDI"),
+      knows),
+    h("div.card.aside",
+      h("div", h("h2", "Teach it your own styles"), h("p", "Drop a folder of scores for each composer, period or region.")),
+      h("div.actions",
+        button("Choose a folder…", async () => addFolders(await pick({ folder: true }))),
+        button("Try Bach and Palestrina", () => openExample("collections", "collection")))));
+  const update = () => {
+    const styles = chosenModel()?.styles ?? [];
+    const listing = styles.length > 8 ? counted(styles.length, "style") : styles.join(", ");
+    knows.textContent = styles.length ? `It chooses among ${listing}.` : "";
+  };
+  return { element, update };
+}
+
+library.watch(draw);
+jobs.watch(draw);
+uploading.addEventListener("progress", draw);

@@ -1,0 +1,26 @@
+// The progress of long work on a folder, with a way to cancel it.
+import { post } from "./api.js";
+import { button, h, redraw } from "./dom.js";
+import { Mirror } from "./mirror.js";
+
+export const jobs = new Mirror("jobs");
+
+export function isBusy(folder) {
+  const job = jobs.value?.[folder];
+  return Boolean(job && !job.error);
+}
+
+export function showJob(container, folder) {
+  const job = jobs.value?.[folder];
+  const cancel = () => post("jobs/cancel", { folder });
+  redraw(container, [folder, job?.title, job?.error], () => {
+    if (job?.error) return h("div.job.trouble", { role: "alert" }, h("p", `${job.title} stopped. ${job.error}`), button("Dismiss", cancel));
+    return job && h("div.job", h("strong", job.title), h("span.faint"), h("progress", { "aria-label": job.title }), button("Cancel", cancel));
+  });
+  const bar = container.querySelector("progress");
+  if (!bar) return;
+  const isCounted = job.total > 1 && job.done < job.total;
+  bar.previousSibling.textContent = isCounted ? `${job.step}, ${job.done} of ${job.total}` : `${job.step}…`;
+  if (isCounted) bar.value = job.done / job.total;
+  else bar.removeAttribute("value");
+}

@@ -1,0 +1,44 @@
+// The shell: which job is shown, and what concerns every screen.
+import "./theme.js";
+import { Refusal, workspace } from "./api.js";
+import { showAttribute, takeDropped } from "./attribute/screen.js";
+import { isTyping } from "./dom.js";
+import { jobs } from "./jobs.js";
+import { takeDrops } from "./picking.js";
+import { showPlay } from "./play/screen.js";
+import { route } from "./route.js";
+import { connect, on } from "./socket.js";
+import { toast, undoLatest } from "./toasts.js";
+
+const SCREENS = { attribute: showAttribute, play: showPlay };
+const byId = (id) => document.getElementById(id);
+
+function show() {
+  const job = Object.hasOwn(SCREENS, route().job) ? route().job : "home";
+  for (const section of document.querySelectorAll("main > section")) section.hidden = section.id !== job;
+  for (const link of document.querySelectorAll(".top nav a")) {
+    const isCurrent = link.hash.split("?")[0] === `#${job}`;
+    link.ariaCurrent = isCurrent ? "page" : null;
+    // Coming back to a job returns to where one was in it.
+    if (isCurrent) link.hash = location.hash;
+  }
+  for (const showScreen of Object.values(SCREENS)) showScreen();
+}
+
+addEventListener("hashchange", show);
+addEventListener("unhandledrejection", (event) => {
+  if (!(event.reason instanceof Refusal)) return;
+  event.preventDefault();
+  toast(event.reason.message, { trouble: true });
+});
+addEventListener("keydown", (event) => {
+  if (event.key === "z" && (event.ctrlKey || event.metaKey) && !isTyping(event)) undoLatest();
+});
+on("notice", ({ text }) => toast(text));
+on("open", () => (byId("offline").hidden = true));
+on("close", () => (byId("offline").hidden = false));
+takeDrops(document.body, takeDropped);
+byId("folder").textContent = workspace.folder;
+connect();
+show();
+jobs.refresh();

@@ -1,0 +1,143 @@
+// The bar at the foot of Play: where the playing comes from, and whether it is sounded.
+import { get, post, upload } from "../api.js";
+import { button, h, redraw, select, styleName } from "../dom.js";
+import { pick } from "../picking.js";
+import { route } from "../route.js";
+import { on, send } from "../socket.js";
+import { toast } from "../toasts.js";
+import { deviceNames, watchDevices } from "./devices.js";
+import { computerKeyboard } from "./keyboard.js";
+import { meaning } from "./midi.js";
+import { colourOf, stage } from "./stage.js";
+import { silence, sound } from "./synth.js";
+
+export const dock = h("footer.dock");
+const lamp = h("span.lamp", { title: "Lights up when a note is heard" });
+const isShown = () => route().job === "play" && Boolean(stage.value);
+let ports = [];
+let webMidi = "asking";
+let leads = false;
+let lastDevice = null;
+let isOpen = false;
+
+/** "keyboard", "improviser", "file", "port:NAME" or "device:NAME". */
+function currentInput() {
+  const { kind, name } = stage.value.source;
+  if (kind !== "page") return kind === "port" ? `port:${name}` : kind;
+  if (localStorage.input === "keyboard") return "keyboard";
+  const names = deviceNames();
+  const device = names.find((each) => `device:${each}` === localStorage.input) ?? names.find((each) => !/through/i.test(each));
+  return device ? `device:${device}` : "keyboard";
+}
+
+/** An instrument has a voice of its own, so it is not sounded unless that is asked for. */
+function isSounded() {
+  const [kind] = currentInput().split(":");
+  return JSON.parse(localStorage[`sound ${kind}`] ?? !["device", "port"].includes(kind));
+}
+
+function play(message, age = 0) {
+  if (!leads) send("lead");
+  send("midi", { message, age });
+  if (isSounded()) sound(message);
+}
+
+export const keyboard = computerKeyboard(() => isShown() && currentInput() === "keyboard", play);
+
+export function usesKeyboard() {
+  return currentInput() === "keyboard";
+}
+
+export async function playFile([picked]) {
+  if (picked) await upload("stage/file", picked.file);
+}
+
+async function choose(input, menu) {
+  menu.value = currentInput();
+  silence();
+  if (input === "choose file") return playFile(await pick({ multiple: false }));
+  if (input.startsWith("port:")) return post("stage/port", { name: input.slice("port:".length) });
+  if (input !== "improviser") localStorage.input = input;
+  await post("stage/source", { kind: input === "improviser" ? input : "page" });
+}
+
+export function showDock() {
+  const input = currentInput();
+  const { kind, name } = stage.value.source;
+  const options = [
+    ...deviceNames().map((device) => [`device:${device}`, device]),
+    ["keyboard", "Computer keyboard"],
+    ...[...new Set([...ports, ...(kind === "port" ? [name] : [])])].map((port) => [`port:${port}`, `${port} (system port)`]),
+    ["improviser", "Simulated improviser"],
+    ...(kind === "file" ? [["file", name]] : []),
+    ["choose file", "A MIDI file…"],
+  ];
+  const setSound = ({ target }) => {
+    localStorage[`sound ${input.split(":")[0]}`] = target.checked;
+    silence();
+  };
+  const [choice, status] = dock.children.length ? dock.children : [dock.appendChild(h("div.group")), dock.appendChild(h("div.group"))];
+  redraw(choice, [input, options], () => [
+    lamp,
+    h("label.inline", { onpointerenter: findPorts, onfocusin: findPorts }, "Input", select("Input", options, input, choose)),
+    h("label.inline", h("input", { type: "checkbox", "aria-label": "Sound", checked: isSounded(), onchange: setSound }), "Sound"),
+  ]);
+  redraw(status, [input, name, leads, webMidi, Boolean(stage.value.prompt)], () => describe(input, name));
+}
+
+function describe(input, name) {
+  if (!leads) return [h("p", "The studio is listening to another tab."), button("Play here", () => send("lead"))];
+  if (input === "improviser") return name && h("p", "The improviser is playing ", styleName(name, colourOf(name)));
+  if (input === "file") return h("p.faint", "The file plays in a loop.");
+  if (input !== "keyboard") return h("p.faint", "Play a few notes: the light shows that they arrive.");
+  const advice = webMidi === "refused" ? "This browser has no access to MIDI instruments." : "Or plug in a MIDI instrument.";
+  return [!stage.value.prompt && keyboard, !deviceNames().length && h("p.faint", advice)];
+}
+
+async function findPorts() {
+  ports = await get("stage/ports");
+  showDock();
+}
+
+function devicesChanged() {
+  if (lastDevice && !deviceNames().includes(lastDevice) && leads && stage.value.source.kind === "page") {
+    send("release");
+    silence();
+    toast(`${lastDevice} was unplugged.`);
+    if (stage.value.prompt) post("stage/stop");
+    lastDevice = null;
+  }
+  showDock();
+}
+
+function claim() {
+  if (isShown() && document.hasFocus()) send("lead");
+}
+
+export async function openInputs() {
+  claim();
+  if (isOpen) return;
+  isOpen = true;
+  findPorts();
+  const fromDevice = (name, message, age) => {
+    if (!leads || currentInput() !== `device:${name}`) return;
+    lastDevice = name;
+    play(message, age);
+  };
+  webMidi = (await watchDevices(fromDevice, devicesChanged)) ? "allowed" : "refused";
+  showDock();
+}
+
+on("midi", ({ message }) => {
+  if (!isShown()) return silence();
+  if (meaning(message).velocity) lamp.animate([{ background: "#22b07d" }, {}], 400);
+  if (leads && stage.value.source.kind !== "page" && isSounded()) sound(message);
+});
+on("lead", (event) => {
+  leads = event.leads;
+  if (!leads) silence();
+  if (stage.value) showDock();
+});
+on("open", claim);
+on("close", silence);
+addEventListener("focus", claim);

@@ -1,0 +1,46 @@
+// The prompt of a recording, large enough to read from a music stand.
+import { post } from "../api.js";
+import { button, h, redraw } from "../dom.js";
+import { on } from "../socket.js";
+import { keyboard, usesKeyboard } from "./inputs.js";
+import { roll } from "./roll.js";
+import { colourOf, nowSeconds, stage } from "./stage.js";
+
+const stop = () => post("stage/stop");
+const [count, word, next, bar, clock, help] = [h("p"), h("div.word", { role: "alert" }), h("p.next"), h("span"), h("p.clock"), h("div")];
+// Space and Enter are easily brushed while playing, so the dialog takes the focus, not its button.
+const dialog = h("dialog.prompt", { "aria-label": "Recording", tabindex: -1, oncancel: stop },
+  h("header", count, button(["Stop ", h("kbd", "Esc")], stop)),
+  word,
+  h("div.timing", clock, h("div.time", bar), next),
+  roll({ withDecisions: false, spanSeconds: 15 }),
+  help);
+document.body.append(dialog);
+
+export function showPrompt() {
+  const { prompt } = stage.value;
+  if (!prompt) return dialog.close();
+  const { number, order } = prompt;
+  const style = order[Math.max(number - 1, 0)];
+  dialog.style.setProperty("--style", colourOf(style));
+  dialog.style.setProperty("--letters", style.length);
+  count.replaceChildren(...(number ? [h("span.dot"), `Take ${number} of ${order.length}`] : [`${order.length} to record`]));
+  redraw(word, [number, style], () => [h("p", number ? "Play" : "Get ready to play"), h("h1", style)]);
+  next.textContent = !number ? "" : number < order.length ? `Next: ${order[number]}` : "Last one";
+  help.replaceChildren(usesKeyboard() ? keyboard : "");
+  if (dialog.open) return;
+  dialog.showModal();
+  dialog.focus();
+  tick();
+}
+
+function tick() {
+  const { prompt } = stage.value;
+  if (!(dialog.open && prompt)) return;
+  const left = Math.max(prompt.since + prompt.seconds - nowSeconds(), 0);
+  bar.style.scale = `${1 - left / prompt.seconds} 1`;
+  clock.textContent = `${Math.ceil(left)} s`;
+  requestAnimationFrame(tick);
+}
+
+on("close", () => dialog.close());

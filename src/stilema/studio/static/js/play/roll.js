@@ -1,0 +1,146 @@
+// The scrolling piano roll, under the probabilities and the timeline of styles.
+import { h } from "../dom.js";
+import { on } from "../socket.js";
+import { meaning } from "./midi.js";
+import { colourOf, nowSeconds, stage } from "./stage.js";
+
+const SPAN_SECONDS = 30;
+const [CURVES_HEIGHT, BAND_HEIGHT, GAP, LEAST_KEYS] = [56, 26, 8, 30];
+let notes = [];
+let decisions = [];
+const held = new Map();
+
+function release(id, at) {
+  if (held.has(id)) held.get(id).end = at;
+  held.delete(id);
+}
+
+on("midi", ({ at, message }) => {
+  const { id, key, velocity } = meaning(message);
+  release(id, at);
+  if (!velocity) return;
+  notes = notes.filter(({ end }) => end > at - SPAN_SECONDS);
+  notes.push({ start: at, end: Infinity, key, velocity });
+  held.set(id, notes.at(-1));
+});
+on("decision", (decision) => {
+  decisions = [...decisions.filter(({ at }) => at > decision.at - SPAN_SECONDS - 2), decision];
+});
+on("close", () => [...held.keys()].forEach((id) => release(id, nowSeconds())));
+
+export function forgetDecisions() {
+  decisions = [];
+}
+
+/** A canvas that draws itself while it is on screen. `marked` gives the last seconds to shade. */
+export function roll({ withDecisions, spanSeconds = SPAN_SECONDS, marked = () => 0 }) {
+  const canvas = h("canvas.roll", { role: "img", "aria-label": "The notes just played" });
+  const range = { low: 50, high: 50 + LEAST_KEYS };
+  let frame;
+  const animate = () => {
+    draw(canvas, range, withDecisions, spanSeconds, marked());
+    frame = requestAnimationFrame(animate);
+  };
+  new ResizeObserver(([{ contentRect }]) => {
+    cancelAnimationFrame(frame);
+    canvas.width = contentRect.width * devicePixelRatio;
+    canvas.height = contentRect.height * devicePixelRatio;
+    if (canvas.width) animate();
+  }).observe(canvas);
+  return canvas;
+}
+
+function draw(canvas, range, withDecisions, spanSeconds, markedSeconds) {
+  const pen = canvas.getContext("2d");
+  const [width, height, now] = [canvas.width / devicePixelRatio, canvas.height / devicePixelRatio, nowSeconds()];
+  const { color: ink, fontFamily } = getComputedStyle(canvas);
+  const x = (seconds) => width * (1 - (now - seconds) / spanSeconds);
+  const paint = (colour, opacity) => Object.assign(pen, { fillStyle: colour, strokeStyle: colour, globalAlpha: opacity });
+  const sheet = { pen, paint, ink, x, width, now };
+  pen.reset();
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  pen.font = `600 13px ${fontFamily}`;
+  if (withDecisions) {
+    drawCurves(sheet);
+    drawBand(sheet, CURVES_HEIGHT + GAP);
+  }
+  const top = withDecisions ? CURVES_HEIGHT + BAND_HEIGHT + 2 * GAP : 0;
+  drawNotes(sheet, range, top, height, withDecisions);
+  paint(ink, 0.1);
+  pen.fillRect(x(now - markedSeconds), 0, width, height);
+}
+
+function drawCurves({ pen, paint, ink, x, width }) {
+  const y = (probability) => 3 + (CURVES_HEIGHT - 6) * (1 - probability);
+  paint(ink, 0.35);
+  pen.setLineDash([3, 5]);
+  pen.stroke(new Path2D(`M0 ${y(stage.value.model?.threshold ?? 1)}H${width}`));
+  pen.setLineDash([]);
+  Object.assign(pen, { lineWidth: 2, lineJoin: "round" });
+  for (const style of Object.keys(decisions.at(-1)?.probabilities ?? {})) {
+    paint(colourOf(style), 1);
+    pen.beginPath();
+    let isJoined = false;
+    for (const { at, state, probabilities } of decisions) {
+      const isHeard = state !== "silence" && Object.hasOwn(probabilities, style);
+      if (isHeard) pen[isJoined ? "lineTo" : "moveTo"](x(at), y(probabilities[style]));
+      isJoined = isHeard;
+    }
+    pen.stroke();
+  }
+}
+
+/** Each decision holds until the next. Runs of one answer are joined. */
+function runs(now) {
+  const found = [];
+  decisions.forEach(({ at, state, style }, index) => {
+    const end = Math.min(decisions[index + 1]?.at ?? now, at + 2);
+    const last = found.at(-1);
+    if (last?.state === state && last.style === style && last.end === at) last.end = end;
+    else found.push({ start: at, end, state, style });
+  });
+  return found.filter(({ state }) => state !== "silence");
+}
+
+function drawBand({ pen, paint, ink, x, width, now }, top) {
+  paint(ink, 0.05);
+  pen.fillRect(0, top, width, BAND_HEIGHT);
+  for (const { start, end, state, style } of runs(now)) {
+    const [left, right] = [Math.max(x(start), 0), x(end)];
+    paint(style ? colourOf(style) : ink, style ? 1 : 0.14);
+    pen.fillRect(left, top, right - left, BAND_HEIGHT);
+    const label = style ?? (state === "unsure" ? "not sure" : "unlike any");
+    paint(style ? "#fff" : ink, style ? 1 : 0.75);
+    if (pen.measureText(label).width + 16 < right - left) pen.fillText(label, left + 8, top + 18);
+  }
+}
+
+function drawNotes({ pen, paint, ink, x, width, now }, range, top, bottom, coloured) {
+  const seen = notes.filter(({ end }) => x(end) > 0);
+  if (seen.length) {
+    const keys = seen.map(({ key }) => key);
+    const [low, high] = [Math.min(...keys) - 2, Math.max(...keys) + 2];
+    const margin = Math.max(LEAST_KEYS - high + low, 0) / 2;
+    range.low += (low - margin - range.low) * 0.08;
+    range.high += (high + margin - range.high) * 0.08;
+  }
+  const step = (bottom - top) / (range.high - range.low);
+  const y = (key) => bottom - (key - range.low) * step;
+  pen.clip(new Path2D(`M0 ${top}H${width}V${bottom}H0z`));
+  pen.font = pen.font.replace("600 13px", "11px");
+  for (let key = 12 * Math.ceil(range.low / 12); key < range.high; key += 12) {
+    paint(ink, 0.1);
+    pen.fillRect(0, Math.round(y(key)), width, 1);
+    paint(ink, 0.55);
+    pen.fillText(`C${key / 12 - 1}`, 6, y(key) - 4);
+  }
+  const answers = coloured ? runs(now) : [];
+  const thickness = Math.min(Math.max(step, 4), 9);
+  for (const { start, end, key, velocity } of seen) {
+    const style = answers.findLast((run) => run.start <= start && start <= run.end)?.style;
+    paint(style ? colourOf(style) : ink, 0.35 + (0.65 * velocity) / 127);
+    pen.beginPath();
+    pen.roundRect(x(start), y(key) - thickness / 2, Math.max(x(Math.min(end, now)) - x(start), 3), thickness, 2);
+    pen.fill();
+  }
+}
