@@ -75,4 +75,9 @@ class LinearDiscriminant:
         return cls(weights, bias - centre @ weights)
 
     def scores(self, features: np.ndarray) -> np.ndarray:
-        return features @ self.weights + self.bias
+        """Minus the logarithm of how far each discriminant is behind the best.
+
+        The order is the same, but the huge values of a few odd cases cannot spoil calibration.
+        """
+        values = features @ self.weights + self.bias
+        return -np.log1p(values.max(axis=1, keepdims=True) - values)

@@ -14,7 +14,7 @@ from stilema.live.outliers import OutlierTest
 
 # A performance resembles a style when this share of its windows does.
 FAMILIAR_SHARE = 0.3
-PULL_TO_EQUAL, PULL_BIAS = 20.0, 5.0
+PULL_TO_EQUAL, PULL_WINDOW_BIAS, PULL_TAKE_BIAS, NO_BIAS = 3.0, 20.0, 2.0, 1e12
 
 
 class Scorer(Protocol):
@@ -102,18 +102,23 @@ def calibrations(
     stands_for, style = training.stands_for, training.style
     weights = stands_for / np.bincount(style, stands_for)[style]
     weights *= stands_for.sum() / overlap / weights.sum()
-    # The windows of a take err together, so the pulls are measured in takes.
+    # The windows of a take err together, so the pulls on them are measured in takes.
+    take_weight = weights.sum() / len(first)
     windows = Calibration.fit(
-        held_out, style, weights=weights, **_pulls(weights.sum() / len(first), with_bias)
+        held_out,
+        style,
+        weights=weights,
+        pull_to_equal=PULL_TO_EQUAL * take_weight,
+        pull_bias=PULL_WINDOW_BIAS * take_weight if with_bias else NO_BIAS,
     )
-    means = np.add.reduceat(held_out, first) / np.diff(first, append=len(held_out))[:, None, None]
-    strength = _strength(np.add.reduceat(stands_for, first))
-    return windows, Calibration.fit(means, style[first], strength=strength, **_pulls(1, with_bias))
-
-
-def _pulls(take_weight: float, with_bias: bool) -> dict[str, Any]:
-    pull_bias = PULL_BIAS if with_bias else 1e12
-    return {"pull_to_equal": PULL_TO_EQUAL * take_weight, "pull_bias": pull_bias * take_weight}
+    takes = Calibration.fit(
+        np.add.reduceat(held_out, first) / np.diff(first, append=len(held_out))[:, None, None],
+        style[first],
+        strength=_strength(np.add.reduceat(stands_for, first)),
+        pull_to_equal=PULL_TO_EQUAL,
+        pull_bias=PULL_TAKE_BIAS if with_bias else NO_BIAS,
+    )
+    return windows, takes
 
 
 def _strength(window_count: Any) -> Any:

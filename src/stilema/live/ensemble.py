@@ -17,7 +17,7 @@ from stilema.live.features import FAMILIES, summary
 # Standardized features are cut off here, so that one never seen in training cannot decide alone.
 LARGEST_DEVIATIONS = np.float32(6)
 WINDOW_PENALTY, TAKE_PENALTY, SUMMARY_PENALTY = 1.5, 1.5, 0.3
-UNITS_PER_FOLD = 64
+UNITS_PER_FOLD = 48
 STEPS_RANGE = (60, 600)
 WINDOWS_PER_STEP = 8
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from stilema.music.performance import Performance
 
 # Long files are described a batch at a time, which bounds the memory.
 BATCH_WINDOWS = 400
-INNER_FOLDS = 4
+INNER_FOLDS = 6
 
 
 class Example(NamedTuple):
@@ -95,10 +96,10 @@ def _thinned(count: np.ndarray, most_windows: float) -> np.ndarray:
 
 
 def _folds(labels: Labels, take: np.ndarray, seed: int) -> np.ndarray:
-    """A fold per window, and so few folds that each can hold every style."""
+    """A fold per window, and no more folds than most styles have groups."""
     styles = np.unique(labels.style)
-    fewest_groups = min(len(np.unique(labels.group[labels.style == one])) for one in styles)
-    count = min(max(fewest_groups, 2), INNER_FOLDS)
+    groups = [len(np.unique(labels.group[labels.style == one])) for one in styles]
+    count = min(max(math.ceil(np.median(groups)), 2), INNER_FOLDS)
     fold = assign_folds(labels, count=count, seed=seed)[take]
     for rows in (np.flatnonzero(labels.style[take] == one) for one in styles):
         if np.ptp(fold[rows]) == 0:

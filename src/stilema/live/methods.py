@@ -41,7 +41,6 @@ class WindowMethod(ABC):
     hop_seconds: float = 1.0
 
     feature_names: ClassVar[tuple[str, ...]]
-    feature_words: ClassVar[tuple[str, ...]]
     scorer_type: ClassVar[type]
     most_windows: ClassVar[float] = math.inf
     # A bias per style would change which style wins, and the paper's rules are to stay exact.
@@ -59,6 +58,11 @@ class WindowMethod(ABC):
     def least_margin(self) -> float:
         return 0.0
 
+    @property
+    def overlap(self) -> float:
+        """How many windows share each note."""
+        return max(self.window_seconds / self.hop_seconds, 1)
+
     @abstractmethod
     def features(self, windows: Windows) -> np.ndarray:
         """Windows × features. The first 13 are the paper's, which the outlier test uses."""
@@ -71,8 +75,9 @@ class WindowMethod(ABC):
     def fit(self, examples: Sequence[Example], labels: Labels, *, seed: int) -> WindowClassifier:
         training = TrainingSet.of(examples, labels, most_windows=self.most_windows, seed=seed)
         scorer, held_out = self._learn_and_test(training, seed)
-        overlap = max(self.window_seconds / self.hop_seconds, 1)
-        windows, takes = calibrations(held_out, training, overlap=overlap, with_bias=self.with_bias)
+        windows, takes = calibrations(
+            held_out, training, overlap=self.overlap, with_bias=self.with_bias
+        )
         outliers = OutlierTest.fit(training)
         typical = style_means(training.features, training.ratings.astype(np.float32))
         return WindowClassifier(
@@ -102,7 +107,6 @@ class PaperMethod(WindowMethod):
     """One learner on the paper's 13 features."""
 
     feature_names = paper_features.NAMES
-    feature_words = paper_features.WORDS
 
     def features(self, windows: Windows) -> np.ndarray:
         return paper_features.paper_features(windows)
@@ -179,7 +183,6 @@ class Ensemble(WindowMethod):
     """Our default: ridge regressions and a small network on about 1,900 features."""
 
     feature_names = tuple(f"{family.name} × {len(family.words)}" for family in FAMILIES)
-    feature_words = tuple(words for family in FAMILIES for words in family.words)
     scorer_type = EnsembleScorer
     most_windows = 12_000
     with_bias = True

@@ -17,7 +17,7 @@ from stilema.live.paper_features import NAMES, on_even_scales
 # How far each feature strays between takes of any one style. A few takes would understate it.
 LEAST_DEVIATION = np.array([3, 0.25, 0.2, 3, 9, 1.5, 0.35, 0.35, 1.5, 5, 0.25, 1, 1])
 # A style's limit is this many times the distance within which this share of its windows lie.
-MARGIN, SHARE = 1.25, 0.97
+MARGIN, SHARE = 1.15, 0.97
 LEAST_LIMIT = 5.5
 
 

@@ -56,12 +56,12 @@ def paper_features(windows: Windows) -> np.ndarray:
     features[:10] = np.add.reduceat(values, windows.offset, axis=1) / windows.count
     features[_NOTES] = windows.count * per_five_seconds
     if len(performance.bends.value):
-        features[_BENDS] = windows.totals(performance.bends)[0] * per_five_seconds
-        _add_samples(features, _PITCH, windows.count, windows.totals(performance.bent_pitches))
+        features[_BENDS] = windows.message_count(performance.bends) * per_five_seconds
+        _add_samples(features, _PITCH, windows.count, *windows.totals(performance.bent_pitches))
     if len(performance.volumes.value):
-        totals = windows.totals(performance.volumes)
-        features[_VOLUMES] = totals[0] * per_five_seconds
-        _add_samples(features, _VOLUME, windows.count, totals)
+        count, sums = windows.totals(performance.volumes)
+        features[_VOLUMES] = count * per_five_seconds
+        _add_samples(features, _VOLUME, windows.count, count, sums)
     features[5:10] = np.sqrt(np.abs(features[5:10] - features[:5] ** 2))
     return features.T
 
@@ -80,7 +80,9 @@ def _time_to_next_onset(windows: Windows) -> np.ndarray:
     return np.minimum(gap, windows.length - windows.onset)
 
 
-def _add_samples(features: np.ndarray, row: int, notes: np.ndarray, totals: np.ndarray) -> None:
+def _add_samples(
+    features: np.ndarray, row: int, notes: np.ndarray, messages: np.ndarray, sums: np.ndarray
+) -> None:
     """Blend messages into the mean and the mean square that the notes gave."""
     moments = features[row:10:5]
-    moments[:] = (moments * notes + totals[1:]) / (notes + totals[0])
+    moments[:] = (moments * notes + sums) / (notes + messages)

@@ -19,12 +19,14 @@ from stilema.music.tracker import Tracker
 
 SYSTEM, SYSTEM_RESET = 0xF0, 0xFF
 
+State = Verdict | Literal["silence"]
+
 
 class Decision(NamedTuple):
     """`style` is None unless the state is sure. In silence all probabilities are 0."""
 
     time_seconds: float
-    state: Verdict | Literal["silence"]
+    state: State
     style: str | None
     probabilities: dict[str, float]
     compute_ms: float
@@ -83,30 +85,32 @@ class Recognizer:
         self._tracker.forget(start / MICROSECONDS)
         performance = self._tracker.performance(time_seconds)
         windows = cut(performance, np.array([start], float), window_seconds=self.window_seconds)
-        state: Verdict | Literal["silence"] = "silence"
-        style = None
+        state: State = "silence"
+        style, probabilities = None, [0.0] * len(self.styles)
         if len(windows.note):
-            judgement = self._judge(self._method.features(windows))
-            state = verdict_of(judgement, threshold=self.threshold)
-            probabilities = judgement.probabilities.tolist()
-            if state == "sure":
-                style = self.styles[judgement.probabilities.argmax()]
-        else:
-            probabilities = [0.0] * len(self.styles)
-            if self._steadier:
-                self._steadier.reset()
+            state, style, probabilities = self._judge(time_seconds, self._method.features(windows))
+        elif self._steadier:
+            self._steadier = Steadier()
         named = dict(zip(self.styles, probabilities, strict=True))
         return Decision(time_seconds, state, style, named, (time.perf_counter() - began) * 1000)
 
-    def _judge(self, features: np.ndarray) -> Judgement:
-        scores, logits, familiar = self._classifier.judge_windows(features)
-        chosen = self._chosen
-        odds = np.exp(logits[0, chosen] - max(logits[0, chosen].tolist()))
-        probabilities = odds / sum(odds.tolist())
+    def _judge(
+        self, time_seconds: float, features: np.ndarray
+    ) -> tuple[State, str | None, list[float]]:
+        scores, window_logits, familiar = self._classifier.judge_windows(features)
+        logits = window_logits[0, self._chosen]
         if self._steadier:
-            probabilities = self._steadier.update(probabilities, hop_seconds=self.hop_seconds)
-        ambiguous = self._classifier.is_ambiguous(scores[0, 0, chosen])
-        return Judgement(probabilities, familiar[0, chosen], ambiguous)
+            logits = self._steadier.steadied(time_seconds, logits)
+        best = int(logits.argmax())
+        # For so few numbers this is several times faster than `softmax`.
+        odds = np.exp(logits - logits[best])
+        probabilities = odds / sum(odds.tolist())
+        ambiguous = self._classifier.is_ambiguous(scores[0, 0, self._chosen])
+        judgement = Judgement(probabilities, familiar[0, self._chosen], ambiguous)
+        state = verdict_of(judgement, threshold=self.threshold)
+        if state == "sure" and self._steadier:
+            self._steadier.held = best
+        return state, self.styles[best] if state == "sure" else None, probabilities.tolist()
 
     def _in_order(self, time_seconds: float) -> float:
         """The time to the microsecond, and never before that of the last message."""

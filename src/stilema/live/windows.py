@@ -22,12 +22,14 @@ class Windows(NamedTuple):
     """The notes of some windows laid end to end; a note appears once for each window it is in.
 
     `start`, `count` and `offset` (of its first row) have a row per window, and the rest one per
-    note. `note` indexes the performance. `onset` counts from the window's start.
+    note. `note` indexes the performance. `onset` counts from the window's start. `edges` has the
+    windows' beginnings and their ends in two rows, in seconds, for searching.
     """
 
     performance: Performance
     length: float
     start: np.ndarray
+    edges: np.ndarray
     count: np.ndarray
     offset: np.ndarray
     window: np.ndarray
@@ -37,18 +39,21 @@ class Windows(NamedTuple):
 
     def messages(self, curve: Curve) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The window, the value and the time in that window of each message that lies in one."""
-        time = microseconds(curve.time_seconds)
-        _, _, window, row = _within(time, self.start, self.length)
-        return window, curve.value[row], time[row] - self.start[window]
+        _, _, window, row = _within(curve.time_seconds, self.edges)
+        return window, curve.value[row], microseconds(curve.time_seconds[row]) - self.start[window]
 
-    def totals(self, curve: Curve) -> np.ndarray:
-        """Three rows: each window's number of messages, their sum and their sum of squares."""
-        running = np.zeros((3, len(curve.value) + 1))
-        running[0, 1:], running[1, 1:], running[2, 1:] = 1, curve.value, curve.value**2
-        running.cumsum(axis=1, out=running)
-        time = microseconds(curve.time_seconds)
-        last = running.take(time.searchsorted(self.start + self.length), axis=1)
-        return last - running.take(time.searchsorted(self.start), axis=1)
+    def message_count(self, curve: Curve) -> np.ndarray:
+        rows = curve.time_seconds.searchsorted(self.edges)
+        return rows[1] - rows[0]
+
+    def totals(self, curve: Curve) -> tuple[np.ndarray, np.ndarray]:
+        """Each window's number of messages, and in two rows their sum and their sum of squares."""
+        running = np.zeros((2, len(curve.value) + 1))
+        running[:, 1:] = curve.value
+        running[1] *= running[1]
+        rows = curve.time_seconds.searchsorted(self.edges)
+        sums = np.add.accumulate(running, 1).take(rows, 1)
+        return rows[1] - rows[0], sums[:, 1] - sums[:, 0]
 
 
 def microseconds(seconds: np.ndarray) -> np.ndarray:
@@ -71,24 +76,29 @@ def window_starts(
         first, last = onset[0], (onset + microseconds(performance.duration_seconds)).max()
     length, hop = round(window_seconds * MICROSECONDS), round(hop_seconds * MICROSECONDS)
     start = first + hop * np.arange(max(math.floor((last - first - length) / hop), 0) + 1)
-    return start[onset.searchsorted(start + length) > onset.searchsorted(start)]
+    rows = performance.onset_seconds.searchsorted(_edges(start, length))
+    return start[rows[1] > rows[0]]
 
 
 def cut(performance: Performance, start: np.ndarray, *, window_seconds: float) -> Windows:
     """The windows that begin at these microseconds."""
     length = round(window_seconds * MICROSECONDS)
-    time = microseconds(performance.onset_seconds)
-    count, offset, window, note = _within(time, start, length)
-    onset = time[note] - start[window]
-    duration = np.minimum(microseconds(performance.duration_seconds)[note], length - onset)
-    return Windows(performance, length, start, count, offset, window, note, onset, duration)
+    edges = _edges(start, length)
+    count, offset, window, note = _within(performance.onset_seconds, edges)
+    onset = microseconds(performance.onset_seconds[note]) - start[window]
+    duration = np.minimum(microseconds(performance.duration_seconds[note]), length - onset)
+    return Windows(performance, length, start, edges, count, offset, window, note, onset, duration)
+
+
+def _edges(start: np.ndarray, length: int) -> np.ndarray:
+    return (start + np.array([[-0.5], [length - 0.5]])) / MICROSECONDS
 
 
 def _within(
-    time: np.ndarray, start: np.ndarray, length: float
+    time_seconds: np.ndarray, edges: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    first = time.searchsorted(start)
-    count = time.searchsorted(start + length) - first
-    offset = count.cumsum() - count
-    window = np.arange(len(start)).repeat(count)
-    return count, offset, window, np.arange(len(window)) + (first - offset)[window]
+    rows = time_seconds.searchsorted(edges)
+    count = rows[1] - rows[0]
+    ends = np.add.accumulate(count)
+    window = np.arange(len(count)).repeat(count)
+    return count, ends - count, window, np.arange(len(window)) + (rows[1] - ends)[window]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from array import array
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
@@ -53,15 +54,31 @@ class _Channel:
     manager: _Channel | None = None
 
 
+class _Samples:
+    """A curve that is still growing."""
+
+    def __init__(self) -> None:
+        self._times, self._values = array("d"), array("d")
+
+    def add(self, time: float, value: float) -> None:
+        self._times.append(time)
+        self._values.append(value)
+
+    def forget(self, before: float) -> None:
+        count = bisect_left(self._times, before)
+        del self._times[:count], self._values[:count]
+
+    def curve(self) -> Curve:
+        return Curve(np.array(self._times), np.array(self._values)) if self._times else NO_MESSAGES
+
+
 class Tracker:
     """Follows messages in time order, and never changes what was true at an earlier time."""
 
     def __init__(self) -> None:
         self._channels: defaultdict[int, _Channel] = defaultdict(_Channel)
         self._notes: list[_Note] = []
-        self._bends: list[tuple[float, float]] = []
-        self._bent_pitches: list[tuple[float, float]] = []
-        self._volumes: list[tuple[float, float]] = []
+        self._bends, self._bent_pitches, self._volumes = _Samples(), _Samples(), _Samples()
 
     def follow(self, messages: Iterable[tuple[float, int, int, int]]) -> None:
         """Take channel messages as (time in seconds, status, first and second data byte)."""
@@ -89,8 +106,9 @@ class Tracker:
 
     def forget(self, before_seconds: float) -> None:
         """Drop the notes and messages that began before this time."""
-        for rows in (self._notes, self._bends, self._bent_pitches, self._volumes):
-            del rows[: bisect_left(rows, before_seconds, key=itemgetter(0))]
+        del self._notes[: bisect_left(self._notes, before_seconds, key=itemgetter(_ONSET))]
+        for samples in (self._bends, self._bent_pitches, self._volumes):
+            samples.forget(before_seconds)
         for channel in self._channels.values():
             if channel.pedalled:
                 channel.pedalled = [n for n in channel.pedalled if n[_ONSET] >= before_seconds]
@@ -107,20 +125,20 @@ class Tracker:
             table[_VELOCITY::6].astype(np.int64),
             pedalled_seconds=np.minimum(table[_SILENT::6], now_seconds) - release,
             bend_semitones=table[_BEND::6],
-            bends=_curve(self._bends),
-            bent_pitches=_curve(self._bent_pitches),
-            volumes=_curve(self._volumes),
+            bends=self._bends.curve(),
+            bent_pitches=self._bent_pitches.curve(),
+            volumes=self._volumes.curve(),
         )
 
     def _control(self, time: float, kind: int, channel: _Channel, first: int, second: int) -> None:
         if kind == BEND:
             self._bend(time, channel, (second * 128 + first - 8192) / 8192)
         elif kind == CHANNEL_PRESSURE:
-            self._volumes.append((time, first))
+            self._volumes.add(time, first)
         elif kind != CONTROL:
             return
         elif first in VOLUME_CONTROLS:
-            self._volumes.append((time, second))
+            self._volumes.add(time, second)
         elif first in PARAMETER_CONTROLS:
             self._set_parameter(channel, first, second)
         else:
@@ -140,13 +158,13 @@ class Tracker:
 
     def _bend(self, time: float, channel: _Channel, wheel: float) -> None:
         channel.wheel = wheel
-        self._bends.append((time, wheel * channel.bend_range))
+        self._bends.add(time, wheel * channel.bend_range)
         for reached in self._reach(channel):
             reached.bend = reached.wheel * reached.bend_range
             if reached.manager:
                 reached.bend += reached.manager.wheel * reached.manager.bend_range
             if reached.latest and reached.latest[_SILENT] > time:
-                self._bent_pitches.append((time, reached.latest[_KEY] + reached.bend))
+                self._bent_pitches.add(time, reached.latest[_KEY] + reached.bend)
 
     def _set_parameter(self, channel: _Channel, control: int, value: int) -> None:
         if control == RPN_COARSE:
@@ -208,10 +226,3 @@ def _reset(time: float, channel: _Channel) -> None:
     _set_pedal(time, channel, down=False)
     channel.wheel = channel.bend = 0.0
     channel.parameter = NO_PARAMETER
-
-
-def _curve(rows: list[tuple[float, float]]) -> Curve:
-    if not rows:
-        return NO_MESSAGES
-    table = np.fromiter(chain.from_iterable(rows), float, 2 * len(rows))
-    return Curve(table[::2], table[1::2])

@@ -55,6 +55,11 @@ class Scale(NamedTuple):
         return np.linspace(self.low, self.high, self.size)
 
 
+def bounded(values: np.ndarray, low: float, high: float) -> np.ndarray:
+    """`np.clip` without its checks, which cost more than the work on one window."""
+    return np.minimum(np.maximum(values, low), high)
+
+
 def note_name(key: float) -> str:
     octave, step = divmod(round(key), 12)
     return f"{PITCH_CLASSES[step]}{octave - 1}"

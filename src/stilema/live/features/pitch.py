@@ -2,7 +2,15 @@
 
 import numpy as np
 
-from stilema.live.features.family import PITCH_CLASSES, Family, Scale, family, note_name, phrases
+from stilema.live.features.family import (
+    PITCH_CLASSES,
+    Family,
+    Scale,
+    bounded,
+    family,
+    note_name,
+    phrases,
+)
 from stilema.live.features.playing import CONTOURS, MOVES, PACES, Playing
 from stilema.live.features.pulse import best_column
 
@@ -55,7 +63,7 @@ _SONORITIES_OF_SET = np.array([_sets_that_hold(steps) for steps in _SONORITIES.v
 
 @family(FAMILIES, [f"of key {k} ({note_name(k)})" for k in range(_LOWEST_KEY, _HIGHEST_KEY + 1)])
 def keys(playing: Playing) -> np.ndarray:
-    key = playing.key.clip(_LOWEST_KEY, _HIGHEST_KEY) - _LOWEST_KEY
+    key = bounded(playing.key, _LOWEST_KEY, _HIGHEST_KEY) - _LOWEST_KEY
     return playing.shares(playing.window, key, _HIGHEST_KEY - _LOWEST_KEY + 1)
 
 
@@ -102,7 +110,7 @@ def intervals(playing: Playing) -> np.ndarray:
         (playing.pair_window, interval[pair] + interval[pair + 1]),
         (playing.triple_window, interval[triple] + interval[triple + 1] + interval[triple + 2]),
     )
-    parts = [playing.shares(window, span.clip(-13, 13) + 13, 27) for window, span in spans]
+    parts = [playing.shares(window, bounded(span, -13, 13) + 13, 27) for window, span in spans]
     return np.concatenate(parts, axis=1)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from stilema.live.features.family import Scale
+from stilema.live.features.family import Scale, bounded
 from stilema.live.features.pulse import Pulse, find_pulse, later_rows
 from stilema.live.paper_features import paper_features
 from stilema.live.windows import CHORD_MICROSECONDS, MICROSECONDS, Windows
@@ -45,6 +45,10 @@ for _drum, _keys in enumerate((*_DRUM_KEYS, _TOM_KEYS)):
     _DRUM_OF_KEY[list(_keys)] = _drum
 LIMBS = ("kick", "snare", "cymbal or other key", "hi-hat pedal", "tom")
 _LIMB_OF_DRUM = np.array([0, 1, 2, 2, 3, 2, 4, 2])
+
+
+def is_on_the_kit(keys: np.ndarray) -> np.ndarray:
+    return _DRUM_OF_KEY[keys] < len(DRUMS) - 1
 
 
 class Playing:
@@ -136,7 +140,7 @@ class Playing:
     def spread(self, window: np.ndarray, values: np.ndarray, scale: Scale) -> np.ndarray:
         """A histogram of continuous values per window."""
         low, high, size = scale
-        place = ((values - low) * ((size - 1) / (high - low))).clip(0, size - 1.000001)
+        place = bounded((values - low) * ((size - 1) / (high - low)), 0.0, size - 1.000001)
         below = place.astype(np.intp)
         cell, upper, cells = window * size + below, place - below, self.size * size
         counts = np.bincount(cell, 1 - upper, cells) + np.bincount(cell + 1, upper, cells)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stilema.live.features.family import Family, Scale, family, note_name, phrases
+from stilema.live.features.family import Family, Scale, bounded, family, note_name, phrases
 from stilema.live.features.playing import CHANGES, MOVES, PACES, Playing
 from stilema.music.performance import Curve
 
@@ -42,7 +42,7 @@ def dynamics(playing: Playing) -> np.ndarray:
     [f"accent on key {k} ({note_name(k)})" for k in range(_LOWEST_KEY, _HIGHEST_KEY + 1)],
 )
 def key_accents(playing: Playing) -> np.ndarray:
-    key = playing.key.clip(_LOWEST_KEY, _HIGHEST_KEY) - _LOWEST_KEY
+    key = bounded(playing.key, _LOWEST_KEY, _HIGHEST_KEY) - _LOWEST_KEY
     return playing.means(playing.window, key, _HIGHEST_KEY - _LOWEST_KEY + 1, playing.accent)
 
 
@@ -55,7 +55,7 @@ def key_accents(playing: Playing) -> np.ndarray:
 )
 def accents(playing: Playing) -> np.ndarray:
     window = playing.step_window
-    register = (playing.height / 4 + 3).clip(0, 5).astype(np.intp)
+    register = bounded(playing.height / 4 + 3, 0, 5).astype(np.intp)
     parts = (
         playing.means(window, playing.pace, len(PACES), playing.chord_accent[playing.step]),
         playing.means(window, playing.move, len(MOVES), playing.swell),

@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from stilema.live.features.family import Family, Scale, family, phrases
+from stilema.live.features.family import Family, Scale, bounded, family, phrases
 from stilema.live.features.playing import DRUMS, LIMBS, Playing
 from stilema.live.features.pulse import best_column
 
@@ -60,7 +60,7 @@ def kit_gaps(playing: Playing) -> np.ndarray:
     window, drum = playing.window[earlier], playing.drum[earlier]
     low, high, size = _LOG_GAP
     log_gap = np.log2(playing.time[later] - playing.time[earlier] + 0.001)
-    seconds = np.rint((log_gap - low) * ((size - 1) / (high - low))).clip(0, size - 1)
+    seconds = bounded(np.rint((log_gap - low) * ((size - 1) / (high - low))), 0, size - 1)
     beats = _BEAT_GAP_EDGES.searchsorted(playing.beats[later] - playing.beats[earlier])
     parts = (
         playing.shares(window, drum * size + seconds.astype(np.intp), len(DRUMS) * size),

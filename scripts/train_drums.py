@@ -1,0 +1,37 @@
+"""Train the built-in model ``drums``: ``python -m scripts.train_drums DATA``."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+import stilema
+from stilema.workflows.corpus import Piece
+from stilema.workflows.model import BUILT_IN_FOLDER, EXTENSION
+
+CREDIT = (
+    "Trained on the Groove MIDI Dataset by Gillick, Roberts, Engel, Eck and Bamman (CC BY 4.0)."
+)
+GATE_SECONDS = (0.002, 0.3)
+
+
+def on_another_kit(piece: Piece, rng: np.random.Generator) -> Piece:
+    """Each kit ends its notes after a time of its own, which the model must learn to ignore."""
+    gate = np.exp(rng.uniform(*np.log(GATE_SECONDS)))
+    durations = np.full(len(piece.music), gate)
+    return piece._replace(music=replace(piece.music, duration_seconds=durations))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds drums.csv")
+    corpus = stilema.load_corpus(parser.parse_args().data / "drums.csv")
+    rng = np.random.default_rng(0)
+    pieces = [on_another_kit(piece, rng) for piece in corpus.pieces]
+    model = replace(stilema.train(replace(corpus, pieces=pieces)), credit=CREDIT)
+    model.save(BUILT_IN_FOLDER / f"drums{EXTENSION}")
+
+
+if __name__ == "__main__":
+    main()
