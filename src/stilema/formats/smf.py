@@ -102,7 +102,7 @@ def read_smf(content: bytes) -> MidiFile:
     ticks, positions = array("q"), array("q")
     metas: list[Meta] = []
     ends = [0]
-    counts = []
+    counts: list[int] = []
     while len(counts) < track_count or content.startswith(b"MTrk", end):
         name, start, end = next(chunks)
         if name == b"MTrk":
@@ -114,10 +114,10 @@ def read_smf(content: bytes) -> MidiFile:
 
     tick = np.frombuffer(ticks, np.int64)
     track = np.arange(len(counts)).repeat(counts)
-    columns = (tick, track, *_messages(content, np.frombuffer(positions, np.int64)))
+    columns = [tick, track, *_messages(content, np.frombuffer(positions, np.int64))]
     if len(counts) - counts.count(0) > 1:
         order = tick.argsort(kind="stable")
-        columns = tuple(column[order] for column in columns)
+        columns = [column[order] for column in columns]
     metas.sort(key=lambda meta: meta.tick)
     tick, track, status, data1, data2 = columns
     ticks_per_quarter = ticks_per_second / 2 if ticks_per_second else division

@@ -64,7 +64,7 @@ class TrainingSet(NamedTuple):
         if not labels.ratings.any(axis=0).all():
             raise InputError("a style has no take rated above 0; rate one, or leave the style out")
         rated = np.flatnonzero(labels.ratings.any(axis=1))
-        labels, tables = labels.select(rated), [examples[row].features for row in rated]
+        labels, tables = labels.select(rated), [examples[row].features for row in rated.tolist()]
         # Among equal ratings the declared style wins.
         style = (labels.ratings + 1e-9 * np.eye(labels.style_count)[labels.style]).argmax(axis=1)
         count = np.array([len(table) for table in tables])

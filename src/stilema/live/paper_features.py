@@ -17,21 +17,21 @@ NAMES = (
     "number of bend messages",
     "number of volume messages",
 )
-# The same, as phrases that read well after "more" or "less".
+# The same in words: what to say of a high value, a bar, what to say of a low one, and the subject.
 WORDS = (
-    "height of register",
-    "length in the notes",
-    "filling of the time between onsets",
-    "height of pitch",
-    "loudness",
-    "range of register",
-    "variety of note lengths",
-    "variety of articulation",
-    "range of pitch",
-    "range of loudness",
-    "activity, in notes a second",
-    "use of pitch bend",
-    "use of breath or volume control",
+    "higher|lower register",
+    "longer|shorter notes",
+    "smoother|choppier articulation",
+    "higher|lower pitch",
+    "louder|softer playing",
+    "wider|narrower range of keys",
+    "more|less varied note lengths",
+    "more|less varied articulation",
+    "wider|narrower range of pitch",
+    "wider|narrower range of loudness",
+    "more|fewer notes",
+    "more|less pitch bend",
+    "more|less use of breath or volume control",
 )
 # Where a feature is compared by ratio, what is added before its logarithm is taken.
 _LOG_OFFSET = np.array([0, 0.03, 0.05, 0, 0, 0, 0.03, 0.05, 0, 0, 2, 5, 5])
@@ -53,15 +53,17 @@ def paper_features(windows: Windows) -> np.ndarray:
 
     features = np.zeros((13, len(windows.start)))
     per_five_seconds = 5 * MICROSECONDS / windows.length
-    features[:10] = np.add.reduceat(values, windows.offset, axis=1) / windows.count
-    features[_NOTES] = windows.count * per_five_seconds
+    features[:10] = np.add.reduceat(values, windows.offset, axis=1) / windows.note_count
+    features[_NOTES] = windows.note_count * per_five_seconds
     if len(performance.bends.value):
         features[_BENDS] = windows.message_count(performance.bends) * per_five_seconds
-        _add_samples(features, _PITCH, windows.count, *windows.totals(performance.bent_pitches))
+        _add_samples(
+            features, _PITCH, windows.note_count, *windows.totals(performance.bent_pitches)
+        )
     if len(performance.volumes.value):
         count, sums = windows.totals(performance.volumes)
         features[_VOLUMES] = count * per_five_seconds
-        _add_samples(features, _VOLUME, windows.count, count, sums)
+        _add_samples(features, _VOLUME, windows.note_count, count, sums)
     features[5:10] = np.sqrt(np.abs(features[5:10] - features[:5] ** 2))
     return features.T
 

@@ -96,10 +96,17 @@ def reasons(
         lead = logits[:, style] - np.delete(logits, style, axis=1).mean(axis=1)
         evidence = lead[-1] - lead[:-1]
         column, words = columns[evidence.argmax()]
-        direction = "more" if mean[column] > average[column] else "less"
         if evidence.max() > 0:
-            found.append(Reason(f"{direction} {words}", float(evidence.max())))
+            found.append(
+                Reason(_phrase(words, mean[column] > average[column]), float(evidence.max()))
+            )
     return sorted(found, key=lambda reason: -reason.evidence)[:most]
+
+
+def _phrase(words: str, is_high: bool) -> str:
+    comparatives, subject = words.split(" ", 1) if "|" in words else ("more|less", words)
+    high, low = comparatives.split("|")
+    return f"{high if is_high else low} {subject}"
 
 
 def _best_path(logits: np.ndarray, change_cost: float) -> np.ndarray:

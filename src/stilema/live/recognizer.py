@@ -8,16 +8,16 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from stilema.formats.smf import DATA_BYTES
 from stilema.learn.method import Judgement
 from stilema.learn.verdict import Verdict, verdict_of
 from stilema.live.classifier import WindowClassifier
+from stilema.live.messages import is_channel_message
 from stilema.live.methods import WindowMethod
 from stilema.live.steadying import Steadier
 from stilema.live.windows import MICROSECONDS, cut
 from stilema.music.tracker import Tracker
 
-SYSTEM, SYSTEM_RESET = 0xF0, 0xFF
+SYSTEM_RESET = 0xFF
 
 State = Verdict | Literal["silence"]
 
@@ -66,13 +66,12 @@ class Recognizer:
 
     def feed(self, time_seconds: float, message: Sequence[int]) -> None:
         """Take the bytes of one MIDI message. Those that say nothing of playing are ignored."""
-        status = message[0] if message else 0
-        if status == SYSTEM_RESET:
+        if is_channel_message(message):
+            self._tracker.follow(
+                [(self._in_order(time_seconds), message[0], message[1], message[-1])]
+            )
+        elif len(message) and message[0] == SYSTEM_RESET:
             self.release_all(time_seconds)
-        elif 128 <= status < SYSTEM and len(message) > DATA_BYTES[status]:
-            first, second = message[1], message[2] if DATA_BYTES[status] == 2 else 0
-            if 0 <= first < 128 and 0 <= second < 128:
-                self._tracker.follow([(self._in_order(time_seconds), status, first, second)])
 
     def release_all(self, time_seconds: float) -> None:
         """End all notes, as when the device is lost and their note-offs will never come."""

@@ -21,7 +21,7 @@ CHORD_MICROSECONDS = 35_000
 class Windows(NamedTuple):
     """The notes of some windows laid end to end; a note appears once for each window it is in.
 
-    `start`, `count` and `offset` (of its first row) have a row per window, and the rest one per
+    `start`, `note_count` and `offset` (of its first row) have a row per window, and the rest one per
     note. `note` indexes the performance. `onset` counts from the window's start. `edges` has the
     windows' beginnings and their ends in two rows, in seconds, for searching.
     """
@@ -30,7 +30,7 @@ class Windows(NamedTuple):
     length: float
     start: np.ndarray
     edges: np.ndarray
-    count: np.ndarray
+    note_count: np.ndarray
     offset: np.ndarray
     window: np.ndarray
     note: np.ndarray

@@ -36,7 +36,9 @@ class Axis(NamedTuple):
 
     def place(self, values: np.ndarray | float) -> np.ndarray:
         """Coordinates; values beyond the axis lie at its ends."""
-        return np.interp(values, (self.low, self.high), (self.first, self.last)).round(1)
+        return np.asarray(np.interp(values, (self.low, self.high), (self.first, self.last))).round(
+            1
+        )
 
     def ticks(self, most: int = 6) -> list[tuple[float, float]]:
         """Round values and their coordinates."""

@@ -16,6 +16,8 @@ from stilema.report.charts import Axis, line, markers, steps
 BINS = 30
 ROW_HEIGHT = 24
 POINTS = 1200
+# The error among fewer answers than this is noise.
+LEAST_COVERAGE = 0.01
 
 
 def telling_features(features: np.ndarray, style: np.ndarray) -> list[int]:
@@ -78,7 +80,7 @@ def scatter(features: np.ndarray, style: np.ndarray, columns: Sequence[int]) -> 
 def rejection(curve: Sequence[dict[str, Any]], setting: str) -> dict[str, Any]:
     """How many windows are answered, and how many wrongly, as `setting` grows stricter."""
     x, y = Axis(0, 1, 60, 680), Axis(0, 100, 270, 12)
-    answered = [point for point in curve if point["error"] is not None]
+    answered = [point for point in curve if point["coverage"] >= LEAST_COVERAGE]
     at, coverage, error = (
         np.array([point[name] for point in answered]) for name in (setting, "coverage", "error")
     )

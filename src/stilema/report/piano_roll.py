@@ -10,14 +10,16 @@ import numpy as np
 
 from stilema.live.features.family import note_name
 from stilema.live.passages import Passage
+from stilema.live.topics import is_drumming
 from stilema.music.performance import Performance
 from stilema.report.charts import Axis, steps
 
-LEFT, RIGHT = 44, 892
+LEFT, RIGHT = 48, 892
 TIMELINE_TOP, TIMELINE_BOTTOM = 24, 64
 ROLL_TOP, ROLL_BOTTOM = 74, 190
 ROW_SECONDS, MOST_ROWS = 40, 12
 LOUDNESS_LEVELS = 4
+DRUM_LABELS = {22: "hi-hat", 36: "kick", 40: "snare", 44: "pedal", 51: "ride"}
 
 
 def clock(seconds: float) -> str:
@@ -38,7 +40,9 @@ def roll_rows(
     seconds = math.ceil(length / count)
     low, high = int(performance.pitch.min()), int(performance.pitch.max())
     keys = Axis(low - 2, high + 2, ROLL_BOTTOM, ROLL_TOP)
-    labelled = [key for key in range(low - 1, high + 2) if key % 12 == 0] or [low]
+    labels = {key: note_name(key) for key in range(low - 1, high + 2) if key % 12 == 0}
+    if is_drumming(performance):
+        labels = {key: name for key, name in DRUM_LABELS.items() if low <= key <= high}
     rows = []
     for start in range(first, first + count * seconds, seconds):
         time = Axis(start, start + seconds, LEFT, RIGHT)
@@ -47,7 +51,7 @@ def roll_rows(
             {
                 "time": time,
                 "ticks": [(clock(at), x) for at, x in time.ticks(min(seconds, 10))],
-                "keys": [(note_name(key), float(keys.place(key))) for key in labelled],
+                "keys": [(name, float(keys.place(key))) for key, name in labels.items()],
                 "thickness": round(min(max((ROLL_BOTTOM - ROLL_TOP) / (high - low + 4), 2), 5), 1),
                 "notes": _notes(performance, time, keys),
                 "timeline": _timeline(spans, probabilities, time),

@@ -1,5 +1,7 @@
 """An evaluation on performances as a page."""
 
+from pathlib import Path
+
 import numpy as np
 
 from stilema.live.methods import Bayes, WindowMethod
@@ -30,11 +32,12 @@ def evaluation_report(evaluation: Evaluation) -> str:
     coverage = [
         (f"{point['threshold']:g}", percent(point["coverage"]), percent(point["error"]))
         for point in curve
-        if point["threshold"] in (0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95) and point["coverage"]
+        if point["threshold"] in (0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
+        and point["coverage"] >= figures.LEAST_COVERAGE
     ]
     return render(
         "performance_evaluation.html",
-        title=corpus.name,
+        title=Path(corpus.name).name or corpus.name,
         styles=corpus.styles,
         tables=evaluation.tables(),
         window_seconds=method.window_seconds,

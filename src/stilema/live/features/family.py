@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Family(NamedTuple):
-    """`words` has a phrase per column that reads well after "more" or "less".
+    """`words` has a phrase per column, to follow "more" or "less" or to begin as "longer|shorter".
 
     The columns of a family share a unit, unless it is `mixed`.
     """

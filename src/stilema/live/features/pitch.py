@@ -46,8 +46,8 @@ _SONORITIES = {
     "chromatic clusters": (0, 1, 2),
     "major triads with a ninth": (0, 2, 4, 7),
     "minor triads with a ninth": (0, 2, 3, 7),
-    "a semitone with a tritone": (0, 1, 6),
-    "a semitone with a third": (0, 1, 4),
+    "semitones beside a tritone": (0, 1, 6),
+    "semitones beside a third": (0, 1, 4),
 }
 _SLICES = 10
 
@@ -154,14 +154,14 @@ def paced_contours(playing: Playing) -> np.ndarray:
             _DEGREES,
             ("falling", "repeated", "rising"),
         ),
-        "fit to a major key",
-        "fit to a minor key",
+        "better|worse fit to a major key",
+        "better|worse fit to a minor key",
         "minor mode",
         *phrases(
             "{} colour",
             ("chromatic", "tritone", "augmented", "diminished", "diatonic", "whole-tone"),
         ),
-        *phrases("weight on the pitch class ranked {} in use", range(12, 0, -1)),
+        *phrases("weight on number {} among the most used pitch classes", range(12, 0, -1)),
     ],
     mixed=True,
 )
@@ -189,7 +189,7 @@ def tonality(playing: Playing) -> np.ndarray:
     FAMILIES,
     phrases("sounding together of notes {} semitones apart, octaves aside", range(12))
     + phrases("striking together of notes {} semitones apart", range(25))
-    + phrases("of nearby notes {} semitones apart", range(25)),
+    + phrases("more|fewer nearby notes {} semitones apart", range(25)),
 )
 def harmonic_intervals(playing: Playing) -> np.ndarray:
     earlier, later = playing.earlier, playing.later
@@ -206,7 +206,7 @@ def harmonic_intervals(playing: Playing) -> np.ndarray:
     return np.concatenate(parts, axis=1)
 
 
-@family(FAMILIES, phrases("use of {}", _SONORITIES))
+@family(FAMILIES, phrases("more|fewer {}", _SONORITIES))
 def sonorities(playing: Playing) -> np.ndarray:
     part = (playing.windows.onset * _SLICES / playing.windows.length).astype(np.intp)
     sets = np.zeros((playing.size, _SLICES), np.intp)

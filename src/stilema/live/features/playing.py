@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 import numpy as np
 
-from stilema.live.features.family import Scale, bounded
+from stilema.live.features.family import Scale
 from stilema.live.features.pulse import Pulse, find_pulse, later_rows
 from stilema.live.paper_features import paper_features
 from stilema.live.windows import CHORD_MICROSECONDS, MICROSECONDS, Windows
 
 _PRIOR_CASES = 1.0
+_FINE_BINS = 4
 
 PACES = ("very fast", "fast", "brisk", "moderate", "slow", "very slow")
 _PACE_EDGES = np.array([-3.6, -3, -2.4, -1.8, -1])
@@ -119,42 +122,47 @@ class Playing:
         self.triple_window = self.step_window[self.triple]
 
     def note_mean(self, values: np.ndarray) -> np.ndarray:
-        return np.add.reduceat(values, self.windows.offset) / self.windows.count
+        return np.add.reduceat(values, self.windows.offset) / self.windows.note_count
 
     def sums(
-        self,
-        window: np.ndarray,
-        code: np.ndarray | int,
-        size: int,
-        weight: np.ndarray | None = None,
+        self, window: np.ndarray, code: np.ndarray, size: int, weight: np.ndarray | None = None
     ) -> np.ndarray:
         """Windows × codes: the number of cases, or their total weight."""
-        return np.bincount(window * size + code, weight, self.size * size).reshape(-1, size)
+        cell = code if self.size == 1 else window * size + code
+        return np.bincount(cell, weight, self.size * size).reshape(-1, size)
 
     def shares(
         self, window: np.ndarray, code: np.ndarray, size: int, weight: np.ndarray | None = None
     ) -> np.ndarray:
         """A histogram of codes per window."""
-        return _root_shares(self.sums(window, code, size, weight))
+        counts = self.sums(window, code, size, weight)
+        if weight is None:
+            return self._root_shares(counts, window)
+        return np.sqrt(counts / (np.add.reduce(counts, axis=1, keepdims=True) + _PRIOR_CASES))
 
     def spread(self, window: np.ndarray, values: np.ndarray, scale: Scale) -> np.ndarray:
         """A histogram of continuous values per window."""
-        low, high, size = scale
-        place = bounded((values - low) * ((size - 1) / (high - low)), 0.0, size - 1.000001)
-        below = place.astype(np.intp)
-        cell, upper, cells = window * size + below, place - below, self.size * size
-        counts = np.bincount(cell, 1 - upper, cells) + np.bincount(cell + 1, upper, cells)
-        return _root_shares(counts.reshape(-1, size))
+        edges, sharing = _fine_bins(scale)
+        fine = self.sums(window, edges.searchsorted(values), len(sharing))
+        return self._root_shares(fine @ sharing, window)
 
     def means(
-        self, window: np.ndarray, code: np.ndarray | int, size: int, values: np.ndarray
+        self, window: np.ndarray, code: np.ndarray, size: int, values: np.ndarray
     ) -> np.ndarray:
         """The mean value for each code, drawn toward 0 where it has few cases."""
-        cell, cells = window * size + code, self.size * size
-        counts = np.bincount(cell, None, cells) + _PRIOR_CASES
-        return (np.bincount(cell, values, cells) / counts).reshape(-1, size)
+        return self.sums(window, code, size, values) / (
+            self.sums(window, code, size) + _PRIOR_CASES
+        )
+
+    def _root_shares(self, counts: np.ndarray, window: np.ndarray) -> np.ndarray:
+        """Square roots of shares, whose noise is about the same in full bins and in sparse ones."""
+        cases = len(window) if self.size == 1 else np.bincount(window, None, self.size)[:, None]
+        return np.sqrt(counts / (cases + _PRIOR_CASES))
 
 
-def _root_shares(counts: np.ndarray) -> np.ndarray:
-    """Square roots of shares, whose noise is about the same in full bins and nearly empty ones."""
-    return np.sqrt(counts / (np.add.reduce(counts, axis=1, keepdims=True) + _PRIOR_CASES))
+@cache
+def _fine_bins(scale: Scale) -> tuple[np.ndarray, np.ndarray]:
+    """The edges of bins finer than the scale's, and how each is shared between the scale's own."""
+    centres = np.linspace(scale.low, scale.high, (scale.size - 1) * _FINE_BINS + 1)
+    distance = np.arange(len(centres))[:, None] / _FINE_BINS - np.arange(scale.size)
+    return (centres[1:] + centres[:-1]) / 2, np.maximum(1 - np.abs(distance), 0)

@@ -21,12 +21,14 @@ _NEARBY = np.arange(-3, 4)
 _BLUR = near(LAG_SECONDS[3:4], 0.012)[: len(_NEARBY), 0]
 
 
-@family(FAMILIES, phrases("of onsets about {:.2f} s apart", 2**_LOG_GAP.centres))
+@family(FAMILIES, phrases("more|fewer onsets about {:.2f} s apart", 2**_LOG_GAP.centres))
 def gaps(playing: Playing) -> np.ndarray:
     return playing.spread(playing.step_window, playing.log_gap, _LOG_GAP)
 
 
-@family(FAMILIES, phrases("of notes {:.2f} times as long as the last", 2**_LOG_RATIO.centres))
+@family(
+    FAMILIES, phrases("more|fewer notes {:.2f} times as long as the last", 2**_LOG_RATIO.centres)
+)
 def gap_ratios(playing: Playing) -> np.ndarray:
     return playing.spread(playing.pair_window, playing.gap_ratio, _LOG_RATIO)
 
@@ -48,12 +50,12 @@ def swing(playing: Playing) -> np.ndarray:
     return np.concatenate(parts, axis=1)
 
 
-@family(FAMILIES, phrases("pulse at {:.0f} a minute", 60 * _RATES))
+@family(FAMILIES, phrases("stronger|weaker pulse at {:.0f} a minute", 60 * _RATES))
 def pulses(playing: Playing) -> np.ndarray:
     return np.sqrt(np.maximum(1 + 2 * playing.pulse.lags @ _WAVES, 0))
 
 
-@family(FAMILIES, phrases("of onsets {:.2f} beats apart", _BEAT_LAGS))
+@family(FAMILIES, phrases("more|fewer onsets {:.2f} beats apart", _BEAT_LAGS))
 def beat_lags(playing: Playing) -> np.ndarray:
     pulse = playing.pulse
     lag = np.rint(pulse.beat_seconds[:, None] * _BEAT_LAGS * LAGS_PER_SECOND).astype(np.intp)

@@ -21,15 +21,15 @@ _AGE = Scale(-6, 1, 8)
 _LOWEST_KEY, _HIGHEST_KEY = 21, 64
 
 
-@family(FAMILIES, phrases("playing at a velocity near {:.0f}", _VELOCITY.centres))
+@family(FAMILIES, phrases("more|fewer notes at a velocity near {:.0f}", _VELOCITY.centres))
 def velocities(playing: Playing) -> np.ndarray:
     return playing.spread(playing.window, playing.velocity, _VELOCITY)
 
 
 @family(
     FAMILIES,
-    phrases("playing at {:+.0f} from the mean velocity", _ACCENT.centres)
-    + phrases("change of velocity by about {:+.0f} from note to note", _ACCENT.centres),
+    phrases("more|fewer notes at {:+.0f} from the mean velocity", _ACCENT.centres)
+    + phrases("more|fewer changes of velocity by about {:+.0f} from note to note", _ACCENT.centres),
 )
 def dynamics(playing: Playing) -> np.ndarray:
     accents = playing.spread(playing.window, playing.accent, _ACCENT)
@@ -69,10 +69,12 @@ def accents(playing: Playing) -> np.ndarray:
 
 @family(
     FAMILIES,
-    phrases("holding of notes for about {:.2f} s", 2**_LOG_SECONDS.centres)
-    + phrases("ringing of notes for about {:.2f} s, pedal included", 2**_LOG_SECONDS.centres)
-    + phrases("holding of notes for {:.0%} of the time to the next", 2**_LOG_DUTY.centres)
-    + phrases("silence of about {:.0f} ms between notes", 1000 * 2**_LOG_REST.centres),
+    phrases("more|fewer notes held for about {:.2f} s", 2**_LOG_SECONDS.centres)
+    + phrases(
+        "more|fewer notes that ring for about {:.2f} s, pedal included", 2**_LOG_SECONDS.centres
+    )
+    + phrases("more|fewer notes held for {:.0%} of the time to the next", 2**_LOG_DUTY.centres)
+    + phrases("more|fewer rests of about {:.0f} ms between notes", 1000 * 2**_LOG_REST.centres),
 )
 def durations(playing: Playing) -> np.ndarray:
     rest = np.maximum(playing.gap - playing.held, 0)

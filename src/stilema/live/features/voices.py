@@ -34,7 +34,11 @@ _BACKBEAT_OF_LIMB = np.array([-0.5, 1, 0, 0.5, 0])
 
 @family(
     FAMILIES,
-    phrases("{} {}", ("share of", "of the", "force on the", "range of force on the"), DRUMS),
+    phrases(
+        "{} {}",
+        ("larger|smaller share of", "use of the", "louder|softer", "more|less varied force on the"),
+        DRUMS,
+    ),
     mixed=True,
 )
 def kit(playing: Playing) -> np.ndarray:
@@ -49,8 +53,8 @@ def kit(playing: Playing) -> np.ndarray:
 
 @family(
     FAMILIES,
-    phrases("{} strokes {:.2f} s apart", DRUMS, 2**_LOG_GAP.centres)
-    + phrases("{} strokes {} beats apart", DRUMS, _BEAT_GAPS),
+    phrases("more|fewer {} strokes {:.2f} s apart", DRUMS, 2**_LOG_GAP.centres)
+    + phrases("more|fewer {} strokes {} beats apart", DRUMS, _BEAT_GAPS),
 )
 def kit_gaps(playing: Playing) -> np.ndarray:
     voice = playing.window * len(DRUMS) + playing.drum
@@ -71,7 +75,7 @@ def kit_gaps(playing: Playing) -> np.ndarray:
 
 def _combination_words(bits: int) -> str:
     limbs = [limb for number, limb in enumerate(LIMBS) if bits >> number & 1]
-    return f"of {' with '.join(limbs)}" + (" alone" if len(limbs) == 1 else "")
+    return f"of {' with '.join(limbs)}" + (" alone" if len(limbs) == 1 else " at once")
 
 
 @family(FAMILIES, map(_combination_words, range(1, 2 ** len(LIMBS))))
@@ -82,9 +86,9 @@ def kit_chords(playing: Playing) -> np.ndarray:
 
 @family(
     FAMILIES,
-    phrases("{} in a cycle of {} to four beats", LIMBS, _CYCLES)
+    phrases("stronger|weaker {} pattern that repeats {} times in four beats", LIMBS, _CYCLES)
     + phrases(
-        "{1[0]} {0} {1[1]} in a cycle of {2} to four beats",
+        "{1[0]} {0} {1[1]} in what repeats {2} times in four beats",
         ("in step with", "behind"),
         [(LIMBS[first], LIMBS[second]) for first, second in _LIMB_PAIRS],
         _CYCLES,
@@ -110,7 +114,7 @@ def cycles(playing: Playing) -> np.ndarray:
 @family(
     FAMILIES,
     phrases(
-        "{0[1]} {1:.2f} beats after {0[0]}",
+        "more|fewer {0[1]} strokes {1:.2f} beats after {0[0]}",
         [(LIMBS[first], LIMBS[second]) for first, second in _ECHOES],
         _TWELFTHS / 12,
     ),
@@ -135,8 +139,8 @@ def echoes(playing: Playing) -> np.ndarray:
 
 @family(
     FAMILIES,
-    phrases("of onsets {:+.2f} beats from the beat", _IN_BEAT.centres - 1 / 12)
-    + phrases("{0} {2} the {1}", LIMBS[:4], ("backbeat", "downbeat"), _SLOTS),
+    phrases("more|fewer onsets {:+.2f} beats from the beat", _IN_BEAT.centres - 1 / 12)
+    + phrases("more|fewer {0} strokes {2} the {1}", LIMBS[:4], ("backbeat", "downbeat"), _SLOTS),
 )
 def places_in_the_beat(playing: Playing) -> np.ndarray:
     window, force = playing.window, playing.velocity / 127

@@ -1,0 +1,48 @@
+import mido
+import numpy as np
+import pytest
+from playing_samples import smf
+
+from stilema.errors import InputError
+from stilema.formats.midi import read_midi_events, read_midi_performance
+
+
+def test_messages_come_as_a_port_would_deliver_them():
+    events = read_midi_events(smf("00 f0 02 7e f7  00 c0 05  64 90 3c 40  64 3c 00"))
+    assert [(time, message.hex()) for time, message in events.messages()] == [
+        (0, "f07ef7"),
+        (0, "c005"),
+        (0.5, "903c40"),
+        (1, "903c00"),
+    ]
+
+
+def test_a_note_that_is_never_released_lasts_until_the_file_ends():
+    notes = read_midi_performance(smf("64 90 3c 40  64 ff 01 00")).records()
+    assert notes == [{"onset_seconds": 0.5, "duration_seconds": 0.5, "pitch": 60, "velocity": 64}]
+
+
+def test_a_file_without_notes_is_an_empty_performance():
+    assert read_midi_performance(smf("")).records() == []
+
+
+def test_a_file_that_lasts_for_weeks_is_refused():
+    with pytest.raises(InputError, match="more than 24 hours"):
+        read_midi_events(smf("00 90 3c 40  ff ff ff 7f 3c 00"))
+
+
+def test_ordinary_files_give_the_onsets_that_mido_finds(data):
+    compared = 0
+    for path in sorted((data / "formats").glob("*/*.mid")):
+        ours = read_midi_performance(path.read_bytes())
+        try:
+            messages = list(mido.MidiFile(path))
+        except (OSError, EOFError, TypeError):
+            assert len(ours)
+            continue
+        times = np.cumsum([message.time for message in messages])
+        onsets = [row for row, m in enumerate(messages) if m.type == "note_on" and m.velocity]
+        assert ours.pitch.tolist() == [messages[row].note for row in onsets], path.name
+        assert np.allclose(ours.onset_seconds, times[onsets], rtol=0, atol=1e-5), path.name
+        compared += 1
+    assert compared > 50
