@@ -1,4 +1,4 @@
-"""Train the networks that name chords, keys and phrase ends: ``python -m scripts.train_theory DATA``.
+"""Train the networks for chords, keys and phrase ends: ``python -m scripts.train_theory DATA``.
 
 Chords are learned from the Roman-numeral analyses of Bach's chorales in When in Rome (Dmitri
 Tymoczko and others), keys from the key labels of chorales and sonatas, and phrase ends from Bach's

@@ -12,7 +12,7 @@ import numpy as np
 from stilema.attribution.contexts import Contexts, contexts_of
 from stilema.attribution.evidence import Evidence
 from stilema.attribution.experts import Experts, Training
-from stilema.attribution.patterns.bags import STRETCH_NOTES, Bag, columns_of
+from stilema.attribution.patterns.bags import Bag, columns_of
 from stilema.attribution.patterns.streams import streams_of
 from stilema.attribution.patterns.viewpoints import Occurrences, Viewpoint, default_viewpoints
 from stilema.attribution.patterns.voices import Voices, fit_voices
@@ -25,13 +25,13 @@ from stilema.theory.harmony import Harmony, analyse
 
 INNER_FOLDS = 4
 RIDGE = 0
-# The experts vote in the paper's quick two-layer form. Their full form is for rules and harmonizing.
+# The experts vote in the paper's quick two-layer form. Rules and harmony use the full one.
 VOTING_EXPERTS = Training(hidden=0, epochs=10, decay=3.0, most_beats=600)
 # The say of the ridge, the logistic regression, the counts and the experts before any evidence.
 SHARES = np.array([0.5, 1.0, 0.25, 0.1])
 PULL_TO_SHARES = 2.0
-USUAL_DEVIATIONS = 1.9
-FAMILIAR_DEVIATIONS = 4.0
+USUAL_DEVIATIONS = 1.7
+FAMILIAR_DEVIATIONS = 3.3
 
 
 class Example(NamedTuple):
@@ -41,7 +41,7 @@ class Example(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class CommitteeClassifier:
-    """`short` is calibrated on stretches, and `long` on whole pieces of about `long_notes`.
+    """`short` is calibrated on stretches and `long` on whole pieces, of these usual `lengths`.
 
     `familiar` bounds how little of a piece a style may know; `usual`, how weakly it may claim it.
     """
@@ -51,7 +51,7 @@ class CommitteeClassifier:
     voting_experts: Experts
     short: Calibration
     long: Calibration
-    long_notes: float
+    lengths: Sequence[float]
     familiar: Familiarity
     usual: Familiarity
     full_experts: Callable[[], Experts]
@@ -71,9 +71,9 @@ class CommitteeClassifier:
         return Judgement(probabilities, familiar, ambiguous=not usual[probabilities.argmax()])
 
     def calibration(self, notes: int) -> Calibration:
-        way = np.interp(np.log(notes), np.log([STRETCH_NOTES, self.long_notes]), [0, 1])
+        way = np.interp(np.log(notes), np.log(self.lengths), [0, 1])
         # Below a stretch, nothing was measured: claim less.
-        caution = min(notes / STRETCH_NOTES, 1) ** 0.25
+        caution = min(notes / self.lengths[0], 1) ** 0.25
         return Calibration(
             caution * ((1 - way) * self.short.scale + way * self.long.scale),
             caution * ((1 - way) * self.short.bias + way * self.long.bias),
@@ -107,7 +107,7 @@ class CommitteeClassifier:
             voting_experts=self.voting_experts.state(with_tallies=False),
             short=self.short.state(),
             long=self.long.state(),
-            lengths=State({}, {"long_notes": self.long_notes}),
+            lengths=State({}, {"notes": self.lengths}),
             familiar=self.familiar.state(),
             usual=self.usual.state(),
             experts=self.experts.state(),
@@ -148,6 +148,7 @@ class Committee:
             )
 
         truth, notes = labels.style[pieces.piece], np.array([bag.notes for bag in bags])
+        stretch_notes = float(notes.sum() / sum(len(bag.stretch_ends) for bag in bags))
         tested_notes = notes[pieces.piece]
         # The ridge aims at a fixed score for its own style, whatever the rivals get.
         claims = pieces.scores[:, RIDGE]
@@ -159,7 +160,7 @@ class Committee:
                 stretches.scores, [mean for part in parts for mean in part], stretches.piece
             ),
             calibrated(pieces.scores, whole, pieces.piece),
-            max(float(np.median(notes)), STRETCH_NOTES + 1),
+            [stretch_notes, max(float(np.median(notes)), stretch_notes + 1)],
             Familiarity.fit(coverage, truth, tested_notes, deviations=FAMILIAR_DEVIATIONS),
             Familiarity.fit(claims, truth, tested_notes, deviations=USUAL_DEVIATIONS),
             cache(partial(Experts.fit, contexts, labels, Training(), seed=seed)),
@@ -172,7 +173,7 @@ class Committee:
             Experts.restore(state.within("voting_experts")),
             Calibration.restore(state.within("short")),
             Calibration.restore(state.within("long")),
-            state.settings["lengths"]["long_notes"],
+            state.settings["lengths"]["notes"],
             Familiarity.restore(state.within("familiar")),
             Familiarity.restore(state.within("usual")),
             cache(partial(Experts.restore, state.within("experts"))),

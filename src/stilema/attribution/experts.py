@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from stilema.attribution.contexts import FEATURES, OUTPUTS, Contexts, encode
-from stilema.learn.calibration import softmax
+from stilema.attribution.contexts import FEATURES, OUTPUTS, UNITS, Contexts, encode
 from stilema.learn.method import Labels, State
 from stilema.learn.network import Network
 from stilema.progress import track
@@ -82,18 +83,44 @@ class Experts:
 
     def predict(self, minor: bool, features: np.ndarray) -> list[np.ndarray]:
         """For each of the `OUTPUTS`, probabilities as rows × styles × classes."""
-        inputs = encode(features)
-        logits = np.stack([modes[minor].logits(inputs) for modes in self.networks], axis=1)
-        heads = np.split(logits.astype(np.float64), np.cumsum(OUTPUTS)[:-1], axis=2)
-        return [softmax(head) for head in heads]
+        return [head.transpose(2, 0, 1).astype(np.float64) for head in self._heads(minor, features)]
 
     def hear(self, piece: Contexts) -> Hearing:
-        outputs = self.predict(piece.minor, piece.features)
+        heads = self._heads(piece.minor, piece.features)
         rows = np.arange(len(piece))
-        found = [p[rows, :, actual] for p, actual in zip(outputs, piece.outputs.T, strict=True)]
-        favourite = outputs[0].argmax(axis=2)
-        log_likelihood = np.log(np.maximum(found, 1e-9)).sum(axis=0)
+        found = [p[:, actual, rows].T for p, actual in zip(heads, piece.outputs.T, strict=True)]
+        favourite = heads[0].argmax(axis=1).T
+        log_likelihood = np.log(np.maximum(found, 1e-9), dtype=np.float64).sum(axis=0)
         return Hearing(found[0], favourite, favourite == piece.outputs[:, :1], log_likelihood)
+
+    def _heads(self, minor: bool, features: np.ndarray) -> list[np.ndarray]:
+        """For each of the `OUTPUTS`, probabilities as styles × classes × rows."""
+        tables, later_layers = self._stacked[minor]
+        units = sum(table.take(column, 0) for table, column in zip(tables, features.T, strict=True))
+        logits = np.ascontiguousarray(np.moveaxis(units, 0, -1))
+        for layer in later_layers:
+            logits = layer[..., :-1] @ np.maximum(logits, 0) + layer[..., -1:]
+        odds = np.exp(np.maximum(logits - logits.max(axis=1, keepdims=True), -60))
+        heads = (odds[:, first:stop] for first, stop in pairwise(accumulate(OUTPUTS, initial=0)))
+        return [head / head.sum(axis=1, keepdims=True) for head in heads]
+
+    @cached_property
+    def _stacked(self) -> list[tuple[list[np.ndarray], list[np.ndarray]]]:
+        """For each mode, all styles' networks as one, with the first layer as a table per feature.
+
+        Looking up eight rows is many times quicker than multiplying out the input units.
+        """
+        stacked = []
+        edges = list(pairwise(accumulate((units.shape[1] for units in UNITS), initial=0)))
+        for networks in zip(*self.networks, strict=True):
+            first, *later = map(np.array, zip(*(n.layers for n in networks), strict=True))
+            tables = [
+                np.tensordot(units, first[..., start:stop], (1, 2))
+                for units, (start, stop) in zip(UNITS, edges, strict=True)
+            ]
+            tables[0] += first[..., -1]
+            stacked.append((tables, later))
+        return stacked
 
     def state(self, *, with_tallies: bool = True) -> State:
         arrays = {"part_writing": self.part_writing}

@@ -17,31 +17,33 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 RIDGE_PENALTY = 0.05
+RIDGE_FEATURES = 15_000
 # The dual form is quadratic in the cases, so larger corpora average the fits of several blocks.
 RIDGE_BLOCK_CASES = 1000
 BATCH_CASES = 256
-EPOCHS = 3
+EPOCHS = 2
 LEAST_STEPS = 24
 LEARNING_RATE = 200.0
 MOMENTUM = 0.8
-RARE = 0.015
+RARE = 0.006
 
 
 def fit_ridge(
     features: csr_array, truth: np.ndarray, members: np.ndarray, styles: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Least squares on features that are partly standardized, so that rare ones count too."""
-    mean = features.mean(axis=0)
-    squares = np.bincount(features.indices, features.data**2, features.shape[1])
-    deviation = np.sqrt(np.maximum(squares / len(truth) - mean**2, 0))
-    scale = ((deviation + 1e-4) ** -0.5).astype(np.float32)
+    """Least squares on the commonest features, partly standardized so that the rarer count too."""
+    mean = features.T @ np.full(len(truth), 1 / len(truth), np.float32)
+    deviation = np.sqrt(np.maximum(_mean_squares(features) - mean**2, 0))
+    used = np.sort(np.argsort(-mean, kind="stable")[:RIDGE_FEATURES])
+    scale = np.zeros(len(mean), np.float32)
+    scale[used] = (deviation[used] + 1e-4) ** -0.5
     blocks = -(-len(truth) // RIDGE_BLOCK_CASES)
     dual = np.zeros((len(truth), len(members), styles), np.float32)
     offsets = np.zeros((len(members), styles))
     for block in range(blocks):
         rows = np.argsort(truth, kind="stable")[block::blocks]
-        dense = features[rows].toarray()
-        dense *= scale
+        dense = features[rows][:, used].toarray()
+        dense *= scale[used]
         gram = (dense @ dense.T).astype(np.float64)
         del dense
         for index, member in enumerate(members[:, rows]):
@@ -72,23 +74,31 @@ def fit_logistic(
         row[member] = balancing_weights(truth[member])
     balance = balancing_weights(truth).astype(np.float32)
     mean = features.T @ balance / len(truth)
-    power = np.bincount(features.indices, features.data**2, len(mean)) / len(truth)
+    power = _mean_squares(features)
     # Rare features get longer steps.
     step = 1 / (power + RARE * power.max())
-    step = (step * LEARNING_RATE / (step @ power) / BATCH_CASES).astype(np.float32)[:, None]
+    scale = np.sqrt(step * LEARNING_RATE / (step @ power) / BATCH_CASES, dtype=np.float32)
     wanted = np.eye(styles, dtype=np.float32)[truth, None]
     order = np.random.default_rng(seed).permutation(len(truth))
     batches = [(r, features[r]) for r in np.array_split(order, -(-len(truth) // BATCH_CASES))]
+    for _, batch in batches:
+        batch.data *= scale.take(batch.indices)
     steps = max(EPOCHS * len(batches), LEAST_STEPS)
     weights, velocity, total = np.zeros((3, len(mean), len(members) * styles), np.float32)
     for index, (rows, batch) in zip(range(steps), cycle(batches), strict=False):
-        logits = (batch @ weights - mean @ weights).reshape(len(rows), -1, styles)
+        logits = (batch @ weights - mean * scale @ weights).reshape(len(rows), -1, styles)
         error = (softmax(logits) - wanted[rows]) * case_weights.T[rows, :, None]
         error = error.reshape(len(rows), -1)
         velocity *= MOMENTUM
         velocity += batch.T @ (error - error.mean(axis=0))
-        weights -= step * velocity
+        weights -= velocity
         if index >= steps // 2:
             total += weights
+    total *= scale[:, None]
     total -= mean @ total / mean.sum()
     return total.reshape(len(mean), -1, styles) / (steps - steps // 2)
+
+
+def _mean_squares(features: csr_array) -> np.ndarray:
+    squares = type(features)((features.data**2, features.indices, features.indptr), features.shape)
+    return squares.T @ np.full(features.shape[0], 1 / features.shape[0], np.float32)

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from jinja2 import Environment
 
 # After Okabe and Ito's palette for colour-blind readers. Colour is never the only sign of a style.
-PALETTE = ("#0072b2", "#d55e00", "#008a66", "#b8589a", "#b07a00", "#3d9bd1", "#6b4c9a", "#6e6e00")
+PALETTE = ("#0072b2", "#d55e00", "#008a66", "#b8589a", "#3d9bd1", "#d99000", "#6b4c9a", "#6e6e00")
 
 
 def style_colour(index: int) -> str:

@@ -4,6 +4,8 @@ One network scores all twelve roots, seeing the notes around the beat as interva
 root in question. So it treats all keys alike and needs no key beforehand.
 """
 
+from functools import lru_cache
+
 import numpy as np
 
 from stilema.learn.network import Network
@@ -14,8 +16,6 @@ QUALITIES = ("major", "minor", "diminished", "augmented")
 TRIAD_SEMITONES = np.array([[0, 4, 7], [0, 3, 7], [0, 3, 6], [0, 4, 8]])
 SAMPLES_PER_BEAT = 4
 CONTEXT_BEATS = 4
-# Bounds the memory that a very long piece takes.
-BATCH_BEATS = 2000
 
 
 def chord_channels(slices: Slices, beats: Beats) -> np.ndarray:
@@ -63,12 +63,22 @@ def chord_inputs(channels: np.ndarray, stressed: np.ndarray) -> np.ndarray:
 def name_chords(slices: Slices, beats: Beats, network: Network) -> tuple[np.ndarray, np.ndarray]:
     """Each beat's root, as a pitch class, and its index in `QUALITIES`."""
     channels = chord_channels(slices, beats)
-    best = []
-    for first in range(0, len(beats), BATCH_BEATS):
-        batch = slice(first, first + BATCH_BEATS)
-        logits = network.logits(chord_inputs(channels[batch], beats.stressed[batch]))
-        best.append(logits.reshape(len(logits), -1).argmax(axis=1))
+    inputs = np.column_stack([channels.reshape(len(beats), -1), beats.stressed])
+    best = _for_all_roots(network).logits(inputs).argmax(axis=1)
     # Through a rest the last chord goes on.
     heard = channels[:, :2].any(axis=(1, 2))
     source = np.maximum.accumulate(np.where(heard, np.arange(len(beats)), heard.argmax()))
-    return np.divmod(np.concatenate(best)[source], len(QUALITIES))
+    return np.divmod(best[source], len(QUALITIES))
+
+
+@lru_cache(maxsize=1)
+def _for_all_roots(network: Network) -> Network:
+    """Twelve turned copies of the network side by side, which spares turning every input."""
+    hidden, output = network.layers
+    units = np.eye(hidden.shape[1] - 2).reshape(hidden.shape[1] - 2, -1, 12)
+    turned = np.einsum("irf,hf->rhi", from_every_root(units), hidden[:, :-2], optimize=True)
+    layers = [
+        np.c_[turned.reshape(-1, len(units)), np.tile(hidden[:, -2:], (12, 1))],
+        np.c_[np.kron(np.eye(12), output[:, :-1]), np.tile(output[:, -1], 12)],
+    ]
+    return Network([layer.astype(np.float32) for layer in layers])

@@ -71,5 +71,6 @@ def pitch_class_rows(pitch: np.ndarray) -> np.ndarray:
 
 def from_every_root(channels: np.ndarray) -> np.ndarray:
     """``... × channels × 12`` pitch classes as seen from each root: ``... × 12 × features``."""
-    turned = channels[..., (np.arange(12)[:, None] + np.arange(12)) % 12]
-    return np.swapaxes(turned, -3, -2).reshape(*channels.shape[:-2], 12, -1)
+    turned = (np.arange(12)[:, None, None] + np.arange(12)) % 12
+    cells = (turned + 12 * np.arange(channels.shape[-2])[:, None]).reshape(12, -1)
+    return channels.reshape(*channels.shape[:-2], -1).take(cells, axis=-1)

@@ -35,7 +35,7 @@ def read(source: Source, *, kind: Kind | None = None) -> list[Music]:
 
 
 def read_named(source: Source, kind: str | None) -> list[Named]:
-    """The pieces, named by their file. A book's are ``FILE#1`` and so on, which also selects one."""
+    """The pieces, named by their file. A book's are ``FILE#1`` and so on, which selects one."""
     if isinstance(source, str | os.PathLike):
         book, _, number = str(source).rpartition("#")
         if number.isdecimal() and Path(book).is_file():

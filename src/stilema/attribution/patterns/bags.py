@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,10 +14,11 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 PER_NOTES = 1000
-STRETCH_NOTES = 48
+# A piece is cut into about this many stretches, within these bounds on their length.
+STRETCHES, STRETCH_NOTES = 8, (28, 48)
 PATTERNS_PER_VIEWPOINT = 850
 # A vocabulary has long settled when this many keys have been seen.
-VOCABULARY_SAMPLE = 6_000_000
+VOCABULARY_SAMPLE = 3_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +27,7 @@ class Bag:
 
     A profile is the root of each pattern's share within its viewpoint, which tames much-repeated
     figures. The stretches follow each other in `stretch_rows` (rows of `keys`) and
-    `stretch_profile`; `stretch_sizes` says how many entries each has.
+    `stretch_profile`; `stretch_ends` says where each ends.
     """
 
     keys: np.ndarray
@@ -35,24 +36,27 @@ class Bag:
     notes: int
     stretch_rows: np.ndarray
     stretch_profile: np.ndarray
-    stretch_sizes: np.ndarray
+    stretch_ends: np.ndarray
 
     @classmethod
     def of(cls, found: Occurrences, notes: int) -> Bag:
         keys, rows, counts = np.unique(found.key, return_inverse=True, return_counts=True)
         viewpoint = viewpoint_of(keys)
-        stretches = max(round(notes / STRETCH_NOTES), 1)
+        stretches = max(round(notes / np.clip(notes / STRETCHES, *STRETCH_NOTES)), 1)
         stretch_of_note = np.arange(notes) * stretches // notes
-        cells, repeats = np.unique(stretch_of_note[found.note] << 32 | rows, return_counts=True)
-        stretch, row = cells >> 32, cells & 0xFFFFFFFF
+        width = len(keys).bit_length()
+        cells, repeats = np.unique(
+            _compact(stretch_of_note[found.note] << width | rows), return_counts=True
+        )
+        stretch, row = cells >> np.int64(width), cells & np.int64((1 << width) - 1)
         return cls(
             keys,
             _compact(counts),
             _root_share(counts, viewpoint),
             notes,
             _compact(row),
-            _root_share(repeats, stretch << 7 | viewpoint[row]),
-            np.bincount(stretch, minlength=stretches),
+            _root_share(repeats, stretch << 7 | viewpoint[row]).astype(np.float16),
+            np.bincount(stretch, minlength=stretches).cumsum(),
         )
 
 
@@ -79,23 +83,31 @@ def columns_of(keys: np.ndarray, vocabulary: np.ndarray) -> np.ndarray:
 
 
 def sparse_rows(
-    columns: Sequence[np.ndarray], values: Sequence[np.ndarray], sizes: Sequence[int], width: int
+    rows: Iterable[tuple[np.ndarray, np.ndarray, Any]], *, most: int, width: int
 ) -> csr_array:
-    """Rows of these `sizes`, from entries laid end to end. Those of column -1 are left out."""
+    """A matrix from runs of entries: their columns, their values, and where each row of them ends.
+
+    There are at `most` so many entries, and those in column -1 are left out.
+    """
     from scipy.sparse import csr_array
 
-    column = np.concatenate(columns)
-    known = np.flatnonzero(column >= 0)
-    bounds = np.searchsorted(known, np.r_[0, np.cumsum(sizes)]).astype(np.int32)
-    data = np.concatenate(values)[known].astype(np.float32)
-    return csr_array((data, column[known], bounds), shape=(len(sizes), width))
+    # Untouched pages cost nothing, so room for every entry is cheaper than a second pass.
+    indices, data = np.empty(most, np.int32), np.empty(most, np.float32)
+    bounds, filled = [np.zeros(1, int)], 0
+    for columns, values, ends in rows:
+        kept = np.flatnonzero(columns >= 0)
+        indices[filled : filled + len(kept)] = columns.take(kept)
+        data[filled : filled + len(kept)] = values.take(kept)
+        bounds.append(filled + kept.searchsorted(ends))
+        filled += len(kept)
+    indptr = np.concatenate(bounds, dtype=np.int32)
+    return csr_array((data[:filled], indices[:filled], indptr), shape=(len(indptr) - 1, width))
 
 
 def count_matrix(bags: Sequence[Bag], vocabulary: np.ndarray) -> csr_array:
     """Pieces × vocabulary."""
-    columns = [columns_of(bag.keys, vocabulary) for bag in bags]
-    sizes = [len(bag.keys) for bag in bags]
-    return sparse_rows(columns, [bag.counts for bag in bags], sizes, len(vocabulary))
+    rows = ((columns_of(bag.keys, vocabulary), bag.counts, [len(bag.keys)]) for bag in bags)
+    return sparse_rows(rows, most=sum(len(bag.keys) for bag in bags), width=len(vocabulary))
 
 
 def _root_share(counts: np.ndarray, total_of: np.ndarray) -> np.ndarray:

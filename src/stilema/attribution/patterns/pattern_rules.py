@@ -30,7 +30,7 @@ def pattern_rules(
     passages: Sequence[Passage],
     ranking: list[int],
 ) -> list[Rule]:
-    """The strongest patterns for the two leading styles, and one for each passage that lacks any."""
+    """The strongest patterns for the two leading styles, and one for any passage without."""
     streams, viewpoints = streams_of(harmony), classifier.viewpoints
     found = Occurrences.of(streams, viewpoints)
     bag = Bag.of(found, len(harmony.score))

@@ -68,12 +68,15 @@ class _Piece:
 
     @cached_property
     def place(self) -> np.ndarray:
-        """Where each note begins: on a downbeat, a stressed or a weak beat, or within a beat."""
+        """Where each note begins: on a stressed or a weak beat, or where within one.
+
+        Downbeats get no place of their own, since the length of a bar is the editor's choice.
+        """
         beats = self.harmony.beats
         within = (self.score.onset_quarters - beats.onset_quarters[self.beat]) / self.pulse
         twelfths = np.round(within * 12).astype(int) % 12
-        on_beat = np.where(beats.downbeat, 0, 2 - beats.stressed)[self.beat]
-        return np.where(twelfths, np.array([0, 7, 7, 4, 6, 7, 3, 7, 6, 5, 7, 7])[twelfths], on_beat)
+        on_beat = 1 - beats.stressed[self.beat]
+        return np.where(twelfths, np.array([0, 6, 6, 3, 5, 6, 2, 6, 5, 4, 6, 6])[twelfths], on_beat)
 
     @cached_property
     def scale_origin(self) -> int:
@@ -163,9 +166,8 @@ class _Piece:
             "company": np.minimum(slices.struck[at].sum(axis=1) - 1, 4),
             "pace": _pace(gaps),
         }
-        return Stream(
-            attributes, np.arange(len(at)), _spans(note, np.r_[note[1:], len(self.pitch)])
-        )
+        run, notes = np.arange(len(at)), _spans(note, np.r_[note[1:], len(self.pitch)])
+        return Stream(attributes, run, notes)
 
     def pair_stream(self) -> Stream:
         """For each two of the busiest lines, the moments when both sound and one of them moves."""
@@ -203,7 +205,8 @@ class _Piece:
             "on_bass": self.slices.bass[at] == self.pitch[lower],
             "place": self.place[np.maximum(a, b)],
         }
-        return Stream(attributes, _runs(breaks), np.c_[np.maximum(a, b), np.minimum(a, b)])
+        notes = np.c_[np.maximum(a, b), np.minimum(a, b)]
+        return Stream(attributes, _runs(breaks), notes)
 
 
 def _step(semitones: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stilema.attribution.patterns.streams import Stream
+from stilema.attribution.patterns.streams import ECHO_NOTES, Stream
 
 VIEWPOINT_SHIFT = 56
 _ATTRIBUTE_BITS = {
@@ -49,11 +49,11 @@ _DEFAULTS = {
         ("line", "step ratio", 1, 2),
         ("line", "size ratio", 2, 3),
         ("line", "size ratio rest part", 1),
-        ("line", "size value exit role", 1),
+        ("line", "size value role exit", 1),
     ],
     "dissonance": [
-        ("line", "size clash exit place", 1),
-        ("line", "size clash exit ratio", 1, 2),
+        ("line", "size place clash exit", 1),
+        ("line", "size ratio clash exit", 1, 2),
         ("line", "step over_bass", 1, 2),
         ("line", "size over_bass clash", 2),
     ],
@@ -120,10 +120,12 @@ class Occurrences:
     @classmethod
     def of(cls, streams: dict[str, Stream], viewpoints: Sequence[Viewpoint]) -> Occurrences:
         @cache
-        def ends(stream: str, length: int) -> tuple[np.ndarray, np.ndarray]:
-            events = np.flatnonzero(streams[stream].run >= length - 1)
-            return events, streams[stream].notes[events, 0].astype(np.int32)
+        def ends(name: str, length: int) -> tuple[np.ndarray, np.ndarray]:
+            stream = streams[name]
+            events = np.flatnonzero(stream.run >= length - 1)
+            return events, stream.notes[events, 0].astype(np.int32)
 
+        places = [ends(v.stream, v.length) for v in viewpoints]
         keys = []
         for number, (_, stream, attributes, length) in enumerate(viewpoints):
             columns = streams[stream].attributes
@@ -131,19 +133,19 @@ class Occurrences:
             for name in attributes[1:]:
                 symbols = symbols << BITS[name] | columns[name]
             width = sum(BITS[name] for name in attributes)
-            events = ends(stream, length)[0]
+            events = places[number][0]
             key = symbols[events] | number << VIEWPOINT_SHIFT
             for back in range(1, length):
                 key |= symbols[events - back] << back * width
             keys.append(key)
-        places = [ends(viewpoint.stream, viewpoint.length) for viewpoint in viewpoints]
         return cls(np.concatenate(keys), *map(np.concatenate, zip(*places, strict=True)))
 
 
 def notes_of(streams: dict[str, Stream], viewpoint: Viewpoint, event: int) -> np.ndarray:
     """The rows of the notes that make the pattern that ends on this event."""
-    stream = streams[viewpoint.stream]
-    # Most attributes describe a motion, which begins one event earlier.
-    first = event - min(viewpoint.length, stream.run[event])
-    rows = stream.notes[first : event + 1]
+    stream, attributes = streams[viewpoint.stream], viewpoint.attributes
+    looks_back = any(name.endswith(("step", "size", "ratio", "pace")) for name in attributes)
+    before = ECHO_NOTES if "echo" in attributes else viewpoint.length - 1 + looks_back
+    after = int("exit" in attributes and stream.run[event + 1 : event + 2].any())
+    rows = stream.notes[event - min(before, stream.run[event]) : event + after + 1]
     return np.unique(rows[rows >= 0])

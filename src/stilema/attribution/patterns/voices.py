@@ -81,34 +81,43 @@ def fit_voices(
 
     `fold` is each piece's inner fold, counted from 0, or -1 if it is never held out.
     """
-    styles, sets = labels.style_count, fold.max() + 2
-    members = np.r_[fold != np.arange(sets - 1)[:, None], np.ones((1, len(bags)), bool)]
+    styles, folds = labels.style_count, fold.max() + 1
+    # Each inner fold's training set, and then everything.
+    members = fold != np.r_[np.arange(folds), -2][:, None]
     vocabulary = common_keys(bags)
     columns = [columns_of(bag.keys, vocabulary) for bag in bags]
-    sizes = [len(bag.keys) for bag in bags]
-    pieces = sparse_rows(columns, [bag.profile for bag in bags], sizes, len(vocabulary))
-    belongs = members.T[:, :, None] & np.eye(styles, dtype=bool)[labels.style, None]
-    counts = sparse_rows(columns, [bag.counts for bag in bags], sizes, len(vocabulary)).T @ (
-        belongs.reshape(len(bags), -1).astype(np.float32)
+    counts = np.zeros((folds + 1, styles, len(vocabulary) + 1), np.float32)
+    for bag, column, style, own_fold in zip(bags, columns, labels.style, fold, strict=True):
+        counts[own_fold, style][column] += bag.counts
+    total = counts.sum(axis=0)[:, :-1].T
+    pieces = sparse_rows(
+        ((c, bag.profile, [len(c)]) for c, bag in zip(columns, bags, strict=True)),
+        most=sum(map(len, columns)),
+        width=len(vocabulary),
     )
-    counts = counts.reshape(-1, sets, styles)
-
     sample = _stretch_sample(bags, labels, seed)
-    owner = np.repeat(sample, [len(bags[row].stretch_sizes) for row in sample])
+    owner = np.repeat(sample, [len(bags[row].stretch_ends) for row in sample])
     stretches = sparse_rows(
-        [columns[row][bags[row].stretch_rows] for row in sample],
-        [bags[row].stretch_profile for row in sample],
-        np.concatenate([bags[row].stretch_sizes for row in sample]),
-        len(vocabulary),
+        (
+            (columns[row].take(bag.stretch_rows), bag.stretch_profile, bag.stretch_ends)
+            for row, bag in zip(sample, map(bags.__getitem__, sample), strict=True)
+        ),
+        most=sum(len(bags[row].stretch_rows) for row in sample),
+        width=len(vocabulary),
     )
+    del columns
     ridge, offsets = fit_ridge(pieces, labels.style, members, styles)
-    logistic = fit_logistic(stretches, labels.style[owner], members[:, owner], styles, seed=seed)
+    # The mean of the inner folds' regressions is as good as a further one, and costs nothing.
+    logistic = fit_logistic(
+        stretches, labels.style[owner], members[: max(folds, 1), owner], styles, seed=seed
+    )
 
     piece_scores = np.zeros((len(bags), 3, styles))
     stretch_scores = np.zeros((len(owner), 3, styles))
     coverage = np.zeros((len(bags), styles))
-    for k in range(sets - 1):
-        counted = _count_weights(vocabulary, counts[:, k])
+    for k in range(folds):
+        seen = total - counts[k, :, :-1].T
+        counted = _count_weights(vocabulary, seen)
         weights = np.hstack([ridge[:, k], logistic[:, k], counted], dtype=np.float32)
         for matrix, scores, rows in (
             (pieces, piece_scores, np.flatnonzero(fold == k)),
@@ -116,14 +125,14 @@ def fit_voices(
         ):
             scores[rows] = (matrix[rows] @ weights).reshape(len(rows), 3, styles)
             scores[rows, 0] += offsets[k]
-        coverage[fold == k] = pieces[fold == k].power(2) @ (counts[:, k] > 0).astype(np.float32)
+        coverage[fold == k] = pieces[fold == k].power(2) @ (seen > 0).astype(np.float32)
 
     notes = np.bincount(labels.style, [bag.notes for bag in bags])
     voices = Voices(
         vocabulary,
-        np.stack([ridge[:, -1], logistic[:, -1]], axis=1).astype(np.float16),
+        np.stack([ridge[:, -1], logistic.mean(axis=1)], axis=1).astype(np.float16),
         offsets[-1],
-        (counts[:, -1] / notes * PER_NOTES).clip(max=6e4).astype(np.float16),
+        (total / notes * PER_NOTES).clip(max=6e4).astype(np.float16),
         notes,
     )
     tested, tested_stretches = np.flatnonzero(fold >= 0), fold[owner] >= 0
@@ -155,7 +164,7 @@ def _count_weights(vocabulary: np.ndarray, counts: np.ndarray) -> np.ndarray:
 
 def _stretch_sample(bags: Sequence[Bag], labels: Labels, seed: int) -> np.ndarray:
     """The pieces whose stretches are learned from: all, or in a large corpus an even sample."""
-    sizes = np.array([len(bag.stretch_sizes) for bag in bags])
+    sizes = np.array([len(bag.stretch_ends) for bag in bags])
     order = np.random.default_rng(seed).permutation(len(bags))
     earlier = np.zeros(len(bags))
     for style in range(labels.style_count):

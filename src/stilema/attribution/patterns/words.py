@@ -26,7 +26,7 @@ _SIZES = _listed(
 )
 _RATIOS = _listed("1/10|1/8|1/6|1/5|1/4|1/3|3/8|1/2|2/3|3/4|1|4/3|3/2|2|8/3|3|4|5|6|8|10")
 _PLACES = _listed(
-    "on a downbeat|on a stressed beat|on a weak beat|halfway through a beat|"
+    "on a stressed beat|on a weak beat|halfway through a beat|"
     "a quarter into a beat|three quarters into a beat|on a triplet|off the beat"
 )
 _SYLLABLES = _listed("do|do♯|re|mi♭|mi|fa|fa♯|sol|sol♯|la|si♭|si")
@@ -125,9 +125,9 @@ _WORDS: dict[str, Callable[[int], str]] = {
     "top_size": lambda size: f"the top voice {_SIZES[size]}",
     "outer": lambda interval: f"reaching {_INTERVALS[interval or 12]}",
     "span": lambda semitones: f"spanning {_wide(semitones)}",
-    "parts": lambda count: f"{count + 1} {'notes sound' if count else 'note sounds'}",
-    "company": lambda count: f"{count + 1} newly struck",
-    "pace": lambda ratio: f"for {_length(ratio)} as before",
+    "parts": lambda count: f"{count + 1} {'voices sound' if count else 'voice sounds'}",
+    "company": lambda count: f"{count + 1} with a new note",
+    "pace": lambda ratio: f"lasting {_length(ratio)} as before",
     "upper_step": lambda step: f"the upper {_motion(step)}",
     "lower_step": lambda step: f"the lower {_motion(step)}",
     "upper_size": lambda size: f"the upper {_SIZES[size]}",
@@ -158,7 +158,7 @@ def pattern_words(key: int, viewpoints: Sequence[Viewpoint]) -> str:
         for event in viewpoint.values(key)
     ]
     text = _SUBJECTS[viewpoint.stream] + opening + "; then ".join(events)
-    text = text.replace("Of two voices, they move", "Two voices move").replace(", to ", " to ")
+    text = text.replace("Of two voices, they move", "Two voices move")
     return text[0].upper() + text[1:]
 
 

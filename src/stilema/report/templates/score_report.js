@@ -26,14 +26,13 @@
 
   function numberAbove(note, text) {
     const number = document.createElementNS(note.namespaceURI, "text");
-    const staff = note.closest(".staff");
-    const top = Math.min(note.getBBox().y, staff.getBBox().y);
-    number.setAttribute("x", note.getBBox().x);
-    number.setAttribute("y", top - 60);
+    const bar = note.closest(".measure");
+    number.setAttribute("x", note.getBBox().x - 330);
+    number.setAttribute("y", bar.querySelector(".staff > path").getBBox().y - 170);
     number.setAttribute("fill", note.getAttribute("color"));
     number.classList.add("passage-number");
     number.textContent = text;
-    return staff.parentNode.appendChild(number);
+    return bar.appendChild(number);
   }
 
   document.querySelectorAll(".passage").forEach((passage, index) => {
