@@ -17,10 +17,10 @@ GATE_SECONDS = (0.002, 0.3)
 
 
 def on_another_kit(piece: Piece, rng: np.random.Generator) -> Piece:
-    """Each kit ends its notes after a time of its own, which the model must learn to ignore."""
+    """Kits differ in how long their notes last and in what their hi-hat pedals send."""
     gate = np.exp(rng.uniform(*np.log(GATE_SECONDS)))
     durations = np.full(len(piece.music), gate)
-    return piece._replace(music=replace(piece.music, duration_seconds=durations))
+    return piece._replace(music=replace(piece.music, duration_seconds=durations, foot=0.0))
 
 
 def main() -> None:

@@ -22,6 +22,13 @@ def test_a_note_that_is_never_released_lasts_until_the_file_ends():
     assert notes == [{"onset_seconds": 0.5, "duration_seconds": 0.5, "pitch": 60, "velocity": 64}]
 
 
+def test_each_stroke_has_the_last_position_of_the_hi_hat_pedal():
+    content = smf(
+        "00 b9 04 10  01 04 20  00 b0 04 7f  01 99 2a 40  01 b9 04 30  01 04 40  01 99 2a 40"
+    )
+    assert read_midi_performance(content).foot.tolist() == [32, 64]
+
+
 def test_a_file_without_notes_is_an_empty_performance():
     assert read_midi_performance(smf("")).records() == []
 

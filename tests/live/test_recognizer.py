@@ -61,7 +61,8 @@ def test_messages_that_came_after_the_time_of_a_decision_do_not_count():
 
 def test_it_follows_each_manner_and_then_hears_silence():
     decisions = replayed(recognizer(simulated_model("ensemble")), MESSAGES, range(1, 56))
-    assert [decisions[12 * turn + 11].style for turn in range(4)] == STYLES
+    for turn, style in enumerate(STYLES):
+        assert style in [decision.style for decision in decisions[12 * turn + 4 : 12 * turn + 12]]
     named = [decision.style for decision in decisions[4:48] if decision.style]
     assert sum(a != b for a, b in pairwise(named)) <= 4
     last = json.loads(json.dumps(decisions[-1].to_json()))

@@ -12,7 +12,7 @@ import numpy as np
 from stilema.errors import InputError
 from stilema.formats.smf import DATA_BYTES, ESCAPE, SYSEX, read_smf
 from stilema.music.performance import Performance
-from stilema.music.tracker import CONTROL, HEEDED_CONTROLS, Tracker
+from stilema.music.tracker import CONTROL, FOOT, HEEDED_CONTROLS, Tracker
 
 MAX_HOURS = 24
 
@@ -43,8 +43,11 @@ class Events:
 
     def performance(self) -> Performance:
         """The notes and controllers. A note that is never released lasts until the file ends."""
-        # A hi-hat pedal alone can send most of a file's messages.
-        ignored = (self.status & 0xF0 == CONTROL) & _IS_IGNORED_CONTROL[self.data1]
+        is_control = self.status & 0xF0 == CONTROL
+        ignored = is_control & _IS_IGNORED_CONTROL[self.data1]
+        # A hi-hat pedal can send most of a file's messages, and only the last of a run counts.
+        foot = is_control & (self.data1 == FOOT)
+        ignored[:-1] |= foot[:-1] & foot[1:] & (self.status[:-1] == self.status[1:])
         tracker = Tracker()
         tracker.follow(self._rows(~ignored))
         return tracker.performance(self.time_seconds.max(initial=self.end_seconds))

@@ -21,9 +21,9 @@ CHORD_MICROSECONDS = 35_000
 class Windows(NamedTuple):
     """The notes of some windows laid end to end; a note appears once for each window it is in.
 
-    `start`, `note_count` and `offset` (of its first row) have a row per window, and the rest one per
-    note. `note` indexes the performance. `onset` counts from the window's start. `edges` has the
-    windows' beginnings and their ends in two rows, in seconds, for searching.
+    `start`, `note_count` and `offset` (of its first note) have a row per window, and the last four
+    a row per note. `note` indexes the performance, and `onset` counts from the window's start.
+    `edges` has the windows' beginnings and their ends in two rows, in seconds, for searching.
     """
 
     performance: Performance

@@ -23,10 +23,11 @@ class Performance:
     """Notes sorted by onset. `kept_seconds` is the span of a recorded take that is trained on.
 
     A duration runs until the key is let go; `pedalled_seconds` is how much longer the sustain
-    pedal kept the note sounding. `bend_semitones` is the bend as the note began. Both are one
-    number or a column. `bends` holds each bend message in semitones, and `bent_pitches` the
-    pitch to which it took a held note. `volumes` (0 to 127) holds volume, expression, breath and
-    channel pressure messages.
+    pedal kept the note sounding. `bend_semitones` and `foot` (the foot controller, which closes a
+    hi-hat) are as the note began. These three are each one number or a column.
+
+    `bends` holds each bend message in semitones, and `bent_pitches` the pitch to which it took a
+    held note. `volumes` (0 to 127) holds volume, expression, breath and channel pressure messages.
     """
 
     kind: ClassVar[str] = "performance"
@@ -38,6 +39,7 @@ class Performance:
     kept_seconds: tuple[float, float] | None = None
     pedalled_seconds: np.ndarray | float = 0.0
     bend_semitones: np.ndarray | float = 0.0
+    foot: np.ndarray | float = 0.0
     bends: Curve = NO_MESSAGES
     bent_pitches: Curve = NO_MESSAGES
     volumes: Curve = NO_MESSAGES

@@ -17,7 +17,7 @@ from stilema.music.performance import NO_MESSAGES, Curve, Performance
 
 NOTE_OFF, NOTE_ON, KEY_PRESSURE, CONTROL, CHANNEL_PRESSURE, BEND = 128, 144, 160, 176, 208, 224
 VOLUME_CONTROLS = (2, 7, 11)
-SUSTAIN, ALL_SOUND_OFF, RESET_CONTROLS = 64, 120, 121
+FOOT, SUSTAIN, ALL_SOUND_OFF, RESET_CONTROLS = 4, 64, 120, 121
 ALL_NOTES_OFF = (123, 124, 125, 126, 127)
 DATA_COARSE, DATA_FINE, NRPN_FINE, NRPN_COARSE, RPN_FINE, RPN_COARSE = 6, 38, 98, 99, 100, 101
 PARAMETER_CONTROLS = (DATA_COARSE, DATA_FINE, NRPN_FINE, NRPN_COARSE, RPN_FINE, RPN_COARSE)
@@ -25,6 +25,7 @@ HEEDED_CONTROLS = (
     *VOLUME_CONTROLS,
     *PARAMETER_CONTROLS,
     *ALL_NOTES_OFF,
+    FOOT,
     SUSTAIN,
     ALL_SOUND_OFF,
     RESET_CONTROLS,
@@ -37,7 +38,8 @@ DEFAULT_RANGE_SEMITONES, MPE_RANGE_SEMITONES = 2.0, 48.0
 STALE_SECONDS = 5.0
 
 # A note is a list of these, since an object each would double the time to read a file.
-_ONSET, _RELEASE, _SILENT, _KEY, _VELOCITY, _BEND = range(6)
+_ONSET, _RELEASE, _SILENT, _KEY, _VELOCITY, _BEND, _FOOT = range(7)
+_WIDTH = 7
 _Note = list[float]
 
 
@@ -47,6 +49,7 @@ class _Channel:
     pedalled: list[_Note] = field(default_factory=list)
     latest: _Note | None = None
     pedal: bool = False
+    foot: int = 0
     wheel: float = 0.0
     bend_range: float = DEFAULT_RANGE_SEMITONES
     bend: float = 0.0
@@ -92,7 +95,15 @@ class Tracker:
             if second and status >= NOTE_ON:
                 while held and time - held[0][_ONSET] > STALE_SECONDS:
                     _release(held.pop(0), time, channel)
-                channel.latest = note = [time, never, never, first, second, channel.bend]
+                channel.latest = note = [
+                    time,
+                    never,
+                    never,
+                    first,
+                    second,
+                    channel.bend,
+                    channel.foot,
+                ]
                 held.append(note)
                 notes.append(note)
             elif held:
@@ -115,16 +126,17 @@ class Tracker:
 
     def performance(self, now_seconds: float) -> Performance:
         """What has been played; notes that still sound are cut off at `now_seconds`."""
-        table = np.fromiter(chain.from_iterable(self._notes), float, 6 * len(self._notes))
-        onset = table[_ONSET::6]
-        release = np.minimum(table[_RELEASE::6], now_seconds)
+        table = np.fromiter(chain.from_iterable(self._notes), float, _WIDTH * len(self._notes))
+        onset = table[_ONSET::_WIDTH]
+        release = np.minimum(table[_RELEASE::_WIDTH], now_seconds)
         return Performance(
             onset,
             release - onset,
-            table[_KEY::6].astype(np.int64),
-            table[_VELOCITY::6].astype(np.int64),
-            pedalled_seconds=np.minimum(table[_SILENT::6], now_seconds) - release,
-            bend_semitones=table[_BEND::6],
+            table[_KEY::_WIDTH].astype(np.int64),
+            table[_VELOCITY::_WIDTH].astype(np.int64),
+            pedalled_seconds=np.minimum(table[_SILENT::_WIDTH], now_seconds) - release,
+            bend_semitones=table[_BEND::_WIDTH],
+            foot=table[_FOOT::_WIDTH],
             bends=self._bends.curve(),
             bent_pitches=self._bent_pitches.curve(),
             volumes=self._volumes.curve(),
@@ -137,6 +149,8 @@ class Tracker:
             self._volumes.add(time, first)
         elif kind != CONTROL:
             return
+        elif first == FOOT:
+            channel.foot = second
         elif first in VOLUME_CONTROLS:
             self._volumes.add(time, second)
         elif first in PARAMETER_CONTROLS:

@@ -13,6 +13,8 @@ FAMILIES: list[Family] = []
 _BEAT_GAPS = ("1/6", "1/4", "1/3", "1/2", "2/3", "3/4", "1", "5/4", "3/2", "2", "over 2")
 _BEAT_GAP_EDGES = np.array([0.2, 0.29, 0.42, 0.58, 0.71, 0.87, 1.12, 1.37, 1.75, 2.3])
 _LOG_GAP = Scale(-4, 1, 12)
+_FOOT = Scale(0, 120, 13)
+_IS_HI_HAT = np.isin(DRUMS, ("closed hi-hat", "open hi-hat"))
 _CYCLES = np.array([1, 2, 3, 4, 5, 6, 8, 12, 16, 24])
 _LIMB_PAIRS = list(combinations(range(4), 2))
 _FIRST_LIMB, _SECOND_LIMB = np.array(_LIMB_PAIRS).T
@@ -71,6 +73,20 @@ def kit_gaps(playing: Playing) -> np.ndarray:
         playing.shares(window, drum * len(_BEAT_GAPS) + beats, len(DRUMS) * len(_BEAT_GAPS)),
     )
     return np.concatenate(parts, axis=1)
+
+
+@family(
+    FAMILIES,
+    phrases(
+        "more|fewer {} with the pedal near {:.0f}", ("strokes", "hi-hat strokes"), _FOOT.centres
+    ),
+)
+def hi_hat_pedal(playing: Playing) -> np.ndarray:
+    performance = playing.windows.performance
+    foot = (np.zeros(len(performance)) + performance.foot)[playing.windows.note]
+    hats = _IS_HI_HAT[playing.drum].nonzero()[0]
+    of_hats = playing.spread(playing.window[hats], foot[hats], _FOOT)
+    return np.concatenate((playing.spread(playing.window, foot, _FOOT), of_hats), axis=1)
 
 
 def _combination_words(bits: int) -> str:
