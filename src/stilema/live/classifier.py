@@ -14,7 +14,7 @@ from stilema.live.outliers import OutlierTest
 
 # A performance resembles a style when this share of its windows does.
 FAMILIAR_SHARE = 0.3
-PULL_TO_EQUAL, PULL_WINDOW_BIAS, PULL_TAKE_BIAS, NO_BIAS = 3.0, 20.0, 2.0, 1e12
+PULL_WINDOW_BIAS, PULL_TAKE_BIAS, NO_BIAS = 20.0, 2.0, 1e12
 
 
 class Scorer(Protocol):
@@ -102,20 +102,22 @@ def calibrations(
     stands_for, style = training.stands_for, training.style
     weights = stands_for / np.bincount(style, stands_for)[style]
     weights *= stands_for.sum() / overlap / weights.sum()
+    # A few dozen takes cannot show which learner is best, so there all count about the same.
+    pull_to_equal = 2 + (300 / len(first)) ** 2
     # The windows of a take err together, so the pulls on them are measured in takes.
     take_weight = weights.sum() / len(first)
     windows = Calibration.fit(
         held_out,
         style,
         weights=weights,
-        pull_to_equal=PULL_TO_EQUAL * take_weight,
+        pull_to_equal=pull_to_equal * take_weight,
         pull_bias=PULL_WINDOW_BIAS * take_weight if with_bias else NO_BIAS,
     )
     takes = Calibration.fit(
         np.add.reduceat(held_out, first) / np.diff(first, append=len(held_out))[:, None, None],
         style[first],
         strength=_strength(np.add.reduceat(stands_for, first)),
-        pull_to_equal=PULL_TO_EQUAL,
+        pull_to_equal=pull_to_equal,
         pull_bias=PULL_TAKE_BIAS if with_bias else NO_BIAS,
     )
     return windows, takes
