@@ -30,6 +30,13 @@ def test_a_recorded_take_has_six_windows_set_by_its_prompt():
         starts(notes[:3], kept_seconds=(4, 14))
 
 
+def test_too_many_windows_or_notes_are_refused():
+    with pytest.raises(InputError, match="more than 100,000 windows"):
+        starts([(0, 1, 60, 64)], kept_seconds=(0, 1e9))
+    with pytest.raises(InputError, match="over 5,000 notes"):
+        starts([(0, 1, 60, 64)] * 5001)
+
+
 def test_a_window_holds_the_notes_that_begin_in_it_cut_off_at_its_end():
     notes = performance(
         [(0, 9, 60, 64), (0.1 + 0.2, 1, 61, 64), (4.3, 9, 62, 64), (5.3, 1, 63, 64)]

@@ -15,7 +15,7 @@ from stilema.live.windows import MICROSECONDS, Windows, cut, window_starts
 from stilema.music.performance import Performance
 
 # Long files are described a batch at a time, which bounds the memory.
-BATCH_WINDOWS = 400
+BATCH_WINDOWS = 200
 INNER_FOLDS = 6
 
 

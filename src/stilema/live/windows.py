@@ -11,9 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stilema.errors import InputError
 from stilema.music.performance import Curve, Performance
 
 MICROSECONDS = 1e6
+MAX_WINDOWS = 100_000
+MAX_WINDOW_NOTES = 5_000
 # Notes that begin closer than this are heard as one chord.
 CHORD_MICROSECONDS = 35_000
 
@@ -75,9 +78,15 @@ def window_starts(
     else:
         first, last = onset[0], (onset + microseconds(performance.duration_seconds)).max()
     length, hop = round(window_seconds * MICROSECONDS), round(hop_seconds * MICROSECONDS)
-    start = first + hop * np.arange(max(math.floor((last - first - length) / hop), 0) + 1)
+    count = max(math.floor((last - first - length) / hop), 0) + 1
+    if count > MAX_WINDOWS:
+        raise InputError(f"gives more than {MAX_WINDOWS:,} windows; split it, or use a longer hop")
+    start = first + hop * np.arange(count)
     rows = performance.onset_seconds.searchsorted(_edges(start, length))
-    return start[rows[1] > rows[0]]
+    notes = rows[1] - rows[0]
+    if notes.max() > MAX_WINDOW_NOTES:
+        raise InputError(f"has over {MAX_WINDOW_NOTES:,} notes in one window; check its tempo")
+    return start[notes > 0]
 
 
 def cut(performance: Performance, start: np.ndarray, *, window_seconds: float) -> Windows:
