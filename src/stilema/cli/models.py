@@ -17,15 +17,17 @@ def train(
     output: Annotated[Path, Parameter(name=["--output", "-o"], help="The model file to write.")],
     method: options.MethodName = None,
     selection: options.Selection = options.EVERYTHING,
+    scheduler: options.Scheduler = None,
     window: options.Window = None,
     hop: options.Hop = None,
     seed: options.Seed = 0,
     json: options.Json = False,
 ) -> None:
     """Learn the styles of a corpus and save the model."""
-    model = stilema.train(
-        selection.load(corpus), method=method, seed=seed, window_seconds=window, hop_seconds=hop
-    )
+    with stilema.cluster(scheduler):
+        model = stilema.train(
+            selection.load(corpus), method=method, seed=seed, window_seconds=window, hop_seconds=hop
+        )
     model.save(output)
     show(model, as_json=json)
     tell(f"Wrote {output}")
@@ -41,20 +43,22 @@ def evaluate(
         int | None, Parameter(help="Test five stretches of this many notes from each score.")
     ] = None,
     selection: options.Selection = options.EVERYTHING,
+    scheduler: options.Scheduler = None,
     window: options.Window = None,
     hop: options.Hop = None,
     seed: options.Seed = 0,
     json: options.Json = False,
 ) -> None:
     """Measure, on held-out pieces, how well the styles can be told apart."""
-    evaluation = stilema.evaluate(
-        selection.load(corpus),
-        method=method,
-        excerpt_notes=excerpt,
-        seed=seed,
-        window_seconds=window,
-        hop_seconds=hop,
-    )
+    with stilema.cluster(scheduler):
+        evaluation = stilema.evaluate(
+            selection.load(corpus),
+            method=method,
+            excerpt_notes=excerpt,
+            seed=seed,
+            window_seconds=window,
+            hop_seconds=hop,
+        )
     show_and_save(evaluation, output, as_json=json)
 
 

@@ -27,6 +27,9 @@ MethodName = Annotated[
         help="harmonet for scores; bayes, linear or cascade for performances. Default: ours."
     ),
 ]
+Scheduler = Annotated[
+    str | None, Parameter(help="Work on the Dask cluster at this address: tcp://HOST:8786.")
+]
 Styles = Annotated[str | None, Parameter(help="Only these styles, separated by commas.")]
 ReadAs = Annotated[
     Literal["score", "performance"] | None, Parameter(name="--as", help="How to read MIDI files.")

@@ -17,11 +17,13 @@ def audit(
     output: options.Report = None,
     method: options.MethodName = None,
     selection: options.Selection = options.EVERYTHING,
+    scheduler: options.Scheduler = None,
     seed: options.Seed = 0,
     json: options.Json = False,
 ) -> None:
     """Find the pieces of a corpus that may be misattributed."""
-    result = stilema.audit(selection.load(corpus), method=method, seed=seed)
+    with stilema.cluster(scheduler):
+        result = stilema.audit(selection.load(corpus), method=method, seed=seed)
     show_and_save(result, output, as_json=json)
     for warning in result.warnings if json else ():
         complain(warning)
@@ -33,10 +35,13 @@ def compare(
     *,
     output: options.Report = None,
     selection: options.Selection = options.EVERYTHING,
+    scheduler: options.Scheduler = None,
     json: options.Json = False,
 ) -> None:
     """Say what sets the styles of a corpus apart."""
-    show_and_save(stilema.compare(selection.load(corpus)), output, as_json=json)
+    with stilema.cluster(scheduler):
+        comparison = stilema.compare(selection.load(corpus))
+    show_and_save(comparison, output, as_json=json)
 
 
 def features(
@@ -45,8 +50,10 @@ def features(
     *,
     output: Annotated[Path, Parameter(name=["--output", "-o"], help="The CSV file to write.")],
     selection: options.Selection = options.EVERYTHING,
+    scheduler: options.Scheduler = None,
 ) -> None:
     """Export a table of named features, for R or pandas."""
-    table = stilema.features(selection.load(corpus))
+    with stilema.cluster(scheduler):
+        table = stilema.features(selection.load(corpus))
     table.save(output)
     tell(f"Wrote {output}: {len(table.values)} pieces, {len(table.names)} features")

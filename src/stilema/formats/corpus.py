@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
 import unicodedata
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from importlib.util import find_spec
+from os.path import realpath
 from pathlib import Path
 
 from stilema.errors import InputError, blaming
@@ -13,26 +17,32 @@ from stilema.formats.files import conversion_advice, is_music_file
 from stilema.formats.manifest import MANIFEST_NAME, Entry, read_manifest
 
 MUSIC21_PREFIX = "music21:"
+Warn = Callable[[str], object]
+
+# What lies in folders of music without being music, and needs no mention.
+_PAPER_NAMES = {"readme", "license", "licence", "copying", "makefile", "thumbs", "desktop", "icon"}
+_PAPER_EXTENSIONS = {
+    *(".txt", ".md", ".rst", ".rtf", ".doc", ".docx", ".html", ".rntxt"),
+    *(".csv", ".tsv", ".xlsx", ".json", ".stilema"),
+}
+_NAMES_SHOWN = 3
 
 
-def list_corpus(corpus: str | Path) -> list[Entry]:
-    """The entries of a corpus, with each style and group spelled one way."""
-    path = Path(corpus)
+def list_corpus(corpus: str | Path, *, warn: Warn = lambda _: None) -> list[Entry]:
+    """The entries of a corpus, each file once, with each style and group spelled one way.
+
+    `warn` hears of what lies in a folder and may be music, but is no part of the corpus.
+    """
     if str(corpus).startswith(MUSIC21_PREFIX):
         entries = _music21_entries(str(corpus).removeprefix(MUSIC21_PREFIX).split(","))
-    elif (path / MANIFEST_NAME).is_file():
-        entries = read_manifest(path / MANIFEST_NAME)
-    elif path.is_dir():
-        with blaming(path):
-            folders = sorted(filter(_is_visible, path.iterdir()))
-        entries = [Entry(file, folder.name) for folder in folders for file in _music_in(folder)]
+    elif (path := Path(corpus)).is_dir():
+        entries = _folder_entries(path, warn)
     elif is_music_file(path):
         raise InputError(f"{path}: this is one piece; a corpus is a folder or a CSV manifest")
     else:
-        entries = read_manifest(path)
-    if not entries:
-        raise InputError(f"{corpus}: no music found; give each style a subfolder of its own")
-    return _with_one_spelling(entries)
+        entries = _manifest_entries(path)
+    with blaming(corpus):
+        return _each_once(_with_one_spelling(entries))
 
 
 def comparable(name: str) -> str:
@@ -48,38 +58,94 @@ def music21_folder() -> Path:
 
 
 def _music21_entries(names: list[str]) -> list[Entry]:
-    collections = {comparable(path.name): path for path in music21_folder().iterdir()}
+    root = music21_folder()
+    # Some works are there in two formats.
+    works = {
+        comparable(file.relative_to(root).with_suffix("").as_posix()): file
+        for file in _files_in(root)
+        if is_music_file(file)
+    }
     entries = []
-    for name in map(str.strip, names):
-        first, _, rest = name.partition("/")
-        folder = collections.get(comparable(first), music21_folder() / first)
-        files = (
-            sorted(filter(is_music_file, folder.glob(f"{rest}*"))) if rest else _music_in(folder)
-        )
+    for name in filter(None, map(str.strip, names)):
+        wanted = comparable(name).replace("\\", "/").rstrip("/")
+        files = [file for work, file in works.items() if f"{work}/".startswith(f"{wanted}/")]
+        if not files and "/" in wanted:
+            files = [file for work, file in works.items() if work.startswith(wanted)]
         if not files:
-            known = sorted(path.name for path in collections.values() if _music_in(path))
+            known = sorted({file.relative_to(root).parts[0] for file in works.values()})
             raise InputError(f"music21 has no collection {name!r}; choose from {', '.join(known)}")
-        # Some works are there in two formats.
-        entries += [Entry(file, name) for file in {f.with_suffix(""): f for f in files}.values()]
+        entries += [Entry(file, name) for file in files]
+    if not entries:
+        raise InputError("name music21's collections, as in music21:bach,palestrina")
     return entries
 
 
-def _is_visible(path: Path) -> bool:
-    return not path.name.startswith((".", "__MACOSX"))
+def _manifest_entries(path: Path) -> list[Entry]:
+    stored = _StoredPaths()
+    entries = [replace(entry, path=stored.find(entry.path)) for entry in read_manifest(path)]
+    if not entries:
+        raise InputError(f"{path}: no music is listed; add a row for each file")
+    return entries
 
 
-def _music_in(folder: Path) -> list[Path]:
-    files: list[Path] = []
-    for parent, subfolders, names in os.walk(folder):
-        subfolders[:] = [name for name in subfolders if _is_visible(Path(name))]
-        files += [Path(parent, name) for name in names]
+def _folder_entries(folder: Path, warn: Warn) -> list[Entry]:
+    def leave_out(paths: Iterable[Path], reason: str) -> None:
+        if names := [str(path.relative_to(folder)) for path in paths]:
+            more = f" and {len(names) - _NAMES_SHOWN:,} more" if names[_NAMES_SHOWN:] else ""
+            warn(f"{folder}: left out {', '.join(names[:_NAMES_SHOWN])}{more}: {reason}")
+
+    files = [file for file in _files_in(folder) if not _is_paper(file)]
+    if (manifest := _StoredPaths().find(folder / MANIFEST_NAME)).is_file():
+        entries = _manifest_entries(manifest)
+        # A row may name one tune of a book, as in tunes.abc#3.
+        listed = {re.sub(r"#\d+$", "", realpath(entry.path)) for entry in entries}
+        unlisted = (file for file in filter(is_music_file, files) if realpath(file) not in listed)
+        leave_out(unlisted, f"not listed in {manifest.name}")
+        return entries
     readable = {file.with_suffix("") for file in files if is_music_file(file)}
     # Music that was never converted is listed too, so that reading it tells the user what to do.
-    return sorted(
-        file
-        for file in filter(_is_visible, files)
-        if is_music_file(file) or (conversion_advice(file) and file.with_suffix("") not in readable)
+    files = [file for file in files if is_music_file(file) or file.with_suffix("") not in readable]
+    music = {file: None for file in files if is_music_file(file) or conversion_advice(file)}
+    entries = [Entry(f, f.relative_to(folder).parts[0]) for f in music if f.parent != folder]
+    if not entries:
+        found = "its music lies loose" if music else "no music found"
+        raise InputError(f"{folder}: {found}; give each style a subfolder of its own")
+    leave_out(
+        (file for file in music if file.parent == folder and is_music_file(file)),
+        "music beside the style folders has no style; move it into one",
     )
+    others = [file for file in files if file not in music]
+    leave_out((file for file in others if not file.exists()), "the link leads nowhere")
+    leave_out(
+        (file for file in others if file.exists() and file.parent != folder),
+        "the extension is not that of kern, MusicXML, ABC, MEI or MIDI",
+    )
+    styles = {entry.style for entry in entries}
+    subfolders = (path for path in sorted(folder.iterdir()) if _is_visible(path.name))
+    leave_out((s for s in subfolders if s.is_dir() and s.name not in styles), "no music inside")
+    return entries
+
+
+def _is_visible(name: str) -> bool:
+    # macOS hides its stand-ins for files that it has moved to iCloud.
+    return name.endswith(".icloud") or not name.startswith((".", "__MACOSX"))
+
+
+def _is_paper(file: Path) -> bool:
+    is_named_so = comparable(file.stem) in _PAPER_NAMES and not is_music_file(file)
+    return is_named_so or file.suffix.lower() in _PAPER_EXTENSIONS
+
+
+def _files_in(folder: Path, above: frozenset[str] = frozenset()) -> list[Path]:
+    """The visible files at any depth, in order. Links are followed, but not round in a circle."""
+    if (real := realpath(folder)) in above:
+        return []
+    with blaming(folder):
+        paths = sorted(path for path in folder.iterdir() if _is_visible(path.name))
+    files = []
+    for path in paths:
+        files += _files_in(path, above | {real}) if path.is_dir() else [path]
+    return files
 
 
 def _with_one_spelling(entries: list[Entry]) -> list[Entry]:
@@ -87,13 +153,12 @@ def _with_one_spelling(entries: list[Entry]) -> list[Entry]:
     styles: dict[str, str] = {}
 
     def style(name: str) -> str:
-        return styles.setdefault(comparable(name), unicodedata.normalize("NFC", name))
+        return styles.setdefault(comparable(name), unicodedata.normalize("NFC", name).strip())
 
     named = [replace(entry, style=style(entry.style)) for entry in entries]
     return [
         replace(
             entry,
-            path=_as_stored(entry.path),
             group=comparable(entry.group),
             fold=comparable(entry.fold).removesuffix(".0"),
             ratings={style(name): rating for name, rating in entry.ratings.items()},
@@ -102,11 +167,35 @@ def _with_one_spelling(entries: list[Entry]) -> list[Entry]:
     ]
 
 
-def _as_stored(path: Path) -> Path:
-    """The file that a path typed on Windows or macOS means, where case and accents are loose."""
-    if os.path.lexists(path) or path.parent == path:
-        return path
-    parent = _as_stored(path.parent)
-    siblings = parent.iterdir() if parent.is_dir() else ()
-    matches = [other for other in siblings if comparable(other.name) == comparable(path.name)]
-    return matches[0] if len(matches) == 1 else path
+def _each_once(entries: list[Entry]) -> list[Entry]:
+    """Drop plain repeats, and refuse those that disagree. A take may give several spans."""
+    firsts: dict[object, Entry] = {}
+    for entry in entries:
+        first = firsts.setdefault((realpath(entry.path), entry.kept_seconds), entry)
+        for column in ("style", "group", "fold", "ratings"):
+            one, other = getattr(first, column), getattr(entry, column)
+            if one != other:
+                raise InputError(
+                    f"{entry.path} is there twice, with the {column} {one!r} and {other!r}; "
+                    "remove one"
+                )
+    return list(firsts.values())
+
+
+class _StoredPaths:
+    """Finds the file that a path typed on Windows or macOS means: case and accents are loose."""
+
+    def __init__(self) -> None:
+        self._listings: dict[Path, dict[str, list[Path]]] = {}
+
+    def find(self, path: Path) -> Path:
+        if os.path.lexists(path) or path.parent == path:
+            return path
+        parent = self.find(path.parent)
+        if parent not in self._listings:
+            listing = self._listings[parent] = {}
+            with suppress(OSError):  # Reading the file will tell the user what is wrong.
+                for sibling in parent.iterdir():
+                    listing.setdefault(comparable(sibling.name), []).append(sibling)
+        matches = self._listings[parent].get(comparable(path.name), [])
+        return matches[0] if len(matches) == 1 else parent / path.name

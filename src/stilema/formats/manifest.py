@@ -10,8 +10,10 @@ from __future__ import annotations
 import csv
 import io
 import math
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from stilema.errors import InputError, blaming
@@ -23,6 +25,9 @@ RATING_PREFIX = "rating_"
 MAX_BYTES = 50_000_000
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _HEADER_SEARCH_ROWS = 20
+_END = "end"
+# How .xlsx, .ods and .numbers files begin, and the older .xls.
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 @dataclass(frozen=True)
@@ -40,13 +45,7 @@ class Entry:
 def read_rows(path: Path) -> dict[int, dict[str, str]]:
     """Each filled row's cells by column name, keyed by its row number in a spreadsheet."""
     with blaming(path):
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"a manifest may have {MAX_BYTES // 10**6} MB; split it")
-        text = decode(path.read_bytes())
-        try:
-            rows, header_index = _rows_with_header(text)
-        except csv.Error as error:
-            raise InputError(f"{error}; save it again as CSV") from error
+        rows, header_index = _rows_with_header(_text(path))
         header = [_column_name(cell) for cell in rows[header_index]]
         if repeated := {name for name in header if name and header.count(name) > 1}:
             raise InputError(f"the column {min(repeated)!r} appears twice; remove one")
@@ -86,10 +85,25 @@ def read_manifest(path: Path) -> list[Entry]:
     return entries
 
 
+def _text(path: Path) -> str:
+    size = path.stat().st_size
+    if path.suffix.lower() == ".zip":
+        raise InputError("this is an archive; unpack it and give the folder")
+    if size > MAX_BYTES:
+        raise InputError(f"a manifest may have {MAX_BYTES // 10**6} MB; split it")
+    content = path.read_bytes()
+    if content.startswith(_WORKBOOK_STARTS):
+        raise InputError("this is a workbook; in the spreadsheet, choose Save As > CSV UTF-8")
+    return decode(content)
+
+
 def _entry(row: dict[str, str], folder: Path) -> Entry:
     for column in ("path", "style"):
         if not row[column]:
             raise InputError(f"the {column} is empty; fill it in or delete the row")
+    for column in ("path", "style", "group", "fold"):
+        if not {"\r", "\n", "\0"}.isdisjoint(row.get(column, "")):
+            raise InputError(f"the {column} is not one line of text; look for a stray quote")
     ratings = {
         column.removeprefix(RATING_PREFIX): _number(row, column, highest=1)
         for column, cell in row.items()
@@ -100,8 +114,17 @@ def _entry(row: dict[str, str], folder: Path) -> Entry:
         kept = (_number(row, "keep_from_seconds"), _number(row, "keep_to_seconds"))
         if kept[0] >= kept[1]:
             raise InputError("keep_from_seconds must be less than keep_to_seconds")
-    path = folder / row["path"].replace("\\", "/")
+    path = folder / _typed_path(row["path"])
     return Entry(path, row["style"], row.get("group", ""), row.get("fold", ""), ratings, kept)
+
+
+def _typed_path(cell: str) -> Path:
+    # Windows' "Copy as path" adds quotes.
+    typed = cell[1:-1] if cell[0] == cell[-1] == '"' else cell
+    path = typed.replace("\\", "/")
+    if path[1:3] == ":/" and os.name != "nt":
+        raise InputError(f"{typed} is on a Windows drive; write it relative to the manifest")
+    return Path(path).expanduser() if path.startswith("~/") else Path(path)
 
 
 def _number(row: dict[str, str], column: str, *, highest: float = math.inf) -> float:
@@ -119,11 +142,22 @@ def _number(row: dict[str, str], column: str, *, highest: float = math.inf) -> f
 def _rows_with_header(text: str) -> tuple[list[list[str]], int]:
     """The rows under the separator with which one of them names both required columns."""
     for separator in ",;\t|":
-        rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=separator))
-        for index, row in enumerate(rows[:_HEADER_SEARCH_ROWS]):
+        for index, row in enumerate(islice(_rows(text, separator), _HEADER_SEARCH_ROWS)):
             if {"path", "style"} <= set(map(_column_name, row)):
+                # A quote that never closes would swallow the rows after it, and this last one.
+                *rows, last = _rows(f"{text}\n{_END}", separator)
+                if last != [_END]:
+                    raise InputError(f"a quote in row {len(rows) + 1} never closes; remove it")
                 return rows, index
     raise InputError("no header row names the columns 'path' and 'style'; add one")
+
+
+def _rows(text: str, separator: str) -> Iterator[list[str]]:
+    lines = io.StringIO(text, newline="")
+    try:
+        yield from csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    except csv.Error as error:
+        raise InputError(f"{error}; look for a stray quote, or save it again as CSV") from error
 
 
 def _column_name(cell: str) -> str:

@@ -1,49 +1,142 @@
 """Spreading work over the cores, or over a Dask cluster, with the same results either way."""
 
-import time
-from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from __future__ import annotations
 
+import logging
+import os
+import time
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from stilema.errors import InputError
 from stilema.progress import track
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
+Message = tuple[int, str]
 
 # Worker processes take about half a second to start, so short jobs stay in this one.
 TRIAL_SECONDS = 0.25
 WORTH_WORKERS_SECONDS = 3.0
 
+logger = logging.getLogger("stilema")
+_new_cluster_backend: ContextVar[Callable[[], Any] | None] = ContextVar("cluster", default=None)
+_held_messages: ContextVar[list[Message] | None] = ContextVar("held", default=None)
 
-def map_files(work: Callable[[Item], Outcome], items: Sequence[Item], label: str) -> list[Outcome]:
-    """Do many small jobs that hold the interpreter: in processes, if there is enough to do."""
 
-    def outcomes() -> Iterator[Outcome]:
-        if not items:
-            return
-        yield work(items[0])  # Untimed, since it pays for the imports.
+@contextmanager
+def cluster(scheduler: str | None, *, timeout_seconds: float = 10) -> Iterator[None]:
+    """Analyse and cross-validate on the Dask cluster at this address; ``None`` changes nothing.
+
+    Files are still read here, so the workers need stilema but none of the music.
+    `timeout_seconds` is how long to wait for the scheduler, and for a cluster without workers.
+
+    >>> with stilema.cluster("tcp://127.0.0.1:8786"):
+    ...     evaluation = stilema.evaluate("chorales.csv")
+    """
+    if scheduler is None:
+        yield
+        return
+    try:
+        from stilema.workflows.dask_backend import DaskBackend, connected
+    except ImportError as error:
+        raise InputError("a scheduler needs Dask; run: pip install 'stilema[dask]'") from error
+    with connected(scheduler, timeout_seconds) as client:
+        token = _new_cluster_backend.set(partial(DaskBackend, client, scheduler))
+        try:
+            yield
+        finally:
+            _new_cluster_backend.reset(token)
+
+
+def map_files(
+    work: Callable[[Item], Outcome], items: Sequence[Item], label: str, *, local: bool = False
+) -> list[Outcome]:
+    """Do many small jobs that hold the interpreter: in processes, if there is enough to do.
+
+    Work that opens the user's files must be `local`, which keeps it off a cluster.
+    """
+    if not local and (backend := _new_cluster_backend.get()):
+        return _gathered(_spread(work, items, backend()), label, len(items))
+
+    def outcomes() -> Generator[Outcome]:
+        yield from map(work, items[:1])  # Untimed, since it pays for the imports.
         start = time.process_time()
         for done, item in enumerate(items[1:], start=1):
             yield work(item)
             spent = time.process_time() - start
             rest = len(items) - done - 1
             if spent > TRIAL_SECONDS and spent / done * rest > WORTH_WORKERS_SECONDS:
-                yield from _spread(work, items[done + 1 :], prefer="processes")
+                yield from _spread(partial(_in_folder, Path.cwd(), work), items[done + 1 :], "loky")
                 return
 
-    return list(track(outcomes(), label, len(items)))
+    return _gathered(outcomes(), label, len(items))
 
 
 def map_folds(work: Callable[[Item], Outcome], items: Sequence[Item], label: str) -> list[Outcome]:
     """Do a few large array jobs in threads, which share the examples instead of copying them."""
     from threadpoolctl import threadpool_limits
 
+    backend = _new_cluster_backend.get()
     with threadpool_limits(1):
-        return list(track(_spread(work, items, prefer="threads"), label, len(items)))
+        outcomes = _spread(work, items, backend() if backend else "threading")
+        return _gathered(outcomes, label, len(items))
+
+
+def _gathered(outcomes: Generator[Outcome], label: str, total: int) -> list[Outcome]:
+    with _stopping(outcomes):
+        return list(track(outcomes, label, total))
 
 
 def _spread(
-    work: Callable[[Item], Outcome], items: Sequence[Item], *, prefer: str
-) -> Iterator[Outcome]:
+    work: Callable[[Item], Outcome], items: Sequence[Item], backend: Any
+) -> Generator[Outcome]:
     from joblib import Parallel, delayed
 
-    return Parallel(n_jobs=-1, prefer=prefer, return_as="generator")(map(delayed(work), items))
+    parallel = Parallel(n_jobs=-1, backend=backend, return_as="generator", max_nbytes=None)
+    results = parallel(map(delayed(partial(_with_messages, work)), items))
+    with _stopping(results):
+        for outcome, messages in results:
+            for level, text in messages:
+                logger.log(level, "%s", text)
+            yield outcome
+
+
+@contextmanager
+def _stopping(producer: Generator[Any]) -> Iterator[None]:
+    """Pass a cancellation on to `producer`, or joblib would work on in the background."""
+    try:
+        yield
+    except BaseException as stop:
+        producer.throw(stop)
+        raise
+
+
+def _in_folder(folder: Path, work: Callable[[Item], Outcome], item: Item) -> Outcome:
+    """Worker processes are reused, and may have started before the user changed folder."""
+    os.chdir(folder)
+    return work(item)
+
+
+def _with_messages(work: Callable[[Item], Outcome], item: Item) -> tuple[Outcome, list[Message]]:
+    """The outcome and what was logged on the way, since nobody reads a worker's log."""
+    messages: list[Message] = []
+    token = _held_messages.set(messages)
+    try:
+        return work(item), messages
+    finally:
+        _held_messages.reset(token)
+
+
+def _passes_unless_held(record: logging.LogRecord) -> bool:
+    messages = _held_messages.get()
+    if messages is not None:
+        messages.append((record.levelno, record.getMessage()))
+    return messages is None
+
+
+logger.addFilter(_passes_unless_held)
