@@ -32,6 +32,8 @@ from .workflows.listening import listen as listen
 from .workflows.model import Model as Model
 from .workflows.model import load_model as load_model
 from .workflows.parallel import cluster as cluster
+from .workflows.public_corpora import get_corpus as get_corpus
+from .workflows.public_corpora import public_corpora as public_corpora
 from .workflows.rating import takes_to_rate as takes_to_rate
 from .workflows.reading import read as read
 from .workflows.recording import record as record

@@ -33,6 +33,7 @@ COMMANDS = {
         "studying:audit",
         "studying:compare",
         "studying:features",
+        "corpora:corpus",
     ],
     "Play live": [
         "stage:record",
@@ -61,7 +62,12 @@ def build_app() -> App:
     for title, commands in COMMANDS.items():
         group = Group.create_ordered(title)
         for order, command in enumerate(commands):
-            app.command(resolve_name(f"stilema.cli.{command}"), group=group, sort_key=order)
+            target = resolve_name(f"stilema.cli.{command}")
+            if isinstance(target, App):
+                target.group, target.sort_key = group, order
+                app.command(target)
+            else:
+                app.command(target, group=group, sort_key=order)
     return app
 
 

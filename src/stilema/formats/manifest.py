@@ -67,14 +67,18 @@ def write_rows(path: Path, rows: Sequence[dict[str, str]]) -> None:
 
 
 def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Write a CSV file whose text no spreadsheet takes for a formula."""
+    write_atomically(path, table_bytes(columns, rows))
+
+
+def table_bytes(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    """A CSV file whose text no spreadsheet takes for a formula."""
     buffer = io.StringIO()
     writer = csv.writer(buffer)
     writer.writerow(map(_guarded, columns))
     writer.writerows(map(_guarded, row) for row in rows)
     text = buffer.getvalue()
     # Excel takes UTF-8 for Windows text unless it starts with a byte-order mark.
-    write_atomically(path, text.encode("ascii" if text.isascii() else "utf-8-sig"))
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 
 def read_manifest(path: Path) -> list[Entry]:
