@@ -20,10 +20,10 @@ _DEFAULT_HEADERS = {
     "Cache-Control": "no-cache",
 }
 # A report shows text from users' files. It may run its player, but as a stranger to the studio.
-REPORT_POLICY = (
-    "sandbox allow-scripts; default-src 'none'; script-src 'unsafe-inline'; "
-    "style-src 'unsafe-inline'; img-src data:; font-src data:; frame-ancestors 'self'"
-)
+REPORT_HEADERS = {
+    "Content-Security-Policy": "sandbox allow-scripts; default-src 'none'; img-src data:; "
+    "script-src 'unsafe-inline'; style-src 'unsafe-inline'; frame-ancestors 'self'"
+}
 
 
 class Guards:

@@ -101,7 +101,7 @@ class Library:
         return made | {"page": self._keep_page(f"{score.stem} in each style", made["page"])}
 
     def train(self, collection: Path) -> None:
-        workspace, examples = self._workspace, digest(_entries(collection))
+        workspace, examples = self._workspace, digest(list_corpus(collection))
 
         def keep(model: bytes = b"", **results: Any) -> None:
             if model:
@@ -112,7 +112,7 @@ class Library:
         self._jobs.start(collection, "Training", tasks.learn_scores, keep)
 
     def study(self, collection: Path, study: Study) -> None:
-        examples = digest(_entries(collection))
+        examples = digest(list_corpus(collection))
 
         def keep(page: str) -> None:
             made = {"page": self._keep_page(f"{collection.name} {study}", page), "of": examples}
@@ -147,19 +147,24 @@ class Library:
             return {"name": name, "styles": [], "error": self._workspace.plain(str(error))}
 
     def _collection(self, folder: Path) -> dict[str, Any]:
-        memo, entries = recall(folder), _entries(folder)
+        memo, has_manifest = recall(folder), (folder / MANIFEST_NAME).exists()
+        evaluation = memo.get("evaluation")
+        skipped = (evaluation or memo).get("skipped", [])
+        try:
+            entries = list_corpus(folder)
+        except InputError as error:
+            entries, skipped = [], [str(error)] if has_manifest else []
         examples = digest(entries)
         styles = sorted({entry.style for entry in entries}, key=comparable)
-        evaluation = memo.get("evaluation")
         has_model = (self._workspace.models / memo.get("model", "")).is_file()
         return {
             "name": folder.name,
             "styles": [{"name": style, "files": self._files(entries, style)} for style in styles],
-            "has_manifest": (folder / MANIFEST_NAME).exists(),
+            "has_manifest": has_manifest,
             "model": memo["model"] if has_model else None,
             "changed": memo.get("trained_on") != examples,
             "evaluation": evaluation,
-            "skipped": [self._workspace.plain(s) for s in (evaluation or memo).get("skipped", [])],
+            "skipped": [self._workspace.plain(reason) for reason in skipped],
             "pages": {
                 study: made["page"]
                 for study in ("audit", "compare")
@@ -180,9 +185,3 @@ class Library:
     def _note(self, collection: Path, **results: object) -> None:
         remember(collection, **results)
         self._broadcast.send("library")
-
-
-def _entries(collection: Path) -> list[Entry]:
-    with suppress(InputError):
-        return list_corpus(collection)
-    return []

@@ -37,7 +37,7 @@ class Prompting:
         self._order = shuffled_rounds(styles, rounds, seed=None)
         self._seconds, self._kept_seconds = seconds, kept_span(seconds, None, None)
         self._on_change, self._on_complete = on_change, on_complete
-        self._count_in_seconds = min(COUNT_IN_SECONDS, seconds / 2)
+        self._count_in_seconds = min(COUNT_IN_SECONDS, seconds / 3)
         self.prompt: dict[str, Any] | None = self._prompt(0, self._count_in_seconds)
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, daemon=True)

@@ -77,6 +77,8 @@ class Stage:
                     path.name for path in listed(self._workspace.takes) if path.is_dir()
                 ),
                 "set": take_set.to_json(),
+                "is_example": take_set.folder.name == EXAMPLE_SET,
+                "first_set": FIRST_SET,
                 "model": self._model(take_set, ear),
                 "source": {"kind": self.source, "name": self._source_name},
                 "prompt": self.prompt,

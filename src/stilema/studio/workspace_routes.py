@@ -3,14 +3,19 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Depends, Request
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, HTMLResponse
 
 from stilema.errors import InputError
 from stilema.report.page import PALETTE
 from stilema.studio.broadcast import Broadcast
-from stilema.studio.guards import MAX_UPLOAD_BYTES, REPORT_POLICY
+from stilema.studio.guards import MAX_UPLOAD_BYTES, REPORT_HEADERS
 from stilema.studio.jobs import Jobs
 from stilema.studio.workspace import Workspace
+
+_PASS_DROPS_ON = b"""<script>
+ondragover = (event) => (event.preventDefault(), parent.postMessage("dragover", "*"));
+ondrop = (event) => event.preventDefault();
+</script>"""
 
 
 async def _body(request: Request) -> bytes:
@@ -33,7 +38,12 @@ def routes(workspace: Workspace, jobs: Jobs, broadcast: Broadcast) -> APIRouter:
         path = workspace.find(workspace.root, name)
         if not path.is_file():
             raise InputError(f"{name}: is a folder; open it in your file manager")
-        return FileResponse(path, headers={"Content-Security-Policy": REPORT_POLICY})
+        return FileResponse(path, headers=REPORT_HEADERS)
+
+    @router.get("/paper/{name}")
+    def framed_report(name: str) -> HTMLResponse:
+        page = workspace.find(workspace.reports, name).read_bytes()
+        return HTMLResponse(page + _PASS_DROPS_ON, headers=REPORT_HEADERS)
 
     @router.post("/api/delete")
     def delete(path: Text) -> dict[str, str]:

@@ -11,17 +11,19 @@ import { connect, on } from "./socket.js";
 import { toast, undoLatest } from "./toasts.js";
 
 const SCREENS = { attribute: showAttribute, play: showPlay };
+const lastPlaces = {};
 const byId = (id) => document.getElementById(id);
 
 function show() {
   const job = Object.hasOwn(SCREENS, route().job) ? route().job : "home";
   for (const section of document.querySelectorAll("main > section")) section.hidden = section.id !== job;
   for (const link of document.querySelectorAll(".top nav a")) {
-    const isCurrent = link.hash.split("?")[0] === `#${job}`;
+    const isCurrent = link.dataset.job === job;
     link.ariaCurrent = isCurrent ? "page" : null;
-    // Coming back to a job returns to where one was in it.
-    if (isCurrent) link.hash = location.hash;
+    // A job's link leads back to where one was in it or, from within, to its start.
+    link.hash = isCurrent ? job : (lastPlaces[link.dataset.job] ?? link.dataset.job);
   }
+  lastPlaces[job] = location.hash;
   for (const showScreen of Object.values(SCREENS)) showScreen();
 }
 

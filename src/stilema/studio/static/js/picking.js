@@ -15,14 +15,19 @@ export function pick({ folder = false, multiple = true } = {}) {
 export function takeDrops(element, receive) {
   let leaving;
   const leave = () => element.classList.remove("dropping");
+  const hover = () => {
+    element.classList.add("dropping");
+    clearTimeout(leaving);
+    leaving = setTimeout(leave, 400);
+  };
   element.addEventListener("dragover", (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
     event.stopPropagation();
-    element.classList.add("dropping");
-    clearTimeout(leaving);
-    leaving = setTimeout(leave, 400);
+    hover();
   });
+  // A report's frame keeps its events to itself, and says when a file is dragged over it.
+  if (element === document.body) addEventListener("message", ({ data }) => data === "dragover" && hover());
   element.addEventListener("drop", async (event) => {
     event.preventDefault();
     event.stopPropagation();

@@ -4,13 +4,16 @@ export function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** Only none is 0%, and only all is 100%. */
 export function percent(share) {
+  if (share > 0 && share < 0.005) return "<1%";
+  if (share < 1 && share >= 0.995) return ">99%";
   return `${Math.round(100 * share)}%`;
 }
 
-/** Never rounded to certainty. */
+/** Never certain. */
 export function probability(value) {
-  return value > 0.99 ? ">99%" : value < 0.01 ? "<1%" : percent(value);
+  return percent(Math.min(Math.max(value, 0.001), 0.999));
 }
 
 export function duration(seconds) {

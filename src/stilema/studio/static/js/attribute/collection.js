@@ -54,7 +54,7 @@ function stylesList(collection) {
   const chooseFolder = async () => addFolders(await pick({ folder: true }));
   const more = collection.has_manifest
     ? h("p.faint", "This collection follows its manifest.csv. Edit that file to add or remove pieces.")
-    : h("div.dropzone.small", icon("folder"), h("p", h("strong", "Drop a folder of scores for each style."), " The folder’s name names the style."),
+    : h("div.dropzone.small", icon("folder"), h("p", h("strong", "Drop a folder of scores for each style."), " The style takes its name."),
         button("Choose a folder…", chooseFolder));
   return [collection.styles.map((style, index) => styleRow(collection, style, index)), more];
 }

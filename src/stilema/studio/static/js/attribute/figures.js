@@ -11,8 +11,7 @@ export async function showFigures(page) {
   const report = new DOMParser().parseFromString(text, "text/html");
   const rules = report.querySelector("head style").textContent;
   const links = [...report.querySelectorAll("figure > svg")].map((svg, index) => {
-    const figure = svg.parentElement;
-    const caption = figure.querySelector("figcaption")?.textContent ?? figure.getAttribute("aria-label") ?? svg.getAttribute("aria-label");
+    const caption = svg.closest("[aria-label]:is(svg, figure)")?.getAttribute("aria-label");
     svg.appendChild(report.createElementNS(svg.namespaceURI, "style")).textContent = rules;
     const link = svgLink(svg, `${withoutExtension(page)} ${index + 1}`);
     link.append(h("img", { src: link.href, alt: "" }), h("span", icon("download"), h("span", caption ?? `Figure ${index + 1}`)));

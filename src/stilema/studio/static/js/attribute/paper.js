@@ -1,12 +1,11 @@
 // A report as a sheet of paper on the desk, and the ways to take it home.
-import { fileAddress } from "../api.js";
 import { button, h } from "../dom.js";
 import { downloadLink } from "../downloads.js";
 import { icon } from "../icons.js";
 import { showFigures } from "./figures.js";
 
 export function paper(page) {
-  return h("iframe.paper", { src: fileAddress(`reports/${page}`), title: page, sandbox: "allow-scripts" });
+  return h("iframe.paper", { src: `/paper/${encodeURIComponent(page)}`, title: page, sandbox: "allow-scripts" });
 }
 
 export function paperDownloads(page) {

@@ -1,9 +1,10 @@
 // One score: its report, or its tune harmonized in each of the model's styles.
 import { post, Refusal } from "../api.js";
 import { button, h, redraw, select, tabs } from "../dom.js";
+import { iconButton } from "../icons.js";
 import { address, go } from "../route.js";
 import { withoutExtension } from "../words.js";
-import { chosenModel, library } from "./library.js";
+import { chosenModel, deleteWithUndo, library } from "./library.js";
 import { paper, paperDownloads } from "./paper.js";
 
 export function scoreView(score) {
@@ -11,7 +12,7 @@ export function scoreView(score) {
 
   function update({ model: modelName, view, piece, seed }) {
     const model = chosenModel(modelName);
-    if (!model) return redraw(sheet, "no model", () => message("There is no model yet", "Teach it some styles of your own first."));
+    if (!model) return redraw(sheet, "no model", () => message("No model can be opened", library.value.models[0].error));
     const isTune = view === "tune" && model.harmonizes;
     const here = { score, model: model.name, piece, view: isTune && "tune" };
     const { models } = library.value;
@@ -21,6 +22,7 @@ export function scoreView(score) {
         ...(model.harmonizes ? [["The tune in each style", address("attribute", { ...here, view: "tune" }), isTune]] : []),
       ]),
       modelChoice(models, model, here),
+      !model.built_in && iconButton("bin", "Delete this model", () => deleteWithUndo(model.name, [`models/${model.name}`])),
     ]);
     redraw(sheet, [here, seed], () => {
       const waiting = h("div.message", h("progress", { "aria-label": "Working" }), h("p", isTune ? "Writing the other voices…" : "Reading the score…"));

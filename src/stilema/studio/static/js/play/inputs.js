@@ -8,10 +8,11 @@ import { toast } from "../toasts.js";
 import { deviceNames, watchDevices } from "./devices.js";
 import { computerKeyboard } from "./keyboard.js";
 import { meaning } from "./midi.js";
-import { colourOf, stage } from "./stage.js";
+import { colourOf, stage, stopRecording } from "./stage.js";
 import { silence, sound } from "./synth.js";
 
-export const dock = h("footer.dock");
+const [choice, status] = [h("div.group"), h("div.group")];
+export const dock = h("footer.dock", choice, status);
 const lamp = h("span.lamp", { title: "Lights up when a note is heard" });
 const isShown = () => route().job === "play" && Boolean(stage.value);
 let ports = [];
@@ -76,7 +77,6 @@ export function showDock() {
     localStorage[`sound ${input.split(":")[0]}`] = target.checked;
     silence();
   };
-  const [choice, status] = dock.children.length ? dock.children : [dock.appendChild(h("div.group")), dock.appendChild(h("div.group"))];
   redraw(choice, [input, options], () => [
     lamp,
     h("label.inline", { onpointerenter: findPorts, onfocusin: findPorts }, "Input", select("Input", options, input, choose)),
@@ -104,7 +104,7 @@ function devicesChanged() {
     send("release");
     silence();
     toast(`${lastDevice} was unplugged.`);
-    if (stage.value.prompt) post("stage/stop");
+    if (stage.value.prompt) stopRecording();
     lastDevice = null;
   }
   showDock();

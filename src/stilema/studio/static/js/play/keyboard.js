@@ -3,11 +3,11 @@ import { h, isTyping } from "../dom.js";
 import { NOTE_OFF, NOTE_ON } from "./midi.js";
 
 // Keys by their place, a semitone apart, so the pattern holds in every layout.
-const LETTERS = [..."AWSEDFTGYHUJKOLP"];
+const LETTERS = [..."AWSEDFTGYHUJKOLP;"];
 const BLACK = new Set([1, 3, 6, 8, 10]);
 const OCTAVE_STEPS = { KeyZ: -12, KeyX: 12 };
 const [SOFT, LOUD] = [72, 112];
-const codes = LETTERS.map((letter) => `Key${letter}`);
+const codes = LETTERS.map((letter) => (letter === ";" ? "Semicolon" : `Key${letter}`));
 
 /** `isOn` says whether keys are notes just now, and `play` is given each MIDI message. */
 export function computerKeyboard(isOn, play) {

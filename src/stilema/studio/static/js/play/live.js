@@ -13,8 +13,8 @@ import { exampleButton } from "./teaching.js";
 
 const ABSTENTIONS = {
   silence: ["Listening…", "Play something."],
-  unsure: ["Not sure", "If you know, tell it on the right."],
-  unlike_any: ["Something new", "This is unlike its takes. If it is one of your styles, tell it on the right."],
+  unsure: ["Not sure", "Press “It was this” to teach it."],
+  unlike_any: ["Something new", "This is unlike its takes. Press “It was this” to teach it."],
 };
 const [answer, meters, absent] = [h("div.answer", { "aria-live": "polite" }), h("div.meters"), h("div.message")];
 const marked = () => (meters.querySelector("button:hover") ? stage.value.recent_seconds : 0);
@@ -55,9 +55,8 @@ function showDecision() {
   const { state, style } = latest;
   const probabilities = new Map(state === "silence" ? [] : Object.entries(latest.probabilities));
   redraw(answer, [state, style, style && colourOf(style)], () => {
-    const [title, remark] = style ? [style] : ABSTENTIONS[state];
-    const look = `--style: ${style ? colourOf(style) : "var(--faint)"}; --letters: ${title.length}`;
-    return [style && h("p.faint", "You are playing"), h("h1", { style: look }, title), remark && h("p.faint", remark)];
+    if (!style) return [h("h2", ABSTENTIONS[state][0]), h("p.faint", ABSTENTIONS[state][1])];
+    return [h("p.faint", "It hears"), h("h1", { style: `--style: ${colourOf(style)}; --letters: ${style.length}` }, style)];
   });
   allStyles().forEach((name, index) => {
     const [, bar, number] = meters.children[index]?.children ?? [];

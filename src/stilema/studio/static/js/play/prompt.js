@@ -1,16 +1,14 @@
 // The prompt of a recording, large enough to read from a music stand.
-import { post } from "../api.js";
 import { button, h, redraw } from "../dom.js";
 import { on } from "../socket.js";
 import { keyboard, usesKeyboard } from "./inputs.js";
 import { roll } from "./roll.js";
-import { colourOf, nowSeconds, stage } from "./stage.js";
+import { colourOf, nowSeconds, stage, stopRecording } from "./stage.js";
 
-const stop = () => post("stage/stop");
 const [count, word, next, bar, clock, help] = [h("p"), h("div.word", { role: "alert" }), h("p.next"), h("span"), h("p.clock"), h("div")];
 // Space and Enter are easily brushed while playing, so the dialog takes the focus, not its button.
-const dialog = h("dialog.prompt", { "aria-label": "Recording", tabindex: -1, oncancel: stop },
-  h("header", count, button(["Stop ", h("kbd", "Esc")], stop)),
+const dialog = h("dialog.prompt", { "aria-label": "Recording", tabindex: -1, oncancel: stopRecording },
+  h("header", count, button(["Stop ", h("kbd", "Esc")], stopRecording)),
   word,
   h("div.timing", clock, h("div.time", bar), next),
   roll({ withDecisions: false, spanSeconds: 15 }),

@@ -138,7 +138,7 @@ function drawNotes({ pen, paint, ink, x, width, now }, range, top, bottom, colou
   const thickness = Math.min(Math.max(step, 4), 9);
   for (const { start, end, key, velocity } of seen) {
     const style = answers.findLast((run) => run.start <= start && start <= run.end)?.style;
-    paint(style ? colourOf(style) : ink, 0.35 + (0.65 * velocity) / 127);
+    paint(style ? colourOf(style) : ink, 0.5 + (0.5 * velocity) / 127);
     pen.beginPath();
     pen.roundRect(x(start), y(key) - thickness / 2, Math.max(x(Math.min(end, now)) - x(start), 3), thickness, 2);
     pen.fill();

@@ -1,7 +1,7 @@
 // The Play screen: teaching styles, and playing them, over one bar of inputs.
 import { post } from "../api.js";
 import { askName } from "../dialogs.js";
-import { h, redraw, select, tabs } from "../dom.js";
+import { button, h, redraw, select, tabs } from "../dom.js";
 import { jobs, showJob } from "../jobs.js";
 import { takeDrops } from "../picking.js";
 import { address, go, route } from "../route.js";
@@ -12,29 +12,39 @@ import { forgetDecisions } from "./roll.js";
 import { stage } from "./stage.js";
 import { showTeaching, teaching } from "./teaching.js";
 
-const [toolbar, job] = [h("div.toolbar"), h("div")];
-takeDrops(document.getElementById("play"), playFile).append(toolbar, job, teaching, live, dock);
+const [steps, job, sets, trouble] = [h("div"), h("div.working"), h("div.group"), h("div.message", { role: "alert", hidden: true })];
+takeDrops(document.getElementById("play"), playFile).append(h("div.toolbar", steps, job, sets), trouble, teaching, live, dock);
 teaching.hidden = live.hidden = true;
 let shownSet;
 
 export async function showPlay() {
   if (route().job !== "play") return;
-  await stage.refresh();
+  try {
+    await stage.refresh();
+  } catch (error) {
+    if (stage.value) throw error;
+    trouble.replaceChildren(h("h2", "Your takes cannot be opened"), h("p", error.message), button("Try again", showPlay));
+    trouble.hidden = false;
+    return;
+  }
+  trouble.hidden = true;
   await openInputs();
 }
 
 function draw() {
   if (!stage.value) return;
-  const { sets, set, model } = stage.value;
+  const { sets: names, set, model, is_example } = stage.value;
   if (set.name !== shownSet) forgetDecisions();
   shownSet = set.name;
   const isLive = (route().view ?? (model ? "live" : "teach")) === "live";
-  redraw(toolbar, [isLive, sets, set.name], () => [
+  redraw(steps, isLive, () =>
     tabs("Steps", [
       ["1. Teach", address("play", { view: "teach" }), !isLive],
       ["2. Perform", address("play", { view: "live" }), isLive],
-    ]),
-    h("label.inline", "Set of styles", select("Set of styles", [...sets.map((name) => [name, name]), ["", "New set…"]], set.name, openSet)),
+    ]));
+  redraw(sets, [names, set.name], () => [
+    is_example && button("Teach it my own playing", () => enter(stage.value.first_set)),
+    h("label.inline", "Set of styles", select("Set of styles", [...names.map((name) => [name, name]), ["", "New set…"]], set.name, openSet)),
   ]);
   showJob(job, set.folder);
   teaching.hidden = isLive;
@@ -48,8 +58,12 @@ function draw() {
 async function openSet(chosen, menu) {
   menu.value = stage.value.set.name;
   const name = chosen || (await askName("A new set of styles", "One for each instrument or piece works well. Its name:"));
-  if (!name) return;
+  if (name) await enter(name);
+}
+
+async function enter(name) {
   await post("stage/set", { name });
+  await stage.refresh();
   go("play");
 }
 

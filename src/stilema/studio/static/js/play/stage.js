@@ -1,6 +1,7 @@
 // What the server's stage holds: the set of takes, its model, the input and the prompt.
-import { styleColour } from "../api.js";
+import { post, styleColour } from "../api.js";
 import { Mirror } from "../mirror.js";
+import { go } from "../route.js";
 
 export const stage = new Mirror("stage");
 
@@ -11,6 +12,11 @@ export function allStyles() {
 
 export function colourOf(style) {
   return styleColour(Math.max(allStyles().indexOf(style), 0));
+}
+
+export async function stopRecording() {
+  go("play", { view: "teach" });
+  await post("stage/stop");
 }
 
 export function nowSeconds() {

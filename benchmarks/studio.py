@@ -1,0 +1,111 @@
+"""The studio in Chromium, by the wall clock: first use, a dropped chorale, and punctuality."""
+
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.figures import Figure, command_cost
+from tests.studio import rig
+
+STYLES = ("lyrical", "frantic")
+CHORALES = 9
+DECISIONS = 40
+# A frame is on the screen once the task that follows its animation callbacks runs.
+_STOPWATCHES = """() => {
+  const painted = (note) => requestAnimationFrame(() => setTimeout(note));
+  Object.assign(window, { reports: [], decisions: [] });
+  let dropped;
+  addEventListener("drop", () => (dropped = Date.now()), true);
+  document.addEventListener("load", ({ target }) => {
+    if (target.matches("iframe")) painted(() => reports.push(Date.now() - dropped));
+  }, true);
+  const answer = document.querySelector(".answer");
+  let last;
+  new MutationObserver(() => {
+    const { at } = answer.dataset;
+    if (at && at !== last) painted(() => decisions.push(Date.now() - 1000 * at));
+    last = at;
+  }).observe(answer, { attributes: true });
+}"""
+
+
+def run(data: Path) -> list[Figure]:
+    with tempfile.TemporaryDirectory() as folder, rig.chromium() as browser:
+        page = rig.new_window(browser).new_page()
+        page.set_default_timeout(300_000)
+        start = time.perf_counter()
+        with rig.Server(Path(folder)) as server:
+            first_use(page, server)
+            seconds = time.perf_counter() - start
+            page.evaluate(_STOPWATCHES)
+            return [
+                Figure("first start to a right live answer, 90 s of it playing", seconds, "s"),
+                *punctuality(page, server, data),
+                *dropped_chorales(page, data),
+            ]
+
+
+def first_use(page, server):
+    """Four clicks on the usual settings, and playing as prompted."""
+    page.goto(server.address)
+    rig.link(page, "Play live").click()
+    for style in STYLES:
+        rig.button(page, f"+ {style}").click()
+    takes = {style: [rig.simulated(style, 15, seed=n) for n in range(3)] for style in STYLES}
+    rig.follow_prompts(page, takes)
+    rig.button(page, "Start recording").click()
+    page.locator(".prompt").wait_for()
+    page.locator(".prompt").wait_for(state="hidden")
+    rig.play(page, rig.simulated("frantic", 300, seed=100))
+    page.locator(".answer h1", has_text="frantic").wait_for()
+
+
+def punctuality(page, server, data):
+    """From a decision's tick to its frame, idle and while the real chorales are trained on."""
+    collection = server.workspace / "corpora" / "chorales"
+    collection.mkdir()
+    header, *rows = (data / "chorales.csv").read_text().splitlines()
+    lines = [header, *(f"{data.resolve()}/{row}" for row in rows)]
+    (collection / "manifest.csv").write_text("\n".join(lines))
+
+    def lateness(*, training):
+        page.evaluate("decisions.length = 0")
+        while page.evaluate("decisions.length") < DECISIONS:
+            jobs = page.request.get(f"{server.address}api/jobs").json()
+            if any(job["error"] for job in jobs.values()):
+                raise RuntimeError(jobs)
+            if training and "corpora/chorales" not in jobs:
+                page.request.post(f"{server.address}api/collections/chorales/train")
+            page.wait_for_timeout(500)
+        return page.evaluate("decisions")
+
+    idle, busy = lateness(training=False), lateness(training=True)
+    page.request.post(f"{server.address}api/jobs/cancel", data={"folder": "corpora/chorales"})
+    rig.play(page, [])
+    return [
+        Figure(f"decision on screen while training, {name}", of(busy), "ms", "idle", of(idle))
+        for name, of in [("median", np.median), ("latest", np.max)]
+    ]
+
+
+def dropped_chorales(page, data):
+    chorales = sorted((data / "chorales" / "bach").iterdir())[::40][:CHORALES]
+    rig.link(page, "Attribute").click()
+    for count, chorale in enumerate(chorales, start=1):
+        rig.drop(page, chorale)
+        while page.evaluate("reports.length") < count:
+            page.wait_for_timeout(200)
+    seconds = np.array(page.evaluate("reports")) / 1000
+    with tempfile.TemporaryDirectory() as folder:
+        reports = (
+            command_cost("explain", "chorales", c, "-o", f"{folder}/r.html") for c in chorales
+        )
+        command = [cost.wall_seconds for cost in reports]
+    return [
+        Figure(
+            f"dropped chorale's report, {name}", of(seconds), "s", "stilema explain", of(command)
+        )
+        for name, of in [("median", np.median), ("slowest", np.max)]
+    ]

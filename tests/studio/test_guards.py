@@ -1,0 +1,48 @@
+import pytest
+from starlette.websockets import WebSocketDisconnect
+
+from stilema.studio.guards import MAX_UPLOAD_BYTES
+
+OWN = "http://127.0.0.1:8743"
+EVENTS = "ws://127.0.0.1:8743/api/events"
+STRANGERS = [
+    {"host": "elsewhere.example:8743"},
+    {"host": "localhost.elsewhere.example", "origin": "http://localhost.elsewhere.example"},
+    {"origin": "http://elsewhere.example"},
+    {"origin": "http://127.0.0.1:9999"},
+    {"origin": "null"},
+    {"sec-fetch-site": "cross-site"},
+]
+
+
+@pytest.mark.parametrize("headers", STRANGERS)
+def test_another_sites_page_can_neither_read_nor_act_nor_listen(studio, headers):
+    assert studio.get("/api/workspace", headers=headers).status_code == 403
+    assert studio.post("/api/collections", json={"name": "x"}, headers=headers).status_code == 403
+    assert not any(studio.workspace.corpora.iterdir())
+    with pytest.raises(WebSocketDisconnect), studio.websocket_connect(EVENTS, headers=headers):
+        pass
+
+
+def test_its_own_page_is_answered_and_cannot_be_framed(studio):
+    with studio.websocket_connect(EVENTS, headers={"origin": OWN}) as socket:
+        assert socket.receive_json() == {"kind": "lead", "leads": True}
+    front = studio.get("/", headers={"sec-fetch-site": "cross-site"})
+    assert "Stilema" in front.text
+    assert "frame-ancestors 'none'" in front.headers["content-security-policy"]
+
+
+def test_an_upload_must_state_a_length_within_the_limit(studio):
+    too_long = {"content-length": str(MAX_UPLOAD_BYTES + 1)}
+    refusal = studio.post("/api/scores?name=a.krn", content=b"a", headers=too_long)
+    assert (refusal.status_code, "100 MB" in refusal.text) == (413, True)
+    assert studio.post("/api/scores?name=a.krn", content=iter([b"a"])).status_code == 411
+
+
+def test_only_the_workspace_is_served_and_its_pages_are_sandboxed(studio):
+    (studio.workspace.root.parent / "private.txt").write_text("private")
+    assert studio.get("/files/%2E%2E/private.txt").status_code == 400
+    (studio.workspace.reports / "page.html").write_text("<p>")
+    for address in ("/files/reports/page.html", "/paper/page.html"):
+        policy = studio.get(address).headers["content-security-policy"]
+        assert policy.startswith("sandbox allow-scripts;")

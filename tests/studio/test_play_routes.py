@@ -1,0 +1,102 @@
+import socket
+
+import pytest
+from pythonosc.osc_message import OscMessage
+from studio.rig import eventually
+
+import stilema
+from stilema.live.messages import midi_file
+from stilema.live.simulation import improvise
+
+EVENTS = "ws://127.0.0.1:8743/api/events"
+
+
+@pytest.fixture
+def stage(studio, request):
+    """Posts to a set of the test's own, and gives the stage as it then is."""
+
+    def post(path, content=None, **fields):
+        sent = {"content": content, "params": fields} if content else {"json": fields}
+        answer = studio.post(f"/api/stage/{path}", **sent)
+        assert answer.status_code == 200, answer.text
+        return studio.get("/api/stage").json()
+
+    post.folder = studio.workspace.root / post("set", name=request.node.name)["set"]["folder"]
+    return post
+
+
+def take(manner, seed):
+    return midi_file(improvise(manner, 10, seed=seed), 10)
+
+
+def next_event(events, kind):
+    return next(event for event in iter(events.receive_json, None) if event["kind"] == kind)
+
+
+def test_midi_files_of_one_name_become_takes_that_the_commands_read(stage):
+    for style, seed in [("calm", 1), ("Calm ", 2), ("=wild/../..", 3), ("calm", 1)]:
+        state = stage("takes", take("lyrical", seed), style=style, name="take.mid")
+    assert [one["style"] for one in state["set"]["takes"]] == ["calm", "calm", "=wild/../.."]
+    corpus = stilema.load_corpus(stage.folder)
+    assert (len(corpus.pieces), corpus.styles) == (3, ["=wild/../..", "calm"])
+
+
+def test_a_deleted_style_comes_back_with_its_ratings(stage):
+    (added,) = stage("takes", take("lyrical", 1), style="calm", name="a.mid")["set"]["takes"]
+    stage("takes/rate", take=added["name"], ratings={"calm": 0.5})
+    assert stage("styles/remove", style="calm")["set"]["styles"] == []
+    restored = stage("takes/restore", take=added["name"])["set"]
+    assert (restored["styles"], restored["takes"][0]["ratings"]) == (["calm"], {"calm": 0.5})
+
+
+@pytest.mark.parametrize(
+    ("path", "fields", "reason"),
+    [
+        ("train", {}, "two styles or more"),
+        ("correct", {"style": "calm"}, "nothing was played"),
+        ("threshold", {"threshold": 2}, "no probability"),
+        ("osc", {"address": "twelve"}, "no OSC address"),
+        ("styles", {"styles": [" "]}, "cannot name a style"),
+        ("record", {"styles": ["calm"], "rounds": 1, "seconds": 0}, "cannot last"),
+        ("file?name=a.mid", {}, "a.mid: "),
+    ],
+)
+def test_a_request_that_cannot_be_met_says_why(studio, stage, path, fields, reason):
+    answer = studio.post(f"/api/stage/{path}", json=fields)
+    assert answer.status_code == 400
+    assert reason in answer.json()["error"]
+
+
+def test_only_the_leading_tab_is_heard_and_its_keys_are_let_go_when_it_closes(studio, stage):
+    with studio.websocket_connect(EVENTS) as behind:
+        with studio.websocket_connect(EVENTS) as front:
+            front.send_json({"kind": "lead"})
+            while next_event(behind, "lead")["leads"]:
+                pass
+            behind.send_json({"kind": "midi", "message": [0x90, 50, 90], "age": 0})
+            for message in ([0x90, "a", 1], [0x90, 200, 1], [], [0x90, 60, 90]):
+                front.send_json({"kind": "midi", "message": message, "age": 0})
+            assert next_event(behind, "midi")["message"] == [0x90, 60, 90]
+        assert next_event(behind, "midi")["message"] == [0x80, 60, 0]
+
+
+def test_a_file_is_judged_and_sent_as_osc_although_the_last_model_was_damaged(studio, stage):
+    for manner in ("lyrical", "frantic"):
+        for seed in range(3):
+            stage("takes", take(manner, seed), style=manner, name="take.mid")
+    (stage.folder / "models").mkdir()
+    (stage.folder / "models/model-0.stilema").write_text("damaged")
+    assert stage("set", name=stage.folder.name)["model"] is None
+    stage("train")
+    eventually(lambda: not studio.get("/api/jobs").json())
+    model = stage("threshold", threshold=0.5)["model"]
+    assert (model["threshold"], model["changed"]) == (0.5, False)
+    assert model["evaluation"]["errors_against_coverage"][0]["coverage"] == 1
+    with socket.socket(type=socket.SOCK_DGRAM) as patch:
+        patch.bind(("127.0.0.1", 0))
+        patch.settimeout(30)
+        stage("file", take("frantic", 0), name="wild.mid")
+        stage("osc", address=str(patch.getsockname()[1]))
+        messages = (OscMessage(patch.recv(1000)) for _ in range(60))
+        assert "frantic" in (m.params[0] for m in messages if m.address == "/stilema/style")
+        assert stage("osc")["osc"] is None

@@ -1,0 +1,48 @@
+import pytest
+
+from stilema.errors import InputError
+
+
+def test_two_files_of_one_name_are_both_kept_and_a_twin_is_not(workspace):
+    kept = [workspace.keep(workspace.scores, "air.krn", text) for text in (b"a", b"b", b"a", b"b")]
+    assert [path.name for path in kept] == ["air.krn", "air (2).krn"] * 2
+    assert [path.read_bytes() for path in kept[:2]] == [b"a", b"b"]
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["../../a.krn", "/a.krn", r"..\a.krn", "C:a.krn", ".hidden.krn", "nul.krn", "é" * 300 + ".krn"],
+)
+def test_any_name_gives_a_visible_file_in_the_folder(workspace, name):
+    path = workspace.keep(workspace.scores, name, b"a")
+    assert list(workspace.scores.glob("[!.]*.krn")) == [path]
+    assert path.stem != "nul"
+
+
+@pytest.mark.parametrize("name", ["../../outside.krn", "link.krn", "..", ".", "", "a\0b", "gone"])
+def test_nothing_outside_a_folder_is_found(workspace, name):
+    outside = workspace.root.parent / "outside.krn"
+    outside.touch()
+    (workspace.scores / "link.krn").symlink_to(outside)
+    for spelling in (name, str(outside)):
+        with pytest.raises(InputError, match="workspace"):
+            workspace.find(workspace.scores, spelling)
+
+
+def test_undoing_a_deletion_spares_a_newer_file_of_that_name(workspace):
+    workspace.keep(workspace.scores, "air.krn", b"old")
+    ticket = workspace.delete("scores/air.krn")
+    newer = workspace.keep(workspace.scores, "air.krn", b"new")
+    assert newer.name == "air.krn"
+    assert workspace.restore(ticket).read_bytes() == b"old"
+    assert newer.read_bytes() == b"new"
+
+
+def test_the_workspaces_own_folders_cannot_be_deleted(workspace):
+    with pytest.raises(InputError, match="cannot be deleted"):
+        workspace.delete("scores")
+
+
+def test_a_style_has_one_folder_however_it_is_typed(workspace):
+    folders = {workspace.subfolder(workspace.corpora, name) for name in ("La Rue", " la  rue")}
+    assert [folder.name for folder in folders] == ["La Rue"]
