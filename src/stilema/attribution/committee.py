@@ -134,7 +134,7 @@ class Committee:
         bags, contexts = zip(*examples, strict=True)
         fold = inner_folds(labels, count=INNER_FOLDS, seed=seed)
         voices, pieces, stretches, coverage = fit_voices(bags, labels, fold, seed=seed)
-        harmonic = _held_out_harmony(contexts, labels, np.where(fold < 0, -1, fold % 2), seed)
+        harmonic = _held_out_harmony(contexts, labels, seed)
         whole = [harmonic[row].mean(axis=0) for row in pieces.piece]
         parts = [
             _stretch_means(harmonic[row], count)
@@ -183,14 +183,14 @@ class Committee:
         return {}
 
 
-def _held_out_harmony(
-    contexts: Sequence[Contexts], labels: Labels, fold: np.ndarray, seed: int
-) -> dict[int, np.ndarray]:
-    heard = {}
-    for training, test in splits(fold):
+def _held_out_harmony(contexts: Sequence[Contexts], labels: Labels, seed: int) -> list[np.ndarray]:
+    """Each piece's log-likelihoods, beats × styles; all zero if it cannot be held out."""
+    heard = [np.zeros((1, labels.style_count))] * len(contexts)
+    for training, test in splits(inner_folds(labels, count=2, seed=seed)):
         pieces = [contexts[row] for row in training]
         experts = Experts.fit(pieces, labels.select(training), VOTING_EXPERTS, seed=seed)
-        heard |= {row: experts.hear(contexts[row]).log_likelihood for row in test}
+        for row in test:
+            heard[row] = experts.hear(contexts[row]).log_likelihood
     return heard
 
 

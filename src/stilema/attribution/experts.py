@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -72,7 +72,7 @@ class Experts:
     ) -> Experts:
         networks, tallies, part_writing = [], [], []
         for style in track(range(labels.style_count), "Training experts", labels.style_count):
-            own = [pieces[row] for row in np.flatnonzero(labels.style == style)]
+            own = [pieces[row] for row in np.flatnonzero(labels.style == style).tolist()]
             by_mode = [[piece for piece in own if piece.minor == minor] for minor in (False, True)]
             found = [_tally(chosen, training, seed) for chosen in by_mode if chosen]
             fitted = [_network(tally, training, seed) for tally in found]
@@ -96,7 +96,7 @@ class Experts:
     def _heads(self, minor: bool, features: np.ndarray) -> list[np.ndarray]:
         """For each of the `OUTPUTS`, probabilities as styles × classes × rows."""
         tables, later_layers = self._stacked[minor]
-        units = sum(table.take(column, 0) for table, column in zip(tables, features.T, strict=True))
+        units = reduce(np.add, (t.take(f, 0) for t, f in zip(tables, features.T, strict=True)))
         logits = np.ascontiguousarray(np.moveaxis(units, 0, -1))
         for layer in later_layers:
             logits = layer[..., :-1] @ np.maximum(logits, 0) + layer[..., -1:]

@@ -48,6 +48,12 @@ class Findings:
     def sections(self) -> list[Passage]:
         return rolling.sections(self.evidence.by_beat)
 
+    @property
+    def strongest_change(self) -> dict[str, Any] | None:
+        """Where a second hand most likely takes over, if the lead changes at all."""
+        changes = len(self.sections) > 1
+        return self.place(rolling.strongest_change(self.evidence.by_beat)) if changes else None
+
     @cached_property
     def dependent(self) -> np.ndarray:
         return transitions.dependent_styles(self.hearing.correct)

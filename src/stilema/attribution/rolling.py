@@ -37,6 +37,12 @@ def sections(by_beat: np.ndarray) -> list[Passage]:
     return _runs(path)
 
 
+def strongest_change(by_beat: np.ndarray) -> int:
+    """The first beat after the one cut that best divides the piece between two styles."""
+    before = np.cumsum(by_beat, axis=0)[:-1]
+    return int((before.max(axis=1) + (by_beat.sum(axis=0) - before).max(axis=1)).argmax()) + 1
+
+
 def telling_passages(by_beat: np.ndarray) -> list[Passage]:
     """The runs of beats on which one style leads most clearly, in the order of the piece."""
     local = smoothed(by_beat, PASSAGE_BEATS)

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from stilema.attribution.contexts import (
     FEATURES,
     HARMONIES,
@@ -45,7 +43,7 @@ def rule_notation(rule: HarmonicRule, *, minor: bool) -> str:
 def rule_sentence(rule: HarmonicRule, styles: Sequence[str], *, minor: bool) -> str:
     *clauses, last = (_clause(f, value, minor) for f, value in rule.condition.items())
     condition = f"{', '.join(clauses)} and {last}" if clauses else last
-    rival = max(np.delete(np.arange(len(styles)), rule.style), key=rule.probabilities.__getitem__)
+    rival = max(set(range(len(styles))) - {rule.style}, key=lambda s: rule.probabilities[s])
     others = styles[rival] if len(styles) == 2 else f"the nearest other style, {styles[rival]},"
     return (
         f"When {condition}, {styles[rule.style]} writes {class_words(rule.harmony, minor=minor)} "

@@ -25,9 +25,12 @@ def train(
 ) -> None:
     """Learn the styles of a corpus and save the model."""
     with stilema.cluster(scheduler):
-        model = stilema.train(
-            selection.load(corpus), method=method, seed=seed, window_seconds=window, hop_seconds=hop
-        )
+        from stilema.workflows.model import check_model_path
+
+    check_model_path(output)
+    model = stilema.train(
+        selection.load(corpus), method=method, seed=seed, window_seconds=window, hop_seconds=hop
+    )
     model.save(output)
     show(model, as_json=json)
     tell(f"Wrote {output}")

@@ -45,7 +45,9 @@ class Layout:
         pitches = self.score.pitch[self.score.staff == staff]
         low, middle = np.percentile(pitches, [5, 50]) if len(pitches) else (72, 72)
         home = TREBLE if middle >= 60 else BASS
-        if len(self.staves) > 2 and staff != self.staves[-1] and middle >= 53 and low < 56:
+        is_inner = len(self.staves) > 2 and staff != self.staves[-1]
+        is_third_of_four = len(self.staves) == 4 and staff == self.staves[2]
+        if is_inner and middle >= 53 and (low < 56 or (is_third_of_four and middle < 65)):
             home = TENOR
         if len(self.staves) != 2:
             return [home] * len(self.score.bars)

@@ -47,7 +47,9 @@ def sign_test_words(findings: Findings) -> str:
 
 def sections_table(findings: Findings) -> Table:
     rows = [(span_words(span), span["style"]) for span in map(findings.span, findings.sections)]
-    return Table("Along the piece", ("section", "leading style"), rows)
+    change = findings.strongest_change
+    note = f"The strongest change is at bar {change['bar']}." if change else ""
+    return Table("Along the piece", ("section", "leading style"), rows, note)
 
 
 def passages_table(findings: Findings, *, title: str = "Passages") -> Table:

@@ -27,7 +27,7 @@ def engraved_examples(
         streams = streams_of(harmony)
         found = Occurrences.of(streams, viewpoints)
         events = found.event[found.key == key]
-        rows = notes_of(streams, viewpoints[viewpoint_of(np.int64(key))], events[len(events) // 2])
+        rows = notes_of(streams, viewpoints[viewpoint_of(key)], events[len(events) // 2])
         bar_rows = score.bars.index_at(score.onset_quarters)
         first = min(bar_rows[rows].min(), max(bar_rows[rows].max() - 1, 0))
         shown = range(first, bar_rows[rows].max() + 1)

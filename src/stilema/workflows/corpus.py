@@ -144,7 +144,7 @@ def load_corpus(
     kinds = {kind_of(entry.path) for entry in entries if is_music_file(entry.path)}
     if kind is None and len(kinds) > 1:
         raise InputError(f"{source}: mixes notation and MIDI; add --as score to read all as scores")
-    chosen_kind = kind or next(iter(kinds), "score")
+    chosen_kind: str = kind or (kinds.pop() if kinds else "score")
     if (metre or mode) and chosen_kind != "score":
         raise InputError(f"{source}: --metre and --mode select among scores; add --as score")
     if metre and not re.fullmatch(r"duple|triple|\d+/\d+", metre.lower()):

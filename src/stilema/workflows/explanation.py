@@ -50,6 +50,7 @@ class Explanation(Report):
             "passages": self.passages,
             "rules": self.rules,
             "sections": [found.span(section) for section in found.sections],
+            "strongest_change": found.strongest_change,
             "experts": found.experts(),
             "sign_test": found.sign_test(),
             "evidence": {

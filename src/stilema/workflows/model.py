@@ -14,6 +14,7 @@ import safetensors.numpy
 
 from stilema.errors import InputError, blaming
 from stilema.formats.atomic import write_atomically
+from stilema.formats.files import is_music_file
 from stilema.learn.method import Classifier, Method, State
 from stilema.music.fingerprint import Fingerprints
 from stilema.report.table import Result, Table
@@ -49,6 +50,7 @@ class Model(Result):
 
     def save(self, path: str | Path) -> None:
         """Write the model file. If that fails, a file already there is left whole."""
+        check_model_path(Path(path))
         state = State.nest(
             classifier=self.classifier.state(),
             fingerprints=State(vars(self.fingerprints) if self.fingerprints else {}, {}),
@@ -81,6 +83,12 @@ class Model(Result):
         ]
         pieces = list(self.piece_counts.items())
         return [Table("", (), facts), Table("", ("style", "pieces"), pieces, self.credit)]
+
+
+def check_model_path(path: Path) -> None:
+    """Refuse to put a model in the place of a folder, a piece of music or a manifest."""
+    if path.is_dir() or is_music_file(path) or path.suffix.lower() == ".csv":
+        raise InputError(f"{path}: that is no name for a model file; end it with {EXTENSION}")
 
 
 def built_in_names() -> list[str]:

@@ -60,7 +60,7 @@ class Bag:
         )
 
 
-def viewpoint_of(keys: np.ndarray) -> np.ndarray:
+def viewpoint_of(keys: Any) -> Any:
     return keys >> VIEWPOINT_SHIFT
 
 

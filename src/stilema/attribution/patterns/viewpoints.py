@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,7 +30,7 @@ _ATTRIBUTE_BITS = {
 BITS = {name: bits for bits, names in _ATTRIBUTE_BITS.items() for name in names.split()}
 
 # For each family: the stream, its attributes, and the lengths of pattern to count.
-_DEFAULTS = {
+_DEFAULTS: dict[str, list[tuple[Any, ...]]] = {
     "melody": [
         ("line", "step", 3),
         ("line", "size", 4),

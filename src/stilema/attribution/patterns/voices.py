@@ -140,7 +140,7 @@ def fit_voices(
         voices,
         HeldOut(tested, piece_scores[tested]),
         HeldOut(owner[tested_stretches], stretch_scores[tested_stretches]),
-        np.reshape([_coverage(coverage[row], bags[row]) for row in tested], (-1, styles)),
+        np.reshape([_coverage(coverage[row], bags[row]) for row in tested.tolist()], (-1, styles)),
     )
 
 

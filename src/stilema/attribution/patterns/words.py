@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from stilema.attribution.patterns.bags import viewpoint_of
 from stilema.attribution.patterns.streams import (
     HELD,
     NO_STEP,
@@ -9,7 +10,7 @@ from stilema.attribution.patterns.streams import (
     WIDEST_RATIO,
     WIDEST_STEP,
 )
-from stilema.attribution.patterns.viewpoints import VIEWPOINT_SHIFT, Viewpoint
+from stilema.attribution.patterns.viewpoints import Viewpoint
 
 
 def _listed(words: str) -> list[str]:
@@ -151,7 +152,7 @@ _SUBJECTS = {"line": "A voice ", "chord": "", "pair": "Of two voices, "}
 
 def pattern_words(key: int, viewpoints: Sequence[Viewpoint]) -> str:
     """Such as "A voice rises a fourth; then falls a semitone", without a full stop."""
-    viewpoint = viewpoints[key >> VIEWPOINT_SHIFT]
+    viewpoint = viewpoints[viewpoint_of(key)]
     opening = _OPENINGS.get(viewpoint.attributes[0], "")
     events = [
         ", ".join(filter(None, (_WORDS[name](event[name]) for name in viewpoint.attributes)))
@@ -164,7 +165,7 @@ def pattern_words(key: int, viewpoints: Sequence[Viewpoint]) -> str:
 
 def pattern_name(key: int, viewpoints: Sequence[Viewpoint]) -> str:
     """Such as ``line.step:+5/-1``: the attributes, then their values event by event."""
-    viewpoint = viewpoints[key >> VIEWPOINT_SHIFT]
+    viewpoint = viewpoints[viewpoint_of(key)]
     events = (
         "_".join(_short(name, event[name]) for name in viewpoint.attributes)
         for event in viewpoint.values(key)

@@ -1,0 +1,101 @@
+"""What the default method says of styles that it never learned, and of wrong labels."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+import stilema
+from benchmarks.figures import Figure
+from stilema.formats.corpus import music21_folder
+from stilema.learn.folds import splits
+from stilema.workflows.corpus import Piece
+
+SWAPPED_SHARE = 0.02
+SWAP_SEEDS = 3
+
+
+def part(corpus, rows):
+    return replace(corpus, pieces=[corpus.pieces[row] for row in rows])
+
+
+def relabelled(corpus, styles):
+    pieces = [
+        piece._replace(entry=replace(piece.entry, style=corpus.styles[style]))
+        for piece, style in zip(corpus.pieces, styles, strict=True)
+    ]
+    return replace(corpus, pieces=pieces)
+
+
+def verdicts(model, corpus, rows):
+    return stilema.classify(model, *(corpus.pieces[row].music for row in rows))
+
+
+def left_out(task, corpus):
+    """Each style in turn is left out of training, in each fold."""
+    style, unsure, known = corpus.labels.style, {}, []
+    for left, name in enumerate(corpus.styles):
+        for training, test in splits(corpus.folds(seed=0)):
+            model = stilema.train(part(corpus, training[style[training] != left]))
+            for row, found in zip(test, verdicts(model, corpus, test), strict=True):
+                if style[row] == left:
+                    unsure.setdefault(name, []).append(found.style is None)
+                else:
+                    known.append(
+                        (found.style is not None, found.style == corpus.styles[style[row]])
+                    )
+    sure, right = np.sum(known, axis=0)
+    shares = {
+        "pieces of an unknown style not given a sure verdict": np.concatenate(
+            [*unsure.values()]
+        ).mean(),
+        **{f"of them, {name}": np.mean(flags) for name, flags in unsure.items()},
+        "pieces of known styles given a sure verdict": sure / len(known),
+        "of those verdicts, wrong": 1 - right / sure,
+    }
+    return [Figure(f"{task}: {name}", 100 * share, "%") for name, share in shares.items()]
+
+
+def swaps_found(corpus, seed):
+    rng = np.random.default_rng(seed)
+    style = corpus.labels.style.copy()
+    rows = rng.choice(len(style), round(SWAPPED_SHARE * len(style)), replace=False)
+    style[rows] = (style[rows] + rng.integers(1, len(corpus.styles), len(rows))) % len(
+        corpus.styles
+    )
+    top = {s.file for s in stilema.audit(relabelled(corpus, style)).suspects[: 2 * len(rows)]}
+    return np.mean([corpus.pieces[row].name in top for row in rows])
+
+
+def run(data: Path) -> list[Figure]:
+    corpora = {
+        task: stilema.load_corpus(data / f"{task}.csv") for task in ("chorales", "renaissance")
+    }
+    figures = []
+    for task, corpus in corpora.items():
+        figures += left_out(task, corpus)
+        found = np.mean([swaps_found(corpus, seed) for seed in range(SWAP_SEEDS)])
+        figures.append(Figure(f"{task}: swapped labels among the top suspects", 100 * found, "%"))
+
+    chorales = corpora["chorales"]
+    shuffled = relabelled(chorales, np.random.default_rng(0).permutation(chorales.labels.style))
+    chance = 100 * stilema.evaluate(shuffled).balanced_accuracy
+    figures.append(Figure("chorales with shuffled labels", chance, "%", "chance", 20))
+
+    path = data / "chorales" / "questioned" / "bwv43.11.krn"
+    entry = replace(chorales.pieces[0].entry, path=path, style="bach", group="questioned")
+    pieces = [*chorales.pieces, Piece(path.name, *stilema.read(path), entry)]
+    suspects = [
+        suspect.file for suspect in stilema.audit(replace(chorales, pieces=pieces)).suspects
+    ]
+    figures.append(
+        Figure("rank of BWV 43.11 as Bach", suspects.index(path.name) + 1, f"of {len(pieces)}")
+    )
+
+    for name, files in {
+        "piano sonatas": sorted((data / "sonatas").glob("*/*.krn")),
+        "reels": sorted((music21_folder() / "ryansMammoth").glob("*Reel.abc")),
+    }.items():
+        unlike = np.mean([c.verdict == "unlike_any" for c in stilema.classify("chorales", *files)])
+        figures.append(Figure(f"{name} that `chorales` calls unlike any", 100 * unlike, "%"))
+    return figures

@@ -1,0 +1,108 @@
+import numpy as np
+import pytest
+from scipy import stats
+from scipy.sparse import csr_array
+from sklearn.linear_model import Ridge
+from sklearn.metrics import balanced_accuracy_score
+
+from stilema.learn import linear_folds, metrics
+from stilema.learn.calibration import Calibration, softmax
+from stilema.learn.familiarity import Familiarity
+from stilema.learn.folds import assign_folds, inner_folds, linked_groups
+from stilema.learn.method import Labels
+from stilema.learn.significance import fisher_by_style, holm
+
+
+def labels(style, group):
+    return Labels(np.array(style), np.array(group), np.eye(max(style) + 1)[style])
+
+
+def test_calibration_undoes_a_planted_scale_and_bias():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(3, size=6000)
+    honest = 1.5 * (rng.normal(size=(6000, 3)) + 1.5 * np.eye(3)[truth])
+    distorted = np.stack([10 * honest + [8, 0, -8], rng.normal(size=(6000, 3))], axis=1)
+    calibration = Calibration.fit(distorted, truth)
+    np.testing.assert_allclose(calibration.scale, [0.1, 0], atol=0.04)
+    assert metrics.calibration_error(truth, softmax(distorted[:, 0])) > 0.15
+    assert metrics.calibration_error(truth, softmax(calibration.logits(distorted))) < 0.02
+
+
+def test_a_few_perfect_cases_give_no_certainty():
+    scores = np.eye(2)[[0, 0, 1, 1], None]
+    assert softmax(Calibration.fit(scores, np.array([0, 0, 1, 1])).logits(scores)).max() < 0.95
+
+
+def test_folds_keep_groups_whole_and_spread_styles():
+    group = np.arange(60) // 2
+    style = (np.arange(60) >= 50).astype(int)
+    folds = assign_folds(labels(style.tolist(), group))
+    assert (folds[::2] == folds[1::2]).all()
+    assert np.bincount(folds[style == 1]).tolist() == [2] * 5
+
+
+def test_inner_folds_leave_every_style_something_to_train_on():
+    folds = inner_folds(labels([0, 0, 0, 1, 1, 2], [0, 1, 2, 3, 3, 4]), count=4, seed=0)
+    assert folds[3] != folds[4]
+    assert folds[5] == -1
+
+
+def test_links_join_groups_in_chains():
+    assert linked_groups(6, [(4, 5), (1, 5), (2, 3)]).tolist() == [0, 1, 2, 2, 1, 1]
+
+
+def test_balanced_accuracy_agrees_with_scikit_learn():
+    rng = np.random.default_rng(0)
+    truth, probabilities = rng.choice(3, 200, p=[0.7, 0.2, 0.1]), rng.random((200, 3))
+    expected = balanced_accuracy_score(truth, probabilities.argmax(axis=1))
+    assert metrics.balanced_accuracy(truth, probabilities) == pytest.approx(expected)
+
+
+def test_the_interval_counts_groups_not_pieces():
+    truth = np.arange(200) // 100
+    probabilities = np.eye(2)[np.where(np.arange(200) % 100 < 20, 1 - truth, truth)]
+    widths = [
+        np.ptp(metrics.balanced_accuracy_interval(truth, probabilities, np.arange(200) // size))
+        for size in (1, 20)
+    ]
+    assert widths[1] > 2.5 * widths[0] > 0
+
+
+def test_fishers_test_agrees_with_scipy():
+    hits, works = np.array([[9, 0, 4], [1, 7, 5], [2, 3, 4]]), np.array([10, 12, 8])
+    null = stats.hypergeom(works.sum(), hits.sum(axis=0), works[:, None])
+    expected = np.minimum(2 * np.minimum(null.cdf(hits), null.sf(hits - 1)), 1)
+    np.testing.assert_allclose(fisher_by_style(hits, works), expected)
+
+
+def test_holms_correction():
+    np.testing.assert_allclose(holm(np.array([0.04, 0.01, 0.03, 0.5])), [0.09, 0.04, 0.09, 0.5])
+
+
+def test_familiarity_allows_a_short_piece_more_scatter():
+    truth = np.arange(400) % 2
+    fits = np.random.default_rng(0).normal(size=(400, 2)) + np.array([0, 10])
+    familiarity = Familiarity.fit(fits, truth, np.full(400, 100), deviations=3)
+    assert familiarity.accepts(np.array([-2.0, 5.0]), 100).tolist() == [True, False]
+    assert familiarity.accepts(np.array([-2.0, 5.0]), 5).tolist() == [True, True]
+
+
+def test_the_ridge_agrees_with_scikit_learn_and_never_sees_held_out_labels():
+    rng = np.random.default_rng(0)
+    features, truth = rng.random((30, 50)).astype(np.float32), np.arange(30) % 2
+    members = np.arange(30)[None] < 20
+    weights, offsets = linear_folds.fit_ridge(csr_array(features), truth, members, 2)
+    scaled = features / np.sqrt(features.std(axis=0) + 1e-4)
+    penalty = linear_folds.RIDGE_PENALTY * scaled[:20].var(axis=0).sum()
+    expected = Ridge(penalty).fit(scaled[:20], truth[:20] - 0.5).predict(scaled)
+    np.testing.assert_allclose(features @ weights[:, 0, 1] + offsets[0, 1], expected, atol=1e-3)
+
+
+def test_the_logistic_regression_learns_from_its_members_only():
+    rng = np.random.default_rng(0)
+    truth, members = np.arange(400) % 2, np.arange(400)[None] < 200
+    features = (rng.random((400, 20)) < 0.3).astype(np.float32)
+    features[:200, 0], features[200:, 1] = truth[:200], truth[200:]
+    weights = linear_folds.fit_logistic(csr_array(features), truth, members, 2, seed=0)[:, 0]
+    lead = weights[:, 1] - weights[:, 0]
+    assert lead[0] - np.median(lead) > 3 * abs(lead[1] - np.median(lead))
