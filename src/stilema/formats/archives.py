@@ -42,10 +42,10 @@ def _download(url: str, folder: Path) -> str:
     downloader = pooch.HTTPDownloader(timeout=SILENCE_SECONDS, chunk_size=2**20)
     try:
         return pooch.retrieve(url, None, "archive.tar.gz", folder, downloader=downloader)
-    except requests.HTTPError as error:
-        answer = f"{error.response.status_code} {error.response.reason}"
-        raise InputError(f"the server says {answer}; try later, or give a --mirror") from error
     except requests.RequestException as error:
+        if error.response is not None:
+            answer = f"{error.response.status_code} {error.response.reason}"
+            raise InputError(f"the server says {answer}; try later, or give a --mirror") from error
         raise InputError(
             "the download failed; check the connection and run again, which resumes here"
         ) from error

@@ -68,6 +68,8 @@ def _music21_entries(names: list[str]) -> list[Entry]:
     entries = []
     for name in filter(None, map(str.strip, names)):
         wanted = comparable(name).replace("\\", "/").rstrip("/")
+        if is_music_file(Path(wanted)):
+            wanted = wanted.rpartition(".")[0]
         files = [file for work, file in works.items() if f"{work}/".startswith(f"{wanted}/")]
         if not files and "/" in wanted:
             files = [file for work, file in works.items() if work.startswith(wanted)]

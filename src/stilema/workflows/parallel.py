@@ -38,7 +38,7 @@ def cluster(scheduler: str | None, *, timeout_seconds: float = 10) -> Iterator[N
     >>> with stilema.cluster("tcp://127.0.0.1:8786"):
     ...     evaluation = stilema.evaluate("chorales.csv")
     """
-    if scheduler is None:
+    if not scheduler:
         yield
         return
     try:

@@ -44,7 +44,7 @@ class PublicCorpora(Result):
                 f"{name}: {COLLECTIONS[name].summary} ({counted(len(_files(name)), 'file')})",
                 _CREDIT_COLUMNS,
                 _credits(name),
-                " ".join(f"Task: {task}.csv." for task in _tasks(name)),
+                ", ".join(f"{task}.csv" for task in _tasks(name)),
             )
             for name in self.names
         ]
