@@ -6,6 +6,8 @@ from stilema.attribution.evidence import Passage
 
 # A change of style must gain this many times a beat's usual scatter of evidence.
 CHANGE_COST = 5.0
+# And it must at least double the odds, so that faint evidence does not wander from style to style.
+LEAST_COST = 0.8
 PASSAGE_BEATS = 5
 PASSAGE_SHARE = 0.25
 MOST_PASSAGES = 10
@@ -22,7 +24,7 @@ def sections(by_beat: np.ndarray) -> list[Passage]:
     """The best cut of the whole piece into styles, where every change has a cost."""
     scatter = np.sqrt(np.mean((by_beat - smoothed(by_beat, 4 * PASSAGE_BEATS)) ** 2))
     # A longer work has more chances to wander, so it needs more evidence for a change.
-    cost = CHANGE_COST * scatter * np.log(len(by_beat) + 8) / np.log(16)
+    cost = max(CHANGE_COST * scatter * np.log(len(by_beat) + 8) / np.log(16), LEAST_COST)
     best = np.zeros(by_beat.shape[1])
     stays, leader = np.empty(by_beat.shape, bool), np.empty(len(by_beat), int)
     for beat, evidence in enumerate(by_beat):

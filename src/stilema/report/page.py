@@ -16,6 +16,11 @@ def style_colour(index: int) -> str:
     return PALETTE[index % len(PALETTE)]
 
 
+def short_path(path: str) -> str:
+    """A file and its folder: a page gets passed on, and need not show the rest of the disk."""
+    return "/".join(path.replace("\\", "/").split("/")[-2:])
+
+
 def render(template: str, **values: object) -> str:
     return _environment().get_template(template).render(**values)
 
@@ -31,6 +36,6 @@ def _environment() -> "Environment":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(percent=percent, probability=probability, counted=counted)
+    environment.filters.update(percent=percent, probability=probability, counted=counted, short_path=short_path)
     environment.globals["style_colour"] = style_colour
     return environment

@@ -13,7 +13,7 @@ from stilema.attribution.rolling import smoothed
 from stilema.formats.musicxml_writer import write_musicxml
 from stilema.report.engraving import engrave
 from stilema.report.finding_tables import experts_table, function_words, span_words
-from stilema.report.page import render, style_colour
+from stilema.report.page import render, short_path, style_colour
 from stilema.report.playing import playable
 from stilema.report.table import Table
 
@@ -63,7 +63,7 @@ def score_report(
         passage["notes"] = playable(score, beats, passage["rows"], id_prefix=f"e{number}-")
     return render(
         "score_report.html",
-        title=score.title or classification.file.replace("\\", "/").rsplit("/", 1)[-1],
+        title=score.title or short_path(classification.file),
         findings=findings,
         classification=classification,
         styles=styles,

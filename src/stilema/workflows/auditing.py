@@ -72,7 +72,8 @@ class Audit(Report):
         ]
         tables = [Table("Most suspect", ("", "file", "labelled", "likeliest"), rows, self.summary)]
         if self.duplicates:
-            tables.append(self.duplicates_table())
+            columns = ("file", "style", "is a copy of", "style")
+            tables.append(Table("Duplicates", columns, self.duplicates))
         if self.warnings:
             tables.append(Table("About the corpus", (), [(warning,) for warning in self.warnings]))
         return tables
@@ -86,9 +87,6 @@ class Audit(Report):
 
     def shown(self) -> list[Suspect]:
         return self.suspects[: max(SHOWN_SUSPECTS, min(len(self.doubted), 200))]
-
-    def duplicates_table(self) -> Table:
-        return Table("Duplicates", ("file", "style", "is a copy of", "style"), self.duplicates)
 
     def html(self) -> str:
         from stilema.report.page import render

@@ -135,7 +135,7 @@ def load_corpus(
 
     >>> corpus = stilema.load_corpus("chorales.csv", styles=["bach", "praetorius"], mode="major")
     """
-    entries = list_corpus(source)
+    entries = list_corpus(source, warn=logger.warning)
     if styles:
         known = sorted({entry.style for entry in entries})
         with blaming(source):
@@ -150,7 +150,8 @@ def load_corpus(
     if metre and not re.fullmatch(r"duple|triple|\d+/\d+", metre.lower()):
         raise InputError(f"{metre!r} is not a metre; write duple, triple or a signature like 3/4")
     read_entry = partial(_read, chosen_kind, metre and metre.lower(), mode)
-    outcomes = [outcome for found in map_files(read_entry, entries, "Reading") for outcome in found]
+    by_file = map_files(read_entry, entries, "Reading", local=True)
+    outcomes = [outcome for found in by_file for outcome in found]
     pieces = [outcome for outcome in outcomes if isinstance(outcome, Piece)]
     skipped = _reported([outcome for outcome in outcomes if isinstance(outcome, InputError)])
     for style in sorted({e.style for e in entries} - {piece.entry.style for piece in pieces}):
