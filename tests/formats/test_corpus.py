@@ -79,6 +79,12 @@ def test_names_match_whatever_their_case_and_accent_encoding(tmp_path):
     assert listed(tmp_path, "m.csv")[0] == {stored: "Fauré", "b.krn": "Fauré"}
 
 
+def test_a_style_has_the_spelling_that_comes_first(tmp_path):
+    text = "path,style\na.krn,J. Bach\nb.krn,j.  bach.\nc.krn,J. Ｂａｃｈ\n"
+    (tmp_path / "m.csv").write_text(text, encoding="utf-8")
+    assert {entry.style for entry in list_corpus(tmp_path / "m.csv")} == {"J. Bach"}
+
+
 def test_a_file_listed_twice_counts_once_unless_the_spans_differ(tmp_path):
     folder_of(tmp_path, "a.mid")
     rows = f"a.mid,x,,\n./A.mid,X,,\n{tmp_path}/a.mid,x,,\na.mid,y,1,9\n"

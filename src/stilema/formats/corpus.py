@@ -47,7 +47,7 @@ def list_corpus(corpus: str | Path, *, warn: Warn = lambda _: None) -> list[Entr
 
 def comparable(name: str) -> str:
     """A name without the differences of case, spacing and accent encoding that typing adds."""
-    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def music21_folder() -> Path:
@@ -151,11 +151,12 @@ def _files_in(folder: Path, above: frozenset[str] = frozenset()) -> list[Path]:
 
 
 def _with_one_spelling(entries: list[Entry]) -> list[Entry]:
-    """Make "Bach" and "bach " one style, under the spelling that comes first."""
+    """Make "Bach", "bach " and "Bach." one style, under the spelling that comes first."""
     styles: dict[str, str] = {}
 
     def style(name: str) -> str:
-        return styles.setdefault(comparable(name), unicodedata.normalize("NFC", name).strip())
+        spelling = unicodedata.normalize("NFC", name).strip()
+        return styles.setdefault(comparable(name).rstrip("."), spelling)
 
     named = [replace(entry, style=style(entry.style)) for entry in entries]
     return [

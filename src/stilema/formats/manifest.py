@@ -128,6 +128,10 @@ def _typed_path(cell: str) -> Path:
     path = typed.replace("\\", "/")
     if path[1:3] == ":/" and os.name != "nt":
         raise InputError(f"{typed} is on a Windows drive; write it relative to the manifest")
+    try:
+        os.fsencode(path)
+    except UnicodeEncodeError as error:
+        raise InputError("this locale cannot spell the path; set LC_ALL=C.UTF-8") from error
     return Path(path).expanduser() if path.startswith("~/") else Path(path)
 
 
