@@ -22,7 +22,7 @@ _STOPWATCHES = """() => {
     if (target.matches("iframe")) painted(() => reports.push(Date.now() - dropped));
   }, true);
   const answer = document.querySelector(".answer");
-  let last;
+  let last = answer.dataset.at;
   new MutationObserver(() => {
     const { at } = answer.dataset;
     if (at && at !== last) painted(() => decisions.push(Date.now() - 1000 * at));
@@ -104,8 +104,6 @@ def dropped_chorales(page, data):
         )
         command = [cost.wall_seconds for cost in reports]
     return [
-        Figure(
-            f"dropped chorale's report, {name}", of(seconds), "s", "stilema explain", of(command)
-        )
+        Figure(f"dropped chorale's report, {name}", of(seconds), "s", "the command", of(command))
         for name, of in [("median", np.median), ("slowest", np.max)]
     ]

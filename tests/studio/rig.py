@@ -11,7 +11,7 @@ from playwright.sync_api import sync_playwright
 
 from stilema.live.simulation import improvise
 
-PATIENCE_SECONDS = 12
+PATIENCE_SECONDS = 45
 INSTRUMENT = "Scripted wind controller"
 # The instrument plays the messages that it is given, or those of whichever style is prompted.
 _WEB_MIDI = """

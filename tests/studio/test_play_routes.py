@@ -1,7 +1,9 @@
 import socket
+import time
 
 import pytest
 from pythonosc.osc_message import OscMessage
+from stage_rig import device, jack_server
 from studio.rig import eventually
 
 import stilema
@@ -78,6 +80,18 @@ def test_only_the_leading_tab_is_heard_and_its_keys_are_let_go_when_it_closes(st
                 front.send_json({"kind": "midi", "message": message, "age": 0})
             assert next_event(behind, "midi")["message"] == [0x90, 60, 90]
         assert next_event(behind, "midi")["message"] == [0x80, 60, 0]
+
+
+def test_a_port_of_the_server_is_heard_and_its_loss_is_told(studio, stage, tmp_path):
+    with jack_server(tmp_path), studio.websocket_connect(EVENTS) as events:
+        with device("horn", sends=True) as horn:
+            (name,) = (port for port in studio.get("/api/stage/ports").json() if "horn" in port)
+            assert stage("port", name=name)["source"] == {"kind": "port", "name": name}
+            time.sleep(0.2)  # JACK makes a connection in its next cycle.
+            horn.send_message([0x90, 65, 90])
+            assert next_event(events, "midi")["message"] == [0x90, 65, 90]
+        assert "has gone" in next_event(events, "notice")["text"]
+        stage("source", kind="page")
 
 
 def test_a_file_is_judged_and_sent_as_osc_although_the_last_model_was_damaged(studio, stage):

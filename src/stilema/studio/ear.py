@@ -26,7 +26,6 @@ class Ear:
         self._broadcast = broadcast
         self._held = InstrumentState()
         self._sending = threading.Lock()
-        self._origin = time.monotonic()
         self._thread = threading.Thread(target=self._listen, daemon=True)
         self._thread.start()
 
@@ -49,6 +48,7 @@ class Ear:
 
     def _listen(self) -> None:
         with self.inputs:
+            self._origin = time.monotonic()
             self.listener.run(self.inputs, self._decided, on_message=self._heard)
 
     def _decided(self, decision: Decision) -> None:

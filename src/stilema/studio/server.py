@@ -30,6 +30,8 @@ def serve(folder: Path, *, port: int, on_ready: Callable[[str], object]) -> None
             timeout_graceful_shutdown=2,
         )
         sys.setswitchinterval(SWITCH_SECONDS)
+        # Python clears up after a cancelled job's processes, and need not report that it did.
+        os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
         on_ready(f"http://{LOOPBACK}:{listening.getsockname()[1]}/")
         uvicorn.Server(config).run([listening])
 

@@ -20,6 +20,7 @@ let webMidi = "asking";
 let leads = false;
 let lastDevice = null;
 let isOpen = false;
+let lampTimer;
 
 /** "keyboard", "improviser", "file", "port:NAME" or "device:NAME". */
 function currentInput() {
@@ -110,6 +111,12 @@ function devicesChanged() {
   showDock();
 }
 
+function flash() {
+  lamp.classList.add("lit");
+  clearTimeout(lampTimer);
+  lampTimer = setTimeout(() => lamp.classList.remove("lit"), 200);
+}
+
 function claim() {
   if (isShown() && document.hasFocus()) send("lead");
 }
@@ -130,7 +137,7 @@ export async function openInputs() {
 
 on("midi", ({ message }) => {
   if (!isShown()) return silence();
-  if (meaning(message).velocity) lamp.animate([{ background: "#22b07d" }, {}], 400);
+  if (meaning(message).velocity) flash();
   if (leads && stage.value.source.kind !== "page" && isSounded()) sound(message);
 });
 on("lead", (event) => {

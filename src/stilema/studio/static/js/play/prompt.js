@@ -1,6 +1,7 @@
 // The prompt of a recording, large enough to read from a music stand.
 import { button, h, redraw } from "../dom.js";
 import { on } from "../socket.js";
+import { counted } from "../words.js";
 import { keyboard, usesKeyboard } from "./inputs.js";
 import { roll } from "./roll.js";
 import { colourOf, nowSeconds, stage, stopRecording } from "./stage.js";
@@ -22,7 +23,7 @@ export function showPrompt() {
   const style = order[Math.max(number - 1, 0)];
   dialog.style.setProperty("--style", colourOf(style));
   dialog.style.setProperty("--letters", style.length);
-  count.replaceChildren(...(number ? [h("span.dot"), `Take ${number} of ${order.length}`] : [`${order.length} to record`]));
+  count.replaceChildren(...(number ? [h("span.dot"), `Take ${number} of ${order.length}`] : [`${counted(order.length, "take")} to record`]));
   redraw(word, [number, style], () => [h("p", number ? "Play" : "Get ready to play"), h("h1", style)]);
   next.textContent = !number ? "" : number < order.length ? `Next: ${order[number]}` : "Last one";
   help.replaceChildren(usesKeyboard() ? keyboard : "");

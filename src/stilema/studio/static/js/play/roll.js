@@ -36,13 +36,14 @@ export function forgetDecisions() {
 export function roll({ withDecisions, spanSeconds = SPAN_SECONDS, marked = () => 0 }) {
   const canvas = h("canvas.roll", { role: "img", "aria-label": "The notes just played" });
   const range = { low: 50, high: 50 + LEAST_KEYS };
-  let frame;
+  let timer;
+  // It moves a pixel at a time: drawing more often would only keep decisions waiting.
   const animate = () => {
-    draw(canvas, range, withDecisions, spanSeconds, marked());
-    frame = requestAnimationFrame(animate);
+    if (!document.hidden) draw(canvas, range, withDecisions, spanSeconds, marked());
+    timer = setTimeout(animate, Math.max((1000 * spanSeconds) / (canvas.clientWidth || 1000), 25));
   };
   new ResizeObserver(([{ contentRect }]) => {
-    cancelAnimationFrame(frame);
+    clearTimeout(timer);
     canvas.width = contentRect.width * devicePixelRatio;
     canvas.height = contentRect.height * devicePixelRatio;
     if (canvas.width) animate();
@@ -121,8 +122,8 @@ function drawNotes({ pen, paint, ink, x, width, now }, range, top, bottom, colou
     const keys = seen.map(({ key }) => key);
     const [low, high] = [Math.min(...keys) - 2, Math.max(...keys) + 2];
     const margin = Math.max(LEAST_KEYS - high + low, 0) / 2;
-    range.low += (low - margin - range.low) * 0.08;
-    range.high += (high + margin - range.high) * 0.08;
+    range.low += (low - margin - range.low) * 0.15;
+    range.high += (high + margin - range.high) * 0.15;
   }
   const step = (bottom - top) / (range.high - range.low);
   const y = (key) => bottom - (key - range.low) * step;
