@@ -2,9 +2,9 @@
 
 export class Refusal extends Error {}
 
-async function request(path, options) {
+async function request(path, options, unanswered = "The studio is not answering. Is it still running?") {
   const response = await fetch(path, options).catch(() => {
-    throw new Refusal("The studio is not answering. Is it still running?");
+    throw new Refusal(unanswered);
   });
   const answer = await response.json().catch(() => null);
   if (!response.ok) throw new Refusal(answer?.error ?? `The studio could not do that (error ${response.status}).`);
@@ -26,7 +26,8 @@ export async function upload(path, file, query = {}) {
   // A browser shows no reason when the server hangs up on an upload.
   if (file.size > workspace.limit) throw new Refusal(`${file.name}: a file may have ${workspace.limit / 1e6} MB`);
   const search = new URLSearchParams({ name: file.name, ...query });
-  return request(`/api/${path}?${search}`, { method: "POST", body: file });
+  const unanswered = `${file.name}: did not arrive; check that the file opens and that the studio is running`;
+  return request(`/api/${path}?${search}`, { method: "POST", body: file }, unanswered);
 }
 
 export function fileAddress(path) {

@@ -7,9 +7,12 @@ import { roll } from "./roll.js";
 import { colourOf, nowSeconds, stage, stopRecording } from "./stage.js";
 
 const [count, word, next, bar, clock, help] = [h("p"), h("div.word", { role: "alert" }), h("p.next"), h("span"), h("p.clock"), h("div")];
+const UNHEARD_SECONDS = 4;
+const unheard = h("p.unheard", { role: "alert", hidden: true }, "No notes are arriving. Stop, and check the input.");
+let heardAt = 0;
 // Space and Enter are easily brushed while playing, so the dialog takes the focus, not its button.
 const dialog = h("dialog.prompt", { "aria-label": "Recording", tabindex: -1, oncancel: stopRecording },
-  h("header", count, button(["Stop ", h("kbd", "Esc")], stopRecording)),
+  h("header", count, unheard, button(["Stop ", h("kbd", "Esc")], stopRecording)),
   word,
   h("div.timing", clock, h("div.time", bar), next),
   roll({ withDecisions: false, spanSeconds: 15 }),
@@ -39,7 +42,9 @@ function tick() {
   const left = Math.max(prompt.since + prompt.seconds - nowSeconds(), 0);
   bar.style.scale = `${1 - left / prompt.seconds} 1`;
   clock.textContent = `${Math.ceil(left)} s`;
+  unheard.hidden = heardAt > prompt.since || prompt.seconds - left < UNHEARD_SECONDS;
   requestAnimationFrame(tick);
 }
 
+on("midi", ({ at }) => (heardAt = at));
 on("close", () => dialog.close());
