@@ -8,7 +8,9 @@ from studio.rig import eventually
 
 import stilema
 from stilema.live.messages import midi_file
-from stilema.live.simulation import improvise
+from stilema.live.recognizer import Recognizer
+from stilema.live.simulation import improvise, write_simulated_takes
+from stilema.workflows.retraining import new_model_path
 
 EVENTS = "ws://127.0.0.1:8743/api/events"
 
@@ -80,6 +82,17 @@ def test_only_the_leading_tab_is_heard_and_its_keys_are_let_go_when_it_closes(st
                 front.send_json({"kind": "midi", "message": message, "age": 0})
             assert next_event(behind, "midi")["message"] == [0x90, 60, 90]
         assert next_event(behind, "midi")["message"] == [0x80, 60, 0]
+
+
+def test_hearing_goes_on_after_a_model_fails(studio, stage, monkeypatch):
+    takes = write_simulated_takes(stage.folder.parent / "failing", manners=["high", "low"], takes=2)
+    stilema.train(takes, method="linear").save(new_model_path(takes))
+    monkeypatch.setattr(Recognizer, "decide", None)
+    with studio.websocket_connect(EVENTS) as events:
+        stage("set", name="failing")
+        assert "set aside" in next_event(events, "notice")["text"]
+        events.send_json({"kind": "midi", "message": [0x90, 60, 90], "age": 0})
+        assert next_event(events, "midi")["message"] == [0x90, 60, 90]
 
 
 def test_a_port_of_the_server_is_heard_and_its_loss_is_told(studio, stage, tmp_path):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import threading
 import time
 from collections.abc import Sequence
@@ -14,6 +15,8 @@ from stilema.live.recognizer import Decision
 from stilema.music.tracker import CONTROL, NOTE_OFF, NOTE_ON, SUSTAIN
 from stilema.studio.broadcast import Broadcast
 from stilema.workflows.listening import Listener
+
+logger = logging.getLogger("stilema")
 
 
 class Ear:
@@ -49,7 +52,17 @@ class Ear:
     def _listen(self) -> None:
         with self.inputs:
             self._origin = time.monotonic()
-            self.listener.run(self.inputs, self._decided, on_message=self._heard)
+            try:
+                self._run()
+            except Exception:
+                # Whatever went wrong in deciding, the takes to come must still be recorded.
+                logger.exception("the model failed and was set aside; train again")
+                self.listener.recognizer = None
+                self._broadcast.send("stage")
+                self._run()
+
+    def _run(self) -> None:
+        self.listener.run(self.inputs, self._decided, on_message=self._heard)
 
     def _decided(self, decision: Decision) -> None:
         self._broadcast.send(

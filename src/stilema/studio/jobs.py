@@ -14,7 +14,7 @@ from stilema.studio.broadcast import Broadcast
 from stilema.studio.worker import Task, Worker
 from stilema.studio.workspace import Workspace
 
-PROGRESS_EVERY_SECONDS = 0.1
+PROGRESS_EVERY_SECONDS = 0.25
 
 
 @dataclass

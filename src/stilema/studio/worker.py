@@ -70,7 +70,7 @@ def _serve(pipe: Any, patient: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
         os.setpgid(0, 0)
-        os.nice(5 * patient)
+        os.nice(10 * patient)
     threading.Thread(target=_end_with_server, daemon=True).start()
     logging.getLogger("stilema").addHandler(logging.NullHandler())
     with suppress(EOFError, OSError), watching(lambda *step: pipe.send(("progress", step))):

@@ -16,8 +16,8 @@ document.getElementById("attribute").append(shelf, desk);
 const chooseScores = async () => addScores(await pick());
 
 export async function showAttribute() {
+  draw();
   if (route().job === "attribute") await library.refresh();
-  else draw();
 }
 
 export async function takeDropped(picked) {
