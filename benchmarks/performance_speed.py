@@ -42,8 +42,12 @@ def run(data: Path) -> list[Figure]:
     for name, (corpus, takes) in streams.items():
         for method in ("default", "bayes"):
             model = stilema.train(corpus, method=method)
-            slow = min(slow_decision_ms(model, takes) for _ in range(REPLAYS))
-            figures.append(Figure(f"{method} decision on {name}, 99th percentile", slow, "ms"))
+            replays = np.array([decision_ms(model, takes) for _ in range(REPLAYS)])
+            label = f"{method} decision on {name}, 99th percentile"
+            figures.append(Figure(label, np.percentile(replays, 99), "ms"))
+            # Other programs empty the caches at random moments, which rarely recur.
+            quiet = np.percentile(replays.min(axis=0), 99)
+            figures.append(Figure(f"{label} of each one's best of {REPLAYS}", quiet, "ms"))
     return figures + [feature_speed(data, task) for task in ("drums", "jazz-styles", "moods")]
 
 
@@ -51,7 +55,7 @@ def messages_of(entry: Entry) -> list[tuple[float, bytes]]:
     return list(read_midi_events(entry.path.read_bytes()).messages())
 
 
-def slow_decision_ms(model: Model, takes: Iterable[Iterable[tuple[float, Sequence[int]]]]) -> float:
+def decision_ms(model: Model, takes: Iterable[Iterable[tuple[float, Sequence[int]]]]) -> np.ndarray:
     """Processor time, which leaves out the turns that other programs take."""
     spent = []
     for messages in takes:
@@ -63,7 +67,7 @@ def slow_decision_ms(model: Model, takes: Iterable[Iterable[tuple[float, Sequenc
                 spent.append(time.thread_time() - began)
                 due += 1
             live.feed(seconds, message)
-    return 1000 * float(np.percentile(spent, 99))
+    return 1000 * np.array(spent)
 
 
 def feature_speed(data: Path, task: str) -> Figure:

@@ -1,7 +1,7 @@
-"""The default scorer: four learners on the same features, whose votes calibration then weighs.
+"""The default scorer: three learners on the same features, whose votes calibration then weighs.
 
-Ridge regression on windows is the steadiest. Ridge on whole takes finds what lasts through a take.
-Ridge on the broad measures alone needs the fewest takes. A network finds what depends on what.
+Ridge regression on windows is the steadiest, and leans on a second fit to the broad measures alone.
+Ridge on whole takes finds what lasts through a take. A network finds what depends on what.
 """
 
 from __future__ import annotations
@@ -17,6 +17,8 @@ from stilema.live.features import FAMILIES, summary
 # Standardized features are cut off here, so that one never seen in training cannot decide alone.
 LARGEST_DEVIATIONS = np.float32(6)
 WINDOW_PENALTY, TAKE_PENALTY, SUMMARY_PENALTY = 1.5, 1.5, 0.3
+SUMMARY_SHARE = 0.5
+LEARNERS = 3
 UNITS_PER_FOLD = 48
 STEPS_RANGE = (60, 600)
 WINDOWS_PER_STEP = 8
@@ -24,7 +26,7 @@ WINDOWS_PER_STEP = 8
 
 @dataclass(frozen=True, eq=False)
 class EnsembleScorer:
-    """`linear` is features × (the three ridges × styles); the rest is a `DropoutNetwork`."""
+    """`linear` is features × (the two ridges × styles); the rest is a `DropoutNetwork`."""
 
     centre: np.ndarray
     scale: np.ndarray
@@ -46,7 +48,7 @@ class EnsembleScorer:
         inputs = _standardized(training.features, centre, scale)
         training = training._replace(features=inputs)
         steps = int(np.clip(len(inputs) // WINDOWS_PER_STEP, *STEPS_RANGE))
-        held_out = np.empty((len(inputs), 4, training.ratings.shape[1]))
+        held_out = np.empty((len(inputs), LEARNERS, training.ratings.shape[1]))
         networks = []
         for seen, unseen in training.splits():
             weights, targets = _weights_and_targets(training, seen)
@@ -69,7 +71,7 @@ def _scores(
     inputs: np.ndarray, linear: np.ndarray, bias: np.ndarray, network: DropoutNetwork
 ) -> np.ndarray:
     scores = np.concatenate((inputs @ linear + bias, network.scores(inputs)), axis=1, dtype=float)
-    return scores.reshape(len(inputs), 4, -1)
+    return scores.reshape(len(inputs), LEARNERS, -1)
 
 
 def _scale(features: np.ndarray) -> np.ndarray:
@@ -108,9 +110,9 @@ def _ridges(training: TrainingSet, seen: np.ndarray) -> tuple[np.ndarray, np.nda
     take_means = np.array([take.mean(axis=0) for take in np.split(inputs, first[1:])])
     takes = _ridge(take_means, targets[first], np.add.reduceat(weights, first), TAKE_PENALTY)
     broad, broad_bias = _ridge(inputs[:, : summary.SIZE].copy(), targets, weights, SUMMARY_PENALTY)
-    broad = np.pad(broad, ((0, inputs.shape[1] - summary.SIZE), (0, 0)))
-    windows = _ridge(inputs, targets, weights, WINDOW_PENALTY)
-    return np.hstack((windows[0], takes[0], broad)), np.hstack((windows[1], takes[1], broad_bias))
+    windows, bias = _ridge(inputs, targets, weights, WINDOW_PENALTY)
+    windows[: summary.SIZE] += SUMMARY_SHARE * broad
+    return np.hstack((windows, takes[0])), np.hstack((bias + SUMMARY_SHARE * broad_bias, takes[1]))
 
 
 def _ridge(
