@@ -151,8 +151,11 @@ def test_a_scheduler_that_does_not_answer():
         assert "no Dask scheduler answers" in refusal(f"127.0.0.1:{deaf.getsockname()[1]}")
 
 
-def test_a_cluster_without_workers():
+def test_a_cluster_without_workers_and_its_dashboard_given_by_mistake():
     with local_cluster(0) as cluster:
+        dashboard = cluster.dashboard_link
+        assert "no Dask scheduler answers" in refusal(dashboard)
+        assert "no Dask scheduler answers" in refusal(dashboard.split("/")[2])
         assert "has no workers" in refusal(cluster.scheduler_address)
 
 

@@ -6,15 +6,17 @@ arguments to workers, where they die with the worker. Here every task carries it
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from importlib.metadata import version
 from typing import Any
 from weakref import WeakSet
 
 import dask
-from distributed import Client, Future, KilledWorker
+from distributed import Client, Future, KilledWorker, Security
+from distributed.comm import connect
 from joblib.parallel import AutoBatchingMixin, ParallelBackendBase
 
 from stilema.errors import InputError
@@ -29,6 +31,8 @@ def connected(address: str, timeout_seconds: float) -> Iterator[Client]:
     with ExitStack() as stack:
         stack.enter_context(dask.config.set(_SETTINGS))
         try:
+            with ThreadPoolExecutor(1) as thread:  # A notebook's own thread has a loop already.
+                thread.submit(asyncio.run, _knock(address, timeout_seconds)).result()
             client = Client(address, timeout=timeout_seconds, set_as_default=False)
         except (OSError, ValueError) as error:
             raise InputError(
@@ -47,6 +51,13 @@ def connected(address: str, timeout_seconds: float) -> Iterator[Client]:
             if theirs != ours:
                 raise InputError(f"the Dask worker {worker} lacks stilema {ours}; install it there")
         yield client
+
+
+async def _knock(address: str, timeout_seconds: float) -> None:
+    """A client given the dashboard's port or address would hang, whatever its timeout."""
+    async with asyncio.timeout(timeout_seconds):
+        connection = await connect(address, **Security().get_connection_args("client"))
+        await connection.close()
 
 
 class DaskBackend(AutoBatchingMixin, ParallelBackendBase):
