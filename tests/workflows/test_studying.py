@@ -64,5 +64,6 @@ def test_features_have_names_and_never_replace_the_manifest(tmp_path):
     rows = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
     assert [row["style"] for row in rows] == ["'=plain", "'=plain", "walking"]
     assert [float(row["notes"]) for row in rows] == [140, 140, 165]
-    quavers = next(name for name in rows[0] if name.startswith("line.value.rest.place:x1_0"))
-    assert float(rows[0][quavers]) > 0
+    # Of the 35 chords in 140 notes, all but the ten around a phrase end are as long as the last.
+    even = "chord.parts.company.pace:3_3_x1/3_3_x1"
+    assert float(rows[0][even]) == pytest.approx(1000 * 21 / 140)

@@ -20,9 +20,10 @@ RIDGE_PENALTY = 0.05
 RIDGE_FEATURES = 15_000
 # The dual form is quadratic in the cases, so larger corpora average the fits of several blocks.
 RIDGE_BLOCK_CASES = 1000
+CHUNK_ENTRIES = 250_000
 BATCH_CASES = 256
 EPOCHS = 2
-LEAST_STEPS = 24
+LEAST_STEPS = 48
 LEARNING_RATE = 200.0
 MOMENTUM = 0.8
 RARE = 0.006
@@ -100,5 +101,8 @@ def fit_logistic(
 
 
 def _mean_squares(features: csr_array) -> np.ndarray:
-    squares = type(features)((features.data**2, features.indices, features.indptr), features.shape)
-    return squares.T @ np.full(features.shape[0], 1 / features.shape[0], np.float32)
+    total = np.zeros(features.shape[1])
+    for first in range(0, features.nnz, CHUNK_ENTRIES):
+        chunk = slice(first, first + CHUNK_ENTRIES)
+        total += np.bincount(features.indices[chunk], features.data[chunk] ** 2, len(total))
+    return total / features.shape[0]

@@ -36,6 +36,8 @@ def _environment() -> "Environment":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(percent=percent, probability=probability, counted=counted, short_path=short_path)
+    environment.filters.update(
+        percent=percent, probability=probability, counted=counted, short_path=short_path
+    )
     environment.globals["style_colour"] = style_colour
     return environment

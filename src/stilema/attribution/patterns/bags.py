@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 PER_NOTES = 1000
 # A piece is cut into about this many stretches, within these bounds on their length.
 STRETCHES, STRETCH_NOTES = 8, (28, 48)
-PATTERNS_PER_VIEWPOINT = 850
+PATTERNS_PER_VIEWPOINT = 900
 # A vocabulary has long settled when this many keys have been seen.
 VOCABULARY_SAMPLE = 3_000_000
 
@@ -32,11 +32,20 @@ class Bag:
 
     keys: np.ndarray
     counts: np.ndarray
-    profile: np.ndarray
+    stored_profile: np.ndarray
     notes: int
     stretch_rows: np.ndarray
     stretch_profile: np.ndarray
     stretch_ends: np.ndarray
+
+    @property
+    def profile(self) -> np.ndarray:
+        """Stored in half precision, since a large corpus is mostly these."""
+        return self.stored_profile.astype(np.float32)
+
+    @property
+    def viewpoints_heard(self) -> int:
+        return 1 + np.count_nonzero(np.diff(viewpoint_of(self.keys)))
 
     @classmethod
     def of(cls, found: Occurrences, notes: int) -> Bag:
@@ -55,7 +64,7 @@ class Bag:
             _root_share(counts, viewpoint),
             notes,
             _compact(row),
-            _root_share(repeats, stretch << 7 | viewpoint[row]).astype(np.float16),
+            _root_share(repeats, stretch << 7 | viewpoint[row]),
             np.bincount(stretch, minlength=stretches).cumsum(),
         )
 
@@ -111,7 +120,7 @@ def count_matrix(bags: Sequence[Bag], vocabulary: np.ndarray) -> csr_array:
 
 
 def _root_share(counts: np.ndarray, total_of: np.ndarray) -> np.ndarray:
-    return np.sqrt(counts / np.bincount(total_of, counts)[total_of]).astype(np.float32)
+    return np.sqrt(counts / np.bincount(total_of, counts)[total_of]).astype(np.float16)
 
 
 def _compact(numbers: np.ndarray) -> np.ndarray:

@@ -1,7 +1,9 @@
 """A score as three streams of events: notes along lines, chords, and pairs of voices.
 
 Every attribute is a column of small whole numbers that stays the same when the piece is transposed
-or its note values are doubled. `viewpoints.py` combines them, and `words.py` says them.
+or its note values are doubled. None tells where a note stands in the bar: that says more about a
+piece's metre, and its editor, than about its composer.
+`viewpoints.py` combines them, and `words.py` says them.
 """
 
 from __future__ import annotations
@@ -67,18 +69,6 @@ class _Piece:
         self.pulse = harmony.beats.length_quarters[self.beat]
 
     @cached_property
-    def place(self) -> np.ndarray:
-        """Where each note begins: on a stressed or a weak beat, or where within one.
-
-        Downbeats get no place of their own, since the length of a bar is the editor's choice.
-        """
-        beats = self.harmony.beats
-        within = (self.score.onset_quarters - beats.onset_quarters[self.beat]) / self.pulse
-        twelfths = np.round(within * 12).astype(int) % 12
-        on_beat = 1 - beats.stressed[self.beat]
-        return np.where(twelfths, np.array([0, 6, 6, 3, 5, 6, 2, 6, 5, 4, 6, 6])[twelfths], on_beat)
-
-    @cached_property
     def scale_origin(self) -> int:
         """The first degree of the major scale that holds most notes, which needs no tonic."""
         from_tonic = np.bincount((self.pitch - self.harmony.key.tonic) % 12, minlength=12)
@@ -101,9 +91,7 @@ class _Piece:
             "size": _SIZES[self.step],
             "exit": np.where(following < 0, 9, _SIZES[self.step[following]]),
             "ratio": np.where(previous < 0, WIDEST_RATIO, _ratio(duration / duration[previous])),
-            "value": _ratio(duration / self.pulse),
             "rest": next_onset > score.release_quarters + TOLERANCE_QUARTERS,
-            "place": self.place,
             "syllable": (pitch - self.scale_origin) % 12,
             "part": np.where(self.lines.line == 0, 0, 1 + (score.staff == score.staff.max())),
             "role": at_top + 2 * at_bass,
@@ -203,7 +191,6 @@ class _Piece:
             "pace": np.where(breaks, WIDEST_RATIO, _pace(gaps)),
             "lower_syllable": (self.pitch[lower] - self.scale_origin) % 12,
             "on_bass": self.slices.bass[at] == self.pitch[lower],
-            "place": self.place[np.maximum(a, b)],
         }
         notes = np.c_[np.maximum(a, b), np.minimum(a, b)]
         return Stream(attributes, _runs(breaks), notes)

@@ -20,10 +20,10 @@ VIEWPOINT_SHIFT = 56
 _ATTRIBUTE_BITS = {
     1: "rest on_bass",
     2: "role part clash echo",
-    3: "place echo_lag parts company",
+    3: "echo_lag parts company",
     4: "size exit bass_size top_size upper_size lower_size syllable lower_syllable over_bass "
     "echo_shift outer interval",
-    5: "step bass_step top_step upper_step lower_step ratio pace value height",
+    5: "step bass_step top_step upper_step lower_step ratio pace height",
     6: "span distance",
     12: "sonority degrees doubled",
 }
@@ -42,17 +42,14 @@ _DEFAULTS: dict[str, list[tuple[Any, ...]]] = {
     ],
     "rhythm": [
         ("line", "ratio rest", 2, 4),
-        ("line", "value rest place", 2),
         ("chord", "parts company pace", 2),
     ],
     "figures": [
         ("line", "step ratio", 1, 2),
         ("line", "size ratio", 2, 3),
         ("line", "size ratio rest part", 1),
-        ("line", "size value role exit", 1),
     ],
     "dissonance": [
-        ("line", "size place clash exit", 1),
         ("line", "size ratio clash exit", 1, 2),
         ("line", "step over_bass", 1, 2),
         ("line", "size over_bass clash", 2),
@@ -72,7 +69,6 @@ _DEFAULTS: dict[str, list[tuple[Any, ...]]] = {
     ],
     "counterpoint": [
         ("pair", "upper_step lower_step interval", 1, 2),
-        ("pair", "upper_size lower_size interval on_bass place", 1),
         ("pair", "upper_size lower_size interval pace", 1, 2),
         ("pair", "interval lower_syllable", 2),
         ("pair", "distance on_bass", 1, 2),

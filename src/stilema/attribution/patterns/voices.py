@@ -6,10 +6,10 @@ each pattern's rate in a style with its rate in all styles.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -23,6 +23,9 @@ from stilema.attribution.patterns.bags import (
 )
 from stilema.learn.linear_folds import fit_logistic, fit_ridge
 from stilema.learn.method import Labels, State
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 MOST_STRETCHES = 8000
 SHRINKAGE = 0.05
@@ -85,27 +88,10 @@ def fit_voices(
     # Each inner fold's training set, and then everything.
     members = fold != np.r_[np.arange(folds), -2][:, None]
     vocabulary = common_keys(bags)
-    columns = [columns_of(bag.keys, vocabulary) for bag in bags]
-    counts = np.zeros((folds + 1, styles, len(vocabulary) + 1), np.float32)
-    for bag, column, style, own_fold in zip(bags, columns, labels.style, fold, strict=True):
-        counts[own_fold, style][column] += bag.counts
-    total = counts.sum(axis=0)[:, :-1].T
-    pieces = sparse_rows(
-        ((c, bag.profile, [len(c)]) for c, bag in zip(columns, bags, strict=True)),
-        most=sum(map(len, columns)),
-        width=len(vocabulary),
-    )
     sample = _stretch_sample(bags, labels, seed)
     owner = np.repeat(sample, [len(bags[row].stretch_ends) for row in sample])
-    stretches = sparse_rows(
-        (
-            (columns[row].take(bag.stretch_rows), bag.stretch_profile, bag.stretch_ends)
-            for row, bag in zip(sample, map(bags.__getitem__, sample), strict=True)
-        ),
-        most=sum(len(bags[row].stretch_rows) for row in sample),
-        width=len(vocabulary),
-    )
-    del columns
+    pieces, stretches, counts = _matrices(bags, labels, fold, vocabulary, sample)
+    total = counts.sum(axis=0).T
     ridge, offsets = fit_ridge(pieces, labels.style, members, styles)
     # The mean of the inner folds' regressions is as good as a further one, and costs nothing.
     logistic = fit_logistic(
@@ -116,7 +102,7 @@ def fit_voices(
     stretch_scores = np.zeros((len(owner), 3, styles))
     coverage = np.zeros((len(bags), styles))
     for k in range(folds):
-        seen = total - counts[k, :, :-1].T
+        seen = total - counts[k].T
         counted = _count_weights(vocabulary, seen)
         weights = np.hstack([ridge[:, k], logistic[:, k], counted], dtype=np.float32)
         for matrix, scores, rows in (
@@ -144,9 +130,39 @@ def fit_voices(
     )
 
 
+def _matrices(
+    bags: Sequence[Bag],
+    labels: Labels,
+    fold: np.ndarray,
+    vocabulary: np.ndarray,
+    sample: np.ndarray,
+) -> tuple[csr_array, csr_array, np.ndarray]:
+    """The profiles of all pieces and of the sample's stretches; counts by fold, style and pattern."""
+    # The spare last fold and last pattern take what is numbered -1.
+    counts = np.zeros((fold.max() + 2, labels.style_count, len(vocabulary) + 1), np.float32)
+    sampled: dict[int, Any] = dict.fromkeys(sample.tolist())
+
+    def piece_rows() -> Iterator[tuple[np.ndarray, np.ndarray, list[int]]]:
+        for row, bag in enumerate(bags):
+            columns = columns_of(bag.keys, vocabulary)
+            counts[fold[row], labels.style[row]][columns] += bag.counts
+            if row in sampled:
+                sampled[row] = columns
+            yield columns, bag.stored_profile, [len(columns)]
+
+    width = len(vocabulary)
+    pieces = sparse_rows(piece_rows(), most=sum(len(bag.keys) for bag in bags), width=width)
+    stretch_rows = (
+        (columns.take(bags[row].stretch_rows), bags[row].stretch_profile, bags[row].stretch_ends)
+        for row, columns in sampled.items()
+    )
+    most = sum(len(bags[row].stretch_rows) for row in sampled)
+    return pieces, sparse_rows(stretch_rows, most=most, width=width), counts[..., :-1]
+
+
 def _coverage(known: np.ndarray, bag: Bag) -> np.ndarray:
     """The log-odds that a pattern of the piece is among a style's common ones."""
-    share = np.clip(known / (bag.profile @ bag.profile), 1e-3, 1 - 1e-3)
+    share = np.clip(known / bag.viewpoints_heard, 1e-3, 1 - 1e-3)
     return np.log(share / (1 - share))
 
 

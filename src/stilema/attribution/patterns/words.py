@@ -26,10 +26,6 @@ _SIZES = _listed(
     "rises a step|rises a third|rises a fourth or fifth|rises a sixth or more|enters|holds"
 )
 _RATIOS = _listed("1/10|1/8|1/6|1/5|1/4|1/3|3/8|1/2|2/3|3/4|1|4/3|3/2|2|8/3|3|4|5|6|8|10")
-_PLACES = _listed(
-    "on a stressed beat|on a weak beat|halfway through a beat|"
-    "a quarter into a beat|three quarters into a beat|on a triplet|off the beat"
-)
 _SYLLABLES = _listed("do|do♯|re|mi♭|mi|fa|fa♯|sol|sol♯|la|si♭|si")
 _FIGURES = _listed("1|♭2|2|♭3|3|4|♯4|5|♭6|6|♭7|7")
 _LAGS = _listed("within the beat|1 beat|2 beats|3-4 beats|5-8 beats|9-16 beats|17-64 beats|long")
@@ -94,9 +90,7 @@ _WORDS: dict[str, Callable[[int], str]] = {
     "size": _SIZES.__getitem__,
     "exit": lambda size: "then stops" if size == 9 else f"then {_SIZES[size]}",
     "ratio": lambda ratio: f"to a note {_length(ratio)}",
-    "value": lambda ratio: f"lasting {_RATIOS[ratio]} beat{'s' * (ratio > WIDEST_RATIO)}",
     "rest": ["", "before a rest"].__getitem__,
-    "place": _PLACES.__getitem__,
     "syllable": lambda degree: f"to {_SYLLABLES[degree]}",
     "role": ["inside the texture", "on top", "in the bass", "alone"].__getitem__,
     "part": ["in the top part", "in a middle part", "on the lowest staff"].__getitem__,
@@ -141,7 +135,6 @@ _WORDS: dict[str, Callable[[int], str]] = {
 # How a sentence opens when the viewpoint's first attribute has no subject of its own.
 _OPENINGS = {
     "ratio": "moves ",
-    "value": "has a note ",
     "sonority": "the voices move, ",
     "degrees": "the voices move, ",
     "interval": "they move, ",
@@ -178,7 +171,7 @@ def _short(name: str, value: int) -> str:
         return {NO_STEP: "enter", HELD: "hold"}.get(value, f"{value - WIDEST_STEP:+}")
     if name.endswith(("size", "exit")):
         return _listed("d6|d4|d3|d2|same|u2|u3|u4|u6|enter|hold")[value]
-    if name in ("ratio", "value", "pace"):
+    if name in ("ratio", "pace"):
         return "x" + _RATIOS[value].replace("/", ":")
     if name in ("sonority", "degrees", "doubled"):
         members = _members(value << 1 | 1 if name == "sonority" else value)
