@@ -24,6 +24,14 @@ FORMAT_VERSION = 1
 MAX_BYTES = 1_000_000_000
 BUILT_IN_FOLDER = Path(__file__).parents[1] / "models"
 EXTENSION = ".stilema"
+_MALFORMED = (
+    safetensors.SafetensorError,
+    AttributeError,
+    LookupError,
+    RecursionError,
+    TypeError,
+    ValueError,
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -111,39 +119,42 @@ def load_model(source: str | Path | Model) -> Model:
             )
         path = BUILT_IN_FOLDER / f"{str(source).lower()}{EXTENSION}"
     with blaming(source):
-        header, arrays = _read(path)
-        state = State(arrays, header["settings"])
-        name, method = choose_method(header["kind"], header["method"], **header["options"])
-        prints = state.within("fingerprints").arrays
-        return Model(
-            header["kind"],
-            name,
-            method,
-            method.restore(state.within("classifier")),
-            header["styles"],
-            arrays["trained_styles"],
-            Fingerprints(**prints) if prints else None,
-            header["seed"],
-            header["credit"],
-        )
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"larger than the {MAX_BYTES // 10**9} GB that a model may have")
+        try:
+            return _restored(*_read(path))
+        except InputError:
+            raise
+        except _MALFORMED as error:
+            raise InputError("not a whole stilema model; make one with 'stilema train'") from error
 
 
 def _read(path: Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"larger than the {MAX_BYTES // 10**9} GB that a model may have")
-    try:
-        with safetensors.safe_open(path, framework="numpy") as file:
-            header = json.loads(file.metadata()["stilema"])
-            if header["format_version"] > FORMAT_VERSION:
-                raise InputError("made by a later stilema; upgrade to open it")
-            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        if header.pop("checksum") != _checksum(arrays, header):
-            raise InputError("the model is damaged; copy or train it again")
-    except InputError:
-        raise
-    except (safetensors.SafetensorError, KeyError, TypeError, ValueError, RecursionError) as error:
-        raise InputError("not a whole stilema model; make one with 'stilema train'") from error
+    with safetensors.safe_open(path, framework="numpy") as file:
+        header = json.loads(file.metadata()["stilema"])
+        if header["format_version"] > FORMAT_VERSION:
+            raise InputError("made by a later stilema; upgrade to open it")
+        arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    if header.pop("checksum") != _checksum(arrays, header):
+        raise InputError("the model is damaged; copy or train it again")
     return header, arrays
+
+
+def _restored(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
+    state = State(arrays, header["settings"])
+    name, method = choose_method(header["kind"], header["method"], **header["options"])
+    prints = state.within("fingerprints").arrays
+    return Model(
+        header["kind"],
+        name,
+        method,
+        method.restore(state.within("classifier")),
+        header["styles"],
+        arrays["trained_styles"],
+        Fingerprints(**prints) if prints else None,
+        header["seed"],
+        header["credit"],
+    )
 
 
 def _checksum(arrays: dict[str, np.ndarray], header: dict[str, Any]) -> int:

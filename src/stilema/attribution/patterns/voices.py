@@ -137,7 +137,7 @@ def _matrices(
     vocabulary: np.ndarray,
     sample: np.ndarray,
 ) -> tuple[csr_array, csr_array, np.ndarray]:
-    """The profiles of all pieces and of the sample's stretches; counts by fold, style and pattern."""
+    """The profiles of all pieces and of sampled stretches; counts by fold, style and pattern."""
     # The spare last fold and last pattern take what is numbered -1.
     counts = np.zeros((fold.max() + 2, labels.style_count, len(vocabulary) + 1), np.float32)
     sampled: dict[int, Any] = dict.fromkeys(sample.tolist())

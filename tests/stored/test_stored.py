@@ -1,0 +1,45 @@
+"""Models and takes of each released format, with the answers that they must keep giving.
+
+Never remake these files. A new format version gets a new folder beside the old ones.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import stilema
+from stilema.workflows.methods import METHODS
+from stilema.workflows.model import FORMAT_VERSION
+
+HERE = Path(__file__).parent
+MODELS = sorted(HERE.glob("version-*/*.stilema"))
+
+
+def test_every_method_is_stored_in_the_current_format():
+    stored = {path.stem for path in MODELS if path.parent.name == f"version-{FORMAT_VERSION}"}
+    assert stored == {name for names in METHODS.values() for name in names}
+
+
+@pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_a_stored_model_keeps_its_answers(path):
+    for answer in json.loads((path.parent / "answers.json").read_text())[path.stem]:
+        (found,) = stilema.classify(path, path.parent / answer["file"])
+        assert (found.verdict, found.trained_as) == (answer["verdict"], answer["trained_as"])
+        assert found.probabilities == pytest.approx(answer["probabilities"], rel=1e-3)
+
+
+@pytest.mark.parametrize("takes", sorted(HERE.glob("version-*/takes")), ids=lambda p: p.parent.name)
+def test_stored_takes_open_whole_even_without_their_manifest(takes, tmp_path):
+    expected = json.loads((takes.parent / "answers.json").read_text())["takes"]
+
+    def contents(folder):
+        pieces = stilema.load_corpus(folder).pieces
+        return sorted([p.entry.style, len(p.music), list(p.music.kept_seconds)] for p in pieces)
+
+    assert contents(takes) == expected
+    assert stilema.load_corpus(takes).labels.ratings.tolist().count([1, 0.25]) == 1
+    shutil.copytree(takes, tmp_path / "takes", ignore=shutil.ignore_patterns("*.csv"))
+    stilema.TakeFolder(tmp_path / "takes").prepare()
+    assert contents(tmp_path / "takes") == expected
