@@ -80,7 +80,11 @@ class DropoutNetwork(NamedTuple):
         )
 
     def scores(self, inputs: np.ndarray) -> np.ndarray:
-        units = np.maximum(inputs @ self.hidden + self.hidden_bias, 0)
+        # BLAS would wake its threads for a single row too, which on a busy machine takes 5 ms.
+        net = (
+            inputs @ self.hidden if len(inputs) > 1 else np.einsum("ni,iu->nu", inputs, self.hidden)
+        )
+        units = np.maximum(net + self.hidden_bias, 0)
         return units @ self.output + self.output_bias
 
     def _gradients(

@@ -108,7 +108,9 @@ class Score:
     given_chords: GivenChords | None = None
 
     def __post_init__(self) -> None:
-        columns = {name: np.asarray(getattr(self, name), t) for name, t in NOTE_COLUMNS.items()}
+        columns: dict[str, np.ndarray] = {
+            name: np.asarray(getattr(self, name), t) for name, t in NOTE_COLUMNS.items()
+        }
         columns["onset_quarters"] = np.round(columns["onset_quarters"], 9)
         order = np.lexsort((-columns["pitch"], columns["voice"], columns["onset_quarters"]))
         for name, column in columns.items():

@@ -12,6 +12,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+from threadpoolctl import threadpool_limits
+
 from stilema.errors import InputError
 from stilema.progress import track
 
@@ -74,13 +76,13 @@ def map_files(
                 yield from _spread(partial(_in_folder, Path.cwd(), work), items[done + 1 :], "loky")
                 return
 
-    return _gathered(outcomes(), label, len(items))
+    # The arrays of one file are too small for BLAS threads, which would only spin.
+    with threadpool_limits(1):
+        return _gathered(outcomes(), label, len(items))
 
 
 def map_folds(work: Callable[[Item], Outcome], items: Sequence[Item], label: str) -> list[Outcome]:
     """Do a few large array jobs in threads, which share the examples instead of copying them."""
-    from threadpoolctl import threadpool_limits
-
     backend = _new_cluster_backend.get()
     with threadpool_limits(1):
         outcomes = _spread(work, items, backend() if backend else "threading")

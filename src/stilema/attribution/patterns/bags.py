@@ -45,7 +45,7 @@ class Bag:
 
     @property
     def viewpoints_heard(self) -> int:
-        return 1 + np.count_nonzero(np.diff(viewpoint_of(self.keys)))
+        return 1 + int(np.count_nonzero(np.diff(viewpoint_of(self.keys))))
 
     @classmethod
     def of(cls, found: Occurrences, notes: int) -> Bag:
