@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from tests.studio import rig
 
 STYLES = ("lyrical", "frantic")
 CHORALES = 9
-DECISIONS = 40
+DECISIONS = 60
 # A frame is on the screen once the task that follows its animation callbacks runs.
 _STOPWATCHES = """() => {
   const painted = (note) => requestAnimationFrame(() => setTimeout(note));
@@ -84,9 +85,14 @@ def punctuality(page, server, data):
     idle, busy = lateness(training=False), lateness(training=True)
     page.request.post(f"{server.address}api/jobs/cancel", data={"folder": "corpora/chorales"})
     rig.play(page, [])
+    nearly_latest = partial(np.percentile, q=95)
     return [
         Figure(f"decision on screen while training, {name}", of(busy), "ms", "idle", of(idle))
-        for name, of in [("median", np.median), ("latest", np.max)]
+        for name, of in [
+            ("median", np.median),
+            ("95th percentile", nearly_latest),
+            ("latest", np.max),
+        ]
     ]
 
 

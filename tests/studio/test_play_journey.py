@@ -93,7 +93,7 @@ def test_a_take_in_progress_survives_whatever_interrupts_it(server, window):
         page.evaluate("localStorage.seconds = 3")
         before = set(folder.glob("*.mid"))
         button(page, "Record one take of calm").click()
-        expect(page.locator(".prompt")).to_contain_text("Take 1 of 1")
+        expect(page.get_by_text("Take 1 of 1")).to_be_visible()
         if key:
             page.keyboard.press(key)
         else:
