@@ -143,7 +143,9 @@ def test_tiny_corpora_train_and_claim_little(method, pieces):
 
 
 @pytest.mark.parametrize("method", [None, "harmonet"])
-@pytest.mark.parametrize("text", ["4c", "4c 4d", "8r 16c 1r 4d", "0c,0e", "*M5/8 8c =1 12d 12e"])
+@pytest.mark.parametrize(
+    "text", ["4c", "4c 4d", "4cc " * 40, "8r 16c 1r 4d", "0c,0e", "*M5/8 8c =1 12d 12e"]
+)
 def test_scraps_of_music_get_an_answer_and_a_report(text, method):
     score = kern(*text.split()) if "," in text else melody(text)
     found = stilema.explain("chorales", score, method=method)

@@ -23,6 +23,7 @@ import stilema
 from stilema.cli.stage import demo_live
 from stilema.formats.corpus import list_corpus
 from stilema.formats.midi import read_midi_events
+from stilema.learn.calibration import softmax
 from stilema.live.messages import midi_file
 from stilema.live.simulation import improvise, improvise_in_turn, write_simulated_takes
 
@@ -73,7 +74,7 @@ def test_decisions_fall_on_the_windows_of_the_file(model_file, tmp_path):
 def test_a_replay_without_steadying_equals_batch_scoring(model_file, solo):
     model = stilema.load_model(model_file)
     example = model.method.prepare(events_of(solo).performance())
-    batch = model.classifier.judge_windows(example.features).probabilities
+    batch = softmax(model.classifier.judge_windows(example.features).logits)
     live = decisions_of(model, solo, steady=False)
     assert [d.time_seconds - 5 for d in live] == pytest.approx(example.start_seconds.tolist())
     assert np.array([list(d.probabilities.values()) for d in live]) == pytest.approx(batch)

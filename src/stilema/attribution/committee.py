@@ -32,6 +32,8 @@ SHARES = np.array([0.5, 1.0, 0.25, 0.1])
 PULL_TO_SHARES = 2.0
 USUAL_DEVIATIONS = 1.7
 FAMILIAR_DEVIATIONS = 3.3
+# Nothing was calibrated on music with much fewer distinct patterns than a stretch has.
+LEAST_VARIETY = 0.7
 
 
 class Example(NamedTuple):
@@ -43,7 +45,8 @@ class Example(NamedTuple):
 class CommitteeClassifier:
     """`short` is calibrated on stretches and `long` on whole pieces, of these usual `lengths`.
 
-    `familiar` bounds how little of a piece a style may know; `usual`, how weakly it may claim it.
+    `familiar` bounds how little of a piece a style may know; `usual`, how weakly it may claim it;
+    and `least_patterns`, how little variety it may have for a sure verdict.
     """
 
     viewpoints: Sequence[Viewpoint]
@@ -52,6 +55,7 @@ class CommitteeClassifier:
     short: Calibration
     long: Calibration
     lengths: Sequence[float]
+    least_patterns: float
     familiar: Familiarity
     usual: Familiarity
     full_experts: Callable[[], Experts]
@@ -68,7 +72,8 @@ class CommitteeClassifier:
         probabilities = softmax(self.calibration(bag.notes).logits(np.r_[scores, harmonic[None]]))
         usual = self.usual.accepts(scores[RIDGE], bag.notes)
         familiar = self.familiar.accepts(coverage, bag.notes)
-        return Judgement(probabilities, familiar, ambiguous=not usual[probabilities.argmax()])
+        trusted = usual[probabilities.argmax()] and len(bag.keys) >= self.least_patterns
+        return Judgement(probabilities, familiar, ambiguous=not trusted)
 
     def calibration(self, notes: int) -> Calibration:
         way = np.interp(np.log(notes), np.log(self.lengths), [0, 1])
@@ -107,7 +112,7 @@ class CommitteeClassifier:
             voting_experts=self.voting_experts.state(with_tallies=False),
             short=self.short.state(),
             long=self.long.state(),
-            lengths=State({}, {"notes": self.lengths}),
+            lengths=State({}, {"notes": self.lengths, "least_patterns": self.least_patterns}),
             familiar=self.familiar.state(),
             usual=self.usual.state(),
             experts=self.experts.state(),
@@ -148,7 +153,8 @@ class Committee:
             )
 
         truth, notes = labels.style[pieces.piece], np.array([bag.notes for bag in bags])
-        stretch_notes = float(notes.sum() / sum(len(bag.stretch_ends) for bag in bags))
+        stretch_count = sum(len(bag.stretch_ends) for bag in bags)
+        stretch_notes = float(notes.sum() / stretch_count)
         tested_notes = notes[pieces.piece]
         # The ridge aims at a fixed score for its own style, whatever the rivals get.
         claims = pieces.scores[:, RIDGE]
@@ -161,6 +167,7 @@ class Committee:
             ),
             calibrated(pieces.scores, whole, pieces.piece),
             [stretch_notes, max(float(np.median(notes)), stretch_notes + 1)],
+            LEAST_VARIETY * sum(len(bag.stretch_rows) for bag in bags) / stretch_count,
             Familiarity.fit(coverage, truth, tested_notes, deviations=FAMILIAR_DEVIATIONS),
             Familiarity.fit(claims, truth, tested_notes, deviations=USUAL_DEVIATIONS),
             cache(partial(Experts.fit, contexts, labels, Training(), seed=seed)),
@@ -174,6 +181,7 @@ class Committee:
             Calibration.restore(state.within("short")),
             Calibration.restore(state.within("long")),
             state.settings["lengths"]["notes"],
+            state.settings["lengths"]["least_patterns"],
             Familiarity.restore(state.within("familiar")),
             Familiarity.restore(state.within("usual")),
             cache(partial(Experts.restore, state.within("experts"))),

@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from stilema.attribution.contexts import Contexts, contexts_of
+from stilema.attribution.contexts import HARMONIES, Contexts, contexts_of
 from stilema.attribution.evidence import Evidence
-from stilema.attribution.experts import MODES, Experts, Training
+from stilema.attribution.experts import MODES, Experts, Training, distinct_rows
 from stilema.learn.calibration import Calibration, softmax
 from stilema.learn.familiarity import Familiarity
 from stilema.learn.folds import inner_folds, splits
@@ -20,6 +20,8 @@ from stilema.music.score import Score
 from stilema.theory.harmony import Harmony, analyse
 
 TYPICAL_BEATS = 50
+# A scrap, or one chord repeated, is no ground for a sure verdict.
+LEAST_CONTEXTS = 12
 INNER_FOLDS = 2
 # The experts that only serve calibration stop early, which halves the time of training.
 INNER_TRAINING = Training(hidden=32, epochs=30)
@@ -42,7 +44,8 @@ class HarmonetClassifier:
             "minor": example.minor,
         }
         familiar = self.familiarity.accepts(fit, len(example))
-        return Judgement(probabilities, familiar, details=details)
+        too_plain = len(distinct_rows(example.features[:, : HARMONIES.stop])[0]) < LEAST_CONTEXTS
+        return Judgement(probabilities, familiar, too_plain, details)
 
     def evidence(self, harmony: Harmony) -> Evidence:
         piece = contexts_of(harmony)

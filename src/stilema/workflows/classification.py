@@ -63,7 +63,7 @@ class Classification(Result):
         if self.verdict == "unlike_any":
             return "The probabilities only rank candidates that all fit badly."
         if not self.resembles_likeliest:
-            return f"It is nearest to {self.likeliest}, but unusual for that style."
+            return f"It is nearest to {self.likeliest}, but too short or too unusual to be sure."
         if self.verdict == "unsure":
             return "No style is far enough ahead of the others."
         return "The evidence is clear among these candidates; it says nothing about others."
@@ -168,5 +168,7 @@ def conclude(
         verdict = "unsure"
     names = [model.styles[index] for index in chosen]
     probabilities = dict(zip(names, judgement.probabilities.tolist(), strict=True))
-    resembles = bool(judgement.familiar[judgement.probabilities.argmax()])
+    # A method for performances calls ambiguous what lies between two styles, not outside one.
+    atypical = judgement.ambiguous and model.kind == "score"
+    resembles = bool(judgement.familiar[judgement.probabilities.argmax()]) and not atypical
     return Classification(piece.name, verdict, probabilities, resembles, trained_as)

@@ -43,10 +43,6 @@ class Bag:
         """Stored in half precision, since a large corpus is mostly these."""
         return self.stored_profile.astype(np.float32)
 
-    @property
-    def viewpoints_heard(self) -> int:
-        return 1 + int(np.count_nonzero(np.diff(viewpoint_of(self.keys))))
-
     @classmethod
     def of(cls, found: Occurrences, notes: int) -> Bag:
         keys, rows, counts = np.unique(found.key, return_inverse=True, return_counts=True)
@@ -71,6 +67,10 @@ class Bag:
 
 def viewpoint_of(keys: Any) -> Any:
     return keys >> VIEWPOINT_SHIFT
+
+
+def viewpoints_in(sorted_keys: np.ndarray) -> int:
+    return 1 + int(np.count_nonzero(np.diff(viewpoint_of(sorted_keys))))
 
 
 def common_keys(bags: Sequence[Bag], *, per_viewpoint: int = PATTERNS_PER_VIEWPOINT) -> np.ndarray:

@@ -20,6 +20,7 @@ from stilema.attribution.patterns.bags import (
     common_keys,
     sparse_rows,
     viewpoint_of,
+    viewpoints_in,
 )
 from stilema.learn.linear_folds import fit_logistic, fit_ridge
 from stilema.learn.method import Labels, State
@@ -58,6 +59,10 @@ class Voices:
         weights = np.concatenate([self.learned, counted[:, None]], axis=1, dtype=np.float32)
         return np.concatenate([weights, np.zeros_like(weights[:1])])
 
+    @cached_property
+    def viewpoints(self) -> int:
+        return viewpoints_in(self.vocabulary)
+
     @property
     def offsets(self) -> np.ndarray:
         return np.r_[self.ridge_offsets[None], np.zeros((2, len(self.notes)))]
@@ -67,7 +72,9 @@ class Voices:
         columns = columns_of(bag.keys, self.vocabulary)
         scores = np.tensordot(bag.profile, self.weights.take(columns, axis=0), 1) + self.offsets
         known = columns >= 0
-        return scores, _coverage(bag.profile[known] ** 2 @ (self.rates[columns[known]] > 0), bag)
+        return scores, _coverage(
+            bag.profile[known] ** 2 @ (self.rates[columns[known]] > 0), bag, self.viewpoints
+        )
 
     def state(self) -> State:
         return State({name: getattr(self, name) for name in self.__dataclass_fields__}, {})
@@ -126,7 +133,10 @@ def fit_voices(
         voices,
         HeldOut(tested, piece_scores[tested]),
         HeldOut(owner[tested_stretches], stretch_scores[tested_stretches]),
-        np.reshape([_coverage(coverage[row], bags[row]) for row in tested.tolist()], (-1, styles)),
+        np.reshape(
+            [_coverage(coverage[row], bags[row], voices.viewpoints) for row in tested.tolist()],
+            (-1, styles),
+        ),
     )
 
 
@@ -160,9 +170,12 @@ def _matrices(
     return pieces, sparse_rows(stretch_rows, most=most, width=width), counts[..., :-1]
 
 
-def _coverage(known: np.ndarray, bag: Bag) -> np.ndarray:
-    """The log-odds that a pattern of the piece is among a style's common ones."""
-    share = np.clip(known / bag.viewpoints_heard, 1e-3, 1 - 1e-3)
+def _coverage(known: np.ndarray, bag: Bag, viewpoints: int) -> np.ndarray:
+    """The log-odds that a pattern of the piece is among a style's common ones.
+
+    A viewpoint that finds nothing, as counterpoint in a single line, counts as unknown.
+    """
+    share = np.clip(known / max(viewpoints_in(bag.keys), viewpoints), 1e-3, 1 - 1e-3)
     return np.log(share / (1 - share))
 
 
