@@ -6,6 +6,7 @@ from made_up_chorales import STYLES, chorale, corpus, model
 from notation_samples import kern, melody
 
 import stilema
+from stilema.attribution.patterns.bags import Columns
 from stilema.attribution.patterns.streams import streams_of
 from stilema.attribution.patterns.viewpoints import BITS, Occurrences, Viewpoint, default_viewpoints
 from stilema.attribution.patterns.words import pattern_name, pattern_words
@@ -166,3 +167,11 @@ def test_any_grouping_trains(method, seed):
     # The harmonic experts cannot hear a walking bass: its chords are those of the plain style.
     heard = {"walking"} if method == "committee" else {"walking", "plain"}
     assert stilema.classify(trained, chorale("walking", seed=40))[0].likeliest in heard
+
+
+def test_hashed_lookup_equals_bisection():
+    rng = np.random.default_rng(0)
+    vocabulary = np.unique(rng.integers(1 << 62, size=40_000))
+    keys = np.r_[vocabulary, rng.integers(1 << 62, size=40_000), 0, np.iinfo(np.int64).max]
+    expected = np.r_[np.arange(len(vocabulary)), np.full(40_002, -1)]
+    np.testing.assert_array_equal(Columns(vocabulary)(keys), expected)

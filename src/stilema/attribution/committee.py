@@ -12,7 +12,7 @@ import numpy as np
 from stilema.attribution.contexts import Contexts, contexts_of
 from stilema.attribution.evidence import Evidence
 from stilema.attribution.experts import Experts, Training
-from stilema.attribution.patterns.bags import Bag, columns_of
+from stilema.attribution.patterns.bags import Bag
 from stilema.attribution.patterns.streams import streams_of
 from stilema.attribution.patterns.viewpoints import Occurrences, Viewpoint, default_viewpoints
 from stilema.attribution.patterns.voices import Voices, fit_voices
@@ -26,7 +26,7 @@ from stilema.theory.harmony import Harmony, analyse
 INNER_FOLDS = 4
 RIDGE = 0
 # The experts vote in the paper's quick two-layer form. Rules and harmony use the full one.
-VOTING_EXPERTS = Training(hidden=0, epochs=10, decay=3.0, most_beats=600)
+VOTING_EXPERTS = Training(hidden=0, epochs=8, decay=3.0, most_beats=400)
 # The say of the ridge, the logistic regression, the counts and the experts before any evidence.
 SHARES = np.array([0.5, 1.0, 0.25, 0.1])
 PULL_TO_SHARES = 2.0
@@ -86,7 +86,7 @@ class CommitteeClassifier:
 
     def pattern_evidence(self, bag: Bag) -> np.ndarray:
         """Keys × styles: the calibrated evidence of all of each pattern's occurrences."""
-        weights = self.voices.weights[columns_of(bag.keys, self.voices.vocabulary)]
+        weights = self.voices.weights[self.voices.columns_of(bag.keys)]
         # The ridge's offsets only say what an average pattern is worth, so all patterns share them.
         weights = weights + self.voices.offsets / bag.profile.sum()
         return self.calibration(bag.notes).scale[:-1] @ weights * bag.profile[:, None]

@@ -8,7 +8,7 @@ import numpy as np
 
 from stilema.attribution.committee import CommitteeClassifier
 from stilema.attribution.evidence import Passage, Rule
-from stilema.attribution.patterns.bags import Bag, columns_of, viewpoint_of
+from stilema.attribution.patterns.bags import Bag, viewpoint_of
 from stilema.attribution.patterns.streams import streams_of
 from stilema.attribution.patterns.viewpoints import Occurrences, notes_of
 from stilema.attribution.patterns.words import pattern_name, pattern_words
@@ -35,7 +35,7 @@ def pattern_rules(
     found = Occurrences.of(streams, viewpoints)
     bag = Bag.of(found, len(harmony.score))
     evidence = classifier.pattern_evidence(bag)[:, chosen]
-    columns = columns_of(bag.keys, classifier.voices.vocabulary)
+    columns = classifier.voices.columns_of(bag.keys)
     rates = classifier.voices.rates[columns][:, chosen].astype(float) * (columns >= 0)[:, None]
     beat = harmony.beats.index_at(harmony.score.onset_quarters)
     rules: list[Rule] = []

@@ -16,7 +16,7 @@ import numpy as np
 from stilema.attribution.patterns.bags import (
     PER_NOTES,
     Bag,
-    columns_of,
+    Columns,
     common_keys,
     sparse_rows,
     viewpoint_of,
@@ -60,8 +60,16 @@ class Voices:
         return np.concatenate([weights, np.zeros_like(weights[:1])])
 
     @cached_property
+    def columns_of(self) -> Columns:
+        return Columns(self.vocabulary)
+
+    @cached_property
     def viewpoints(self) -> int:
         return viewpoints_in(self.vocabulary)
+
+    @cached_property
+    def _used(self) -> np.ndarray:
+        return (self.rates > 0).astype(np.float32)
 
     @property
     def offsets(self) -> np.ndarray:
@@ -69,11 +77,12 @@ class Voices:
 
     def hear(self, bag: Bag) -> tuple[np.ndarray, np.ndarray]:
         """The piece's scores (voices × styles), and the share of it that each style knows."""
-        columns = columns_of(bag.keys, self.vocabulary)
-        scores = np.tensordot(bag.profile, self.weights.take(columns, axis=0), 1) + self.offsets
-        known = columns >= 0
+        columns = self.columns_of(bag.keys)
+        known = np.flatnonzero(columns >= 0)
+        columns, profile = columns[known], bag.profile[known]
+        scores = np.tensordot(profile, self.weights.take(columns, axis=0), 1) + self.offsets
         return scores, _coverage(
-            bag.profile[known] ** 2 @ (self.rates[columns[known]] > 0), bag, self.viewpoints
+            profile**2 @ self._used.take(columns, axis=0), bag, self.viewpoints
         )
 
     def state(self) -> State:
@@ -150,11 +159,12 @@ def _matrices(
     """The profiles of all pieces and of sampled stretches; counts by fold, style and pattern."""
     # The spare last fold and last pattern take what is numbered -1.
     counts = np.zeros((fold.max() + 2, labels.style_count, len(vocabulary) + 1), np.float32)
+    columns_of = Columns(vocabulary)
     sampled: dict[int, Any] = dict.fromkeys(sample.tolist())
 
     def piece_rows() -> Iterator[tuple[np.ndarray, np.ndarray, list[int]]]:
         for row, bag in enumerate(bags):
-            columns = columns_of(bag.keys, vocabulary)
+            columns = columns_of(bag.keys)
             counts[fold[row], labels.style[row]][columns] += bag.counts
             if row in sampled:
                 sampled[row] = columns
