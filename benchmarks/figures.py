@@ -1,6 +1,5 @@
 """What a benchmark module returns, and the stopwatches that they share."""
 
-import os
 import subprocess
 import sys
 import time
@@ -35,14 +34,20 @@ def cpu_seconds(work: Callable[[], object], *, repeats: int = 1) -> float:
     return min(times)
 
 
+# A child inherits its parent's peak memory, so a small process stands between it and this one.
+_METER = """
+import os, sys, time
+start = time.perf_counter()
+child = os.posix_spawn(sys.executable, [sys.executable, "-m", "stilema", *sys.argv[1:]], os.environ)
+_, status, usage = os.wait4(child, 0)
+print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+sys.exit(bool(status))
+"""
+
+
 def command_cost(*arguments: object) -> Cost:
-    """The cost of one whole ``stilema`` process."""
-    start = time.perf_counter()
-    command = [sys.executable, "-m", "stilema", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{command} failed")
-    wall = time.perf_counter() - start
-    return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output)
+    """The cost of one whole ``stilema`` process. Memory is that of its largest process."""
+    command = [sys.executable, "-c", _METER, *map(str, arguments)]
+    printed = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    output, _, measured = printed.rstrip().rpartition("\n")
+    return Cost(*map(float, measured.split()), output)

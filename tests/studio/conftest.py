@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 from playwright.sync_api import expect
 from starlette.testclient import TestClient
@@ -25,15 +23,6 @@ def studio(tmp_path_factory):
         yield client
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not shutil.which("chromium"):
-        pytest.skip("chromium is not installed")
-    expect.set_options(timeout=PATIENCE_MILLISECONDS)
-    with rig.chromium() as browser:
-        yield browser
-
-
 @pytest.fixture
 def server(browser, tmp_path):
     with rig.Server(tmp_path / "work") as server:
@@ -43,6 +32,7 @@ def server(browser, tmp_path):
 @pytest.fixture
 def window(browser):
     """A browser window, in which no page may have an error in its scripts."""
+    expect.set_options(timeout=PATIENCE_MILLISECONDS)
     window, errors = rig.new_window(browser), []
     window.set_default_timeout(PATIENCE_MILLISECONDS)
     window.on("weberror", lambda fault: errors.append(fault.error))

@@ -23,7 +23,7 @@ Message = tuple[int, str]
 
 # Worker processes take about half a second to start, so short jobs stay in this one.
 TRIAL_SECONDS = 0.25
-WORTH_WORKERS_SECONDS = 3.0
+WORTH_WORKERS_SECONDS = 6.0
 
 logger = logging.getLogger("stilema")
 _new_cluster_backend: ContextVar[Callable[[], Any] | None] = ContextVar("cluster", default=None)
