@@ -8,10 +8,15 @@ import numpy as np
 def music21_features(path) -> list[float]:
     from music21 import converter, features
 
+    extractors = [*features.jSymbolic.featureExtractors, *features.native.featureExtractors]
+    data_set = features.DataSet(classLabel="style", featureExtractors=extractors)
+    # Left to itself it works in child processes, whose time this one would not count.
+    data_set.runParallel = False
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        vectors = features.allFeaturesAsList(converter.parse(path, forceSource=True))
-    return [float(value) for vector in vectors for value in vector]
+        data_set.addData(converter.parse(path, forceSource=True))
+        data_set.process()
+    return data_set.getFeaturesAsList(includeClassLabel=False, includeId=False)[0]
 
 
 def cross_validated(table: np.ndarray, truth: np.ndarray, folds: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from benchmarks.figures import Figure, command_cost, cpu_seconds
 from benchmarks.music21_peer import music21_features
 from stilema.formats.corpus import list_corpus
 
-PEER_SAMPLE = {"chorales": 40, "renaissance": 16}
+PEER_SAMPLE = {"chorales": 40, "renaissance": 12}
 
 
 def run(data: Path) -> list[Figure]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cached_property, partial
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -60,7 +60,7 @@ class CommitteeClassifier:
     usual: Familiarity
     full_experts: Callable[[], Experts]
 
-    @property
+    @cached_property
     def experts(self) -> Experts:
         """Trained when first needed, which cross-validation never does."""
         return self.full_experts()
@@ -170,7 +170,7 @@ class Committee:
             LEAST_VARIETY * sum(len(bag.stretch_rows) for bag in bags) / stretch_count,
             Familiarity.fit(coverage, truth, tested_notes, deviations=FAMILIAR_DEVIATIONS),
             Familiarity.fit(claims, truth, tested_notes, deviations=USUAL_DEVIATIONS),
-            cache(partial(Experts.fit, contexts, labels, Training(), seed=seed)),
+            partial(Experts.fit, contexts, labels, Training(), seed=seed),
         )
 
     def restore(self, state: State) -> CommitteeClassifier:
@@ -184,7 +184,7 @@ class Committee:
             state.settings["lengths"]["least_patterns"],
             Familiarity.restore(state.within("familiar")),
             Familiarity.restore(state.within("usual")),
-            cache(partial(Experts.restore, state.within("experts"))),
+            partial(Experts.restore, state.within("experts")),
         )
 
     def measures(self, judgements: Sequence[Judgement], labels: Labels) -> dict[str, Any]:

@@ -34,8 +34,8 @@ class Demo(Report):
         rows = [
             (
                 name,
-                one.classification.headline,
-                ", ".join(f"{s} {probability(p)}" for s, p in one.classification.ranking),
+                f"{one.classification.headline}\n{one.classification.reason}",
+                "\n".join(f"{s} {probability(p)}" for s, p in one.classification.ranking),
             )
             for name, one in self.ours.items()
         ]
