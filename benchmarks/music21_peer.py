@@ -16,7 +16,7 @@ def music21_features(path) -> list[float]:
         warnings.simplefilter("ignore")
         data_set.addData(converter.parse(path, forceSource=True))
         data_set.process()
-    return data_set.getFeaturesAsList(includeClassLabel=False, includeId=False)[0]
+    return data_set.getFeaturesAsList(includeClassLabel=False, includeId=False)
 
 
 def cross_validated(table: np.ndarray, truth: np.ndarray, folds: np.ndarray) -> np.ndarray:
