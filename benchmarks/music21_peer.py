@@ -28,7 +28,7 @@ def cross_validated(table: np.ndarray, truth: np.ndarray, folds: np.ndarray) -> 
     learner = LogisticRegression(class_weight="balanced", max_iter=1000)
     return cross_val_predict(
         make_pipeline(StandardScaler(), learner),
-        np.nan_to_num(table),
+        np.nan_to_num(table.astype(float), posinf=0, neginf=0),
         truth,
         cv=PredefinedSplit(folds),
         method="predict_proba",

@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -42,13 +43,12 @@ def tune_types(manifest: Path) -> stilema.Corpus:
     return stilema.load_corpus(manifest)
 
 
-def run(data: Path) -> list[Figure]:
-    figures = []
+def run(data: Path) -> Iterator[Figure]:
     for task, notes in TASKS:
         found = stilema.evaluate(data / f"{task}.csv", excerpt_notes=notes).figures
         name = f"{task}, excerpts of {notes} notes" if notes else task
-        figures.append(Figure(name, 100 * found["balanced_accuracy"], "%"))
-        figures.append(Figure(f"{name}: calibration error", found["calibration_error"], ""))
+        yield Figure(name, 100 * found["balanced_accuracy"], "%")
+        yield Figure(f"{name}: calibration error", found["calibration_error"], "")
     with tempfile.TemporaryDirectory() as folder:
         tunes = tune_types(Path(folder, "tunes.csv"))
     table = np.array([music21_features(piece.entry.path) for piece in tunes.pieces])
@@ -56,4 +56,4 @@ def run(data: Path) -> list[Figure]:
     peer = balanced_accuracy(truth, cross_validated(table, truth, tunes.folds(seed=0)))
     ours = stilema.evaluate(tunes).balanced_accuracy
     name = f"five types of {len(truth)} fiddle tunes"
-    return [*figures, Figure(name, 100 * ours, "%", "music21's features", 100 * peer)]
+    yield Figure(name, 100 * ours, "%", "music21's features", 100 * peer)

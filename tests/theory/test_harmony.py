@@ -103,6 +103,8 @@ def test_the_users_analysis_stands_in(tmp_path):
     analysis.write_text("Time Signature: 4/4\nm1 a: i b3 V\nm2 VI\n")
     chords = stilema.chords(kern(*CADENCE.split()), analysis=analysis)
     assert [chord["function"] for chord in chords] == ["t", "t", "D", "D", *["sP"] * 4]
+    analysis.write_bytes("Title: Größe\rm1 a: i b3 V\rm2 VI\r".encode("cp1252"))
+    assert stilema.chords(kern(*CADENCE.split()), analysis=analysis) == chords
     analysis.write_text("m1 C: I\nm9 V\n")
     with pytest.raises(stilema.InputError, match=r"mine\.rntxt: the score has no bar"):
         stilema.chords(kern(*CADENCE.split()), analysis=analysis)

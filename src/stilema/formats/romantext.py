@@ -23,9 +23,8 @@ def with_analysis(score: Score, path: Path) -> Score:
     with blaming(path):
         if path.stat().st_size > MAX_BYTES:
             raise InputError("larger than the 1 MB that an analysis may have")
-        numerals = _numerals(decode(path.read_bytes()))
-        bar = np.array([numeral.measureNumber for numeral in numerals])
-        onset = score.bars.quarters_at(bar, np.array([float(n.beat) for n in numerals]))
+        numerals, bar, beat = _numerals(decode(path.read_bytes()))
+        onset = score.bars.quarters_at(bar, beat)
         if np.isnan(onset).any():
             missing = bar[np.isnan(onset)][0]
             raise InputError(f"the score has no bar {missing}; number the bars as the score does")
@@ -40,18 +39,21 @@ def with_analysis(score: Score, path: Path) -> Score:
     return replace(score, given_chords=chords, given_key=score.given_key or _home_key(numerals))
 
 
-def _numerals(text: str) -> list[Any]:
+def _numerals(text: str) -> tuple[list[Any], np.ndarray, np.ndarray]:
+    """The chords, with the bar and the beat of each."""
     from music21 import converter, exceptions21
 
     try:
-        analysis = converter.parseData(text, format="romantext")
+        analysis = converter.parseData("\n".join(text.splitlines()), format="romantext")
     except (exceptions21.Music21Exception, ValueError, IndexError) as error:
         reason = str(error).strip().splitlines()[0]
         raise InputError(f"not readable as RomanText ({reason}); correct it") from error
     numerals = [n for n in analysis.recurse().getElementsByClass("RomanNumeral") if n.pitches]
     if not numerals:
         raise InputError("holds no chords; write lines such as 'm1 G: I b3 V'")
-    return numerals
+    # A chord knows its place only while `analysis` lives.
+    bar, beat = np.array([(n.measureNumber, n.beat) for n in numerals], float).T
+    return numerals, bar.astype(int), beat
 
 
 def _home_key(numerals: list[Any]) -> Key:
