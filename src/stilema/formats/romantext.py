@@ -47,6 +47,7 @@ def _numerals(text: str) -> tuple[list[Any], np.ndarray, np.ndarray]:
         analysis = converter.parseData("\n".join(text.splitlines()), format="romantext")
     except (exceptions21.Music21Exception, ValueError, IndexError) as error:
         reason = str(error.args[0] if error.args else error).strip().partition("\n")[0]
+        reason = reason.partition(". Dumping")[0]
         raise InputError(f"not readable as RomanText ({reason}); correct it") from error
     numerals = [n for n in analysis.recurse().getElementsByClass("RomanNumeral") if n.pitches]
     if not numerals:
