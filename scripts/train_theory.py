@@ -16,7 +16,7 @@ import stilema
 from stilema.formats.romantext import with_analysis
 from stilema.learn.method import State
 from stilema.learn.network import Network
-from stilema.music.score import TOLERANCE_QUARTERS, Score
+from stilema.music.score import Score, row_at
 from stilema.theory.beats import find_beats
 from stilema.theory.chords import TRIAD_SEMITONES, chord_channels, chord_inputs, name_chords
 from stilema.theory.keys import key_inputs
@@ -48,7 +48,7 @@ def load_examples(data: Path) -> list[Example]:
 
 def analysed_chords(score: Score, quarters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     given = score.given_chords
-    row = np.maximum(np.searchsorted(given.onset_quarters, quarters + TOLERANCE_QUARTERS) - 1, 0)
+    row = np.maximum(row_at(given.onset_quarters, quarters), 0)
     return given.root[row], given.quality[row]
 
 

@@ -8,7 +8,7 @@ from itertools import combinations
 
 import numpy as np
 
-from stilema.music.score import TOLERANCE_QUARTERS, Score
+from stilema.music.score import TOLERANCE_QUARTERS, Score, row_at
 from stilema.theory.slices import SILENT
 
 SOPRANO, ALTO, TENOR, BASS = range(4)
@@ -46,7 +46,7 @@ def sounding_at(score: Score, quarters: np.ndarray) -> np.ndarray:
     pitches = np.full((len(quarters), len(RANGES)), SILENT)
     for voice in range(len(RANGES)):
         part = score.select(score.voice == voice)
-        row = np.searchsorted(part.onset_quarters, quarters + TOLERANCE_QUARTERS) - 1
+        row = row_at(part.onset_quarters, quarters)
         heard = (row >= 0) & (part.release_quarters[row] > quarters + TOLERANCE_QUARTERS)
         pitches[heard, voice] = part.pitch[row[heard]]
     return pitches

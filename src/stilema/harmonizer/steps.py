@@ -14,7 +14,7 @@ import numpy as np
 from stilema.attribution.contexts import LONGEST_PAUSE_BEATS, melody_features
 from stilema.errors import InputError
 from stilema.music.key import Key
-from stilema.music.score import TOLERANCE_QUARTERS, Score
+from stilema.music.score import TOLERANCE_QUARTERS, Score, row_at
 from stilema.theory.beats import Beats
 from stilema.theory.harmony import Harmony, analyse
 
@@ -81,7 +81,7 @@ def _chord_beats(melody: Score, beats: Beats) -> Beats:
 
 def _note_at(melody: Score, quarters: np.ndarray) -> np.ndarray:
     """The last note to have begun at each time; before the first, -1."""
-    return np.searchsorted(melody.onset_quarters, quarters + TOLERANCE_QUARTERS) - 1
+    return row_at(melody.onset_quarters, quarters)
 
 
 def _phrase_ends(harmony: Harmony) -> np.ndarray:

@@ -29,6 +29,11 @@ NOTE_COLUMNS = {
 TOLERANCE_QUARTERS = 1e-4
 
 
+def row_at(start_quarters: np.ndarray, quarters: np.ndarray) -> np.ndarray:
+    """For each time, the last of the sorted starts that has begun by then; -1 before the first."""
+    return np.searchsorted(start_quarters, quarters + TOLERANCE_QUARTERS) - 1
+
+
 @dataclass(frozen=True, eq=False)
 class Bars:
     """One row per printed bar, in order; there is always at least one.
@@ -57,8 +62,7 @@ class Bars:
 
     def index_at(self, quarters: np.ndarray) -> np.ndarray:
         """The row of the bar that holds each time."""
-        after = np.searchsorted(self.start_quarters, quarters + TOLERANCE_QUARTERS)
-        return np.maximum(after - 1, 0)
+        return np.maximum(row_at(self.start_quarters, quarters), 0)
 
     def locate(self, quarters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The printed bar number and the beat, counted from 1, of each time."""

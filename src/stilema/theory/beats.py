@@ -12,7 +12,7 @@ from itertools import pairwise
 import numpy as np
 
 from stilema.errors import InputError
-from stilema.music.score import TOLERANCE_QUARTERS, Score
+from stilema.music.score import Score, row_at
 
 # The pulse is the slowest grid that carries this share of the chords.
 CHORDS_ON_PULSE = 0.8
@@ -34,8 +34,7 @@ class Beats:
         return len(self.onset_quarters)
 
     def index_at(self, quarters: np.ndarray) -> np.ndarray:
-        after = np.searchsorted(self.onset_quarters, quarters + TOLERANCE_QUARTERS)
-        return np.maximum(after - 1, 0)
+        return np.maximum(row_at(self.onset_quarters, quarters), 0)
 
 
 def find_beats(score: Score) -> Beats:
@@ -113,7 +112,7 @@ def _count_by_ear(
     """The count, in twos or threes, that puts most long notes on its first beat."""
     if len(onsets) < 6 or not len(times):
         return per_bar, position
-    beat = np.maximum(np.searchsorted(onsets, times + TOLERANCE_QUARTERS) - 1, 0)
+    beat = np.maximum(row_at(onsets, times), 0)
     accent = np.bincount(beat, np.sqrt(held) * np.isclose(onsets[beat], times), len(onsets))
     as_written = position % (3 if per_bar % 3 == 0 else 2) == 0
     best = accent[as_written].mean() * SIGNATURE_ADVANTAGE if per_bar > 1 else 0

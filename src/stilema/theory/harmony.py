@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from stilema.music.key import Key
-from stilema.music.score import TOLERANCE_QUARTERS, Score
+from stilema.music.score import Score, row_at
 from stilema.theory import functions
 from stilema.theory.beats import Beats, find_beats
 from stilema.theory.chords import QUALITIES, name_chords
@@ -107,7 +107,7 @@ def analyse(score: Score) -> Harmony:
     slices, beats = Slices.of(score), find_beats(score)
     root, quality = name_chords(slices, beats, trained_network("chords"))
     if given := score.given_chords:
-        row = np.searchsorted(given.onset_quarters, beats.onset_quarters + TOLERANCE_QUARTERS) - 1
+        row = row_at(given.onset_quarters, beats.onset_quarters)
         root = np.where(row < 0, root, given.root[row])
         quality = np.where(row < 0, quality, given.quality[row])
     key = score.given_key or find_key(

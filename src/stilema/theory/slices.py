@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stilema.music.score import TOLERANCE_QUARTERS, Score
+from stilema.music.score import TOLERANCE_QUARTERS, Score, row_at
 
 SILENT = -1
 
@@ -51,7 +51,7 @@ class Slices:
 
     def index_at(self, quarters: np.ndarray) -> np.ndarray:
         """The slice that holds each time; before the piece, the silent last one."""
-        return np.searchsorted(self.start_quarters, quarters + TOLERANCE_QUARTERS) - 1
+        return row_at(self.start_quarters, quarters)
 
 
 def slice_bounds(score: Score) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
