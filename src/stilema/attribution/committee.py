@@ -91,8 +91,8 @@ class CommitteeClassifier:
         weights = weights + self.voices.offsets / bag.profile.sum()
         return self.calibration(bag.notes).scale[:-1] @ weights * bag.profile[:, None]
 
-    def evidence(self, harmony: Harmony) -> Evidence:
-        score, contexts = harmony.score, contexts_of(harmony)
+    def evidence(self, harmony: Harmony, contexts: Contexts) -> Evidence:
+        score = harmony.score
         found = Occurrences.of(streams_of(harmony), self.viewpoints)
         bag, calibration = Bag.of(found, len(score)), self.calibration(len(score))
         each = (self.pattern_evidence(bag) / bag.counts[:, None])[

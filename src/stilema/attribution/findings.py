@@ -19,6 +19,7 @@ from stilema.attribution.harmonet import HarmonetClassifier
 from stilema.attribution.patterns.pattern_rules import pattern_rules
 from stilema.attribution.rule_search import HarmonicRule, find_rules
 from stilema.attribution.rule_words import rule_notation, rule_sentence
+from stilema.music.score import TOLERANCE_QUARTERS
 from stilema.theory.functions import class_name
 from stilema.theory.harmony import Harmony
 
@@ -128,10 +129,9 @@ class Findings:
     def notes_in(self, first: int, last: int) -> np.ndarray:
         """The rows of the notes that sound during these beats."""
         score, beats = self.harmony.score, self.harmony.beats
-        start = beats.onset_quarters[first]
-        stop = beats.onset_quarters[last] + beats.length_quarters[last]
-        sounds = (score.onset_quarters < stop - 1e-4) & (score.release_quarters > start + 1e-4)
-        return np.flatnonzero(sounds)
+        start = beats.onset_quarters[first] + TOLERANCE_QUARTERS
+        stop = beats.onset_quarters[last] + beats.length_quarters[last] - TOLERANCE_QUARTERS
+        return np.flatnonzero((score.onset_quarters < stop) & (score.release_quarters > start))
 
 
 def find(
@@ -145,7 +145,7 @@ def find(
 ) -> Findings:
     contexts, names = contexts_of(harmony), [styles[index] for index in chosen]
     hearing = Hearing(*(column[:, chosen] for column in classifier.experts.hear(contexts)))
-    evidence = classifier.evidence(harmony).among(chosen)
+    evidence = classifier.evidence(harmony, contexts).among(chosen)
     if isinstance(classifier, CommitteeClassifier) and not by_paper:
         passages = rolling.telling_passages(evidence.by_beat)
         ranking = np.argsort(-evidence.by_beat.sum(axis=0) - evidence.unplaced).tolist()

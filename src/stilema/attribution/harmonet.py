@@ -47,8 +47,7 @@ class HarmonetClassifier:
         too_plain = len(distinct_rows(example.features[:, : HARMONIES.stop])[0]) < LEAST_CONTEXTS
         return Judgement(probabilities, familiar, too_plain, details)
 
-    def evidence(self, harmony: Harmony) -> Evidence:
-        piece = contexts_of(harmony)
+    def evidence(self, harmony: Harmony, piece: Contexts) -> Evidence:
         log_likelihood = self.experts.hear(piece).log_likelihood
         by_beat = np.zeros((len(harmony.beats), log_likelihood.shape[1]))
         by_beat[piece.beat] = self.calibration.logits(log_likelihood[:, None])

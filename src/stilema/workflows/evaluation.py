@@ -31,7 +31,6 @@ class Evaluation(Report):
     corpus: Corpus
     method_name: str
     method: Method
-    examples: list[Any]
     judgements: list[Judgement]
     piece_rows: np.ndarray
     excerpt_notes: int | None
@@ -158,7 +157,7 @@ def evaluate(
         by_piece = cross_validate(learner, examples, cases, corpus.labels, folds, seed)
     judgements = [judgement for of_piece in by_piece.values() for judgement in of_piece]
     piece_rows = np.repeat(np.arange(len(cases)), [len(of_piece) for of_piece in cases])
-    return Evaluation(corpus, name, learner, examples, judgements, piece_rows, excerpt_notes, seed)
+    return Evaluation(corpus, name, learner, judgements, piece_rows, excerpt_notes, seed)
 
 
 def cross_validate(

@@ -27,6 +27,7 @@ from stilema.report.playing import BEAT_SECONDS
 from stilema.report.table import Report, Table
 from stilema.theory.harmony import DISSONANCES, INVERSIONS
 from stilema.workflows.corpus import style_indices
+from stilema.workflows.inspection import Records
 from stilema.workflows.model import Model, load_model
 from stilema.workflows.reading import Source, read_one
 
@@ -89,10 +90,9 @@ class Harmonization(Report):
         }
 
     def tables(self) -> list[Table]:
-        chords = self._chords()
-        rows = [[f"{v:g}" if isinstance(v, float) else v for v in row.values()] for row in chords]
+        (table,) = Records(self._chords()).tables()
         title = f"{self.name} in {self.key}, after {self.style}"
-        return [Table(title, list(chords[0]), rows, " ".join(self.remarks))]
+        return [table._replace(title=title, note=" ".join(self.remarks))]
 
     def _chords(self) -> list[dict[str, Any]]:
         tune, chords = self.setting.tune, self.setting.chords

@@ -27,7 +27,7 @@ def recognizer(
     Probabilities are calibrated for the window that the model was trained with, which is the
     default. Without `steady`, each decision rests on its own window alone.
 
-    >>> live = stilema.recognizer("drums")
+    >>> live = recognizer("drums")
     >>> live.feed(0.5, [0x99, 38, 100])
     >>> live.decide(1.0).state
     """
