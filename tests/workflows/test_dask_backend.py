@@ -47,6 +47,11 @@ def corpus(tmp_path, monkeypatch):
     return "tunes"
 
 
+def tasks_done(address):
+    with distributed.Client(address, set_as_default=False) as client:
+        return sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+
 def test_results_are_equal_also_when_a_worker_is_killed(address, corpus):
     killed = []
 
@@ -116,7 +121,9 @@ def test_commands_give_the_same_output(address, corpus, stilema_command, command
         assert status == 0 and "skipped" not in errors
         return json.loads(output) if output else Path("f.csv").read_text()
 
+    before = tasks_done(address)
     assert run("--scheduler", address) == run()
+    assert tasks_done(address) > before
 
 
 def test_a_task_that_ends_every_worker_is_an_error_and_no_hang(address):

@@ -24,13 +24,13 @@ def train(
     json: options.Json = False,
 ) -> None:
     """Learn the styles of a corpus and save the model."""
-    with stilema.cluster(scheduler):
-        from stilema.workflows.model import check_model_path
+    from stilema.workflows.model import check_model_path
 
     check_model_path(output)
-    model = stilema.train(
-        selection.load(corpus), method=method, seed=seed, window_seconds=window, hop_seconds=hop
-    )
+    with stilema.cluster(scheduler):
+        model = stilema.train(
+            selection.load(corpus), method=method, seed=seed, window_seconds=window, hop_seconds=hop
+        )
     model.save(output)
     show(model, as_json=json)
     tell(f"Wrote {output}")
