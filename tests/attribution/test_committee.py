@@ -7,7 +7,6 @@ from notation_samples import kern, melody
 
 import stilema
 from stilema.attribution.patterns.bags import Columns
-from stilema.attribution.patterns.streams import streams_of
 from stilema.attribution.patterns.viewpoints import BITS, Occurrences, Viewpoint, default_viewpoints
 from stilema.attribution.patterns.words import pattern_name, pattern_words
 from stilema.formats.corpus import music21_folder
@@ -25,7 +24,7 @@ def probabilities(model, score):
 
 def test_a_pattern_says_what_was_written():
     viewpoints = [Viewpoint("melody", "line", ("step", "ratio"), 2)]
-    found = Occurrences.of(streams_of(analyse(melody("4c 2f 4e"))), viewpoints)
+    found = Occurrences.of(analyse(melody("4c 2f 4e")), viewpoints)
     key = int(found.key[-1])
     assert pattern_name(key, viewpoints) == "line.step.ratio:+5_x2/-1_x1:2"
     assert pattern_words(key, viewpoints) == (
@@ -37,22 +36,20 @@ def test_a_pattern_says_what_was_written():
 def test_a_suspension_is_seen_as_one():
     viewpoints = [Viewpoint("counterpoint", "pair", ("upper_step", "lower_step", "interval"), 2)]
     score = kern("4E,2cc", "2D,.", ".,4b")
-    key = int(Occurrences.of(streams_of(analyse(score)), viewpoints).key[-1])
+    key = int(Occurrences.of(analyse(score), viewpoints).key[-1])
     assert pattern_name(key, viewpoints).endswith(":hold_-2_10/-1_hold_9")
 
 
 @pytest.mark.parametrize("file", ["bach/bwv66.6.mxl", "mozart/k545/movement1_exposition.mxl"])
 def test_every_pattern_fits_its_key_and_has_its_own_name_and_words(file):
-    streams, viewpoints = (
-        streams_of(analyse(*stilema.read(music21_folder() / file))),
-        default_viewpoints(),
-    )
+    viewpoints = default_viewpoints()
+    found = Occurrences.of(analyse(*stilema.read(music21_folder() / file)), viewpoints)
     for viewpoint in viewpoints:
         assert viewpoint.length * sum(BITS[name] for name in viewpoint.attributes) <= 56
         for name in viewpoint.attributes:
-            column = streams[viewpoint.stream].attributes[name]
+            column = found.streams[viewpoint.stream].attributes[name]
             assert 0 <= column.min() <= column.max() < 1 << BITS[name]
-    keys = np.unique(Occurrences.of(streams, viewpoints).key).tolist()
+    keys = np.unique(found.key).tolist()
     assert len({pattern_name(key, viewpoints) for key in keys}) == len(keys)
     assert all(pattern_words(key, viewpoints)[0].isalnum() for key in keys)
 

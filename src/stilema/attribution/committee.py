@@ -12,13 +12,13 @@ import numpy as np
 from stilema.attribution.contexts import Contexts, contexts_of
 from stilema.attribution.evidence import Evidence
 from stilema.attribution.experts import Experts, Training
+from stilema.attribution.held_out import held_out_hearing
 from stilema.attribution.patterns.bags import Bag
-from stilema.attribution.patterns.streams import streams_of
 from stilema.attribution.patterns.viewpoints import Occurrences, Viewpoint, default_viewpoints
-from stilema.attribution.patterns.voices import Voices, fit_voices
+from stilema.attribution.patterns.voices import HeldOut, Voices, fit_voices
 from stilema.learn.calibration import Calibration, softmax
 from stilema.learn.familiarity import Familiarity
-from stilema.learn.folds import inner_folds, splits
+from stilema.learn.folds import inner_folds
 from stilema.learn.method import Judgement, Labels, State
 from stilema.music.score import Score
 from stilema.theory.harmony import Harmony, analyse
@@ -91,10 +91,9 @@ class CommitteeClassifier:
         weights = weights + self.voices.offsets / bag.profile.sum()
         return self.calibration(bag.notes).scale[:-1] @ weights * bag.profile[:, None]
 
-    def evidence(self, harmony: Harmony, contexts: Contexts) -> Evidence:
-        score = harmony.score
-        found = Occurrences.of(streams_of(harmony), self.viewpoints)
-        bag, calibration = Bag.of(found, len(score)), self.calibration(len(score))
+    def evidence(self, harmony: Harmony, found: Occurrences, example: Example) -> Evidence:
+        score, (bag, contexts) = harmony.score, example
+        calibration = self.calibration(len(score))
         each = (self.pattern_evidence(bag) / bag.counts[:, None])[
             np.searchsorted(bag.keys, found.key)
         ]
@@ -132,24 +131,19 @@ class Committee:
 
     def prepare(self, music: Score) -> Example:
         harmony = analyse(music)
-        found = Occurrences.of(streams_of(harmony), self.viewpoints)
+        found = Occurrences.of(harmony, self.viewpoints)
         return Example(Bag.of(found, len(music)), contexts_of(harmony))
 
     def fit(self, examples: Sequence[Example], labels: Labels, *, seed: int) -> CommitteeClassifier:
         bags, contexts = zip(*examples, strict=True)
         fold = inner_folds(labels, count=INNER_FOLDS, seed=seed)
         voices, pieces, stretches, coverage = fit_voices(bags, labels, fold, seed=seed)
-        harmonic = _held_out_harmony(contexts, labels, seed)
-        whole = [harmonic[row].mean(axis=0) for row in pieces.piece]
-        parts = [
-            _stretch_means(harmonic[row], count)
-            for row, count in zip(*np.unique(stretches.piece, return_counts=True), strict=True)
-        ]
+        harmonic = held_out_hearing(contexts, labels, VOTING_EXPERTS, seed=seed)
 
-        def calibrated(scores: np.ndarray, harmonic: Any, rows: np.ndarray) -> Calibration:
-            votes = np.hstack([scores, np.reshape(harmonic, (-1, 1, labels.style_count))])
+        def calibrated(cases: HeldOut) -> Calibration:
+            votes = np.hstack([cases.scores, harmonic.means(cases.piece)[:, None]])
             return Calibration.fit(
-                votes, labels.style[rows], shares=SHARES, pull_to_equal=PULL_TO_SHARES
+                votes, labels.style[cases.piece], shares=SHARES, pull_to_equal=PULL_TO_SHARES
             )
 
         truth, notes = labels.style[pieces.piece], np.array([bag.notes for bag in bags])
@@ -162,10 +156,8 @@ class Committee:
             self.viewpoints,
             voices,
             Experts.fit(contexts, labels, VOTING_EXPERTS, seed=seed),
-            calibrated(
-                stretches.scores, [mean for part in parts for mean in part], stretches.piece
-            ),
-            calibrated(pieces.scores, whole, pieces.piece),
+            calibrated(stretches),
+            calibrated(pieces),
             [stretch_notes, max(float(np.median(notes)), stretch_notes + 1)],
             LEAST_VARIETY * sum(len(bag.stretch_rows) for bag in bags) / stretch_count,
             Familiarity.fit(coverage, truth, tested_notes, deviations=FAMILIAR_DEVIATIONS),
@@ -189,22 +181,3 @@ class Committee:
 
     def measures(self, judgements: Sequence[Judgement], labels: Labels) -> dict[str, Any]:
         return {}
-
-
-def _held_out_harmony(contexts: Sequence[Contexts], labels: Labels, seed: int) -> list[np.ndarray]:
-    """Each piece's log-likelihoods, beats × styles; all zero if it cannot be held out."""
-    heard = [np.zeros((1, labels.style_count))] * len(contexts)
-    for training, test in splits(inner_folds(labels, count=2, seed=seed)):
-        pieces = [contexts[row] for row in training]
-        experts = Experts.fit(pieces, labels.select(training), VOTING_EXPERTS, seed=seed)
-        for row in test:
-            heard[row] = experts.hear(contexts[row]).log_likelihood
-    return heard
-
-
-def _stretch_means(by_beat: np.ndarray, count: int) -> np.ndarray:
-    first = np.arange(count) * len(by_beat) // count
-    return (
-        np.add.reduceat(by_beat, first)
-        / np.maximum(np.diff(first, append=len(by_beat)), 1)[:, None]
-    )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from stilema.attribution.part_writing import part_writing_counts
-from stilema.theory.functions import CLASSES, class_triads
+from stilema.theory.functions import CLASS_TRIADS, CLASSES
 from stilema.theory.harmony import DISSONANCES, INVERSIONS, Harmony
 from stilema.theory.slices import SILENT
 
@@ -50,22 +50,23 @@ class Contexts:
 
 def contexts_of(harmony: Harmony) -> Contexts:
     beat = np.flatnonzero(_is_transition(harmony))
-    outputs = np.c_[harmony.classes, harmony.inversion, harmony.dissonance][beat]
+    outputs = np.array([harmony.classes, harmony.inversion, harmony.dissonance], np.uint8).T[beat]
     features = melody_features(harmony, beat, harmony.phrase_ends)
-    earlier = np.r_[[NO_HARMONY] * 3, outputs[:, 0]]
-    features[:, HARMONIES] = np.c_[earlier[:-3], earlier[1:-2], earlier[2:-1]]
+    earlier = np.append([NO_HARMONY] * 3, outputs[:, 0])
+    features.T[HARMONIES] = earlier[:-3], earlier[1:-2], earlier[2:-1]
     counts = part_writing_counts(harmony)
-    return Contexts(beat, features, outputs.astype(np.uint8), harmony.key.minor, counts)
+    return Contexts(beat, features, outputs, harmony.key.minor, counts)
 
 
 def melody_features(harmony: Harmony, beat: np.ndarray, phrase_ends: np.ndarray) -> np.ndarray:
     """The features at these beats that a melody alone decides; the harmonies are left empty."""
     pitch, struck = harmony.melody
     degree = np.where(pitch == SILENT, NO_NOTE, (pitch - harmony.key.tonic) % 12)
-    notes = np.r_[NO_NOTE, degree[beat], NO_NOTE]
+    notes = np.concatenate([[NO_NOTE], degree[beat], [NO_NOTE]])
     features = np.full((len(beat), len(FEATURES)), NO_HARMONY, np.uint8)
-    features[:, MELODY] = np.c_[notes[:-2], notes[1:-1], notes[2:]]
-    features[:, PHRASE] = _phrase_positions(struck[beat], np.isin(beat, phrase_ends))
+    features.T[MELODY] = notes[:-2], notes[1:-1], notes[2:]
+    is_end = np.bincount(phrase_ends, minlength=len(pitch)) > 0
+    features[:, PHRASE] = _phrase_positions(struck[beat], is_end[beat])
     features[:, STRESS] = harmony.beats.stressed[beat]
     return features
 
@@ -77,9 +78,9 @@ def encode(features: np.ndarray) -> np.ndarray:
 
 def _is_transition(harmony: Harmony) -> np.ndarray:
     slices, beats = harmony.slices, harmony.beats
-    attacks = beats.index_at(harmony.score.onset_quarters)
+    attacks = np.bincount(beats.index_at(harmony.score.onset_quarters), minlength=len(beats))
     index = np.arange(len(beats))
-    last_attack = np.maximum.accumulate(np.where(np.isin(index, attacks), index, 0))
+    last_attack = np.maximum.accumulate(np.where(attacks, index, 0))
     heard = slices.bass[slices.index_at(beats.onset_quarters)] != SILENT
     return (heard | (last_attack == index)) & (index - last_attack <= LONGEST_PAUSE_BEATS)
 
@@ -100,7 +101,7 @@ def _units() -> list[np.ndarray]:
     """For each feature, the input units that each of its values turns on."""
     notes = np.eye(NO_NOTE + 1, 12)
     # A harmony is its class and its notes, so that a rare chord borrows from its relatives.
-    chords = np.c_[np.eye(CLASSES), np.eye(12)[class_triads()].sum(axis=1)]
+    chords = np.c_[np.eye(CLASSES), np.eye(12)[CLASS_TRIADS].sum(axis=1)]
     chords = np.r_[chords, np.zeros((1, CLASSES + 12))]
     tables = [notes] * 3 + [chords] * 3 + [np.eye(len(PHRASE_POSITIONS)), np.eye(2)[:, 1:]]
     return [table.astype(np.float32) for table in tables]

@@ -13,8 +13,8 @@ import numpy as np
 
 from stilema.attribution.committee import Example
 from stilema.attribution.harmonic_habits import HABITS, habit_counts
-from stilema.attribution.patterns.bags import PER_NOTES, common_keys, count_matrix, viewpoint_of
-from stilema.attribution.patterns.viewpoints import Viewpoint
+from stilema.attribution.patterns.bags import PER_NOTES, common_keys, count_matrix
+from stilema.attribution.patterns.viewpoints import Viewpoint, viewpoint_of
 from stilema.learn.method import Labels
 from stilema.learn.significance import fisher_by_style, holm
 

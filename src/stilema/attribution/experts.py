@@ -86,12 +86,14 @@ class Experts:
         return [head.transpose(2, 0, 1).astype(np.float64) for head in self._heads(minor, features)]
 
     def hear(self, piece: Contexts) -> Hearing:
-        heads = self._heads(piece.minor, piece.features)
-        rows = np.arange(len(piece))
-        found = [p[:, actual, rows].T for p, actual in zip(heads, piece.outputs.T, strict=True)]
+        return self.hear_beats(piece.minor, piece.features, piece.outputs)
+
+    def hear_beats(self, minor: bool, features: np.ndarray, outputs: np.ndarray) -> Hearing:
+        heads, rows = self._heads(minor, features), np.arange(len(features))
+        found = [p[:, actual, rows].T for p, actual in zip(heads, outputs.T, strict=True)]
         favourite = heads[0].argmax(axis=1).T
         log_likelihood = np.log(np.maximum(found, 1e-9), dtype=np.float64).sum(axis=0)
-        return Hearing(found[0], favourite, favourite == piece.outputs[:, :1], log_likelihood)
+        return Hearing(found[0], favourite, favourite == outputs[:, :1], log_likelihood)
 
     def _heads(self, minor: bool, features: np.ndarray) -> list[np.ndarray]:
         """For each of the `OUTPUTS`, probabilities as styles × classes × rows."""

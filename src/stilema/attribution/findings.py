@@ -11,14 +11,17 @@ from typing import Any
 import numpy as np
 
 from stilema.attribution import rolling, transitions
-from stilema.attribution.committee import CommitteeClassifier
+from stilema.attribution.committee import CommitteeClassifier, Example
 from stilema.attribution.contexts import HARMONIES, MELODY, Contexts, contexts_of
 from stilema.attribution.evidence import Evidence, Passage, Rule
-from stilema.attribution.experts import Hearing
+from stilema.attribution.experts import Experts, Hearing
 from stilema.attribution.harmonet import HarmonetClassifier
+from stilema.attribution.patterns.bags import Bag
 from stilema.attribution.patterns.pattern_rules import pattern_rules
+from stilema.attribution.patterns.viewpoints import Occurrences
 from stilema.attribution.rule_search import HarmonicRule, find_rules
 from stilema.attribution.rule_words import rule_notation, rule_sentence
+from stilema.learn.method import Judgement
 from stilema.music.score import TOLERANCE_QUARTERS
 from stilema.theory.functions import class_name
 from stilema.theory.harmony import Harmony
@@ -32,6 +35,7 @@ class Findings:
     """Styles are counted within `styles`; `chosen` gives their indices in the model.
 
     `by_paper` says whether passages and rules are the paper's, or those of the patterns.
+    `judgement` alone is among all the model's styles.
     """
 
     harmony: Harmony
@@ -39,6 +43,7 @@ class Findings:
     chosen: np.ndarray
     by_paper: bool
     theta: float
+    judgement: Judgement
     evidence: Evidence
     contexts: Contexts
     hearing: Hearing
@@ -145,19 +150,31 @@ def find(
 ) -> Findings:
     contexts, names = contexts_of(harmony), [styles[index] for index in chosen]
     hearing = Hearing(*(column[:, chosen] for column in classifier.experts.hear(contexts)))
-    evidence = classifier.evidence(harmony, contexts).among(chosen)
-    if isinstance(classifier, CommitteeClassifier) and not by_paper:
-        passages = rolling.telling_passages(evidence.by_beat)
-        ranking = np.argsort(-evidence.by_beat.sum(axis=0) - evidence.unplaced).tolist()
-        rules = pattern_rules(classifier, harmony, chosen, names, passages, ranking)
-        return Findings(
-            harmony, names, chosen, False, theta, evidence, contexts, hearing, passages, rules
-        )
-    found = Findings(harmony, names, chosen, True, theta, evidence, contexts, hearing)
-    lead = np.ptp(hearing.expectation, axis=1) * (found.dependent >= 0)
+    if isinstance(classifier, CommitteeClassifier):
+        patterns = Occurrences.of(harmony, classifier.viewpoints)
+        example = Example(Bag.of(patterns, len(harmony.score)), contexts)
+        judgement = classifier.judge(example)
+        evidence = classifier.evidence(harmony, patterns, example).among(chosen)
+    else:
+        judgement = classifier.judge(contexts)
+        evidence = classifier.evidence(harmony, contexts).among(chosen)
+    found = Findings(harmony, names, chosen, True, theta, judgement, evidence, contexts, hearing)
+    if by_paper or isinstance(classifier, HarmonetClassifier):
+        return _by_paper(found, classifier.experts)
+    passages = rolling.telling_passages(evidence.by_beat)
+    ranking = np.argsort(-evidence.by_beat.sum(axis=0) - evidence.unplaced).tolist()
+    rules = pattern_rules(
+        classifier, harmony, patterns, example.bag, chosen, names, passages, ranking
+    )
+    return replace(found, by_paper=False, passages=passages, rules=rules)
+
+
+def _by_paper(found: Findings, experts: Experts) -> Findings:
+    contexts = found.contexts
+    lead = np.ptp(found.hearing.expectation, axis=1) * (found.dependent >= 0)
     searched = found.dependent.copy()
     searched[np.argsort(-lead, kind="stable")[MOST_SEARCHED:]] = transitions.NO_STYLE
-    tallies = [classifier.experts.tallies[style][contexts.minor] for style in chosen]
+    tallies = [experts.tallies[style][contexts.minor] for style in found.chosen]
     return replace(
         found,
         passages=transitions.typical_passages(contexts.beat, found.dependent, found.typical),

@@ -11,9 +11,9 @@ import numpy as np
 from stilema.attribution.contexts import HARMONIES, Contexts, contexts_of
 from stilema.attribution.evidence import Evidence
 from stilema.attribution.experts import MODES, Experts, Training, distinct_rows
+from stilema.attribution.held_out import held_out_hearing
 from stilema.learn.calibration import Calibration, softmax
 from stilema.learn.familiarity import Familiarity
-from stilema.learn.folds import inner_folds, splits
 from stilema.learn.method import Judgement, Labels, State
 from stilema.learn.metrics import balanced_accuracy
 from stilema.music.score import Score
@@ -22,7 +22,6 @@ from stilema.theory.harmony import Harmony, analyse
 TYPICAL_BEATS = 50
 # A scrap, or one chord repeated, is no ground for a sure verdict.
 LEAST_CONTEXTS = 12
-INNER_FOLDS = 2
 # The experts that only serve calibration stop early, which halves the time of training.
 INNER_TRAINING = Training(hidden=32, epochs=30)
 
@@ -65,15 +64,9 @@ class Harmonet:
         return contexts_of(analyse(music))
 
     def fit(self, examples: Sequence[Contexts], labels: Labels, *, seed: int) -> HarmonetClassifier:
-        held_out = {}
-        for training, test in splits(inner_folds(labels, count=INNER_FOLDS, seed=seed)):
-            pieces = [examples[row] for row in training]
-            experts = Experts.fit(pieces, labels.select(training), INNER_TRAINING, seed=seed)
-            for row in test:
-                held_out[row] = experts.hear(examples[row]).log_likelihood.mean(axis=0)
-        rows = np.array(list(held_out), int)
-        fits = np.reshape(list(held_out.values()), (len(rows), labels.style_count))
-        truth, beats = labels.style[rows], np.array([len(examples[row]) for row in rows])
+        held_out = held_out_hearing(examples, labels, INNER_TRAINING, seed=seed)
+        rows = np.flatnonzero(held_out.tested)
+        fits, truth, beats = held_out.means(rows), labels.style[rows], held_out.beats[rows]
         return HarmonetClassifier(
             Experts.fit(examples, labels, Training(), seed=seed),
             Calibration.fit(fits[:, None], truth, strength=_strength(beats)),

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stilema.music.score import TOLERANCE_QUARTERS
-from stilema.theory.functions import class_triads
+from stilema.theory.functions import CLASS_TRIADS
 from stilema.theory.harmony import Harmony
 
 VOICES = 4
@@ -30,7 +30,6 @@ _SHAPES = (
     (VOICES, 2),
 )
 _EDGES = np.cumsum([0, *map(prod, _SHAPES)]).tolist()
-_TRIADS = class_triads()
 
 
 class PartWriting(NamedTuple):
@@ -73,7 +72,7 @@ def part_writing_counts(harmony: Harmony) -> np.ndarray:
     now, halfway, then = pitches[2 * beat], pitches[2 * beat + 1], pitches[2 * beat + 2]
     voice, move = np.arange(VOICES), then - now
 
-    triad = (_TRIADS[harmony.classes] + harmony.key.tonic) % 12
+    triad = (CLASS_TRIADS[harmony.classes] + harmony.key.tonic) % 12
     member = (now % 12)[:, :, None] == triad[beat, None]
     members, inverted = member.sum(axis=1), np.minimum(harmony.inversion, 1)
     changes, plain = move.any(axis=1), members.sum(axis=1) == VOICES

@@ -42,8 +42,8 @@ def fit_ridge(
     dual = np.zeros((len(truth), len(members), styles), np.float32)
     offsets = np.zeros((len(members), styles))
     for block in range(blocks):
-        rows = np.argsort(truth, kind="stable")[block::blocks]
-        dense = features[rows][:, used].toarray()
+        rows = np.sort(np.argsort(truth, kind="stable")[block::blocks])
+        dense = (features[rows] if blocks > 1 else features)[:, used].toarray()
         dense *= scale[used]
         gram = (dense @ dense.T).astype(np.float64)
         del dense

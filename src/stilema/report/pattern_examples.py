@@ -7,9 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from stilema.attribution.patterns.bags import viewpoint_of
-from stilema.attribution.patterns.streams import streams_of
-from stilema.attribution.patterns.viewpoints import Occurrences, Viewpoint, notes_of
+from stilema.attribution.patterns.viewpoints import Occurrences, Viewpoint
 from stilema.formats.musicxml_writer import write_musicxml
 from stilema.music.score import Score
 from stilema.report.engraving import engrave
@@ -24,10 +22,9 @@ def engraved_examples(
     examples, documents = [], []
     for number, (score, key, colour) in enumerate(wanted):
         harmony = analyse(score)
-        streams = streams_of(harmony)
-        found = Occurrences.of(streams, viewpoints)
-        events = found.event[found.key == key]
-        rows = notes_of(streams, viewpoints[viewpoint_of(key)], events[len(events) // 2])
+        found = Occurrences.of(harmony, viewpoints)
+        hits = np.flatnonzero(found.key == key)
+        rows = found.notes_of(hits[len(hits) // 2])
         bar_rows = score.bars.index_at(score.onset_quarters)
         first = min(bar_rows[rows].min(), max(bar_rows[rows].max() - 1, 0))
         shown = range(first, bar_rows[rows].max() + 1)

@@ -43,7 +43,7 @@ def find_beats(score: Score) -> Beats:
     held = np.add.reduceat(score.duration_quarters, first)
     bar_rows = bars.index_at(times)
     in_bar = times - bars.downbeat_quarters[bar_rows]
-    bar_ends = np.r_[bars.start_quarters[1:], max(score.end_quarters, bars.start_quarters[-1])]
+    bar_ends = np.append(bars.start_quarters[1:], max(score.end_quarters, bars.start_quarters[-1]))
     changes = (np.diff(bars.metre_count) != 0) | (np.diff(bars.metre_unit) != 0)
     sections = []
     for start, stop in pairwise([0, *np.flatnonzero(changes) + 1, len(bars)]):
@@ -95,7 +95,7 @@ def _grid(
     """The time of each beat in these bars, and how many beats it lies after the downbeat."""
     downbeat = score.bars.downbeat_quarters[rows]
     # A pickup shorter than a beat keeps its beat, which then begins before the first bar does.
-    start = np.r_[-np.inf, score.bars.start_quarters[1:]][rows]
+    start = np.append(-np.inf, score.bars.start_quarters[1:])[rows]
     start = np.maximum(start, score.onset_quarters[0] - pulse * 0.999)
     end = np.minimum(bar_ends[rows], score.end_quarters)
     first = np.maximum(np.ceil((start - downbeat) / pulse - 1e-4), 0).astype(int)

@@ -28,13 +28,13 @@ def chord_channels(slices: Slices, beats: Beats) -> np.ndarray:
     on_beat, late = sounding[:, 0], sounding[:, 2:].mean(axis=1)
     begins = np.abs(slices.start_quarters[rows[:, 0]] - beats.onset_quarters) < 1e-3
     struck = np.minimum(slices.struck[rows[:, 0]], 1) * begins[:, None]
-    total = np.cumsum(np.r_[np.zeros((1, 12)), sounding.mean(axis=1)], axis=0)
+    total = np.concatenate([np.zeros((1, 12)), sounding.mean(axis=1)]).cumsum(axis=0)
     index = np.arange(len(beats))
     nearby = total[np.minimum(index + CONTEXT_BEATS + 1, len(beats))]
     nearby = nearby - total[np.maximum(index - CONTEXT_BEATS, 0)]
 
     def shifted(channel: np.ndarray, by: int) -> np.ndarray:
-        return channel[np.clip(index + by, 0, len(beats) - 1)]
+        return channel.take(index + by, axis=0, mode="clip")
 
     channels = [
         on_beat,
@@ -51,7 +51,7 @@ def chord_channels(slices: Slices, beats: Beats) -> np.ndarray:
         shifted(bass[:, 0], 1),
         np.minimum(nearby, 1),
     ]
-    return np.stack(channels, axis=1, dtype=np.float32)
+    return np.array(channels, np.float32).transpose(1, 0, 2)
 
 
 def chord_inputs(channels: np.ndarray, stressed: np.ndarray) -> np.ndarray:

@@ -13,6 +13,8 @@ from stilema.theory.chords import TRIAD_SEMITONES
 
 CLASSES = 36
 MAJOR, MINOR, DIMINISHED, AUGMENTED = range(4)
+# Classes × 3: the root, third and fifth of each, in semitones above the tonic.
+CLASS_TRIADS = (np.arange(CLASSES)[:, None] // 3 + TRIAD_SEMITONES[np.arange(CLASSES) % 3]) % 12
 _MAJOR_FUNCTIONS = ("T", "sG", "DD", "tP", "DP", "S", "DDG", "D", "sP", "TP", "SS", "DG")
 _MINOR_FUNCTIONS = ("t", "sg", "Sp", "tp", "Dp", "s", "DDg", "d", "sp", "Tp", "ss", "Dg")
 _DEGREES = {
@@ -38,12 +40,6 @@ def harmony_classes(degree: np.ndarray, quality: np.ndarray) -> np.ndarray:
     return np.where(
         (degree == 11) & (quality == DIMINISHED), 7 * 3, degree * 3 + quality.clip(0, 2)
     )
-
-
-def class_triads() -> np.ndarray:
-    """Classes × 3: the root, third and fifth of each, in semitones above the tonic."""
-    degree, quality = np.divmod(np.arange(CLASSES), 3)
-    return (degree[:, None] + TRIAD_SEMITONES[quality]) % 12
 
 
 def function_name(degree: int, quality: int, *, minor: bool) -> str:

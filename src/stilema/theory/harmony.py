@@ -20,6 +20,7 @@ from stilema.theory.weights import trained_network
 
 INVERSIONS = ("root", "third", "fifth", "seventh", "other")
 DISSONANCES = ("none", "seventh", "suspension")
+_WITH_SEVENTHS = np.c_[functions.CLASS_TRIADS, functions.CLASS_TRIADS[:, 0] + 10]
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,8 +96,7 @@ class Harmony:
     @cached_property
     def _members(self) -> np.ndarray:
         """Beats × 4: the function's root, third, fifth and minor seventh, as pitch classes."""
-        triads = functions.class_triads()[self.classes]
-        return (np.c_[triads, triads[:, 0] + 10] + self.key.tonic) % 12
+        return (_WITH_SEVENTHS[self.classes] + self.key.tonic) % 12
 
     def _is_seventh(self, pitch_class: np.ndarray) -> np.ndarray:
         return (pitch_class - self._members[:, 0]) % 12 >= 10

@@ -1,5 +1,7 @@
 """The home key, from the notes alone: neither the key signature nor a key label is read."""
 
+from statistics import median
+
 import numpy as np
 
 from stilema.learn.network import Network
@@ -12,7 +14,7 @@ def key_inputs(slices: Slices, root: np.ndarray, quality: np.ndarray) -> np.ndar
     """Tonics × features: the notes, chords and cadences of the whole, its opening and its end."""
     heard = np.flatnonzero(slices.bass != SILENT)
     length = np.diff(slices.start_quarters)[heard]
-    length = np.minimum(length, 4 * np.median(length))
+    length = np.minimum(length, 4 * median(length.tolist()))
     length /= length.sum()
     elapsed = np.cumsum(length) - length / 2
     sounding = np.minimum(slices.sounding[heard], 1)
@@ -43,6 +45,6 @@ def key_inputs(slices: Slices, root: np.ndarray, quality: np.ndarray) -> np.ndar
 def find_key(score: Score, inputs: np.ndarray, network: Network) -> Key:
     tonic, minor = divmod(int(network.logits(inputs).argmax()), 2)
     # Of the spellings of this tonic, the one nearest to the notes of the piece.
-    centre = np.median(score.spelling) - (-1 if minor else 2)
+    centre = median(score.spelling.tolist()) - (-1 if minor else 2)
     fifths = tonic * 7 % 12
     return Key(fifths + 12 * round((centre - fifths) / 12), bool(minor))

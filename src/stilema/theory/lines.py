@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 
@@ -27,13 +28,13 @@ class Lines:
     @classmethod
     def of(cls, score: Score) -> Lines:
         rows = np.arange(len(score))
-        heads = np.r_[True, (np.diff(score.onset_quarters) != 0) | (np.diff(score.voice) != 0)]
+        heads = np.append(True, (np.diff(score.onset_quarters) != 0) | (np.diff(score.voice) != 0))
         depth = rows - np.maximum.accumulate(np.where(heads, rows, 0))
         line = np.unique(score.voice.astype(np.int64) << 32 | depth, return_inverse=True)[1]
         order = np.argsort(line, kind="stable")
         earlier, later = order[:-1], order[1:]
         rest = score.onset_quarters[later] - score.release_quarters[earlier]
-        longest = LONGEST_REST_NOTES * np.median(score.duration_quarters)
+        longest = LONGEST_REST_NOTES * median(score.duration_quarters.tolist())
         joined = (line[earlier] == line[later]) & (rest < longest)
         previous, following = np.full((2, len(rows)), -1)
         previous[later[joined]], following[earlier[joined]] = earlier[joined], later[joined]

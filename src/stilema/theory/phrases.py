@@ -4,6 +4,8 @@ Fermatas are not read, since only some editions have them. Nor are chords: a phr
 found by its cadence would give that cadence away to an expert who has to predict it.
 """
 
+from statistics import median
+
 import numpy as np
 
 from stilema.learn.network import Network
@@ -25,28 +27,33 @@ def melody_on_beats(slices: Slices, beats: Beats) -> tuple[np.ndarray, np.ndarra
 def phrase_inputs(slices: Slices, beats: Beats) -> tuple[np.ndarray, np.ndarray]:
     """The beats on which a new melody note sounds, and the features of each as a last note."""
     melody, struck = melody_on_beats(slices, beats)
-    starts = np.flatnonzero((melody != SILENT) & (struck | (np.diff(melody, prepend=SILENT) != 0)))
+    starts = np.flatnonzero(
+        (melody != SILENT) & (struck | (melody != np.append(SILENT, melody[:-1])))
+    )
     if not len(starts):
         return starts, np.zeros((0, 0))
     pitch = melody[starts]
-    span = np.diff(starts, append=len(beats))
+    span = np.append(starts[1:], len(beats)) - starts
     rests = np.add.reduceat(melody == SILENT, starts) > 0
     onsets = beats.index_at(slices.start_quarters[slices.top_struck])
     ornamented = np.add.reduceat(np.bincount(onsets, minlength=len(beats)), starts) > 1
-    step = np.diff(pitch, prepend=pitch[0])
-    index = np.arange(len(starts))
-    own = np.c_[
-        np.eye(4)[np.minimum(span, 4) - 1],
-        np.eye(7)[np.digitize(step, [-4, -2, 0, 1, 2, 3])],
-        rests,
-        ornamented,
-        beats.stressed[starts],
-        beats.downbeat[starts],
-    ]
-    around = [own[np.clip(index + by, 0, len(starts) - 1)] for by in (-2, -1, 0, 1, 2)]
+    step = pitch - np.append(pitch[0], pitch[:-1])
+    own = np.column_stack(
+        [
+            np.eye(4)[np.minimum(span, 4) - 1],
+            np.eye(7)[np.digitize(step, [-4, -2, 0, 1, 2, 3])],
+            rests,
+            ornamented,
+            beats.stressed[starts],
+            beats.downbeat[starts],
+        ]
+    )
+    around = own.take(np.arange(len(starts))[:, None] + np.arange(-2, 3), axis=0, mode="clip")
     above_final = np.eye(12)[(pitch - pitch[-1]) % 12]
-    height = np.clip((pitch - np.median(pitch)) / 5, -2, 2)
-    return starts, np.column_stack([*around, above_final, height]).astype(np.float32)
+    height = np.clip((pitch - median(pitch.tolist())) / 5, -2, 2)
+    return starts, np.column_stack([around.reshape(len(starts), -1), above_final, height]).astype(
+        np.float32
+    )
 
 
 def find_phrase_ends(slices: Slices, beats: Beats, network: Network) -> np.ndarray:
@@ -57,7 +64,7 @@ def find_phrase_ends(slices: Slices, beats: Beats, network: Network) -> np.ndarr
     logits = network.logits(inputs)
     gain = (logits[:, 1] - logits[:, 0]).tolist()
     bonus = LENGTH_BONUS[np.minimum(np.arange(LONGEST_PHRASE, 0, -1), len(LENGTH_BONUS) - 1)]
-    best = np.r_[np.full(LONGEST_PHRASE - 1, -np.inf), np.zeros(len(starts) + 1)]
+    best = np.repeat([-np.inf, 0], [LONGEST_PHRASE - 1, len(starts) + 1])
     lengths = []
     for note, own in enumerate(gain):
         options = best[note : note + LONGEST_PHRASE] + bonus

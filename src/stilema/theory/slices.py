@@ -9,12 +9,14 @@ import numpy as np
 from stilema.music.score import TOLERANCE_QUARTERS, Score, row_at
 
 SILENT = -1
+_PITCH_CLASS_ROWS = np.eye(13, 12, dtype=np.float32)
 
 
 @dataclass(frozen=True, eq=False)
 class Slices:
     """One row per slice; the last is the silence after the piece.
 
+    `note_first` and `note_stop` give each note's first slice, and the one after its last.
     `sounding` and `struck` count notes by pitch class. `bass` and `top` are MIDI keys, or `SILENT`.
     """
 
@@ -24,10 +26,12 @@ class Slices:
     bass: np.ndarray
     top: np.ndarray
     top_struck: np.ndarray
+    note_first: np.ndarray
+    note_stop: np.ndarray
 
     @classmethod
     def of(cls, score: Score) -> Slices:
-        starts, first, last = slice_bounds(score)
+        starts, first, last = _bounds(score)
         lowest = score.pitch.min() // 12 * 12
         keys = int(score.pitch.max() - lowest) // 12 * 12 + 12
 
@@ -47,6 +51,8 @@ class Slices:
             np.where(silent, SILENT, heard.argmax(axis=1) + lowest),
             np.where(silent, SILENT, top + lowest),
             struck[np.arange(len(starts)), top] > 0,
+            first,
+            last,
         )
 
     def index_at(self, quarters: np.ndarray) -> np.ndarray:
@@ -54,11 +60,10 @@ class Slices:
         return row_at(self.start_quarters, quarters)
 
 
-def slice_bounds(score: Score) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The start of each slice, and for each note its first slice and the one after its last."""
-    times = np.r_[score.onset_quarters, score.release_quarters]
+def _bounds(score: Score) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    times = np.concatenate([score.onset_quarters, score.release_quarters])
     order = np.argsort(times, kind="stable")
-    is_new = np.diff(times[order], prepend=-np.inf) > TOLERANCE_QUARTERS
+    is_new = np.append(True, np.diff(times[order]) > TOLERANCE_QUARTERS)
     rows = np.empty(len(times), np.intp)
     rows[order] = np.cumsum(is_new) - 1
     return times[order][is_new], rows[: len(score)], rows[len(score) :]
@@ -66,7 +71,7 @@ def slice_bounds(score: Score) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 def pitch_class_rows(pitch: np.ndarray) -> np.ndarray:
     """Twelve columns per MIDI key with a one at its pitch class; none for `SILENT`."""
-    return np.eye(13, 12, dtype=np.float32)[np.where(pitch == SILENT, 12, pitch % 12)]
+    return _PITCH_CLASS_ROWS[np.where(pitch == SILENT, 12, pitch % 12)]
 
 
 def from_every_root(channels: np.ndarray) -> np.ndarray:

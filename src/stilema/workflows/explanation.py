@@ -113,7 +113,6 @@ def explain(
 
         return explain_performance(model, piece, chosen)
     with blaming(piece.name):
-        judgement = model.classifier.judge(model.method.prepare(piece.music))
         findings = find(
             cast(Any, model.classifier),
             analyse(piece.music),
@@ -122,4 +121,4 @@ def explain(
             by_paper=(method or "").lower() == "harmonet",
             theta=theta,
         )
-    return Explanation(conclude(model, piece, judgement, chosen), findings, model)
+    return Explanation(conclude(model, piece, findings.judgement, chosen), findings, model)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from stilema.attribution.patterns.viewpoints import VIEWPOINT_SHIFT, Occurrences
+from stilema.attribution.patterns.viewpoints import Occurrences, viewpoint_of
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -27,13 +27,14 @@ class Bag:
 
     A profile is the root of each pattern's share within its viewpoint, which tames much-repeated
     figures. The stretches follow each other in `stretch_rows` (rows of `keys`) and
-    `stretch_profile`; `stretch_ends` says where each ends.
+    `stretch_profile`; `stretch_ends` says where each ends. `viewpoints` counts those with a key.
     """
 
     keys: np.ndarray
     counts: np.ndarray
     stored_profile: np.ndarray
     notes: int
+    viewpoints: int
     stretch_rows: np.ndarray
     stretch_profile: np.ndarray
     stretch_ends: np.ndarray
@@ -47,7 +48,8 @@ class Bag:
     def of(cls, found: Occurrences, notes: int) -> Bag:
         keys, rows, counts = np.unique(found.key, return_inverse=True, return_counts=True)
         viewpoint = viewpoint_of(keys)
-        stretches = max(round(notes / np.clip(notes / STRETCHES, *STRETCH_NOTES)), 1)
+        shortest, longest = STRETCH_NOTES
+        stretches = max(round(notes / min(max(notes / STRETCHES, shortest), longest)), 1)
         stretch_of_note = np.arange(notes) * stretches // notes
         width = len(keys).bit_length()
         cells, repeats = np.unique(
@@ -59,14 +61,11 @@ class Bag:
             _compact(counts),
             _root_share(counts, viewpoint),
             notes,
+            viewpoints_in(keys),
             _compact(row),
             _root_share(repeats, stretch << 7 | viewpoint[row]),
             np.bincount(stretch, minlength=stretches).cumsum(),
         )
-
-
-def viewpoint_of(keys: Any) -> Any:
-    return keys >> VIEWPOINT_SHIFT
 
 
 def viewpoints_in(sorted_keys: np.ndarray) -> int:
@@ -88,7 +87,7 @@ def common_keys(bags: Sequence[Bag], *, per_viewpoint: int = PATTERNS_PER_VIEWPO
 class Columns:
     """Finds keys in a sorted vocabulary by hashing, five times quicker than by bisection."""
 
-    _BITS, _UNKNOWN, _SHARED = 20, -1, -2
+    _BITS, _UNKNOWN, _SHARED = 18, -1, -2
 
     def __init__(self, vocabulary: np.ndarray) -> None:
         self._vocabulary = vocabulary

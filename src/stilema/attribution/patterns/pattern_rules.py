@@ -8,9 +8,8 @@ import numpy as np
 
 from stilema.attribution.committee import CommitteeClassifier
 from stilema.attribution.evidence import Passage, Rule
-from stilema.attribution.patterns.bags import Bag, viewpoint_of
-from stilema.attribution.patterns.streams import streams_of
-from stilema.attribution.patterns.viewpoints import Occurrences, notes_of
+from stilema.attribution.patterns.bags import Bag
+from stilema.attribution.patterns.viewpoints import Occurrences, viewpoint_of
 from stilema.attribution.patterns.words import pattern_name, pattern_words
 from stilema.theory.harmony import Harmony
 
@@ -25,15 +24,15 @@ CANDIDATES = 40
 def pattern_rules(
     classifier: CommitteeClassifier,
     harmony: Harmony,
+    found: Occurrences,
+    bag: Bag,
     chosen: np.ndarray,
     names: Sequence[str],
     passages: Sequence[Passage],
     ranking: list[int],
 ) -> list[Rule]:
     """The strongest patterns for the two leading styles, and one for any passage without."""
-    streams, viewpoints = streams_of(harmony), classifier.viewpoints
-    found = Occurrences.of(streams, viewpoints)
-    bag = Bag.of(found, len(harmony.score))
+    viewpoints = classifier.viewpoints
     evidence = classifier.pattern_evidence(bag)[:, chosen]
     columns = classifier.voices.columns_of(bag.keys)
     rates = classifier.voices.rates[columns][:, chosen].astype(float) * (columns >= 0)[:, None]
@@ -51,7 +50,7 @@ def pattern_rules(
             key, viewpoint = int(bag.keys[row]), viewpoints[viewpoint_of(bag.keys[row])]
             hits = np.flatnonzero(found.key == key)
             hits = hits[np.argsort(found.note[hits], kind="stable")]
-            places = [notes_of(streams, viewpoint, event) for event in found.event[hits]]
+            places = [found.notes_of(hit) for hit in hits.tolist()]
             if any(_overlap(places, rule.places) > MOST_OVERLAP for rule in rules):
                 continue
             sentence = (

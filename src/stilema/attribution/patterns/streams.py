@@ -9,14 +9,15 @@ piece's metre, and its editor, than about its composer.
 from __future__ import annotations
 
 from functools import cached_property
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
 
+from stilema.attribution.part_writing import cells
 from stilema.music.score import TOLERANCE_QUARTERS
 from stilema.theory.harmony import Harmony
 from stilema.theory.lines import Lines
-from stilema.theory.slices import slice_bounds
 
 WIDEST_STEP = 13
 NO_STEP, HELD = 2 * WIDEST_STEP + 1, 2 * WIDEST_STEP + 2
@@ -59,7 +60,7 @@ class _Piece:
         self.harmony, self.score, self.slices = harmony, harmony.score, harmony.slices
         self.pitch = self.score.pitch.astype(np.intp)
         self.lines = Lines.of(self.score)
-        _, self.first, self.last = slice_bounds(self.score)
+        self.first, self.last = self.slices.note_first, self.slices.note_stop
         self.mask = (self.slices.sounding > 0) @ _BITS
         self.parts = self.slices.sounding.sum(axis=1)
         self.step = np.where(
@@ -95,7 +96,7 @@ class _Piece:
             "syllable": (pitch - self.scale_origin) % 12,
             "part": np.where(self.lines.line == 0, 0, 1 + (score.staff == score.staff.max())),
             "role": at_top + 2 * at_bass,
-            "height": np.clip((pitch - int(np.median(pitch)) + 25) // 3, 0, 16),
+            "height": ((pitch - int(median(pitch.tolist())) + 25) // 3).clip(0, 16),
             "over_bass": (pitch - slices.bass[first]) % 12,
             "clash": clashes(first) + 2 * clashes(np.maximum(self.last - 1, first)),
             **self._echoes(),
@@ -130,10 +131,10 @@ class _Piece:
         at, note = np.unique(self.first, return_index=True)
         bass, top, mask = slices.bass[at], slices.top[at], self.mask[at]
         lowest_struck = np.minimum.reduceat(self.pitch, note)
-        gaps = np.diff(slices.start_quarters[at], append=slices.start_quarters[-1])
+        gaps = np.diff(slices.start_quarters[np.append(at, -1)])
 
         def motion(pitch: np.ndarray, struck: np.ndarray) -> np.ndarray:
-            steps = np.r_[NO_STEP, _step(np.diff(pitch))]
+            steps = np.append(NO_STEP, _step(pitch[1:] - pitch[:-1]))
             return np.where(~struck & (steps == WIDEST_STEP), HELD, steps)
 
         bass_step, top_step = (
@@ -154,7 +155,7 @@ class _Piece:
             "company": np.minimum(slices.struck[at].sum(axis=1) - 1, 4),
             "pace": _pace(gaps),
         }
-        run, notes = np.arange(len(at)), _spans(note, np.r_[note[1:], len(self.pitch)])
+        run, notes = np.arange(len(at)), _spans(note, np.append(note[1:], len(self.pitch)))
         return Stream(attributes, run, notes)
 
     def pair_stream(self) -> Stream:
@@ -168,7 +169,7 @@ class _Piece:
         latest = np.maximum.accumulate(begun, axis=1)
         sounds = (latest >= 0) & (self.last[latest] > slice_rows)
         struck = begun >= 0
-        one, other = np.triu_indices(len(chosen), 1)
+        one, other = np.nonzero(chosen[:, None] < chosen)
         both = sounds[one] & sounds[other]
         pair, at = np.nonzero(both & (struck[one] | struck[other]))
         a, b = latest[one[pair], at], latest[other[pair], at]
@@ -177,7 +178,8 @@ class _Piece:
         times = self.slices.start_quarters
         gaps = times[np.minimum(self.last[a], self.last[b])] - times[at]
         silences = np.cumsum(~both, axis=1)[pair, at]
-        breaks = (np.diff(pair, prepend=-1) != 0) | (np.diff(silences, prepend=-1) != 0)
+        breaks = np.ones(len(pair), bool)
+        breaks[1:] = (pair[1:] != pair[:-1]) | (silences[1:] != silences[:-1])
         upper_step, lower_step = (
             np.where(self.first[note] == at, self.step[note], HELD) for note in (upper, lower)
         )
@@ -192,23 +194,22 @@ class _Piece:
             "lower_syllable": (self.pitch[lower] - self.scale_origin) % 12,
             "on_bass": self.slices.bass[at] == self.pitch[lower],
         }
-        notes = np.c_[np.maximum(a, b), np.minimum(a, b)]
+        notes = np.array([np.maximum(a, b), np.minimum(a, b)]).T
         return Stream(attributes, _runs(breaks), notes)
 
 
 def _step(semitones: np.ndarray) -> np.ndarray:
-    return np.clip(semitones, -WIDEST_STEP, WIDEST_STEP) + WIDEST_STEP
+    return cells(semitones, WIDEST_STEP)
 
 
 def _ratio(ratio: np.ndarray) -> np.ndarray:
-    steps = np.round(RATIO_STEPS * np.log2(ratio)).astype(int)
-    return np.clip(steps, -WIDEST_RATIO, WIDEST_RATIO) + WIDEST_RATIO
+    return cells(np.rint(RATIO_STEPS * np.log2(ratio)).astype(int), WIDEST_RATIO)
 
 
 def _pace(lengths: np.ndarray) -> np.ndarray:
     """Each length against the one before it."""
     lengths = np.maximum(lengths, TOLERANCE_QUARTERS)
-    return _ratio(lengths / np.r_[lengths[:1], lengths[:-1]])
+    return _ratio(lengths / np.concatenate([lengths[:1], lengths[:-1]]))
 
 
 def _runs(breaks: np.ndarray) -> np.ndarray:

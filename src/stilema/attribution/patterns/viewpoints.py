@@ -14,7 +14,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stilema.attribution.patterns.streams import ECHO_NOTES, Stream
+from stilema.attribution.patterns.streams import ECHO_NOTES, Stream, streams_of
+from stilema.theory.harmony import Harmony
 
 VIEWPOINT_SHIFT = 56
 _ATTRIBUTE_BITS = {
@@ -107,41 +108,67 @@ def default_viewpoints() -> tuple[Viewpoint, ...]:
 
 @dataclass(frozen=True, eq=False)
 class Occurrences:
-    """Every pattern in a piece: its key, and the event of its stream on which it ends."""
+    """Every pattern in a piece: its key, and the event of its stream and the note where it ends."""
 
+    streams: dict[str, Stream]
+    viewpoints: tuple[Viewpoint, ...]
     key: np.ndarray
     event: np.ndarray
     note: np.ndarray
 
     @classmethod
-    def of(cls, streams: dict[str, Stream], viewpoints: Sequence[Viewpoint]) -> Occurrences:
-        @cache
-        def ends(name: str, length: int) -> tuple[np.ndarray, np.ndarray]:
-            stream = streams[name]
-            events = np.flatnonzero(stream.run >= length - 1)
-            return events, stream.notes[events, 0].astype(np.int32)
+    def of(cls, harmony: Harmony, viewpoints: Sequence[Viewpoint]) -> Occurrences:
+        streams, viewpoints = streams_of(harmony), tuple(viewpoints)
+        found = (packing.find(streams[name]) for name, packing in _packings(viewpoints).items())
+        return cls(streams, viewpoints, *map(np.concatenate, zip(*found, strict=True)))
 
-        places = [ends(v.stream, v.length) for v in viewpoints]
-        keys = []
-        for number, (_, stream, attributes, length) in enumerate(viewpoints):
-            columns = streams[stream].attributes
-            symbols = columns[attributes[0]].astype(np.int64)
-            for name in attributes[1:]:
-                symbols = symbols << BITS[name] | columns[name]
-            width = sum(BITS[name] for name in attributes)
-            events = places[number][0]
-            key = symbols[events] | number << VIEWPOINT_SHIFT
-            for back in range(1, length):
-                key |= symbols[events - back] << back * width
-            keys.append(key)
-        return cls(np.concatenate(keys), *map(np.concatenate, zip(*places, strict=True)))
+    def notes_of(self, row: int) -> np.ndarray:
+        """The rows of the notes that make one occurrence."""
+        viewpoint, event = self.viewpoints[viewpoint_of(self.key[row])], self.event[row]
+        stream, attributes = self.streams[viewpoint.stream], viewpoint.attributes
+        looks_back = any(name.endswith(("step", "size", "ratio", "pace")) for name in attributes)
+        before = ECHO_NOTES if "echo" in attributes else viewpoint.length - 1 + looks_back
+        after = int("exit" in attributes and stream.run[event + 1 : event + 2].any())
+        rows = stream.notes[event - min(before, stream.run[event]) : event + after + 1]
+        return np.unique(rows[rows >= 0])
 
 
-def notes_of(streams: dict[str, Stream], viewpoint: Viewpoint, event: int) -> np.ndarray:
-    """The rows of the notes that make the pattern that ends on this event."""
-    stream, attributes = streams[viewpoint.stream], viewpoint.attributes
-    looks_back = any(name.endswith(("step", "size", "ratio", "pace")) for name in attributes)
-    before = ECHO_NOTES if "echo" in attributes else viewpoint.length - 1 + looks_back
-    after = int("exit" in attributes and stream.run[event + 1 : event + 2].any())
-    rows = stream.notes[event - min(before, stream.run[event]) : event + after + 1]
-    return np.unique(rows[rows >= 0])
+def viewpoint_of(keys: Any) -> Any:
+    return keys >> VIEWPOINT_SHIFT
+
+
+class _Packing:
+    """How to make the keys of all viewpoints on one stream at once: a row each, longest first."""
+
+    def __init__(self, numbered: list[tuple[int, Viewpoint]]) -> None:
+        numbered = sorted(numbered, key=lambda pair: -pair[1].length)
+        self.names = sorted({name for _, viewpoint in numbered for name in viewpoint.attributes})
+        self.numbers = np.array([[number << VIEWPOINT_SHIFT] for number, _ in numbered])
+        self.lengths = np.array([[viewpoint.length] for _, viewpoint in numbered])
+        self.widths = np.zeros_like(self.lengths)
+        # One event has far fewer bits than a float holds, and floats multiply much faster.
+        self.place_values = np.zeros((len(numbered), len(self.names)))
+        for row, (_, viewpoint) in enumerate(numbered):
+            for name in reversed(viewpoint.attributes):
+                self.place_values[row, self.names.index(name)] = 1 << self.widths[row, 0]
+                self.widths[row] += BITS[name]
+
+    def find(self, stream: Stream) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The key, the last event and the note of each occurrence."""
+        columns = np.array([stream.attributes[name] for name in self.names], float)
+        symbols = (self.place_values @ columns).astype(np.int64)
+        keys = symbols | self.numbers
+        for back in range(1, self.lengths[0, 0]):
+            longer = np.count_nonzero(self.lengths > back)
+            keys[:longer, back:] |= symbols[:longer, :-back] << back * self.widths[:longer]
+        whole = stream.run >= self.lengths - 1
+        events = (whole * np.arange(len(stream.run), dtype=np.int32))[whole]
+        return keys[whole], events, stream.notes[:, 0].astype(np.int32).take(events)
+
+
+@cache
+def _packings(viewpoints: tuple[Viewpoint, ...]) -> dict[str, _Packing]:
+    return {
+        stream: _Packing([(n, v) for n, v in enumerate(viewpoints) if v.stream == stream])
+        for stream in dict.fromkeys(viewpoint.stream for viewpoint in viewpoints)
+    }

@@ -19,9 +19,9 @@ from stilema.attribution.patterns.bags import (
     Columns,
     common_keys,
     sparse_rows,
-    viewpoint_of,
     viewpoints_in,
 )
+from stilema.attribution.patterns.viewpoints import viewpoint_of
 from stilema.learn.linear_folds import fit_logistic, fit_ridge
 from stilema.learn.method import Labels, State
 
@@ -81,9 +81,8 @@ class Voices:
         known = np.flatnonzero(columns >= 0)
         columns, profile = columns[known], bag.profile[known]
         scores = np.tensordot(profile, self.weights.take(columns, axis=0), 1) + self.offsets
-        return scores, _coverage(
-            profile**2 @ self._used.take(columns, axis=0), bag, self.viewpoints
-        )
+        used = profile**2 @ self._used.take(columns, axis=0)
+        return scores, _coverage(used, bag.viewpoints, self.viewpoints)
 
     def state(self) -> State:
         return State({name: getattr(self, name) for name in self.__dataclass_fields__}, {})
@@ -121,13 +120,15 @@ def fit_voices(
         seen = total - counts[k].T
         counted = _count_weights(vocabulary, seen)
         weights = np.hstack([ridge[:, k], logistic[:, k], counted], dtype=np.float32)
+        held_pieces = pieces[fold == k]
         for matrix, scores, rows in (
-            (pieces, piece_scores, np.flatnonzero(fold == k)),
-            (stretches, stretch_scores, np.flatnonzero(fold[owner] == k)),
+            (held_pieces, piece_scores, fold == k),
+            (stretches[fold[owner] == k], stretch_scores, fold[owner] == k),
         ):
-            scores[rows] = (matrix[rows] @ weights).reshape(len(rows), 3, styles)
+            scores[rows] = (matrix @ weights).reshape(-1, 3, styles)
             scores[rows, 0] += offsets[k]
-        coverage[fold == k] = pieces[fold == k].power(2) @ (seen > 0).astype(np.float32)
+        held_pieces.data **= 2
+        coverage[fold == k] = held_pieces @ (seen > 0).astype(np.float32)
 
     notes = np.bincount(labels.style, [bag.notes for bag in bags])
     voices = Voices(
@@ -142,10 +143,9 @@ def fit_voices(
         voices,
         HeldOut(tested, piece_scores[tested]),
         HeldOut(owner[tested_stretches], stretch_scores[tested_stretches]),
-        np.reshape(
-            [_coverage(coverage[row], bags[row], voices.viewpoints) for row in tested.tolist()],
-            (-1, styles),
-        ),
+        _coverage(coverage, np.array([[bag.viewpoints] for bag in bags]), voices.viewpoints)[
+            tested
+        ],
     )
 
 
@@ -180,12 +180,13 @@ def _matrices(
     return pieces, sparse_rows(stretch_rows, most=most, width=width), counts[..., :-1]
 
 
-def _coverage(known: np.ndarray, bag: Bag, viewpoints: int) -> np.ndarray:
+def _coverage(known: np.ndarray, found: np.ndarray | int, learned: int) -> np.ndarray:
     """The log-odds that a pattern of the piece is among a style's common ones.
 
-    A viewpoint that finds nothing, as counterpoint in a single line, counts as unknown.
+    `found` and `learned` count the piece's viewpoints and the model's. One that finds nothing, as
+    counterpoint in a single line, counts as unknown.
     """
-    share = np.clip(known / max(viewpoints_in(bag.keys), viewpoints), 1e-3, 1 - 1e-3)
+    share = np.clip(known / np.maximum(found, learned, dtype=known.dtype), 1e-3, 1 - 1e-3)
     return np.log(share / (1 - share))
 
 

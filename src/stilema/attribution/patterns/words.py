@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-from stilema.attribution.patterns.bags import viewpoint_of
 from stilema.attribution.patterns.streams import (
     HELD,
     NO_STEP,
@@ -10,7 +9,7 @@ from stilema.attribution.patterns.streams import (
     WIDEST_RATIO,
     WIDEST_STEP,
 )
-from stilema.attribution.patterns.viewpoints import Viewpoint
+from stilema.attribution.patterns.viewpoints import Viewpoint, viewpoint_of
 
 
 def _listed(words: str) -> list[str]:

@@ -1,0 +1,58 @@
+"""What experts make of the training pieces that they never saw, which calibration needs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from stilema.attribution.contexts import Contexts
+from stilema.attribution.experts import Experts, Training
+from stilema.learn.folds import inner_folds, splits
+from stilema.learn.method import Labels
+
+FOLDS = 2
+BATCH_BEATS = 1024
+
+
+class HeldOutHearing(NamedTuple):
+    """`running` sums the log-likelihoods (beats × styles) of all pieces, end to end, from zero.
+
+    A piece that could not be held out is not `tested`, and adds nothing.
+    """
+
+    running: np.ndarray
+    beats: np.ndarray
+    tested: np.ndarray
+
+    def means(self, pieces: np.ndarray) -> np.ndarray:
+        """The mean of each of these sorted pieces. One named N times is cut into N stretches."""
+        parts = np.bincount(pieces, minlength=len(self.beats))[pieces]
+        part = np.arange(len(pieces)) - np.searchsorted(pieces, pieces)
+        first = (np.cumsum(self.beats) - self.beats)[pieces]
+        start = first + part * self.beats[pieces] // parts
+        stop = np.maximum(first + (part + 1) * self.beats[pieces] // parts, start + 1)
+        return (self.running[stop] - self.running[start]) / (stop - start)[:, None]
+
+
+def held_out_hearing(
+    pieces: Sequence[Contexts], labels: Labels, training: Training, *, seed: int
+) -> HeldOutHearing:
+    fold = inner_folds(labels, count=FOLDS, seed=seed)
+    beats = np.array([len(piece) for piece in pieces])
+    features = np.concatenate([piece.features for piece in pieces])
+    outputs = np.concatenate([piece.outputs for piece in pieces])
+    mode = np.array([piece.minor for piece in pieces])
+    heard = np.zeros((len(features) + 1, labels.style_count))
+    for number, (seen, _) in enumerate(splits(fold)):
+        experts = Experts.fit(
+            [pieces[row] for row in seen], labels.select(seen), training, seed=seed
+        )
+        for minor in (False, True):
+            rows = np.flatnonzero(((fold == number) & (mode == minor)).repeat(beats))
+            for first in range(0, len(rows), BATCH_BEATS):
+                batch = rows[first : first + BATCH_BEATS]
+                hearing = experts.hear_beats(minor, features[batch], outputs[batch])
+                heard[batch + 1] = hearing.log_likelihood
+    return HeldOutHearing(np.cumsum(heard, axis=0, out=heard), beats, fold >= 0)
