@@ -17,6 +17,7 @@ from rich.table import Table
 from rich.text import Text
 
 from stilema.cli.output import tell
+from stilema.formats.text import printable
 
 if TYPE_CHECKING:
     from stilema import Decision, Inputs, Listener
@@ -27,10 +28,6 @@ ABSTENTIONS = {"silence": "silence", "unsure": "unsure", "unlike_any": "unlike a
 TIMELINE_MARKS = {"silence": " ", "unsure": "?", "unlike_any": "!"}
 WIDTH = 78
 Remark = Callable[[float], str]
-
-
-def printable(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)
 
 
 @contextmanager

@@ -6,9 +6,9 @@ import math
 import sys
 from collections.abc import Callable
 
-from stilema.cli.displays import printable
 from stilema.cli.output import complain, tell
 from stilema.errors import InputError
+from stilema.formats.text import printable
 from stilema.live.playback import Synthesizer, playing
 from stilema.live.take_folder import TakeFolder
 from stilema.workflows.rating import BlindTake

@@ -11,6 +11,7 @@ import numpy as np
 
 from stilema.formats.layout import Layer, Layout
 from stilema.formats.note_values import TYPE_BY_QUARTERS, Value, written_values
+from stilema.formats.text import printable
 from stilema.formats.written import sharps_in_key
 from stilema.music.key import LETTERS_BY_FIFTHS
 from stilema.music.score import Score
@@ -60,7 +61,7 @@ def write_musicxml(
 
 
 def _text(text: str) -> str:
-    return html.escape("".join(character if character.isprintable() else " " for character in text))
+    return html.escape(printable(text))
 
 
 def _part_list(staves: list[int]) -> list[str]:

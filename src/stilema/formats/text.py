@@ -1,13 +1,16 @@
-"""Bytes to text, for files that people edit."""
+"""Text as people save it, and as it can be shown."""
+
+from charset_normalizer import from_bytes
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 
 
 def decode(content: bytes) -> str:
     """Text saved as UTF-8, UTF-16 or Western Windows, with or without a byte-order mark."""
-    try:
-        # Detection takes longer than reading a whole score, and most files need none.
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        from charset_normalizer import from_bytes
+    # Without a sample to rate, the first encoding that fits wins: notation is no language.
+    found = from_bytes(content, 1, 0, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    return str(found.best())
 
-        best = from_bytes(content, cp_isolation=["utf_16", "cp1252"], threshold=1.0).best()
-        return str(best or content.decode("latin-1"))
+
+def printable(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)
