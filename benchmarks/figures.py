@@ -1,5 +1,6 @@
 """What a benchmark module returns, and the stopwatches that they share."""
 
+import gc
 import subprocess
 import sys
 import time
@@ -28,6 +29,7 @@ def cpu_seconds(work: Callable[[], object], *, repeats: int = 1) -> float:
     """The least CPU time that `work` takes in this process."""
     times = []
     for _ in range(repeats):
+        gc.collect()  # Or this work would pay for clearing up after the last.
         start = time.process_time()
         work()
         times.append(time.process_time() - start)

@@ -40,8 +40,9 @@ def _beside_music21(name: str, files: list[Path]) -> Figure:
     """Neither reader keeps anything from an earlier pass over the files."""
 
     def ours() -> None:
-        kern_tokens.parse_event.cache_clear()
-        musicxml_notes.parse_note.cache_clear()
+        for function in (*vars(kern_tokens).values(), *vars(musicxml_notes).values()):
+            if hasattr(function, "cache_clear"):
+                function.cache_clear()
         for path in files:
             read_scores(path)
 

@@ -6,8 +6,9 @@ has few distinct notes, so each is parsed once and then known by its text.
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lxml import etree
 
@@ -23,37 +24,48 @@ _UNHEARD = (
 )
 # The whole document has been checked; a note alone may lack a namespace declared above it.
 _NOTE_PARSER = etree.XMLParser(recover=True, resolve_entities=False)
+_PITCH = re.compile(r"<pitch\b(?:[^>]*/>|.*</pitch>)", re.DOTALL)
 _COUNT_NOTES = etree.XPath("count(measure/note)")
 
 
 class Note(NamedTuple):
-    """`key` is the written pitch and spelling, or None if nothing sounds."""
+    """All but the pitch. A cue note takes its time, but is not played."""
 
     divisions: float
     tuplet_quarters: float
     in_chord: bool
-    voice: tuple[str, int]
+    voice: str
     staff: float
-    key: tuple[int, int] | None
     marks: int
     fills_bar: bool
+    sounds: bool
 
 
-def note_texts(part: Element) -> list[bytes]:
+def note_texts(part: Element) -> list[str]:
     """What each note of a part holds, in order. The part loses all that cannot be heard."""
     etree.strip_elements(part, *_UNHEARD)
-    pieces = etree.tostring(part).split(b"</note>")[:-1]
+    pieces = etree.tostring(part, encoding="unicode").split("</note>")[:-1]
     if len(pieces) != _COUNT_NOTES(part):
         raise InputError(
             f"line {part.sourceline}: a <note> of this part is empty or misplaced; correct it"
         )
-    return [piece.rpartition(b"<note")[2].partition(b">")[2] for piece in pieces]
+    return [piece.rpartition("<note")[2].partition(">")[2] for piece in pieces]
 
 
 @lru_cache(maxsize=1 << 15)
-def parse_note(text: bytes) -> Note | None:
-    """None for a grace note. A cue note takes its time, but is not played."""
-    note = etree.fromstring(b"<note>" + text + b"</note>", _NOTE_PARSER)
+def parse_note(text: str) -> tuple[Any, ...] | None:
+    """The fields of a `Note`, ending in its written pitch and spelling if it sounds.
+
+    A grace note gives None. Pitches recur with many rhythms, so the two are remembered apart.
+    """
+    pitch = _PITCH.search(text)
+    note = _unpitched(text.replace(pitch[0], "") if pitch else text)
+    return note and (*note[:-1], _key(pitch[0]) if pitch and note.sounds else None)
+
+
+@lru_cache(maxsize=1 << 12)
+def _unpitched(text: str) -> Note | None:
+    note = etree.fromstring(f"<note>{text}</note>", _NOTE_PARSER)
     fields = {child.tag: child for child in note}
     if "grace" in fields:
         return None
@@ -63,16 +75,15 @@ def parse_note(text: bytes) -> Note | None:
     marks = 0
     for sign in note.iter("tie", "tied", "fermata"):
         marks |= FERMATA if sign.tag == "fermata" else TIE_MARKS.get(sign.get("type"), 0)
-    sounds = "pitch" in fields and "cue" not in fields and divisions
     return Note(
         divisions,
         _tuplet_quarters(note) if "time-modification" in fields else 0.0,
         "chord" in fields,
-        ((fields["voice"].text or "1").strip() if "voice" in fields else "1", 0),
+        (fields["voice"].text or "1").strip() if "voice" in fields else "1",
         parse_number(fields["staff"].text) if "staff" in fields else 1.0,
-        _key(fields["pitch"]) if sounds else None,
         marks,
         "rest" in fields and fields["rest"].get("measure") == "yes",
+        "cue" not in fields and divisions != 0,
     )
 
 
@@ -92,9 +103,10 @@ def _tuplet_quarters(note: Element) -> float:
     return plain * parse_number(note.findtext("time-modification/normal-notes", "1")) / actual
 
 
-def _key(pitch: Element) -> tuple[int, int]:
+@lru_cache(maxsize=1 << 10)
+def _key(pitch: str) -> tuple[int, int]:
     """Microtones go to the nearest key."""
-    texts = {child.tag: child.text or "" for child in pitch}
+    texts = {child.tag: child.text or "" for child in etree.fromstring(pitch, _NOTE_PARSER)}
     step = texts.get("step", "").strip().upper()
     if len(step) != 1 or step not in "ABCDEFG":
         raise InputError("a <pitch> needs a step from A to G; correct it")

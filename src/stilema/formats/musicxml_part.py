@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -10,14 +11,13 @@ from stilema.errors import InputError
 from stilema.formats.bars import COMMON_TIME, Metre, checked_metre
 from stilema.formats.limits import MAX_BARS, MAX_VOICES, check_limit
 from stilema.formats.musicxml_notes import note_texts, parse_note, parse_number
-from stilema.formats.written import (
-    FERMATA,
-    FIELDS,
-    checked_quarters,
-)
+from stilema.formats.written import FERMATA, FIELDS, checked_quarters
 from stilema.formats.xml_document import Element
 from stilema.music.key import Key
 from stilema.music.score import TOLERANCE_QUARTERS
+
+# Added to a voice's name for each further voice of that name. XML cannot hold it.
+_AGAIN = "\0"
 
 
 class Part:
@@ -39,12 +39,12 @@ class Part:
         self._written_fifths = 0
         self._shifts: dict[float | None, tuple[int, int]] = {None: (0, 0)}
         self._tablature: set[float] = set()
-        self._voices: dict[tuple[str, int], tuple[int, float]] = {}  # To its index and first staff.
-        texts = iter(note_texts(part))
+        self._voices: dict[str, tuple[int, float]] = {}  # To its index and first staff.
+        written = map(parse_note, note_texts(part))
         for measure in self.measures:
             before = len(self.notes)
             try:
-                self._read_measure(measure, texts)
+                self._read_measure(measure, written)
             except InputError as error:
                 place = f"bar {measure.get('number', '')[:20]!r}, line {measure.sourceline}"
                 raise InputError(f"{place}: {error}") from None
@@ -55,7 +55,7 @@ class Part:
         table = np.array(self.notes, dtype=np.float64).reshape(-1, len(FIELDS))
         table[:, 0] += np.array(bar_starts[: len(self.lengths)]).repeat(self._notes_in_bar)
         if len(self._voices) > 1:
-            order = [(staff, len(name), name, n) for (name, n), (_, staff) in self._voices.items()]
+            order = [(staff, len(v.rstrip(_AGAIN)), v) for v, (_, staff) in self._voices.items()]
             places = np.argsort(sorted(range(len(order)), key=order.__getitem__))
             table[:, 1] = places[table[:, 1].astype(int)]
         if self._tablature:
@@ -65,18 +65,18 @@ class Part:
         table[:, 1:3] += rank * MAX_VOICES
         return table
 
-    def _read_measure(self, measure: Element, texts: Iterator[bytes]) -> None:
+    def _read_measure(self, measure: Element, written: Iterator[tuple[Any, ...] | None]) -> None:
         notes = self.notes
         now = onset = end = drift = 0.0
         drifts: dict[float, float] = {}
-        reached: dict[tuple[str, int], float] = {}
-        voice, chord_start, only_rests = ("1", 0), len(notes), True
+        reached: dict[str, float] = {}
+        voice, chord_start, only_rests = "1", len(notes), True
         for element in measure:
             tag = element.tag
             if tag == "note":
-                if (note := parse_note(next(texts))) is None:
+                if (note := next(written)) is None:
                     continue
-                divisions, exact, in_chord, named_voice, staff, key, marks, fills_bar = note
+                divisions, exact, in_chord, named_voice, staff, marks, fills_bar, key = note
                 stated = quarters = divisions / self._divisions
                 if not 0.001 < stated < 64:
                     checked_quarters(stated)
@@ -90,8 +90,8 @@ class Part:
                         drifts[round(now, 6)] = drift = drift + quarters - stated
                     # Some programs number each staff's voices from 1, or give no number at all.
                     while reached.get(voice, 0) > onset + TOLERANCE_QUARTERS:
-                        voice = (voice[0], voice[1] + 1)
-                        check_limit(voice[1], MAX_VOICES, "voices")
+                        voice += _AGAIN
+                        check_limit(voice.count(_AGAIN), MAX_VOICES, "voices")
                     reached[voice] = release = onset + quarters
                     end = release if release > end else end
                 only_rests = only_rests and fills_bar
@@ -117,7 +117,7 @@ class Part:
             raise InputError("the transposition takes a note out of range; correct it")
         return key[0] + semitones, key[1] + fifths
 
-    def _add_voice(self, voice: tuple[str, int], staff: float) -> tuple[int, float]:
+    def _add_voice(self, voice: str, staff: float) -> tuple[int, float]:
         check_limit(len(self._voices) + 1, MAX_VOICES, "voices")
         return self._voices.setdefault(voice, (len(self._voices), staff))
 
