@@ -137,6 +137,12 @@ FORMS = {
     "mxl": zipped({"a.xml": "<a/>", "META-INF/container.xml": CONTAINER, "b.xml": DUET_MUSICXML}),
     "zipped by hand": zipped({"__MACOSX/._a.xml": "?", "a.XML": DUET_MUSICXML}),
     "unclosed measure": DUET_MUSICXML.replace("</measure>", "", 1).encode(),
+    "spaced tags": DUET_MUSICXML.replace("</note>", "</note\n>")
+    .replace("pitch>", "pitch >")
+    .encode(),
+    "layout": DUET_MUSICXML.replace(
+        "</note>", "<notehead>x</notehead><lyric><text>a &amp; b</text></lyric><beam/></note>"
+    ).encode(),
     "comments": DUET_MUSICXML.replace("<note>", "<!-- </note> --><note id='a>b'>\n").encode(),
 }
 
@@ -175,10 +181,15 @@ def test_an_archive_past_the_limit_is_refused_unread():
     [
         ("<a>" * 300 + "</a>" * 300, "nested too deeply"),
         ("<html/>", "not a MusicXML score"),
-        (xml_score([xml_note("C4", 10**9)]), "bar '1', line 1: a duration"),
+        (xml_score([xml_note("C4", 10**9)]), "part 1, bar '1': a duration"),
         (xml_score([xml_note("C4", "nan")]), "where a number belongs"),
         (xml_score([xml_note("H4", 1)]), "step from A to G"),
         (xml_score(["<note/>" + xml_note("C4", 1)]), "empty or misplaced"),
+        (xml_score([f"<sound>{xml_note('C4', 1)}</sound>"]), "empty or misplaced"),
+        (xml_score([xml_note("C4", 1).replace("</pitch>", "")]), "bar '1': the XML is broken"),
+        (xml_score([xml_note("C4", 1).replace("</note>", "<stem>up</note>")]), "XML is broken"),
+        (xml_score([xml_note("C4", 1).replace("</note>", "")] * 2), "XML is broken"),
+        (xml_score([xml_note("C4", 1).replace("<", "\n<") + "</sound>"]), "line 1[0-9]"),
         (xml_score([xml_attributes(divisions=0)]), "divisions"),
     ],
     ids=lambda value: value[:20],

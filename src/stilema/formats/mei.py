@@ -13,9 +13,8 @@ from music21.mei import MeiToM21Converter
 from stilema.errors import InputError
 from stilema.formats.limits import MAX_BARS, check_limit
 from stilema.formats.streams import blaming_music21, read_stream
-from stilema.formats.text import decode
 from stilema.formats.written import sharps_in_key
-from stilema.formats.xml_document import Element, parse_xml
+from stilema.formats.xml_document import Element, parse_xml, xml_text
 from stilema.music.score import Score
 
 _MEI = "{http://www.music-encoding.org/ns/mei}"
@@ -30,7 +29,7 @@ _ACCIDENTALS = {-2: "ff", -1: "f", 0: "n", 1: "s", 2: "ss"}
 def read_mei(content: bytes) -> list[Score]:
     """Each movement of an MEI file in common notation."""
     # lxml refuses an xml:id that is used twice, which does no harm here.
-    root = parse_xml(decode(content).replace("xml:id=", "id=").encode())
+    root = parse_xml(xml_text(content).replace("xml:id=", "id="))
     movements = root.findall(f".//{_MEI}music//{_MEI}score")
     if not movements or root.find(f".//{_MEI}measure") is None:
         raise InputError("there is no MEI <score> with measures; export it in common notation")

@@ -4,29 +4,32 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from itertools import accumulate, zip_longest
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import accumulate, islice, zip_longest
 
 import numpy as np
 
 from stilema.errors import InputError
 from stilema.formats.bars import BarMarks
 from stilema.formats.limits import MAX_VOICES, check_limit
+from stilema.formats.musicxml_notes import lift_notes
 from stilema.formats.musicxml_part import Part
 from stilema.formats.written import build_score
-from stilema.formats.xml_document import Element, parse_xml, unzip_score
+from stilema.formats.xml_document import Element, parse_xml, unzip_score, xml_text
 from stilema.music.score import TOLERANCE_QUARTERS, Score
 
 _BAR_NUMBER = re.compile(r"\s*([0-9]{1,9})")
-_UNCLOSED_MEASURE = re.compile(rb"(</note>|</barline>)(\s*<measure )")
+_UNCLOSED_MEASURE = re.compile(r"(</note>|</barline>)(\s*<measure )")
 _TITLE_CREDIT = "credit[credit-type='title']/credit-words"
 
 
 def read_musicxml(content: bytes) -> list[Score]:
     """The one piece in a MusicXML file."""
-    root = _parse(unzip_score(content) if content.startswith(b"PK") else content)
-    elements = _part_elements(root)
-    check_limit(len(elements), MAX_VOICES, "parts")
-    parts = [Part(element) for element in elements]
+    root, notes = _parse(xml_text(unzip_score(content) if content.startswith(b"PK") else content))
+    written = _written_parts(root, notes)
+    check_limit(len(written), MAX_VOICES, "parts")
+    parts = [Part(*part, number=number) for number, part in enumerate(written, start=1)]
     starts = _bar_starts(parts)
     tables = [part.table(starts[rank], rank=rank) for rank, part in enumerate(parts)]
 
@@ -54,34 +57,42 @@ def read_musicxml(content: bytes) -> list[Score]:
     return [score]
 
 
-def _parse(content: bytes) -> Element:
+def _parse(document: str) -> tuple[Element, list[str]]:
+    """The tree with its notes emptied, and their texts."""
+    frame, notes = lift_notes(document)
     try:
-        return parse_xml(content)
+        return parse_xml(frame), notes
     except InputError:
         # Measures never nest, so a forgotten </measure> has only one place to go.
-        closed, count = _UNCLOSED_MEASURE.subn(rb"\1</measure>\2", content)
-        if not count:
-            raise
-        return parse_xml(closed)
+        with suppress(InputError):
+            return parse_xml(_UNCLOSED_MEASURE.sub(r"\1</measure>\2", frame)), notes
+        parse_xml(document)  # It names the line of the fault in the file itself.
+        raise
 
 
 def _first_text(root: Element, *paths: str) -> str:
     return next(filter(None, (root.findtext(path, "").strip() for path in paths)), "")
 
 
-def _part_elements(root: Element) -> list[Element]:
-    if root.tag == "score-partwise":
-        return root.findall("part")
-    if root.tag != "score-timewise":
+def _written_parts(root: Element, notes: list[str]) -> list[tuple[list[Element], Iterable[str]]]:
+    """Each part's measures and the texts of its notes. The parts are to be read in this order."""
+    if root.tag not in ("score-partwise", "score-timewise"):
         name = root.tag.rpartition("}")[2][:40]
         cure = "rename it to end in .mei" if name == "mei" else "export it as MusicXML"
         raise InputError(f"this is <{name}>, not a MusicXML score; {cure}")
-    parts: dict[str | None, Element] = defaultdict(lambda: root.makeelement("part"))
-    for measure in root.iterchildren("measure"):
-        for cell in measure.findall("part"):
-            cell.tag = "measure"
-            cell.set("number", measure.get("number", ""))
-            parts[cell.get("id")].append(cell)
+    partwise = root.tag == "score-partwise"
+    place = "part/measure" if partwise else "measure/part"
+    if not root.xpath(f"count({place}/note) = $n and count(//note) = $n", n=len(notes)):
+        raise InputError("a <note> is empty or misplaced; correct it")
+    unread = iter(notes)
+    if partwise:
+        return [(part.findall("measure"), unread) for part in root.iterchildren("part")]
+    parts: dict[str | None, tuple[list[Element], list[str]]] = defaultdict(lambda: ([], []))
+    for cell in root.iterfind("measure/part"):
+        cell.set("number", cell.getparent().get("number", ""))
+        measures, texts = parts[cell.get("id")]
+        measures.append(cell)
+        texts += islice(unread, len(cell.findall("note")))
     return list(parts.values())
 
 

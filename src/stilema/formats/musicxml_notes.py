@@ -1,7 +1,7 @@
 """The meaning of single MusicXML notes.
 
-Walking a note's elements is most of the cost of reading. Without their layout and lyrics a corpus
-has few distinct notes, so each is parsed once and then known by its text.
+Building and walking the notes' elements would be most of the cost of reading. But a corpus has few
+distinct notes, so they are lifted out of the text, and each is parsed once.
 """
 
 from __future__ import annotations
@@ -10,22 +10,25 @@ import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from lxml import etree
-
 from stilema.errors import InputError
 from stilema.formats.note_values import QUARTERS_BY_TYPE
 from stilema.formats.written import FERMATA, TIE_MARKS, pitch_and_spelling
-from stilema.formats.xml_document import Element
+from stilema.formats.xml_document import Element, child_texts, parse_fragment
 
-_UNHEARD = (
-    *("stem", "beam", "lyric", "accidental", "notehead", "notehead-text", "slur", "tuplet"),
-    *("articulations", "ornaments", "technical", "dynamics", "arpeggiate", "instrument"),
-    *("direction", "print", "harmony", "figured-bass", "barline"),
+
+def _elements(names: str) -> re.Pattern[str]:
+    """Matches one of these whole, in linear time. None of them can hold another of its name."""
+    content = r"(?:[^<]*+<(?!/?\1[\s>]))*+[^<]*+"
+    return re.compile(rf"<({names})(?=[\s/>])[^<>]*+(?:(?<=/)>|>{content}</\1\s*>)\s*")
+
+
+_COMMENT = re.compile(r"<!--(?:[^-]*+-(?!->))*+[^-]*+(?:-->)?")
+_NOTE_START = re.compile(r"<note(?:\s[^<>]*+)?(?<!/)>")
+_PITCH = _elements("pitch")
+_UNHEARD = _elements(
+    "stem|beam|lyric|accidental|notehead|notehead-text|slur|tuplet|articulations|ornaments|"
+    "technical|dynamics|arpeggiate|instrument"
 )
-# The whole document has been checked; a note alone may lack a namespace declared above it.
-_NOTE_PARSER = etree.XMLParser(recover=True, resolve_entities=False)
-_PITCH = re.compile(r"<pitch\b(?:[^>]*/>|.*</pitch>)", re.DOTALL)
-_COUNT_NOTES = etree.XPath("count(measure/note)")
 
 
 class Note(NamedTuple):
@@ -41,31 +44,31 @@ class Note(NamedTuple):
     sounds: bool
 
 
-def note_texts(part: Element) -> list[str]:
-    """What each note of a part holds, in order. The part loses all that cannot be heard."""
-    etree.strip_elements(part, *_UNHEARD)
-    pieces = etree.tostring(part, encoding="unicode").split("</note>")[:-1]
-    if len(pieces) != _COUNT_NOTES(part):
-        raise InputError(
-            f"line {part.sourceline}: a <note> of this part is empty or misplaced; correct it"
-        )
-    return [piece.rpartition("<note")[2].partition(">")[2] for piece in pieces]
+def lift_notes(document: str) -> tuple[str, list[str]]:
+    """The document with every note emptied, and what each held."""
+    opening, *pieces = _NOTE_START.split(_COMMENT.sub("", document))
+    frame, notes = [opening], []
+    for piece in pieces:
+        end = piece.rfind("</note")
+        notes.append(piece[:end])
+        frame.append(piece[end:])
+    return "<note>".join(frame), notes
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 13)
 def parse_note(text: str) -> tuple[Any, ...] | None:
     """The fields of a `Note`, ending in its written pitch and spelling if it sounds.
 
-    A grace note gives None. Pitches recur with many rhythms, so the two are remembered apart.
+    A grace note gives None. Pitches, rhythms and layout combine freely, so they are taken apart.
     """
     pitch = _PITCH.search(text)
-    note = _unpitched(text.replace(pitch[0], "") if pitch else text)
+    note = _unpitched(_UNHEARD.sub("", text.replace(pitch[0], "") if pitch else text))
     return note and (*note[:-1], _key(pitch[0]) if pitch and note.sounds else None)
 
 
 @lru_cache(maxsize=1 << 12)
 def _unpitched(text: str) -> Note | None:
-    note = etree.fromstring(f"<note>{text}</note>", _NOTE_PARSER)
+    note = parse_fragment(f"<note>{text}</note>")
     fields = {child.tag: child for child in note}
     if "grace" in fields:
         return None
@@ -106,7 +109,7 @@ def _tuplet_quarters(note: Element) -> float:
 @lru_cache(maxsize=1 << 10)
 def _key(pitch: str) -> tuple[int, int]:
     """Microtones go to the nearest key."""
-    texts = {child.tag: child.text or "" for child in etree.fromstring(pitch, _NOTE_PARSER)}
+    texts = child_texts(parse_fragment(pitch))
     step = texts.get("step", "").strip().upper()
     if len(step) != 1 or step not in "ABCDEFG":
         raise InputError("a <pitch> needs a step from A to G; correct it")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -10,9 +10,9 @@ import numpy as np
 from stilema.errors import InputError
 from stilema.formats.bars import COMMON_TIME, Metre, checked_metre
 from stilema.formats.limits import MAX_BARS, MAX_VOICES, check_limit
-from stilema.formats.musicxml_notes import note_texts, parse_note, parse_number
+from stilema.formats.musicxml_notes import parse_note, parse_number
 from stilema.formats.written import FERMATA, FIELDS, checked_quarters
-from stilema.formats.xml_document import Element
+from stilema.formats.xml_document import Element, child_texts
 from stilema.music.key import Key
 from stilema.music.score import TOLERANCE_QUARTERS
 
@@ -24,8 +24,8 @@ class Part:
     """Signatures are kept by bar row. A bar that only rests has no say in how long bars are, which
     `lengths` shows by a minus sign."""
 
-    def __init__(self, part: Element) -> None:
-        self.measures = list(part.iterchildren("measure"))
+    def __init__(self, measures: list[Element], note_texts: Iterable[str], *, number: int) -> None:
+        self.measures = measures
         check_limit(len(self.measures), MAX_BARS, "bars")
         self.notes: list[float] = []
         self.lengths: list[float] = []
@@ -40,13 +40,13 @@ class Part:
         self._shifts: dict[float | None, tuple[int, int]] = {None: (0, 0)}
         self._tablature: set[float] = set()
         self._voices: dict[str, tuple[int, float]] = {}  # To its index and first staff.
-        written = map(parse_note, note_texts(part))
+        written = map(parse_note, note_texts)
         for measure in self.measures:
             before = len(self.notes)
             try:
                 self._read_measure(measure, written)
             except InputError as error:
-                place = f"bar {measure.get('number', '')[:20]!r}, line {measure.sourceline}"
+                place = f"part {number}, bar {measure.get('number', '')[:20]!r}"
                 raise InputError(f"{place}: {error}") from None
             self._notes_in_bar.append((len(self.notes) - before) // len(FIELDS))
 
@@ -122,24 +122,29 @@ class Part:
         return self._voices.setdefault(voice, (len(self._voices), staff))
 
     def _read_attributes(self, attributes: Element, bar: int) -> None:
-        if divisions := attributes.findtext("divisions"):
-            self._divisions = parse_number(divisions)
-            if self._divisions < 1e-6:
-                raise InputError("<divisions> must be above 0; export the score again")
-        if (time := attributes.find("time")) is not None and (metre := _metre(time)):
-            self._metre = self.metres[bar] = metre
-        for clef in attributes.iterchildren("clef"):
-            if clef.findtext("sign") == "TAB":
-                self._tablature.add(parse_number(clef.get("number", "1")))
-        for transpose in attributes.iterchildren("transpose"):
-            staff = transpose.get("number")
-            self._shifts[parse_number(staff) if staff else None] = shift = _shift(transpose)
-            self.transposes = self.transposes or shift != (0, 0)
-        shift_fifths = (self._shifts.get(1) or self._shifts[None])[1]
-        if fifths := attributes.findtext("key/fifths"):
+        key: dict[str, str] = {}
+        metre = None
+        for sign in attributes:
+            tag = sign.tag
+            if tag == "divisions" and sign.text:
+                self._divisions = parse_number(sign.text)
+                if self._divisions < 1e-6:
+                    raise InputError("<divisions> must be above 0; export the score again")
+            elif tag == "key":
+                key = child_texts(sign) | key
+            elif tag == "time" and not metre and (metre := _metre(sign)):
+                self._metre = self.metres[bar] = metre
+            elif tag == "clef" and child_texts(sign).get("sign") == "TAB":
+                self._tablature.add(parse_number(sign.get("number", "1")))
+            elif tag == "transpose":
+                staff = sign.get("number")
+                self._shifts[parse_number(staff) if staff else None] = shift = _shift(sign)
+                self.transposes = self.transposes or shift != (0, 0)
+        if fifths := key.get("fifths"):
             self._written_fifths = max(-14, min(14, round(parse_number(fifths))))
+        shift_fifths = (self._shifts.get(1) or self._shifts[None])[1]
         sounding = self.key_fifths[bar] = self._written_fifths + shift_fifths
-        mode = attributes.findtext("key/mode", "").strip()
+        mode = key.get("mode", "").strip()
         if fifths and not self.notes and mode in ("major", "minor"):
             self.declared_key = Key(sounding + 3 * (mode == "minor"), mode == "minor")
 

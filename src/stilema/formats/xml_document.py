@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 import zipfile
 import zlib
 from typing import TypeAlias
@@ -17,30 +18,36 @@ Element: TypeAlias = etree._Element
 _CONTAINER = "META-INF/container.xml"
 
 
-def parse_xml(content: bytes) -> Element:
-    """The root element. lxml itself refuses nesting deeper than 256 levels."""
+def xml_text(content: bytes) -> str:
+    """The declared encoding is overruled: editors change the real one and leave the declaration."""
     if len(content) > MAX_XML_TAGS:
         check_limit(content.count(b"<"), MAX_XML_TAGS, "XML tags")
-    # The declared encoding is overruled: editors change the real one and leave the declaration.
-    parser = etree.XMLParser(
-        encoding="utf-8",
-        resolve_entities=False,
-        no_network=True,
-        remove_blank_text=True,
-        remove_comments=True,
-        remove_pis=True,
-    )
+    return decode(content).lstrip()
+
+
+def parse_xml(text: str) -> Element:
+    """The root element. lxml itself refuses nesting deeper than 256 levels."""
     try:
-        root = etree.fromstring(decode(content).lstrip().encode(), parser)
+        root = etree.fromstring(text.encode(), _parser(recover=False))
     except etree.XMLSyntaxError as error:
-        reason = " ".join(str(error.msg).split())
-        raise InputError(
-            f"the XML is broken, cut off or nested too deeply ({reason}); export the score again"
-        ) from None
+        raise _broken(str(error.msg)) from None
     declarations = root.getroottree().docinfo.internalDTD
     if declarations is not None and declarations.entities():
         raise InputError("the file declares XML entities, which are not read; export it again")
     return root
+
+
+def parse_fragment(text: str) -> Element:
+    """An element cut from its document, whose namespaces it may therefore lack."""
+    parser = _parser(recover=True)
+    element = etree.fromstring(text.encode(), parser)
+    for error in parser.error_log.filter_from_fatals():
+        raise _broken(re.sub(r" line \d+", "", error.message))
+    return element
+
+
+def child_texts(element: Element) -> dict[str, str]:
+    return {child.tag: child.text or "" for child in element}
 
 
 def unzip_score(content: bytes) -> bytes:
@@ -52,7 +59,7 @@ def unzip_score(content: bytes) -> bytes:
             others = [name for name in visible if name.lower().endswith((".xml", ".musicxml"))]
             listed = []
             if len(others) != 1 and _CONTAINER in names:
-                listed = parse_xml(_member(archive, _CONTAINER)).xpath("//@full-path")
+                listed = parse_xml(xml_text(_member(archive, _CONTAINER))).xpath("//@full-path")
             for name in [*listed, *others]:
                 if name in names:
                     return _member(archive, name)
@@ -70,3 +77,22 @@ def _member(archive: zipfile.ZipFile, name: str) -> bytes:
         raise InputError("the archive is not compressed as MusicXML requires; export it again")
     with archive.open(member) as file:
         return file.read(member.file_size)  # Inflates no more than this, whatever the data holds.
+
+
+def _parser(*, recover: bool) -> etree.XMLParser:
+    return etree.XMLParser(
+        encoding="utf-8",
+        recover=recover,
+        resolve_entities=False,
+        no_network=True,
+        remove_blank_text=True,
+        remove_comments=True,
+        remove_pis=True,
+    )
+
+
+def _broken(reason: str) -> InputError:
+    return InputError(
+        f"the XML is broken, cut off or nested too deeply ({' '.join(reason.split())}); "
+        "export the score again"
+    )
