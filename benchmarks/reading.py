@@ -52,7 +52,7 @@ def _beside_music21(name: str, files: list[Path]) -> Figure:
 
     with warnings.catch_warnings(action="ignore"):
         # Taking turns spreads a busy moment of the machine over both.
-        turns = [[cpu_seconds(work) for work in (ours, theirs)] for _ in range(3)]
+        turns = [[cpu_seconds(work) for work in (ours, theirs)] for _ in range(5)]
     each = [1000 * min(seconds) / len(files) for seconds in zip(*turns, strict=True)]
     return Figure(f"reading {name}", each[0], "ms", "music21", each[1])
 

@@ -14,7 +14,7 @@ from stilema.live.classifier import WindowClassifier
 from stilema.live.messages import is_channel_message
 from stilema.live.methods import WindowMethod
 from stilema.live.steadying import Steadier
-from stilema.live.windows import MICROSECONDS, cut
+from stilema.live.windows import MICROSECONDS, cut, one_note_window
 from stilema.music.tracker import Tracker
 
 SYSTEM_RESET = 0xFF
@@ -63,6 +63,8 @@ class Recognizer:
         self._steadier = Steadier() if steady else None
         self._tracker = Tracker()
         self._latest_seconds = -np.inf
+        # A first run is several times slower than the rest, and is better spent before the music.
+        classifier.judge_windows(method.features(one_note_window()))
 
     def feed(self, time_seconds: float, message: Sequence[int]) -> None:
         """Take the bytes of one MIDI message. Those that say nothing of playing are ignored."""

@@ -99,6 +99,12 @@ def cut(performance: Performance, start: np.ndarray, *, window_seconds: float) -
     return Windows(performance, length, start, edges, count, offset, window, note, onset, duration)
 
 
+def one_note_window() -> Windows:
+    """The least that features can be computed of."""
+    note = Performance(np.zeros(1), np.ones(1), np.array([60]), np.array([64]))
+    return cut(note, np.zeros(1), window_seconds=1)
+
+
 def _edges(start: np.ndarray, length: int) -> np.ndarray:
     return (start + np.array([[-0.5], [length - 0.5]])) / MICROSECONDS
 

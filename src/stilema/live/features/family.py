@@ -1,4 +1,4 @@
-"""What a family of features is, and the scales that its histograms use."""
+"""What a family of features is, and how its columns are named."""
 
 from __future__ import annotations
 
@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-
 if TYPE_CHECKING:
+    from stilema.live.features.histograms import Part
     from stilema.live.features.playing import Playing
 
-    Compute = Callable[[Playing], np.ndarray]
+    Compute = Callable[[Playing], Sequence[Part]]
 
 
 class Family(NamedTuple):
@@ -41,23 +40,6 @@ def family(
 def phrases(template: str, *choices: Iterable[object]) -> list[str]:
     """The template filled with every combination of choices, the last varying fastest."""
     return [template.format(*combination) for combination in product(*choices)]
-
-
-class Scale(NamedTuple):
-    """Evenly spaced bin centres. A value is shared between the two nearest."""
-
-    low: float
-    high: float
-    size: int
-
-    @property
-    def centres(self) -> np.ndarray:
-        return np.linspace(self.low, self.high, self.size)
-
-
-def bounded(values: np.ndarray, low: float, high: float) -> np.ndarray:
-    """`np.clip` without its checks, which cost more than the work on one window."""
-    return np.minimum(np.maximum(values, low), high)
 
 
 def note_name(key: float) -> str:

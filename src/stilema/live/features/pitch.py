@@ -1,16 +1,11 @@
 """Register, melody, key and harmony."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from stilema.live.features.family import (
-    PITCH_CLASSES,
-    Family,
-    Scale,
-    bounded,
-    family,
-    note_name,
-    phrases,
-)
+from stilema.live.features.family import PITCH_CLASSES, Family, family, note_name, phrases
+from stilema.live.features.histograms import Part, Scale, Shares, Spread, WeightedShares, bounded
 from stilema.live.features.playing import CONTOURS, MOVES, PACES, Playing
 from stilema.live.features.pulse import best_column
 
@@ -62,9 +57,9 @@ _SONORITIES_OF_SET = np.array([_sets_that_hold(steps) for steps in _SONORITIES.v
 
 
 @family(FAMILIES, [f"of key {k} ({note_name(k)})" for k in range(_LOWEST_KEY, _HIGHEST_KEY + 1)])
-def keys(playing: Playing) -> np.ndarray:
+def keys(playing: Playing) -> Sequence[Part]:
     key = bounded(playing.key, _LOWEST_KEY, _HIGHEST_KEY) - _LOWEST_KEY
-    return playing.shares(playing.window, key, _HIGHEST_KEY - _LOWEST_KEY + 1)
+    return [Shares(playing.window, key, _HIGHEST_KEY - _LOWEST_KEY + 1)]
 
 
 @family(
@@ -74,14 +69,13 @@ def keys(playing: Playing) -> np.ndarray:
     + phrases("top line around {}", map(note_name, _TOP.centres))
     + phrases("bottom line around {}", map(note_name, _BOTTOM.centres)),
 )
-def registers(playing: Playing) -> np.ndarray:
-    parts = (
-        playing.spread(playing.window, playing.key, _REGISTER),
-        playing.spread(playing.window, playing.height, _HEIGHT),
-        playing.spread(playing.chord_window, playing.top, _TOP),
-        playing.spread(playing.chord_window, playing.bottom, _BOTTOM),
+def registers(playing: Playing) -> Sequence[Part]:
+    return (
+        Spread(playing.window, playing.key, _REGISTER),
+        Spread(playing.window, playing.height, _HEIGHT),
+        Spread(playing.chord_window, playing.top, _TOP),
+        Spread(playing.chord_window, playing.bottom, _BOTTOM),
     )
-    return np.concatenate(parts, axis=1)
 
 
 @family(
@@ -89,10 +83,10 @@ def registers(playing: Playing) -> np.ndarray:
     phrases("playing of {} at once", ("one key", *(f"{n} keys" for n in (2, 3, 4, 5, "6 or more"))))
     + phrases("spread of about {:.0f} semitones in chords", _WIDTH.centres),
 )
-def chords(playing: Playing) -> np.ndarray:
-    sizes = playing.shares(playing.chord_window, np.minimum(playing.chord_size, 6) - 1, 6)
-    widths = playing.spread(playing.chord_window, playing.top - playing.bottom, _WIDTH)
-    return np.concatenate((sizes, widths), axis=1)
+def chords(playing: Playing) -> Sequence[Part]:
+    sizes = Shares(playing.chord_window, np.minimum(playing.chord_size, 6) - 1, 6)
+    widths = Spread(playing.chord_window, playing.top - playing.bottom, _WIDTH)
+    return (sizes, widths)
 
 
 @family(
@@ -103,43 +97,42 @@ def chords(playing: Playing) -> np.ndarray:
         range(-13, 14),
     ),
 )
-def intervals(playing: Playing) -> np.ndarray:
+def intervals(playing: Playing) -> Sequence[Part]:
     interval, pair, triple = playing.interval, playing.pair, playing.triple
     spans = (
         (playing.step_window, interval),
         (playing.pair_window, interval[pair] + interval[pair + 1]),
         (playing.triple_window, interval[triple] + interval[triple + 1] + interval[triple + 2]),
     )
-    parts = [playing.shares(window, bounded(span, -13, 13) + 13, 27) for window, span in spans]
-    return np.concatenate(parts, axis=1)
+    return [Shares(window, bounded(span, -13, 13) + 13, 27) for window, span in spans]
 
 
 @family(FAMILIES, phrases("of {}, then {}", MOVES, MOVES))
-def move_pairs(playing: Playing) -> np.ndarray:
+def move_pairs(playing: Playing) -> Sequence[Part]:
     code = playing.move[playing.pair] * len(MOVES) + playing.move[playing.pair + 1]
-    return playing.shares(playing.pair_window, code, len(MOVES) ** 2)
+    return [Shares(playing.pair_window, code, len(MOVES) ** 2)]
 
 
 @family(
     FAMILIES, phrases("motion up by {}, then {} semitones, octaves aside", range(12), range(12))
 )
-def interval_pairs(playing: Playing) -> np.ndarray:
+def interval_pairs(playing: Playing) -> Sequence[Part]:
     interval = playing.interval % 12
     code = interval[playing.pair] * 12 + interval[playing.pair + 1]
-    return playing.shares(playing.pair_window, code, 144)
+    return [Shares(playing.pair_window, code, 144)]
 
 
 @family(FAMILIES, phrases("of {}, {}, then {}", CONTOURS, CONTOURS, CONTOURS))
-def contours(playing: Playing) -> np.ndarray:
+def contours(playing: Playing) -> Sequence[Part]:
     contour, triple = playing.contour, playing.triple
     code = contour[triple] * 25 + contour[triple + 1] * 5 + contour[triple + 2]
-    return playing.shares(playing.triple_window, code, 125)
+    return [Shares(playing.triple_window, code, 125)]
 
 
 @family(FAMILIES, phrases("of {} at a {} pace", CONTOURS, PACES))
-def paced_contours(playing: Playing) -> np.ndarray:
+def paced_contours(playing: Playing) -> Sequence[Part]:
     code = playing.contour * len(PACES) + playing.pace
-    return playing.shares(playing.step_window, code, len(CONTOURS) * len(PACES))
+    return [Shares(playing.step_window, code, len(CONTOURS) * len(PACES))]
 
 
 @family(
@@ -165,24 +158,23 @@ def paced_contours(playing: Playing) -> np.ndarray:
     ],
     mixed=True,
 )
-def tonality(playing: Playing) -> np.ndarray:
+def tonality(playing: Playing) -> Sequence[Part]:
     weight = playing.sums(playing.window, playing.key % 12, 12, np.sqrt(playing.sounding + 0.02))
     weight /= weight.sum(axis=1, keepdims=True)
     fit = weight @ _KEY_PROFILES / (np.sqrt(12 * np.vecdot(weight, weight) - 0.999))[:, None]
     key = best_column(fit)
     step_key = key[playing.step_window]
     degree = (playing.top[playing.step] - step_key) % 12 + step_key // 12 * 12
-    parts = (
+    return (
         np.sqrt(weight),
-        playing.shares(playing.window, (playing.key - key[playing.window]) % 12, 12),
-        playing.shares(playing.chord_window, (playing.bottom - key[playing.chord_window]) % 12, 12),
-        playing.shares(playing.step_window, degree * 3 + np.sign(playing.interval) + 1, 72),
+        Shares(playing.window, (playing.key - key[playing.window]) % 12, 12),
+        Shares(playing.chord_window, (playing.bottom - key[playing.chord_window]) % 12, 12),
+        Shares(playing.step_window, degree * 3 + np.sign(playing.interval) + 1, 72),
         fit.reshape(-1, 2, 12).max(axis=2),
         key[:, None] // 12,
         np.abs(weight @ _CIRCLES),
         np.sort(weight, axis=1),
     )
-    return np.concatenate(parts, axis=1)
 
 
 @family(
@@ -191,24 +183,23 @@ def tonality(playing: Playing) -> np.ndarray:
     + phrases("striking together of notes {} semitones apart", range(25))
     + phrases("more|fewer nearby notes {} semitones apart", range(25)),
 )
-def harmonic_intervals(playing: Playing) -> np.ndarray:
+def harmonic_intervals(playing: Playing) -> Sequence[Part]:
     earlier, later = playing.earlier, playing.later
     window = playing.window[earlier]
     distance = np.abs(playing.key[later] - playing.key[earlier])
     overlap = playing.time[later] + 1e-7 < (playing.time + playing.sounding)[earlier]
     together = playing.chord[later] == playing.chord[earlier]
     within_two_octaves = np.minimum(distance, 24)
-    parts = (
-        playing.shares(window, distance % 12, 12, overlap),
-        playing.shares(window, within_two_octaves, 25, together),
-        playing.shares(window, within_two_octaves, 25),
+    return (
+        WeightedShares(window, distance % 12, 12, overlap),
+        WeightedShares(window, within_two_octaves, 25, together),
+        Shares(window, within_two_octaves, 25),
     )
-    return np.concatenate(parts, axis=1)
 
 
 @family(FAMILIES, phrases("more|fewer {}", _SONORITIES))
-def sonorities(playing: Playing) -> np.ndarray:
+def sonorities(playing: Playing) -> Sequence[Part]:
     part = (playing.windows.onset * _SLICES / playing.windows.length).astype(np.intp)
     sets = np.zeros((playing.size, _SLICES), np.intp)
     np.bitwise_or.at(sets, (playing.window, part), 1 << playing.key % 12)
-    return np.sqrt(_SONORITIES_OF_SET[sets].sum(axis=1) / _SLICES)
+    return [np.sqrt(_SONORITIES_OF_SET[sets].sum(axis=1) / _SLICES)]

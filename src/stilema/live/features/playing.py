@@ -2,17 +2,11 @@
 
 from __future__ import annotations
 
-from functools import cache
-
 import numpy as np
 
-from stilema.live.features.family import Scale
 from stilema.live.features.pulse import Pulse, find_pulse, later_rows
 from stilema.live.paper_features import paper_features
 from stilema.live.windows import CHORD_MICROSECONDS, MICROSECONDS, Windows
-
-_PRIOR_CASES = 1.0
-_FINE_BINS = 4
 
 PACES = ("very fast", "fast", "brisk", "moderate", "slow", "very slow")
 _PACE_EDGES = np.array([-3.6, -3, -2.4, -1.8, -1])
@@ -130,39 +124,3 @@ class Playing:
         """Windows × codes: the number of cases, or their total weight."""
         cell = code if self.size == 1 else window * size + code
         return np.bincount(cell, weight, self.size * size).reshape(-1, size)
-
-    def shares(
-        self, window: np.ndarray, code: np.ndarray, size: int, weight: np.ndarray | None = None
-    ) -> np.ndarray:
-        """A histogram of codes per window."""
-        counts = self.sums(window, code, size, weight)
-        if weight is None:
-            return self._root_shares(counts, window)
-        return np.sqrt(counts / (np.add.reduce(counts, axis=1, keepdims=True) + _PRIOR_CASES))
-
-    def spread(self, window: np.ndarray, values: np.ndarray, scale: Scale) -> np.ndarray:
-        """A histogram of continuous values per window."""
-        edges, sharing = _fine_bins(scale)
-        fine = self.sums(window, edges.searchsorted(values), len(sharing))
-        return self._root_shares(fine @ sharing, window)
-
-    def means(
-        self, window: np.ndarray, code: np.ndarray, size: int, values: np.ndarray
-    ) -> np.ndarray:
-        """The mean value for each code, drawn toward 0 where it has few cases."""
-        return self.sums(window, code, size, values) / (
-            self.sums(window, code, size) + _PRIOR_CASES
-        )
-
-    def _root_shares(self, counts: np.ndarray, window: np.ndarray) -> np.ndarray:
-        """Square roots of shares, whose noise is about the same in full bins and in sparse ones."""
-        cases = len(window) if self.size == 1 else np.bincount(window, None, self.size)[:, None]
-        return np.sqrt(counts / (cases + _PRIOR_CASES))
-
-
-@cache
-def _fine_bins(scale: Scale) -> tuple[np.ndarray, np.ndarray]:
-    """The edges of bins finer than the scale's, and how each is shared between the scale's own."""
-    centres = np.linspace(scale.low, scale.high, (scale.size - 1) * _FINE_BINS + 1)
-    distance = np.arange(len(centres))[:, None] / _FINE_BINS - np.arange(scale.size)
-    return (centres[1:] + centres[:-1]) / 2, np.maximum(1 - np.abs(distance), 0)

@@ -1,8 +1,11 @@
 """When notes come, whichever they are: in seconds, against each other and against the beat."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from stilema.live.features.family import Family, Scale, family, phrases
+from stilema.live.features.family import Family, family, phrases
+from stilema.live.features.histograms import Means, Part, Scale, Spread
 from stilema.live.features.playing import PACES, Playing
 from stilema.live.features.pulse import LAG_SECONDS, LAGS_PER_SECOND, near
 
@@ -22,15 +25,15 @@ _BLUR = near(LAG_SECONDS[3:4], 0.012)[: len(_NEARBY), 0]
 
 
 @family(FAMILIES, phrases("more|fewer onsets about {:.2f} s apart", 2**_LOG_GAP.centres))
-def gaps(playing: Playing) -> np.ndarray:
-    return playing.spread(playing.step_window, playing.log_gap, _LOG_GAP)
+def gaps(playing: Playing) -> Sequence[Part]:
+    return [Spread(playing.step_window, playing.log_gap, _LOG_GAP)]
 
 
 @family(
     FAMILIES, phrases("more|fewer notes {:.2f} times as long as the last", 2**_LOG_RATIO.centres)
 )
-def gap_ratios(playing: Playing) -> np.ndarray:
-    return playing.spread(playing.pair_window, playing.gap_ratio, _LOG_RATIO)
+def gap_ratios(playing: Playing) -> Sequence[Part]:
+    return [Spread(playing.pair_window, playing.gap_ratio, _LOG_RATIO)]
 
 
 @family(
@@ -38,26 +41,25 @@ def gap_ratios(playing: Playing) -> np.ndarray:
     phrases("unevenness in {} notes", PACES)
     + phrases("drift from pair to pair of {} notes", PACES),
 )
-def swing(playing: Playing) -> np.ndarray:
+def swing(playing: Playing) -> Sequence[Part]:
     uneven = np.abs(playing.gap_ratio)
     triple = playing.triple
     drift = np.minimum(np.abs(playing.log_gap[triple + 2] - playing.log_gap[triple]), 0.5)
     pace = playing.pace[playing.pair]
-    parts = (
-        playing.means(playing.pair_window, pace, len(PACES), uneven * (uneven < 1.3)),
-        playing.means(playing.triple_window, playing.pace[triple], len(PACES), drift),
+    return (
+        Means(playing.pair_window, pace, len(PACES), uneven * (uneven < 1.3)),
+        Means(playing.triple_window, playing.pace[triple], len(PACES), drift),
     )
-    return np.concatenate(parts, axis=1)
 
 
 @family(FAMILIES, phrases("stronger|weaker pulse at {:.0f} a minute", 60 * _RATES))
-def pulses(playing: Playing) -> np.ndarray:
-    return np.sqrt(np.maximum(1 + 2 * playing.pulse.lags @ _WAVES, 0))
+def pulses(playing: Playing) -> Sequence[Part]:
+    return [np.sqrt(np.maximum(1 + 2 * playing.pulse.lags @ _WAVES, 0))]
 
 
 @family(FAMILIES, phrases("more|fewer onsets {:.2f} beats apart", _BEAT_LAGS))
-def beat_lags(playing: Playing) -> np.ndarray:
+def beat_lags(playing: Playing) -> Sequence[Part]:
     pulse = playing.pulse
     lag = np.rint(pulse.beat_seconds[:, None] * _BEAT_LAGS * LAGS_PER_SECOND).astype(np.intp)
     around = pulse.lags[np.arange(playing.size)[:, None, None], lag[:, :, None] + _NEARBY]
-    return np.sqrt(around @ _BLUR)
+    return [np.sqrt(around @ _BLUR)]

@@ -1,24 +1,26 @@
 """A few broad measures, which are all that a handful of takes can support."""
 
+from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
 
 from stilema.live import paper_features
 from stilema.live.features.family import Family, family
+from stilema.live.features.histograms import Part
 from stilema.live.features.playing import Playing
 
 FAMILIES: list[Family] = []
 
 
 @family(FAMILIES, paper_features.WORDS, mixed=True)
-def paper(playing: Playing) -> np.ndarray:
-    return playing.paper
+def paper(playing: Playing) -> Sequence[Part]:
+    return [playing.paper]
 
 
 @family(FAMILIES, compress(paper_features.WORDS, paper_features.IS_RATIO), mixed=True)
-def paper_logarithms(playing: Playing) -> np.ndarray:
-    return paper_features.on_even_scales(playing.paper)[:, paper_features.IS_RATIO]
+def paper_logarithms(playing: Playing) -> Sequence[Part]:
+    return [paper_features.on_even_scales(playing.paper)[:, paper_features.IS_RATIO]]
 
 
 @family(
@@ -41,7 +43,7 @@ def paper_logarithms(playing: Playing) -> np.ndarray:
     ),
     mixed=True,
 )
-def outline(playing: Playing) -> np.ndarray:
+def outline(playing: Playing) -> Sequence[Part]:
     offset, step_window = playing.windows.offset, playing.step_window
     chords = np.bincount(playing.chord_window)
     seconds = np.maximum.reduceat(playing.time, offset) - playing.time[offset] + 0.3
@@ -66,7 +68,7 @@ def outline(playing: Playing) -> np.ndarray:
         np.bincount(playing.pair_window, np.abs(playing.gap_ratio), playing.size) / pairs,
         _bending(playing),
     )
-    return np.array(rows).T
+    return [np.array(rows).T]
 
 
 def _bending(playing: Playing) -> np.ndarray:

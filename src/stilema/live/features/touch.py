@@ -1,8 +1,11 @@
 """Loudness, articulation, pedal, bends and breath."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from stilema.live.features.family import Family, Scale, bounded, family, note_name, phrases
+from stilema.live.features.family import Family, family, note_name, phrases
+from stilema.live.features.histograms import Means, Part, Scale, Spread, bounded
 from stilema.live.features.playing import CHANGES, MOVES, PACES, Playing
 from stilema.music.performance import Curve
 
@@ -22,8 +25,8 @@ _LOWEST_KEY, _HIGHEST_KEY = 21, 64
 
 
 @family(FAMILIES, phrases("more|fewer notes at a velocity near {:.0f}", _VELOCITY.centres))
-def velocities(playing: Playing) -> np.ndarray:
-    return playing.spread(playing.window, playing.velocity, _VELOCITY)
+def velocities(playing: Playing) -> Sequence[Part]:
+    return [Spread(playing.window, playing.velocity, _VELOCITY)]
 
 
 @family(
@@ -31,19 +34,19 @@ def velocities(playing: Playing) -> np.ndarray:
     phrases("more|fewer notes at {:+.0f} from the mean velocity", _ACCENT.centres)
     + phrases("more|fewer changes of velocity by about {:+.0f} from note to note", _ACCENT.centres),
 )
-def dynamics(playing: Playing) -> np.ndarray:
-    accents = playing.spread(playing.window, playing.accent, _ACCENT)
-    swells = playing.spread(playing.step_window, playing.swell, _ACCENT)
-    return np.concatenate((accents, swells), axis=1)
+def dynamics(playing: Playing) -> Sequence[Part]:
+    accents = Spread(playing.window, playing.accent, _ACCENT)
+    swells = Spread(playing.step_window, playing.swell, _ACCENT)
+    return (accents, swells)
 
 
 @family(
     FAMILIES,
     [f"accent on key {k} ({note_name(k)})" for k in range(_LOWEST_KEY, _HIGHEST_KEY + 1)],
 )
-def key_accents(playing: Playing) -> np.ndarray:
+def key_accents(playing: Playing) -> Sequence[Part]:
     key = bounded(playing.key, _LOWEST_KEY, _HIGHEST_KEY) - _LOWEST_KEY
-    return playing.means(playing.window, key, _HIGHEST_KEY - _LOWEST_KEY + 1, playing.accent)
+    return [Means(playing.window, key, _HIGHEST_KEY - _LOWEST_KEY + 1, playing.accent)]
 
 
 @family(
@@ -53,18 +56,15 @@ def key_accents(playing: Playing) -> np.ndarray:
     + phrases("crescendo into a note that is {}", CHANGES)
     + phrases("accent on the {} notes", ("lowest", "low", "lower", "higher", "high", "highest")),
 )
-def accents(playing: Playing) -> np.ndarray:
+def accents(playing: Playing) -> Sequence[Part]:
     window = playing.step_window
     register = bounded(playing.height / 4 + 3, 0, 5).astype(np.intp)
-    parts = (
-        playing.means(window, playing.pace, len(PACES), playing.chord_accent[playing.step]),
-        playing.means(window, playing.move, len(MOVES), playing.swell),
-        playing.means(
-            playing.pair_window, playing.change, len(CHANGES), playing.swell[playing.pair]
-        ),
-        playing.means(playing.window, register, 6, playing.accent),
+    return (
+        Means(window, playing.pace, len(PACES), playing.chord_accent[playing.step]),
+        Means(window, playing.move, len(MOVES), playing.swell),
+        Means(playing.pair_window, playing.change, len(CHANGES), playing.swell[playing.pair]),
+        Means(playing.window, register, 6, playing.accent),
     )
-    return np.concatenate(parts, axis=1)
 
 
 @family(
@@ -76,15 +76,14 @@ def accents(playing: Playing) -> np.ndarray:
     + phrases("more|fewer notes held for {:.0%} of the time to the next", 2**_LOG_DUTY.centres)
     + phrases("more|fewer rests of about {:.0f} ms between notes", 1000 * 2**_LOG_REST.centres),
 )
-def durations(playing: Playing) -> np.ndarray:
+def durations(playing: Playing) -> Sequence[Part]:
     rest = np.maximum(playing.gap - playing.held, 0)
-    parts = (
-        playing.spread(playing.window, np.log2(playing.duration + 0.01), _LOG_SECONDS),
-        playing.spread(playing.window, np.log2(playing.sounding + 0.01), _LOG_SECONDS),
-        playing.spread(playing.step_window, np.log2(playing.held / playing.gap + 0.01), _LOG_DUTY),
-        playing.spread(playing.step_window, np.log2(rest + 0.004), _LOG_REST),
+    return (
+        Spread(playing.window, np.log2(playing.duration + 0.01), _LOG_SECONDS),
+        Spread(playing.window, np.log2(playing.sounding + 0.01), _LOG_SECONDS),
+        Spread(playing.step_window, np.log2(playing.held / playing.gap + 0.01), _LOG_DUTY),
+        Spread(playing.step_window, np.log2(rest + 0.004), _LOG_REST),
     )
-    return np.concatenate(parts, axis=1)
 
 
 @family(
@@ -94,15 +93,14 @@ def durations(playing: Playing) -> np.ndarray:
     + phrases("legato into a note that is {}", CHANGES)
     + phrases("legato out of a note that is {} against the last", CHANGES),
 )
-def articulation(playing: Playing) -> np.ndarray:
+def articulation(playing: Playing) -> Sequence[Part]:
     legato = np.minimum(playing.held / playing.gap, 1.5) - 0.8
-    parts = (
-        playing.means(playing.step_window, playing.pace, len(PACES), legato),
-        playing.means(playing.step_window, playing.move, len(MOVES), legato),
-        playing.means(playing.pair_window, playing.change, len(CHANGES), legato[playing.pair]),
-        playing.means(playing.pair_window, playing.change, len(CHANGES), legato[playing.pair + 1]),
+    return (
+        Means(playing.step_window, playing.pace, len(PACES), legato),
+        Means(playing.step_window, playing.move, len(MOVES), legato),
+        Means(playing.pair_window, playing.change, len(CHANGES), legato[playing.pair]),
+        Means(playing.pair_window, playing.change, len(CHANGES), legato[playing.pair + 1]),
     )
-    return np.concatenate(parts, axis=1)
 
 
 def _gesture_words(name: str, level: str, levels: Scale, speeds: Scale) -> list[str]:
@@ -114,19 +112,19 @@ def _gesture_words(name: str, level: str, levels: Scale, speeds: Scale) -> list[
 
 
 @family(FAMILIES, _gesture_words("bend", "{:+.1f} semitones", _BEND, _BEND_SPEED))
-def bends(playing: Playing) -> np.ndarray:
+def bends(playing: Playing) -> Sequence[Part]:
     return _gestures(playing, playing.windows.performance.bends, _BEND, _BEND_SPEED)
 
 
 @family(FAMILIES, _gesture_words("breath or volume", "{:.0f}", _VOLUME, _VOLUME_SPEED))
-def breath(playing: Playing) -> np.ndarray:
+def breath(playing: Playing) -> Sequence[Part]:
     return _gestures(playing, playing.windows.performance.volumes, _VOLUME, _VOLUME_SPEED)
 
 
-def _gestures(playing: Playing, curve: Curve, levels: Scale, speeds: Scale) -> np.ndarray:
+def _gestures(playing: Playing, curve: Curve, levels: Scale, speeds: Scale) -> Sequence[Part]:
     """Where a controller is, how fast it moves, and how long after an onset it does so."""
     if not len(curve.value):
-        return np.zeros((playing.size, levels.size + speeds.size + _AGE.size))
+        return [Spread(playing.window[:0], curve.value, scale) for scale in (levels, speeds, _AGE)]
     windows = playing.windows
     window, value, time = windows.messages(curve)
     moves = (window[1:] == window[:-1]).nonzero()[0]
@@ -135,9 +133,8 @@ def _gestures(playing: Playing, curve: Curve, levels: Scale, speeds: Scale) -> n
     note = onsets.searchsorted(time + window * windows.length, side="right") - 1
     in_note = ((note >= 0) & (windows.window[note] == window)).nonzero()[0]
     age = (time[in_note] - windows.onset[note[in_note]]) / 1e6
-    parts = (
-        playing.spread(window, value, levels),
-        playing.spread(window[moves], np.arcsinh(speed), speeds),
-        playing.spread(window[in_note], np.log2(age + 0.01), _AGE),
+    return (
+        Spread(window, value, levels),
+        Spread(window[moves], np.arcsinh(speed), speeds),
+        Spread(window[in_note], np.log2(age + 0.01), _AGE),
     )
-    return np.concatenate(parts, axis=1)

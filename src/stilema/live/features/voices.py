@@ -1,10 +1,20 @@
 """The rhythm of each group of keys, and how the groups interlock, measured in beats."""
 
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
 
-from stilema.live.features.family import Family, Scale, bounded, family, phrases
+from stilema.live.features.family import Family, family, phrases
+from stilema.live.features.histograms import (
+    PRIOR_CASES,
+    Part,
+    Scale,
+    Shares,
+    Spread,
+    WeightedShares,
+    bounded,
+)
 from stilema.live.features.playing import DRUMS, LIMBS, Playing
 from stilema.live.features.pulse import best_column
 
@@ -43,14 +53,18 @@ _BACKBEAT_OF_LIMB = np.array([-0.5, 1, 0, 0.5, 0])
     ),
     mixed=True,
 )
-def kit(playing: Playing) -> np.ndarray:
+def kit(playing: Playing) -> Sequence[Part]:
     window, drum, size = playing.window, playing.drum, len(DRUMS)
     count = playing.sums(window, drum, size)
     mean = playing.sums(window, drum, size, playing.velocity) / np.maximum(count, 1)
-    variance = playing.means(window, drum, size, (playing.velocity - mean[window, drum]) ** 2)
+    squares = playing.sums(window, drum, size, (playing.velocity - mean[window, drum]) ** 2)
     rate = count * (5e6 / playing.windows.length)
-    parts = (playing.shares(window, drum, size), np.log1p(rate), mean, np.sqrt(variance))
-    return np.concatenate(parts, axis=1)
+    return (
+        Shares(window, drum, size),
+        np.log1p(rate),
+        mean,
+        np.sqrt(squares / (count + PRIOR_CASES)),
+    )
 
 
 @family(
@@ -58,7 +72,7 @@ def kit(playing: Playing) -> np.ndarray:
     phrases("more|fewer {} strokes {:.2f} s apart", DRUMS, 2**_LOG_GAP.centres)
     + phrases("more|fewer {} strokes {} beats apart", DRUMS, _BEAT_GAPS),
 )
-def kit_gaps(playing: Playing) -> np.ndarray:
+def kit_gaps(playing: Playing) -> Sequence[Part]:
     voice = playing.window * len(DRUMS) + playing.drum
     order = voice.argsort(kind="stable")
     same = (voice[order[1:]] == voice[order[:-1]]).nonzero()[0]
@@ -68,11 +82,10 @@ def kit_gaps(playing: Playing) -> np.ndarray:
     log_gap = np.log2(playing.time[later] - playing.time[earlier] + 0.001)
     seconds = bounded(np.rint((log_gap - low) * ((size - 1) / (high - low))), 0, size - 1)
     beats = _BEAT_GAP_EDGES.searchsorted(playing.beats[later] - playing.beats[earlier])
-    parts = (
-        playing.shares(window, drum * size + seconds.astype(np.intp), len(DRUMS) * size),
-        playing.shares(window, drum * len(_BEAT_GAPS) + beats, len(DRUMS) * len(_BEAT_GAPS)),
+    return (
+        Shares(window, drum * size + seconds.astype(np.intp), len(DRUMS) * size),
+        Shares(window, drum * len(_BEAT_GAPS) + beats, len(DRUMS) * len(_BEAT_GAPS)),
     )
-    return np.concatenate(parts, axis=1)
 
 
 @family(
@@ -81,12 +94,12 @@ def kit_gaps(playing: Playing) -> np.ndarray:
         "more|fewer {} with the pedal near {:.0f}", ("strokes", "hi-hat strokes"), _FOOT.centres
     ),
 )
-def hi_hat_pedal(playing: Playing) -> np.ndarray:
+def hi_hat_pedal(playing: Playing) -> Sequence[Part]:
     performance = playing.windows.performance
     foot = (np.zeros(len(performance)) + performance.foot)[playing.windows.note]
     hats = _IS_HI_HAT[playing.drum].nonzero()[0]
-    of_hats = playing.spread(playing.window[hats], foot[hats], _FOOT)
-    return np.concatenate((playing.spread(playing.window, foot, _FOOT), of_hats), axis=1)
+    of_hats = Spread(playing.window[hats], foot[hats], _FOOT)
+    return (Spread(playing.window, foot, _FOOT), of_hats)
 
 
 def _combination_words(bits: int) -> str:
@@ -95,9 +108,9 @@ def _combination_words(bits: int) -> str:
 
 
 @family(FAMILIES, map(_combination_words, range(1, 2 ** len(LIMBS))))
-def kit_chords(playing: Playing) -> np.ndarray:
+def kit_chords(playing: Playing) -> Sequence[Part]:
     bits = np.bitwise_or.reduceat(1 << playing.limb, playing.first_note)
-    return playing.shares(playing.chord_window, bits - 1, 2 ** len(LIMBS) - 1)
+    return [Shares(playing.chord_window, bits - 1, 2 ** len(LIMBS) - 1)]
 
 
 @family(
@@ -110,7 +123,7 @@ def kit_chords(playing: Playing) -> np.ndarray:
         _CYCLES,
     ),
 )
-def cycles(playing: Playing) -> np.ndarray:
+def cycles(playing: Playing) -> Sequence[Part]:
     """Fourier terms per limb. Neither sizes nor relative phases depend on where the bar begins."""
     window, limb, size = playing.window, playing.limb, len(LIMBS) * len(_CYCLES)
     force = (playing.velocity / 127) ** 1.5
@@ -124,7 +137,9 @@ def cycles(playing: Playing) -> np.ndarray:
     terms /= playing.sums(window, limb, len(LIMBS), force)[:, :, None] + 0.3
     cross = terms[:, _FIRST_LIMB] * terms[:, _SECOND_LIMB].conj()
     cross /= np.sqrt(np.abs(cross)) + 0.001
-    return np.concatenate((np.abs(terms), cross.real, cross.imag), axis=1).reshape(playing.size, -1)
+    return [
+        np.concatenate((np.abs(terms), cross.real, cross.imag), axis=1).reshape(playing.size, -1)
+    ]
 
 
 @family(
@@ -135,7 +150,7 @@ def cycles(playing: Playing) -> np.ndarray:
         _TWELFTHS / 12,
     ),
 )
-def echoes(playing: Playing) -> np.ndarray:
+def echoes(playing: Playing) -> Sequence[Part]:
     pulse = playing.pulse
     force = np.zeros((len(LIMBS), len(playing.top)))
     np.maximum.at(force, (playing.limb, playing.chord), playing.velocity / 127)
@@ -150,7 +165,7 @@ def echoes(playing: Playing) -> np.ndarray:
     energy = np.add.reduceat(force**2, playing.chord[playing.windows.offset], axis=1).T + 0.2
     expected = np.sqrt(energy[:, _CALLER] * energy[:, _ANSWERER])[:, :, None]
     shares = sums.reshape(playing.size, len(_ECHOES), -1) / expected
-    return np.sqrt(shares).reshape(playing.size, -1)
+    return [np.sqrt(shares).reshape(playing.size, -1)]
 
 
 @family(
@@ -158,7 +173,7 @@ def echoes(playing: Playing) -> np.ndarray:
     phrases("more|fewer onsets {:+.2f} beats from the beat", _IN_BEAT.centres - 1 / 12)
     + phrases("more|fewer {0} strokes {2} the {1}", LIMBS[:4], ("backbeat", "downbeat"), _SLOTS),
 )
-def places_in_the_beat(playing: Playing) -> np.ndarray:
+def places_in_the_beat(playing: Playing) -> Sequence[Part]:
     window, force = playing.window, playing.velocity / 127
     phase = (playing.beats * _PHASES).astype(np.intp) % _PHASES
     beat_phase = best_column(playing.sums(window, phase, _PHASES, force**2) @ _ON_THE_BEAT)
@@ -167,8 +182,7 @@ def places_in_the_beat(playing: Playing) -> np.ndarray:
     weight = force**2 * (twelfth == 0) * _BACKBEAT_OF_LIMB[playing.limb]
     backbeat = best_column(playing.sums(window, beat % 2, 2, weight))
     slot = (_SLOT_OF_TWELFTH[twelfth] + len(_SLOTS) * (beat - backbeat[window])) % 12
-    parts = (
-        playing.spread(window, (place + 1 / 12) % 1, _IN_BEAT),
-        playing.shares(window, np.minimum(playing.limb, 3) * 12 + slot, 48, force),
+    return (
+        Spread(window, (place + 1 / 12) % 1, _IN_BEAT),
+        WeightedShares(window, np.minimum(playing.limb, 3) * 12 + slot, 48, force),
     )
-    return np.concatenate(parts, axis=1)
