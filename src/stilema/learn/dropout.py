@@ -81,9 +81,7 @@ class DropoutNetwork(NamedTuple):
 
     def scores(self, inputs: np.ndarray) -> np.ndarray:
         # BLAS would wake its threads for a single row too, which on a busy machine takes 5 ms.
-        net = (
-            inputs @ self.hidden if len(inputs) > 1 else np.einsum("ni,iu->nu", inputs, self.hidden)
-        )
+        net = inputs @ self.hidden if len(inputs) > 1 else np.vecdot(inputs, self.hidden.T)[None]
         units = np.maximum(net + self.hidden_bias, 0)
         return units @ self.output + self.output_bias
 

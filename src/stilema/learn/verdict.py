@@ -19,7 +19,7 @@ def narrowed(judgement: Judgement, styles: np.ndarray) -> Judgement:
 
 def verdict_of(judgement: Judgement, *, threshold: float) -> Verdict:
     """Sure when the likeliest style reaches `threshold` and the music resembles that style."""
-    if not judgement.familiar.any():
+    if not np.count_nonzero(judgement.familiar):
         return "unlike_any"
     best = judgement.probabilities.argmax()
     confident = judgement.probabilities[best] >= threshold and not judgement.ambiguous

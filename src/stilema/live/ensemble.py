@@ -37,6 +37,10 @@ class EnsembleScorer:
     output: np.ndarray
     output_bias: np.ndarray
 
+    def __post_init__(self) -> None:
+        # A single window is scored twice as fast when each unit's weights lie together.
+        object.__setattr__(self, "hidden", np.asfortranarray(self.hidden))
+
     @classmethod
     def fit(cls, training: TrainingSet, *, seed: int) -> tuple[EnsembleScorer, np.ndarray]:
         """The scorer, and each window's scores by learners that never saw its take.

@@ -43,28 +43,28 @@ _NOTES, _BENDS, _VOLUMES = range(10, 13)
 def paper_features(windows: Windows) -> np.ndarray:
     """Windows × 13. Every window must hold a note."""
     performance, note = windows.performance, windows.note
-    values = np.empty((10, len(note)))
+    # For each thing measured: ones to count by, its values and their squares.
+    powers = np.ones((3, len(_MEASURED), len(note)))
+    values = powers[1]
     values[_KEY] = performance.pitch[note]
     values[_DURATION] = windows.duration / MICROSECONDS
     values[_DUTY] = windows.duration / _time_to_next_onset(windows)
     values[_PITCH] = (performance.pitch + performance.bend_semitones)[note]
     values[_VOLUME] = performance.velocity[note]
-    np.square(values[:5], out=values[5:])
-
-    features = np.zeros((13, len(windows.start)))
-    per_five_seconds = 5 * MICROSECONDS / windows.length
-    features[:10] = np.add.reduceat(values, windows.offset, axis=1) / windows.note_count
-    features[_NOTES] = windows.note_count * per_five_seconds
+    np.square(values, out=powers[2])
+    totals = np.add.reduceat(powers, windows.offset, axis=2)
+    features = np.zeros((len(NAMES), len(windows.start)))
+    features[_NOTES] = windows.note_count
     if len(performance.bends.value):
-        features[_BENDS] = windows.message_count(performance.bends) * per_five_seconds
-        _add_samples(
-            features, _PITCH, windows.note_count, *windows.totals(performance.bent_pitches)
-        )
+        features[_BENDS] = windows.message_count(performance.bends)
+        totals[:, _PITCH] += windows.totals(performance.bent_pitches)
     if len(performance.volumes.value):
-        count, sums = windows.totals(performance.volumes)
-        features[_VOLUMES] = count * per_five_seconds
-        _add_samples(features, _VOLUME, windows.note_count, count, sums)
-    features[5:10] = np.sqrt(np.abs(features[5:10] - features[:5] ** 2))
+        volumes = windows.totals(performance.volumes)
+        features[_VOLUMES] = volumes[0]
+        totals[:, _VOLUME] += volumes
+    mean = features[:5] = totals[1] / totals[0]
+    features[5:_NOTES] = np.sqrt(np.abs(totals[2] / totals[0] - mean * mean))
+    features[_NOTES:] *= 5 * MICROSECONDS / windows.length
     return features.T
 
 
@@ -80,11 +80,3 @@ def _time_to_next_onset(windows: Windows) -> np.ndarray:
     now = np.add(windows.onset, windows.window * windows.length, out=time[:-1])
     gap = time[time.searchsorted(now + CHORD_MICROSECONDS)] - now
     return np.minimum(gap, windows.length - windows.onset)
-
-
-def _add_samples(
-    features: np.ndarray, row: int, notes: np.ndarray, messages: np.ndarray, sums: np.ndarray
-) -> None:
-    """Blend messages into the mean and the mean square that the notes gave."""
-    moments = features[row:10:5]
-    moments[:] = (moments * notes + sums) / (notes + messages)

@@ -49,14 +49,12 @@ class Windows(NamedTuple):
         rows = curve.time_seconds.searchsorted(self.edges)
         return rows[1] - rows[0]
 
-    def totals(self, curve: Curve) -> tuple[np.ndarray, np.ndarray]:
-        """Each window's number of messages, and in two rows their sum and their sum of squares."""
-        running = np.zeros((2, len(curve.value) + 1))
-        running[:, 1:] = curve.value
-        running[1] *= running[1]
-        rows = curve.time_seconds.searchsorted(self.edges)
-        sums = np.add.accumulate(running, 1).take(rows, 1)
-        return rows[1] - rows[0], sums[:, 1] - sums[:, 0]
+    def totals(self, curve: Curve) -> np.ndarray:
+        """In three rows, each window's number of messages, their sum and their sum of squares."""
+        running = np.zeros((3, len(curve.value) + 1))
+        running[0, 1:], running[1, 1:], running[2, 1:] = 1, curve.value, curve.value**2
+        sums = np.add.accumulate(running, 1).take(curve.time_seconds.searchsorted(self.edges), 1)
+        return sums[:, 1] - sums[:, 0]
 
 
 def microseconds(seconds: np.ndarray) -> np.ndarray:

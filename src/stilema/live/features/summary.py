@@ -75,7 +75,7 @@ def _bending(playing: Playing) -> np.ndarray:
     bends = playing.windows.performance.bends
     if not len(bends.value):
         return np.zeros(playing.size)
-    count, (_, squares) = playing.windows.totals(bends)
+    count, _, squares = playing.windows.totals(bends)
     return (np.abs(squares) / (count + 1)) ** 0.25
 
 
