@@ -51,6 +51,16 @@ def test_a_replay_decides_as_batch_scoring_does_so_neither_looks_ahead(name):
     assert np.allclose(probabilities(live), batch, rtol=0, atol=1e-5)
 
 
+def test_a_rehearsal_changes_no_decision():
+    plain, rehearsed = (recognizer(simulated_model("ensemble")) for _ in range(2))
+    decisions = []
+    for time in range(1, 40):
+        rehearsed.rehearse(time)
+        decisions += replayed(rehearsed, [m for m in MESSAGES if time - 1 <= m[0] < time], [time])
+    expected = replayed(plain, MESSAGES, range(1, 40))
+    assert np.array_equal(probabilities(decisions), probabilities(expected))
+
+
 def test_messages_that_came_after_the_time_of_a_decision_do_not_count():
     early, timely = (recognizer(simulated_model("ensemble")) for _ in range(2))
     for time, message in MESSAGES:

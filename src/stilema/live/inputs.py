@@ -57,7 +57,7 @@ class Inputs:
         self.replay = None if replay is None else self._heard_part(replay)
         self._unplayed = self.replay.messages() if self.replay else iter(())
         self._next = next(self._unplayed, None)
-        self._fast = fast
+        self.fast = fast
         self._origin: float | None = None
         self._waiting: deque[tuple[float, bytes | Control]] = deque(maxlen=MAX_WAITING)
         self._state = InstrumentState()
@@ -94,7 +94,7 @@ class Inputs:
         since = self.now_seconds
         if self._origin is None:
             self._origin = time.monotonic()
-        if self._fast:
+        if self.fast:
             now = until_seconds
         else:
             time.sleep(min(max(self._origin + until_seconds - time.monotonic(), 0), POLL_SECONDS))

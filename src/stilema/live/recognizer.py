@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
+from copy import copy
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -94,6 +95,15 @@ class Recognizer:
             self._steadier = Steadier()
         named = dict(zip(self.styles, probabilities, strict=True))
         return Decision(time_seconds, state, style, named, (time.perf_counter() - began) * 1000)
+
+    def rehearse(self, time_seconds: float) -> None:
+        """Go through the decision that is about to fall due, without any effect on it.
+
+        After a pause the processor's caches are cold, and a decision takes twice as long or more.
+        """
+        understudy = copy(self)
+        understudy._steadier = Steadier()
+        understudy.decide(time_seconds)
 
     def _judge(
         self, time_seconds: float, features: np.ndarray

@@ -23,6 +23,8 @@ from stilema.workflows.model import Model, load_model
 from stilema.workflows.recognition import recognizer
 from stilema.workflows.retraining import Retraining, newest_model, takes_folder_of
 
+REHEARSAL_SECONDS = 0.0025
+
 logger = logging.getLogger("stilema")
 
 
@@ -148,7 +150,9 @@ class Listener:
 
         try:
             while not (schedule.finished or self._stopping.is_set()):
-                events = inputs.read(schedule.due_seconds)
+                cue_seconds = schedule.due_seconds - REHEARSAL_SECONDS
+                before_cue = inputs.now_seconds < cue_seconds and not inputs.fast
+                events = inputs.read(cue_seconds if before_cue else schedule.due_seconds)
                 with self._lock:
                     for time_seconds, event in events:
                         decide_until(time_seconds)
@@ -162,6 +166,9 @@ class Listener:
                             on_message(time_seconds, event)
                     decide_until(inputs.now_seconds)
                     self._tend(connected=inputs.connected)
+                    is_near = schedule.due_seconds - REHEARSAL_SECONDS <= inputs.now_seconds
+                    if before_cue and is_near and self.recognizer:
+                        self.recognizer.rehearse(schedule.due_seconds)
         finally:
             self._close()
 
