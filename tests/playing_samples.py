@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from stilema.formats.midi import read_midi_performance
+from stilema.formats.midi import read_midi_events
 from stilema.learn.method import Labels
 from stilema.live.messages import midi_file
 from stilema.live.simulation import MANNERS, improvise
@@ -30,7 +30,7 @@ def performance(notes, **options):
 
 
 def played(messages, seconds):
-    return read_midi_performance(midi_file(messages, seconds))
+    return read_midi_events(midi_file(messages, seconds)).performance()
 
 
 @cache

@@ -6,6 +6,7 @@ import pytest
 from made_up_chorales import chorale_text, write_corpus
 
 import stilema
+from stilema.formats.corpus import music21_folder
 
 
 @pytest.fixture(scope="module")
@@ -108,3 +109,12 @@ def test_results_display_in_notebooks_as_text(folder):
     page = stilema.classify(folder / "model", folder / "<b>.krn")._repr_html_()
     assert "<table>" in page
     assert "&lt;b&gt;.krn" in page
+
+
+@pytest.mark.parametrize("value", [-0.1, 90, float("nan")])
+@pytest.mark.parametrize(("verb", "option"), [("classify", "threshold"), ("explain", "theta")])
+def test_a_probability_out_of_range_is_refused(stilema_command, verb, option, value):
+    chorale = music21_folder() / "bach" / "bwv66.6.mxl"
+    status, _, errors = stilema_command(verb, "chorales", chorale, f"--{option}={value}")
+    assert status == 2
+    assert f"a {option} of {value:g} is no probability" in errors

@@ -4,7 +4,7 @@ import pytest
 from playing_samples import smf
 
 from stilema.errors import InputError
-from stilema.formats.midi import read_midi_events, read_midi_performance
+from stilema.formats.midi import read_midi_events
 
 
 def test_messages_come_as_a_port_would_deliver_them():
@@ -18,7 +18,7 @@ def test_messages_come_as_a_port_would_deliver_them():
 
 
 def test_a_note_that_is_never_released_lasts_until_the_file_ends():
-    notes = read_midi_performance(smf("64 90 3c 40  64 ff 01 00")).records()
+    notes = read_midi_events(smf("64 90 3c 40  64 ff 01 00")).performance().records()
     assert notes == [{"onset_seconds": 0.5, "duration_seconds": 0.5, "pitch": 60, "velocity": 64}]
 
 
@@ -26,11 +26,11 @@ def test_each_stroke_has_the_last_position_of_the_hi_hat_pedal():
     content = smf(
         "00 b9 04 10  01 04 20  00 b0 04 7f  01 99 2a 40  01 b9 04 30  01 04 40  01 99 2a 40"
     )
-    assert read_midi_performance(content).foot.tolist() == [32, 64]
+    assert read_midi_events(content).performance().foot.tolist() == [32, 64]
 
 
 def test_a_file_without_notes_is_an_empty_performance():
-    assert read_midi_performance(smf("")).records() == []
+    assert read_midi_events(smf("")).performance().records() == []
 
 
 def test_a_file_that_lasts_for_weeks_is_refused():
@@ -41,7 +41,7 @@ def test_a_file_that_lasts_for_weeks_is_refused():
 def test_ordinary_files_give_the_onsets_that_mido_finds(data):
     compared = 0
     for path in sorted((data / "formats").glob("*/*.mid")):
-        ours = read_midi_performance(path.read_bytes())
+        ours = read_midi_events(path.read_bytes()).performance()
         try:
             messages = list(mido.MidiFile(path))
         except (OSError, EOFError, TypeError):

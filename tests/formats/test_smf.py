@@ -8,7 +8,7 @@ from playing_samples import smf
 
 from stilema.errors import InputError
 from stilema.formats import smf as reader
-from stilema.formats.midi import read_midi_performance
+from stilema.formats.midi import read_midi_events
 from stilema.formats.smf import MARKER, TRACK_NAME, read_smf
 
 TWO_TRACKS = smf(
@@ -100,7 +100,7 @@ def test_a_file_past_the_size_limit_is_refused(monkeypatch):
 def test_damage_gives_notes_or_an_input_error(changes):
     content = bytes(changes.get(place, byte) for place, byte in enumerate(TWO_TRACKS))
     try:
-        notes = read_midi_performance(content)
+        notes = read_midi_events(content).performance()
     except InputError:
         return
     assert (notes.duration_seconds >= 0).all()

@@ -22,6 +22,14 @@ def test_copies_are_grouped_and_share_a_fold(folder):
     assert folds[4] == folds[6]
 
 
+def test_a_piece_whose_mode_cannot_be_found_is_named_and_the_rest_goes_on(folder, monkeypatch):
+    monkeypatch.setattr("stilema.theory.beats.MAX_BEATS", 500)
+    (folder / "plain" / "endless.krn").write_text("**kern\n" + "4c\n" * 1000 + "*-\n")
+    corpus = stilema.load_corpus(folder, mode="major")
+    assert len(corpus.pieces) == 6
+    assert ["endless.krn: more than" in problem for problem in corpus.skipped] == [True]
+
+
 def test_an_unreadable_file_is_named_and_the_rest_goes_on(folder, caplog):
     (folder / "plain" / "broken.krn").write_text("**kern\n4c\n")
     corpus = stilema.load_corpus(folder)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from stilema.attribution.evidence import Passage
+from stilema.learn.paths import best_path
 
 # A change of style must gain this many times a beat's usual scatter of evidence.
 CHANGE_COST = 5.0
@@ -25,18 +26,7 @@ def sections(by_beat: np.ndarray) -> list[Passage]:
     scatter = np.sqrt(np.mean((by_beat - smoothed(by_beat, 4 * PASSAGE_BEATS)) ** 2))
     # A longer work has more chances to wander, so it needs more evidence for a change.
     cost = max(CHANGE_COST * scatter * np.log(len(by_beat) + 8) / np.log(16), LEAST_COST)
-    best = np.zeros(by_beat.shape[1])
-    stays, leader = np.empty(by_beat.shape, bool), np.empty(len(by_beat), int)
-    for beat, evidence in enumerate(by_beat):
-        leader[beat] = best.argmax()
-        stays[beat] = best >= best[leader[beat]] - cost
-        best = np.maximum(best, best[leader[beat]] - cost) + evidence
-    path = np.empty(len(by_beat), int)
-    style = best.argmax()
-    for beat in reversed(range(len(by_beat))):
-        path[beat] = style
-        style = style if stays[beat, style] else leader[beat]
-    return _runs(path)
+    return _runs(best_path(by_beat, cost))
 
 
 def strongest_change(by_beat: np.ndarray) -> int:

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from cyclopts import Parameter, validators
+from cyclopts import Parameter
 
 import stilema
 from stilema.cli import options
@@ -45,11 +45,7 @@ def explain(
         str | None, Parameter(help="harmonet gives the paper's passages and rules from any model.")
     ] = None,
     theta: Annotated[
-        float,
-        Parameter(
-            help="The lead in expectation that makes a transition typical.",
-            validator=validators.Number(gte=0, lte=1),
-        ),
+        float, Parameter(help="The lead in expectation that makes a transition typical.")
     ] = 0.2,
     key: options.KeyName = None,
     analysis: options.Analysis = None,

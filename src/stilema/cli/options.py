@@ -34,13 +34,7 @@ Styles = Annotated[str | None, Parameter(help="Only these styles, separated by c
 ReadAs = Annotated[
     Literal["score", "performance"] | None, Parameter(name="--as", help="How to read MIDI files.")
 ]
-Threshold = Annotated[
-    float | None,
-    Parameter(
-        help="The probability from which a verdict is sure.",
-        validator=validators.Number(gte=0, lte=1),
-    ),
-]
+Threshold = Annotated[float | None, Parameter(help="The probability from which a verdict is sure.")]
 KeyName = Annotated[
     str | None, Parameter(help="The home key, such as 'G major' or 'f# minor', in place of ours.")
 ]

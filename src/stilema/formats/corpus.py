@@ -50,6 +50,14 @@ def comparable(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
+def first_spellings(names: Iterable[str]) -> dict[str, str]:
+    """Each name's comparable form, in order, and how it was first spelled."""
+    spellings: dict[str, str] = {}
+    for name in names:
+        spellings.setdefault(comparable(name), name)
+    return spellings
+
+
 def music21_folder() -> Path:
     """Where music21 keeps its collections, found without importing it."""
     spec = find_spec("music21")

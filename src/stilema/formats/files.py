@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from stilema.errors import InputError, blaming
 from stilema.formats.limits import MAX_BYTES, MAX_TEXT_BYTES, check_limit
 from stilema.music.performance import Performance
 from stilema.music.score import Score
+
+if TYPE_CHECKING:
+    from stilema.formats.midi import Events
 
 MIDI_EXTENSIONS = {".mid", ".midi", ".rmi", ".kar"}
 KERN_EXTENSIONS = {".krn", ".kern"}
@@ -78,12 +81,16 @@ def score_from_stream(stream: Any) -> Score:
 
 
 def read_performance(path: Path) -> Performance:
-    from stilema.formats.midi import read_midi_performance
+    return read_events(path).performance()
+
+
+def read_events(path: Path) -> Events:
+    from stilema.formats.midi import read_midi_events
 
     with blaming(path):
         if path.suffix.lower() in NOTATION_EXTENSIONS:
             raise InputError("this is notation, but a performance is needed; give a MIDI file")
-        return read_midi_performance(_content(path))
+        return read_midi_events(_content(path))
 
 
 def _content(path: Path) -> bytes:

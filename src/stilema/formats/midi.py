@@ -73,7 +73,3 @@ def read_midi_events(content: bytes) -> Events:
     )
     end_seconds = min(end_seconds, MAX_HOURS * 3600)
     return Events(time_seconds, file.status, file.data1, file.data2, system_exclusive, end_seconds)
-
-
-def read_midi_performance(content: bytes) -> Performance:
-    return read_midi_events(content).performance()

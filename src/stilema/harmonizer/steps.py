@@ -17,6 +17,7 @@ from stilema.music.key import Key
 from stilema.music.score import TOLERANCE_QUARTERS, Score, row_at
 from stilema.theory.beats import Beats
 from stilema.theory.harmony import Harmony, analyse
+from stilema.theory.keys import spelled_as
 
 MAX_STEPS = 2000
 
@@ -53,11 +54,9 @@ class Tune:
     def of(cls, melody: Score) -> Tune:
         harmony = analyse(melody)
         harmony = replace(harmony, beats=_chord_beats(melody, harmony.beats))
-        # A key given as G♭ for a melody written in F♯ is spelled as the melody is.
-        tonic, minor = harmony.key
-        tonic += 12 * round((np.median(melody.spelling) - (-1 if minor else 2) - tonic) / 12)
-        fifths = melody.spelling.astype(int) - tonic
-        return cls(melody, Key(tonic, minor), harmony.beats, _steps(harmony), fifths)
+        key = spelled_as(melody, harmony.key)
+        fifths = melody.spelling.astype(int) - key.tonic_fifths
+        return cls(melody, key, harmony.beats, _steps(harmony), fifths)
 
 
 def _chord_beats(melody: Score, beats: Beats) -> Beats:

@@ -4,9 +4,15 @@ from typing import Literal
 
 import numpy as np
 
+from stilema.errors import InputError
 from stilema.learn.method import Judgement
 
 Verdict = Literal["sure", "unsure", "unlike_any"]
+
+
+def check_probability(name: str, value: float) -> None:
+    if not 0 <= value <= 1:
+        raise InputError(f"a {name} of {value:g} is no probability; choose 0 to 1")
 
 
 def narrowed(judgement: Judgement, styles: np.ndarray) -> Judgement:

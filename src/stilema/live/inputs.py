@@ -13,11 +13,9 @@ from typing import Self
 
 import numpy as np
 
-from stilema.errors import InputError, blaming
-from stilema.formats.files import conversion_advice, kind_of
-from stilema.formats.limits import check_limit
-from stilema.formats.midi import Events, read_midi_events
-from stilema.formats.smf import MAX_MIDI_BYTES
+from stilema.errors import InputError
+from stilema.formats.files import read_events
+from stilema.formats.midi import Events
 from stilema.live.instrument import InstrumentState
 from stilema.live.messages import is_channel_message, is_onset
 from stilema.live.osc import Control, OscInput
@@ -156,11 +154,3 @@ def open_inputs(
         except InputError as error:
             raise InputError(f"{error}. Input comes by --port, --replay or --osc-in") from error
     return Inputs(port=port, replay=replay, fast=fast, osc_in=osc_in, channels=channels)
-
-
-def read_events(path: Path) -> Events:
-    with blaming(path):
-        check_limit(path.stat().st_size, MAX_MIDI_BYTES, "bytes of MIDI")
-        if kind_of(path) != "performance":
-            raise InputError(conversion_advice(path) or "this is no MIDI file; give a .mid file")
-        return read_midi_events(path.read_bytes())

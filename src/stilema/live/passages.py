@@ -10,6 +10,7 @@ import numpy as np
 
 from stilema.learn.calibration import softmax
 from stilema.learn.method import Judgement
+from stilema.learn.paths import best_path
 from stilema.learn.verdict import Verdict, verdict_of
 from stilema.live.classifier import FAMILIAR_SHARE, WindowClassifier, WindowJudgements
 
@@ -55,7 +56,7 @@ def find_passages(
     """Split at silences and where the best path through the windows changes style."""
     begin, end = spans
     logits, familiar = windows.logits[:, chosen], windows.familiar[:, chosen]
-    path = _best_path(logits, CHANGE_COST * overlap)
+    path = best_path(logits, CHANGE_COST * overlap)
     breaks = np.flatnonzero((path[1:] != path[:-1]) | (begin[1:] > end[:-1])) + 1
     passages = []
     for first, last in pairwise([0, *breaks.tolist(), len(path)]):
@@ -107,15 +108,3 @@ def _phrase(words: str, is_high: bool) -> str:
     comparatives, subject = words.split(" ", 1) if "|" in words else ("more|less", words)
     high, low = comparatives.split("|")
     return f"{high if is_high else low} {subject}"
-
-
-def _best_path(logits: np.ndarray, change_cost: float) -> np.ndarray:
-    """Viterbi's path: the style of each window that has the most evidence, less its changes."""
-    totals = logits.copy()
-    for row in range(1, len(totals)):
-        totals[row] += np.maximum(totals[row - 1], totals[row - 1].max() - change_cost)
-    path = totals.argmax(axis=1)
-    for row in range(len(totals) - 2, -1, -1):
-        if totals[row, path[row + 1]] >= totals[row].max() - change_cost:
-            path[row] = path[row + 1]
-    return path

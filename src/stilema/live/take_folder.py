@@ -10,7 +10,7 @@ from pathlib import Path, PureWindowsPath
 from filelock import FileLock, Timeout
 
 from stilema.errors import InputError, blaming
-from stilema.formats.corpus import comparable, list_corpus
+from stilema.formats.corpus import comparable, first_spellings, list_corpus
 from stilema.formats.manifest import MANIFEST_NAME, RATING_PREFIX, read_rows, write_rows
 from stilema.live.takes import CLASS_COLUMN, is_take, manifest_row
 
@@ -47,7 +47,7 @@ class TakeFolder:
 
     def styles(self) -> list[str]:
         """The styles that have takes, each as it is first spelled."""
-        spellings = {comparable(row["style"]): row["style"] for row in reversed(self.rows())}
+        spellings = first_spellings(row["style"] for row in self.rows())
         return [spellings[name] for name in sorted(spellings) if name]
 
     def class_numbers(self) -> dict[int, str]:

@@ -7,6 +7,8 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from stilema.music.records import as_records
+
 
 class Curve(NamedTuple):
     """The messages of one kind of controller, in time order."""
@@ -51,5 +53,4 @@ class Performance:
         """One plain dictionary per note, as ``stilema notes --json`` prints them."""
         names = ("onset_seconds", "duration_seconds", "pitch", "velocity")
         order = np.lexsort((self.pitch, self.onset_seconds))
-        rows = zip(*(getattr(self, name)[order].round(6).tolist() for name in names), strict=True)
-        return [dict(zip(names, row, strict=True)) for row in rows]
+        return as_records({name: getattr(self, name)[order].round(6) for name in names})

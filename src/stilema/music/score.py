@@ -15,6 +15,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from stilema.music.key import Key
+from stilema.music.records import as_records
 
 NOTE_COLUMNS = {
     "onset_quarters": np.float64,
@@ -155,5 +156,4 @@ class Score:
         """One plain dictionary per note, as ``stilema notes --json`` prints them."""
         bar, beat = self.bars.locate(self.onset_quarters)
         columns = {name: getattr(self, name) for name in NOTE_COLUMNS} | {"bar": bar, "beat": beat}
-        rows = zip(*(column.tolist() for column in columns.values()), strict=True)
-        return [dict(zip(columns, row, strict=True)) for row in rows]
+        return as_records(columns)

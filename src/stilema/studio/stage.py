@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from stilema.errors import InputError
-from stilema.live.inputs import read_events
+from stilema.formats.files import read_events
 from stilema.live.messages import Timed
 from stilema.live.playback import looped, playing
 from stilema.live.prompts import PAPER_STYLES
@@ -23,6 +23,7 @@ from stilema.studio.memo import recall, remember
 from stilema.studio.prompting import Prompting
 from stilema.studio.take_set import TakeSet
 from stilema.studio.workspace import Workspace, listed
+from stilema.workflows.reading import Named, with_notes
 from stilema.workflows.retraining import newest_model
 
 Source = Literal["page", "port", "improviser", "file"]
@@ -120,8 +121,7 @@ class Stage:
     def play_file(self, name: str, content: bytes) -> None:
         with self._workspace.draft(name, content) as draft:
             events = read_events(draft)
-        if not len(events.performance()):
-            raise InputError(f"{name}: has no notes; check that it is the right file")
+        with_notes(Named(name, events.performance()))
         with self.changing():
             self.choose_source("page")
             self._play(looped(events), "file", name)

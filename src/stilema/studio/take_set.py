@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from stilema.errors import InputError
-from stilema.formats.corpus import comparable
+from stilema.formats.corpus import comparable, first_spellings
+from stilema.formats.files import read_events
 from stilema.formats.manifest import Entry, read_manifest
-from stilema.live.inputs import read_events
 from stilema.live.take_folder import TakeFolder
 from stilema.live.takes import checked_style
 from stilema.studio.memo import digest, recall, remember
 from stilema.studio.workspace import Workspace
+from stilema.workflows.reading import read_one
 
 ADDED_FOLDER = "added"
 MAX_STYLES = 24
@@ -28,15 +29,13 @@ class TakeSet:
     def styles(self) -> list[str]:
         """In the order in which they were named, so that each keeps its colour."""
         named = [*recall(self.folder).get("styles", []), *self.takes.styles()]
-        spellings = {comparable(style): style for style in reversed(named)}
-        return [spellings[name] for name in dict.fromkeys(map(comparable, named))]
+        return list(first_spellings(named).values())
 
     def style(self, name: str) -> str:
         """A style as this set spells it. A new one is added."""
         name, styles = checked_style(name), self.styles()
-        for style in styles:
-            if comparable(style) == comparable(name):
-                return style
+        if known := first_spellings(styles).get(comparable(name)):
+            return known
         if len(styles) >= MAX_STYLES:
             raise InputError(f"a set may have {MAX_STYLES} styles; start another set")
         remember(self.folder, styles=[*styles, name])
@@ -52,8 +51,7 @@ class TakeSet:
 
     def add_file(self, style: str, name: str, content: bytes) -> None:
         with self._workspace.draft(name, content) as draft:
-            if not len(read_events(draft).performance()):
-                raise InputError(f"{name}: has no notes; check that it is the right file")
+            read_one(draft, "performance")
         style = self.style(style)
         # Names are unique in the whole set, since that is how its manifest knows a file.
         path = self._workspace.keep(self.folder / ADDED_FOLDER, f"{style} - {name}", content)
@@ -71,7 +69,7 @@ class TakeSet:
         return digest(self._entries())
 
     def to_json(self) -> dict[str, Any]:
-        spelled = {comparable(style): style for style in self.styles()}
+        spelled = first_spellings(self.styles())
         takes = [
             {
                 "name": row["path"],

@@ -14,6 +14,7 @@ import stilema
 from stilema.errors import InputError
 from stilema.progress import track
 from stilema.workflows.model import EXTENSION, Model
+from stilema.workflows.reading import read_named, with_notes
 from stilema.workflows.retraining import new_model_path
 
 Results = Iterator[dict[str, Any]]
@@ -26,8 +27,7 @@ def warm_up(model: str, example: Path) -> Iterator[None]:
 
 
 def check_score(path: Path) -> Iterator[None]:
-    if not any(map(len, stilema.read(path, kind="score"))):
-        raise InputError(f"{path}: has no notes; check that it is the right file")
+    with_notes(max(read_named(path, "score"), key=lambda piece: len(piece.music)))
     yield None
 
 

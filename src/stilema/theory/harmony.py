@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from stilema.music.key import Key
+from stilema.music.records import as_records
 from stilema.music.score import Score, row_at
 from stilema.theory import functions
 from stilema.theory.beats import Beats, find_beats
@@ -71,20 +72,20 @@ class Harmony:
     def records(self) -> list[dict[str, Any]]:
         """One plain dictionary per beat, as ``stilema chords --json`` prints them."""
         bar, beat = self.score.bars.locate(self.beats.onset_quarters)
-        columns = {
-            "bar": bar.tolist(),
-            "beat": beat.tolist(),
-            "root": self.root.tolist(),
+        columns: dict[str, Any] = {
+            "bar": bar,
+            "beat": beat,
+            "root": self.root,
             "quality": [QUALITIES[quality] for quality in self.quality],
             "function": self.function_names(),
             "numeral": [
                 functions.numeral(*chord, minor=self.key.minor) for chord in self._chords()
             ],
-            "stressed": self.beats.stressed.tolist(),
-            "phrase_end": np.isin(np.arange(len(self.beats)), self.phrase_ends).tolist(),
+            "stressed": self.beats.stressed,
+            "phrase_end": np.isin(np.arange(len(self.beats)), self.phrase_ends),
             "key": [str(self.key)] * len(self.beats),
         }
-        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+        return as_records(columns)
 
     def _chords(self) -> list[list[int]]:
         return np.c_[(self.root - self.key.tonic) % 12, self.quality].tolist()

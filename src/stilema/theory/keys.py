@@ -44,7 +44,10 @@ def key_inputs(slices: Slices, root: np.ndarray, quality: np.ndarray) -> np.ndar
 
 def find_key(score: Score, inputs: np.ndarray, network: Network) -> Key:
     tonic, minor = divmod(int(network.logits(inputs).argmax()), 2)
-    # Of the spellings of this tonic, the one nearest to the notes of the piece.
-    centre = median(score.spelling.tolist()) - (-1 if minor else 2)
-    fifths = tonic * 7 % 12
-    return Key(fifths + 12 * round((centre - fifths) / 12), bool(minor))
+    return spelled_as(score, Key(tonic * 7 % 12, bool(minor)))
+
+
+def spelled_as(score: Score, key: Key) -> Key:
+    """Of the spellings of a key, such as F♯ and G♭, the one nearest to the notes of the piece."""
+    centre = median(score.spelling.tolist()) - (-1 if key.minor else 2)
+    return Key(key.tonic_fifths + 12 * round((centre - key.tonic_fifths) / 12), key.minor)

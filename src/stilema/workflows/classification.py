@@ -12,7 +12,7 @@ import numpy as np
 
 from stilema.errors import InputError, blaming
 from stilema.learn.method import Judgement
-from stilema.learn.verdict import Verdict, narrowed, verdict_of
+from stilema.learn.verdict import Verdict, check_probability, narrowed, verdict_of
 from stilema.music.fingerprint import run_hashes
 from stilema.progress import track
 from stilema.report.table import Result, Table, probability
@@ -116,7 +116,7 @@ def classify(
     >>> stilema.classify("chorales", "chorale.krn")[0].probabilities
     """
     model = load_model(model)
-    chosen = candidates(model, styles)
+    chosen, threshold = candidates(model, styles), sure_threshold(model, threshold)
     results = Classifications()
     problems = []
     for source in track(sources, "Classifying", len(sources)):
@@ -150,6 +150,14 @@ def candidates(model: Model, styles: Sequence[str] | None) -> np.ndarray:
     return chosen
 
 
+def sure_threshold(model: Model, wanted: float | None) -> float:
+    """The user's threshold, or else that of the model's method."""
+    if wanted is None:
+        return model.method.sure_threshold
+    check_probability("threshold", wanted)
+    return wanted
+
+
 def conclude(
     model: Model,
     piece: Named,
@@ -160,8 +168,7 @@ def conclude(
 ) -> Classification:
     """The verdict among the `chosen` styles, never sure of a piece that was in training."""
     judgement = narrowed(judgement, chosen)
-    threshold = model.method.sure_threshold if threshold is None else threshold
-    verdict = verdict_of(judgement, threshold=threshold)
+    verdict = verdict_of(judgement, threshold=sure_threshold(model, threshold))
     trained_as = None
     if model.fingerprints and len(copies := model.fingerprints.copies_of(run_hashes(piece.music))):
         trained_as = model.styles[model.trained_styles[copies[0]]]

@@ -181,14 +181,14 @@ def _read(kind: str, metre: str | None, mode: str | None, entry: Entry) -> list[
     outcomes: list[Piece | InputError] = []
     for named in found:
         try:
-            music = with_notes(named).music
+            name, music = with_notes(named)
+            if isinstance(music, Performance):
+                music = replace(music, kept_seconds=entry.kept_seconds)
+            with blaming(name):
+                if not isinstance(music, Score) or _is_selected(music, metre, mode):
+                    outcomes.append(Piece(name, music, entry))
         except InputError as error:
             outcomes.append(error)
-            continue
-        if isinstance(music, Performance):
-            music = replace(music, kept_seconds=entry.kept_seconds)
-        if not isinstance(music, Score) or _is_selected(music, metre, mode):
-            outcomes.append(Piece(named.name, music, entry))
     return outcomes
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, cast
 from stilema.attribution.findings import Findings, find
 from stilema.attribution.transitions import DEFAULT_THETA
 from stilema.errors import InputError, blaming
+from stilema.learn.verdict import check_probability
 from stilema.music.score import Score
 from stilema.report import finding_tables
 from stilema.report.table import Report, Table
@@ -102,6 +103,7 @@ def explain(
 
     >>> stilema.explain("chorales", "chorale.krn").save("report.html")
     """
+    check_probability("theta", theta)
     model = load_model(model)
     chosen = candidates(model, styles)
     piece = with_given(read_one(source, model.kind), key=key, analysis=analysis)

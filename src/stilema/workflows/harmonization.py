@@ -22,6 +22,7 @@ from stilema.harmonizer.melody import for_soprano, top_line
 from stilema.harmonizer.setting import Setting, set_in_four_parts
 from stilema.harmonizer.steps import Tune
 from stilema.music.key import Key, note_name
+from stilema.music.records import as_records
 from stilema.music.score import Score
 from stilema.report.playing import BEAT_SECONDS
 from stilema.report.table import Report, Table
@@ -98,16 +99,16 @@ class Harmonization(Report):
         tune, chords = self.setting.tune, self.setting.chords
         bar, beat = self.score.bars.locate(np.array([step.onset_quarters for step in tune.steps]))
         spellings = (chords.fifths + self.key.tonic_fifths).T.tolist()
-        columns = {
-            "bar": bar.tolist(),
-            "beat": beat.tolist(),
+        columns: dict[str, Any] = {
+            "bar": bar,
+            "beat": beat,
             "function": self.setting.function_names(),
             "inversion": [INVERSIONS[row] for row in chords.inversion],
             "dissonance": [DISSONANCES[row] for row in chords.dissonance],
         } | {
             v: list(map(note_name, notes)) for v, notes in zip(VOICE_NAMES, spellings, strict=True)
         }
-        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+        return as_records(columns)
 
 
 class Harmonizations(list[Harmonization]):

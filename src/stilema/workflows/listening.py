@@ -10,6 +10,7 @@ from pathlib import Path
 
 from stilema.errors import InputError
 from stilema.formats.midi import Events
+from stilema.learn.verdict import check_probability
 from stilema.live.inputs import Inputs, open_inputs
 from stilema.live.methods import HOP_SECONDS_RANGE, WindowMethod, check_seconds
 from stilema.live.osc import Control, OscOutput
@@ -92,6 +93,8 @@ class Listener:
             if model is None:
                 raise InputError("name a model, or a folder of takes to make one in (--takes)")
             takes = "takes" if isinstance(model, Model) else takes_folder_of(Path(model))
+        if threshold is not None:
+            check_probability("threshold", threshold)
         if hop_seconds is not None:
             check_seconds("hop", hop_seconds, HOP_SECONDS_RANGE)
         self.takes = TakeFolder(takes)
@@ -196,8 +199,7 @@ class Listener:
 
     def set_threshold(self, threshold: float) -> None:
         """Be sure from this probability on, with this model and later ones."""
-        if not 0 <= threshold <= 1:
-            raise InputError(f"a threshold of {threshold:g} is no probability; choose 0 to 1")
+        check_probability("threshold", threshold)
         with self._lock:
             self._threshold = threshold
             if self.recognizer:

@@ -10,8 +10,8 @@ from random import Random
 from typing import NamedTuple
 
 from stilema.errors import InputError
+from stilema.formats.files import read_events
 from stilema.formats.manifest import read_manifest
-from stilema.live.inputs import read_events
 from stilema.live.messages import Timed
 from stilema.live.osc import OscOutput
 from stilema.live.playback import Synthesizer, excerpt

@@ -9,7 +9,7 @@ from stilema.errors import InputError
 from stilema.live.classifier import WindowClassifier
 from stilema.live.methods import WINDOW_SECONDS_RANGE, WindowMethod, check_seconds
 from stilema.live.recognizer import Recognizer
-from stilema.workflows.classification import candidates
+from stilema.workflows.classification import candidates, sure_threshold
 from stilema.workflows.model import Model, load_model
 
 
@@ -35,16 +35,13 @@ def recognizer(
     method, classifier = window_parts(model)
     window_seconds = method.window_seconds if window_seconds is None else window_seconds
     check_seconds("window", window_seconds, WINDOW_SECONDS_RANGE)
-    threshold = method.sure_threshold if threshold is None else threshold
-    if not 0 <= threshold <= 1:
-        raise InputError(f"a threshold of {threshold:g} is no probability; choose 0 to 1")
     return Recognizer(
         method,
         classifier,
         model.styles,
         chosen=candidates(model, styles),
         window_seconds=window_seconds,
-        threshold=threshold,
+        threshold=sure_threshold(model, threshold),
         steady=steady,
     )
 

@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from stilema.errors import InputError
-from stilema.formats.corpus import comparable
-from stilema.live.inputs import Inputs, open_inputs, read_events
+from stilema.formats.corpus import comparable, first_spellings
+from stilema.formats.files import read_events
+from stilema.live.inputs import Inputs, open_inputs
 from stilema.live.playback import looped, playing
 from stilema.live.ports import OutputPort
 from stilema.live.prompts import PAPER_STYLES, Prompt, kept_span, shuffled_rounds
@@ -95,8 +96,8 @@ def record(
 
 
 def _spelled_as_before(styles: Sequence[str], before: Sequence[str]) -> list[str]:
-    spellings = {comparable(style): style for style in [*reversed(styles), *before]}
-    return [checked_style(spellings[name]) for name in dict.fromkeys(map(comparable, styles))]
+    spellings = first_spellings([*before, *styles])
+    return [checked_style(spellings[name]) for name in first_spellings(styles)]
 
 
 class _Session:
