@@ -14,10 +14,15 @@ TOPICS = sorted(
 def row(figure: Figure) -> str:
     peer = ratio = ""
     if figure.peer is not None:
-        peer = f"{figure.peer_name}: {figure.peer:.4g} {figure.unit}"
+        peer = f"{figure.peer_name}: {amount(figure.peer, figure.unit, figure.peer_megabytes)}"
         if figure.unit in ("s", "ms"):
             ratio = f"{figure.peer / figure.ours:.3g}×"
-    return f"| {figure.name} | {figure.ours:.4g} {figure.unit} | {peer} | {ratio} |"
+    ours = amount(figure.ours, figure.unit, figure.megabytes)
+    return f"| {figure.name} | {ours} | {peer} | {ratio} |"
+
+
+def amount(number: float, unit: str, megabytes: float | None) -> str:
+    return f"{number:.4g} {unit}" + (f", {megabytes:,.0f} MB" if megabytes else "")
 
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -1,10 +1,12 @@
 """What a benchmark module returns, and the stopwatches that they share."""
 
 import gc
+import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -16,6 +18,8 @@ class Figure(NamedTuple):
     unit: str
     peer_name: str = ""
     peer: float | None = None
+    megabytes: float | None = None
+    peer_megabytes: float | None = None
 
 
 class Cost(NamedTuple):
@@ -36,20 +40,22 @@ def cpu_seconds(work: Callable[[], object], *, repeats: int = 1) -> float:
     return min(times)
 
 
-# A child inherits its parent's peak memory, so a small process stands between it and this one.
-_METER = """
-import os, sys, time
-start = time.perf_counter()
-child = os.posix_spawn(sys.executable, [sys.executable, "-m", "stilema", *sys.argv[1:]], os.environ)
-_, status, usage = os.wait4(child, 0)
-print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
-sys.exit(bool(status))
-"""
-
-
-def command_cost(*arguments: object) -> Cost:
-    """The cost of one whole ``stilema`` process. Memory is that of its largest process."""
-    command = [sys.executable, "-c", _METER, *map(str, arguments)]
-    printed = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
-    output, _, measured = printed.rstrip().rpartition("\n")
+def process_cost(*arguments: object, environment: dict[str, str] | None = None) -> Cost:
+    """The cost of a whole Python process with these arguments, and of all that it starts."""
+    # A child inherits its parent's peak memory, so a small process stands between it and this one.
+    command = [sys.executable, Path(__file__).with_name("meter.py"), *map(str, arguments)]
+    ended = subprocess.run(
+        command,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        env=os.environ | (environment or {}),
+    )
+    if ended.returncode:
+        raise RuntimeError(f"{arguments} failed: {ended.stderr}")
+    output, _, measured = ended.stdout.rstrip().rpartition("\n")
     return Cost(*map(float, measured.split()), output)
+
+
+def command_cost(*arguments: object, environment: dict[str, str] | None = None) -> Cost:
+    return process_cost("-m", "stilema", *arguments, environment=environment)
