@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from io import TextIOWrapper
 from pkgutil import resolve_name
 
 from cyclopts import App, CycloptsError, Group, Parameter
@@ -72,6 +73,9 @@ def build_app() -> App:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    if isinstance(sys.stdout, TextIOWrapper):
+        # A pipe on Windows has no ♭, and a result must not be lost over that.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with reporting():
             build_app()(arguments, exit_on_error=False, print_error=False)

@@ -12,15 +12,19 @@ from pathlib import Path
 from textwrap import fill
 from typing import TYPE_CHECKING
 
+from stilema.formats.text import printable
 from stilema.progress import watching
 
 if TYPE_CHECKING:
+    from rich.console import Console
     from rich.progress import Progress
 
     from stilema.report.table import Report, Result, Table
 
 QUIET_SECONDS = 0.5
 UNWRAPPED_COLUMNS = 10_000
+PIPE_COLUMNS = 80
+COLUMN_GAP = "   "
 
 
 def show(result: Result, *, as_json: bool) -> None:
@@ -39,10 +43,7 @@ def show_and_save(report: Report, path: Path | None, *, as_json: bool) -> None:
 
 
 def show_tables(tables: list[Table]) -> None:
-    from rich import box
     from rich.console import Console
-    from rich.table import Column
-    from rich.table import Table as RichTable
 
     width = None if sys.stdout.isatty() else UNWRAPPED_COLUMNS
     console = Console(markup=False, emoji=False, highlight=False, width=width)
@@ -50,27 +51,58 @@ def show_tables(tables: list[Table]) -> None:
         if index:
             console.print()
         if table.title:
-            console.print(table.title, style="bold")
-        drawn = RichTable(
-            *(Column(name, overflow="fold") for name in table.columns),
+            console.print(printable(table.title), style="bold")
+        if table.rows:
+            rows = [[_wrapped(cell) for cell in row] for row in table.rows]
+            _draw(console, [printable(name) for name in table.columns], rows)
+        if table.note:
+            console.print(printable(table.note), style="dim")
+
+
+def _draw(console: Console, header: list[str], rows: list[list[str]]) -> None:
+    from rich import box
+    from rich.cells import cell_len
+    from rich.table import Column, Table
+
+    columns = list(zip(*[header] * bool(header), *rows, strict=True))
+    widths = [max(map(cell_len, column)) for column in columns]
+    rule = "─" * (sum(widths) + len(COLUMN_GAP) * (len(widths) - 1))
+    needs_wrapping = len(rule) > console.width or any("\n" in "".join(c) for c in columns)
+    if needs_wrapping or console.options.ascii_only:
+        drawn = Table(
+            *(Column(name, overflow="fold") for name in header),
             box=box.SIMPLE_HEAD,
-            show_header=bool(table.columns),
+            show_header=bool(header),
             show_edge=False,
             pad_edge=False,
         )
-        for row in table.rows:
-            drawn.add_row(*map(_wrapped, row))
-        if table.rows:
-            console.print(drawn)
-        if table.note:
-            console.print(table.note, style="dim")
+        for row in rows:
+            drawn.add_row(*row)
+        console.print(drawn)
+        return
+    # Rich takes a second to lay out 4,000 rows, and a list of notes may have many more.
+    padded = (
+        [cell + " " * (width - cell_len(cell)) for cell in column]
+        for column, width in zip(columns, widths, strict=True)
+    )
+    lines = [COLUMN_GAP.join(cells) for cells in zip(*padded, strict=True)]
+    if header:
+        console.print(lines[0], style="bold")
+        lines[0] = rule
+    print("\n".join(lines))
 
 
 def _wrapped(cell: object) -> str:
     """Sentences stay readable in a pipe, where nothing else bounds a line; paths stay whole."""
-    lines = str(cell).splitlines()
+    text = str(cell)
+    if len(text) <= PIPE_COLUMNS and text.isprintable():
+        return text
+    lines = list(map(printable, text.splitlines()))
     if not sys.stdout.isatty():
-        lines = [fill(line, 80, break_long_words=False, break_on_hyphens=False) for line in lines]
+        lines = [
+            fill(line, PIPE_COLUMNS, break_long_words=False, break_on_hyphens=False)
+            for line in lines
+        ]
     return "\n".join(lines)
 
 
