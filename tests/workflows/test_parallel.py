@@ -1,4 +1,5 @@
 import logging
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -52,6 +53,12 @@ def test_workers_warnings_arrive_once_and_in_order(eager, caplog, spread):
     assert caplog.messages == [f"{n}% odd" for n in range(9)]
 
 
+def test_no_worker_is_left_when_the_work_is_done(eager):
+    for _ in range(2):
+        assert len(set(map_files(lambda _: os.getpid(), range(9), "Working"))) > 1
+        assert multiprocessing.active_children() == []
+
+
 def test_a_workers_error_is_raised_as_it_was(eager):
     def work(number):
         if number == 7:
@@ -63,6 +70,7 @@ def test_a_workers_error_is_raised_as_it_was(eager):
 
 def test_workers_follow_a_change_of_folder(eager, tmp_path, monkeypatch):
     for name in ("first", "second"):
+        joblib.Parallel(n_jobs=-1, max_nbytes=None)(joblib.delayed(abs)(n) for n in range(8))
         (tmp_path / name).mkdir()
         (tmp_path / name / "file").write_text(name)
         monkeypatch.chdir(tmp_path / name)
@@ -95,11 +103,11 @@ def test_a_script_needs_no_main_guard_and_hears_of_a_bad_tune(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / f"{name}.abc").write_text(good + bad * (name == "y/4"))
     (tmp_path / "script.py").write_text(
-        "import logging, multiprocessing, stilema\n"
+        "import logging, sys, stilema\n"
         "from stilema.workflows import parallel\n"
         "parallel.TRIAL_SECONDS = parallel.WORTH_WORKERS_SECONDS = -1\n"
         "logging.basicConfig(format='heard: %(message)s')\n"
-        "print(len(stilema.load_corpus('.').pieces), bool(multiprocessing.active_children()))\n"
+        "print(len(stilema.load_corpus('.').pieces), 'joblib' in sys.modules)\n"
     )
     run = subprocess.run(
         [sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True, check=True

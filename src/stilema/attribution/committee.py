@@ -147,7 +147,7 @@ class Committee:
             )
 
         truth, notes = labels.style[pieces.piece], np.array([bag.notes for bag in bags])
-        stretch_count = sum(len(bag.stretch_ends) for bag in bags)
+        stretch_count = sum(len(bag.stretch_sizes) for bag in bags)
         stretch_notes = float(notes.sum() / stretch_count)
         tested_notes = notes[pieces.piece]
         # The ridge aims at a fixed score for its own style, whatever the rivals get.

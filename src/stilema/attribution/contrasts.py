@@ -78,7 +78,6 @@ def pattern_contrasts(
     p_values = fisher_by_style(works_with(rates.data > mean.mean(axis=0)[rates.indices]), sizes)
     corrected = holm(p_values)
     family = np.array([viewpoint.family for viewpoint in viewpoints])[viewpoint_of(vocabulary)]
-    by_pattern, in_pieces = rates.tocsc(), counts.tocsc()
     contrasts = []
     for style in range(labels.style_count):
         others = np.delete(mean, style, axis=0).mean(axis=0)
@@ -90,9 +89,10 @@ def pattern_contrasts(
         for favours, wanted in ((True, FAVOURED), (False, AVOIDED)):
             clear = ratio > LEAST_RATIO if favours else ratio < 1 / LEAST_RATIO
             columns = order[clear[order]][:CANDIDATES]
-            residuals = by_pattern[:, columns].toarray() - mean[:, columns][style_of]
-            for column in columns[_distinct(residuals, family[columns], wanted)]:
-                density = in_pieces[:, [column]].toarray().ravel() / np.sqrt(notes)
+            residuals = rates[:, columns].toarray() - mean[:, columns][style_of]
+            columns = columns[_distinct(residuals, family[columns], wanted)]
+            densities = counts[:, columns].toarray().T / np.sqrt(notes)
+            for column, density in zip(columns, densities, strict=True):
                 contrasts.append(
                     Contrast(
                         style,

@@ -78,7 +78,9 @@ class Experts:
             fitted = [_network(tally, training, seed) for tally in found]
             tallies.append([found[0], found[-1]])
             networks.append([fitted[0], fitted[-1]])
-            part_writing.append(np.sum([piece.part_writing for piece in own], axis=0))
+            part_writing.append(
+                np.sum([piece.part_writing for piece in own], axis=0, dtype=np.int64)
+            )
         return cls(networks, tallies, np.array(part_writing))
 
     def predict(self, minor: bool, features: np.ndarray) -> list[np.ndarray]:

@@ -91,7 +91,7 @@ def part_writing_counts(harmony: Harmony) -> np.ndarray:
     tables.suspensions[:, 0], tables.suspensions[:, 1] = quick.sum(axis=0), slow.sum(axis=0)
     places = voice, cells(move, WIDEST_FIGURE), cells(figure, WIDEST_FIGURE)
     np.add.at(tables.figures, places, ~quick)
-    return counts
+    return counts.astype(np.min_scalar_type(counts.max()))
 
 
 def cells(interval: np.ndarray, widest: int) -> np.ndarray:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +33,7 @@ class FeatureTable(Result):
         return [dict(zip((*_LABELS, *self.names), row, strict=True)) for row in self._rows()]
 
     def tables(self) -> list[Table]:
-        corner = [row[:8] for row in self._rows()[:10]]
+        corner = [row[:8] for row in islice(self._rows(), 10)]
         return [Table("", (*_LABELS, *self.names)[:8], corner, repr(self).strip("<>"))]
 
     def save(self, path: str | Path) -> None:
@@ -44,12 +46,11 @@ class FeatureTable(Result):
             raise InputError(f"{path}: that is the corpus's manifest; choose another name")
         write_table(path, (*_LABELS, *self.names), self._rows())
 
-    def _rows(self) -> list[list[object]]:
-        groups, values = self.corpus.labels.group.tolist(), self.values.round(5).tolist()
-        return [
-            [piece.name, piece.entry.style, piece.entry.group or f"piece {group + 1}", *row]
-            for piece, group, row in zip(self.corpus.pieces, groups, values, strict=True)
-        ]
+    def _rows(self) -> Iterator[list[object]]:
+        groups = self.corpus.labels.group.tolist()
+        for piece, group, row in zip(self.corpus.pieces, groups, self.values, strict=True):
+            labels = [piece.name, piece.entry.style, piece.entry.group or f"piece {group + 1}"]
+            yield labels + row.round(5).tolist()
 
 
 def features(corpus: Corpus | str | Path) -> FeatureTable:

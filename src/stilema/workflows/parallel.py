@@ -74,6 +74,7 @@ def map_files(
             rest = len(items) - done - 1
             if spent > TRIAL_SECONDS and spent / done * rest > WORTH_WORKERS_SECONDS:
                 yield from _spread(partial(_in_folder, Path.cwd(), work), items[done + 1 :], "loky")
+                _end_workers()
                 return
 
     # The arrays of one file are too small for BLAS threads, which would only spin.
@@ -118,8 +119,15 @@ def _stopping(producer: Generator[Any]) -> Iterator[None]:
         raise
 
 
+def _end_workers() -> None:
+    """Idle, each would keep over 100 MB through the fit, which is when memory is shortest."""
+    from joblib.externals.loky import get_reusable_executor
+
+    get_reusable_executor(reuse=True).shutdown()
+
+
 def _in_folder(folder: Path, work: Callable[[Item], Outcome], item: Item) -> Outcome:
-    """Worker processes are reused, and may have started before the user changed folder."""
+    """joblib reuses workers from the user's own work, which may have begun in another folder."""
     os.chdir(folder)
     return work(item)
 

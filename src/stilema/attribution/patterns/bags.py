@@ -27,7 +27,8 @@ class Bag:
 
     A profile is the root of each pattern's share within its viewpoint, which tames much-repeated
     figures. The stretches follow each other in `stretch_rows` (rows of `keys`) and
-    `stretch_profile`; `stretch_ends` says where each ends. `viewpoints` counts those with a key.
+    `stretch_profile`; `stretch_sizes` counts the entries of each.
+    `viewpoints` is how many viewpoints found anything.
     """
 
     keys: np.ndarray
@@ -37,7 +38,7 @@ class Bag:
     viewpoints: int
     stretch_rows: np.ndarray
     stretch_profile: np.ndarray
-    stretch_ends: np.ndarray
+    stretch_sizes: np.ndarray
 
     @property
     def profile(self) -> np.ndarray:
@@ -64,7 +65,7 @@ class Bag:
             viewpoints_in(keys),
             _compact(row),
             _root_share(repeats, stretch << 7 | viewpoint[row]),
-            np.bincount(stretch, minlength=stretches).cumsum(),
+            np.bincount(stretch, minlength=stretches),
         )
 
 

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 MOST_STRETCHES = 8000
 SHRINKAGE = 0.05
+BATCH_PIECES = 12
 
 
 class HeldOut(NamedTuple):
@@ -104,7 +105,7 @@ def fit_voices(
     members = fold != np.r_[np.arange(folds), -2][:, None]
     vocabulary = common_keys(bags)
     sample = _stretch_sample(bags, labels, seed)
-    owner = np.repeat(sample, [len(bags[row].stretch_ends) for row in sample])
+    owner = np.repeat(sample, [len(bags[row].stretch_sizes) for row in sample])
     pieces, stretches, counts = _matrices(bags, labels, fold, vocabulary, sample)
     total = counts.sum(axis=0).T
     ridge, offsets = fit_ridge(pieces, labels.style, members, styles)
@@ -157,27 +158,40 @@ def _matrices(
     sample: np.ndarray,
 ) -> tuple[csr_array, csr_array, np.ndarray]:
     """The profiles of all pieces and of sampled stretches; counts by fold, style and pattern."""
-    # The spare last fold and last pattern take what is numbered -1.
-    counts = np.zeros((fold.max() + 2, labels.style_count, len(vocabulary) + 1), np.float32)
-    columns_of = Columns(vocabulary)
+    width, columns_of = len(vocabulary), Columns(vocabulary)
+    # The spare last fold and first pattern take what is numbered -1.
+    counts = np.zeros((fold.max() + 2, labels.style_count, 1 + width), np.float32)
+    first_cell = (fold % len(counts) * labels.style_count + labels.style) * (1 + width) + 1
     sampled: dict[int, Any] = dict.fromkeys(sample.tolist())
 
-    def piece_rows() -> Iterator[tuple[np.ndarray, np.ndarray, list[int]]]:
-        for row, bag in enumerate(bags):
-            columns = columns_of(bag.keys)
-            counts[fold[row], labels.style[row]][columns] += bag.counts
-            if row in sampled:
-                sampled[row] = columns
-            yield columns, bag.stored_profile, [len(columns)]
+    def piece_rows() -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        for rows in _batches(range(len(bags))):
+            batch = [bags[row] for row in rows]
+            sizes = np.array([len(bag.keys) for bag in batch])
+            columns = columns_of(np.concatenate([bag.keys for bag in batch]))
+            repeats = np.concatenate([bag.counts for bag in batch], dtype=np.float32)
+            np.add.at(counts.ravel(), first_cell[rows].repeat(sizes) + columns, repeats)
+            for row, end, size in zip(rows, sizes.cumsum(), sizes, strict=True):
+                if row in sampled:
+                    sampled[row] = columns[end - size : end].take(bags[row].stretch_rows)
+            yield columns, np.concatenate([bag.stored_profile for bag in batch]), sizes.cumsum()
 
-    width = len(vocabulary)
+    def stretch_rows() -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        for rows in _batches(list(sampled)):
+            yield (
+                np.concatenate([sampled.pop(row) for row in rows]),
+                np.concatenate([bags[row].stretch_profile for row in rows]),
+                np.concatenate([bags[row].stretch_sizes for row in rows]).cumsum(),
+            )
+
     pieces = sparse_rows(piece_rows(), most=sum(len(bag.keys) for bag in bags), width=width)
-    stretch_rows = (
-        (columns.take(bags[row].stretch_rows), bags[row].stretch_profile, bags[row].stretch_ends)
-        for row, columns in sampled.items()
-    )
     most = sum(len(bags[row].stretch_rows) for row in sampled)
-    return pieces, sparse_rows(stretch_rows, most=most, width=width), counts[..., :-1]
+    return pieces, sparse_rows(stretch_rows(), most=most, width=width), counts[..., 1:]
+
+
+def _batches(rows: Sequence[int]) -> Iterator[Sequence[int]]:
+    """Threads that work a piece at a time would mostly wait for the interpreter."""
+    return (rows[first : first + BATCH_PIECES] for first in range(0, len(rows), BATCH_PIECES))
 
 
 def _coverage(known: np.ndarray, found: np.ndarray | int, learned: int) -> np.ndarray:
@@ -204,7 +218,7 @@ def _count_weights(vocabulary: np.ndarray, counts: np.ndarray) -> np.ndarray:
 
 def _stretch_sample(bags: Sequence[Bag], labels: Labels, seed: int) -> np.ndarray:
     """The pieces whose stretches are learned from: all, or in a large corpus an even sample."""
-    sizes = np.array([len(bag.stretch_ends) for bag in bags])
+    sizes = np.array([len(bag.stretch_sizes) for bag in bags])
     order = np.random.default_rng(seed).permutation(len(bags))
     earlier = np.zeros(len(bags))
     for style in range(labels.style_count):
