@@ -60,3 +60,15 @@ def test_a_bad_tune_is_named_and_the_rest_of_the_book_is_read(caplog):
 def test_a_file_with_no_readable_tune_is_refused(text):
     with pytest.raises(InputError):
         read_abc(text.encode())
+
+
+@pytest.mark.parametrize("body", ["CDEF|GA", "G|CDEF|GA", "V:1\nC4|D4|]\nV:2\nE4|F"])
+def test_a_file_that_stops_in_mid_line_and_mid_bar_is_cut_off(body):
+    with pytest.raises(InputError, match="stops in mid-bar"):
+        tune(body)
+    assert notes(tune(f"{body}\n")) == notes(tune(f"{body}|]"))
+
+
+@pytest.mark.parametrize(("body", "count"), [("CDEF|GABc", 8), ("G|CDEF|GAB", 8), ("CDE", 3)])
+def test_a_whole_tune_needs_no_closing_barline(body, count):
+    assert len(tune(body)) == count

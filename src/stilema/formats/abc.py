@@ -30,7 +30,7 @@ from stilema.formats.written import (
     sharps_in_key,
 )
 from stilema.music.key import Key
-from stilema.music.score import Score
+from stilema.music.score import TOLERANCE_QUARTERS, Score
 
 _PITCH = re.compile(r"([_^=]*)([A-Ga-g])([,']*)[0-9/]*$")
 # How far a mode's tonic lies above its signature on the line of fifths; from 2 on, it is minor.
@@ -41,10 +41,13 @@ _TONICS |= {"ionian": 0, "minor": 3, "aeolian": 3, "phrygian": 4}
 def read_abc(content: bytes, *, source: object = "ABC file") -> list[Score]:
     """Each tune of a book. One that cannot be read is named in a warning, and the rest go on."""
     scores, failures = [], []
-    for tune in split_tunes(decode(content)):
+    tunes = split_tunes(text := decode(content))
+    for tune in tunes:
         try:
             with blaming_music21():
-                scores.append(_read_tune(tune))
+                scores.append(
+                    _read_tune(tune, ends_abruptly=tune is tunes[-1] and text[-1] not in "\r\n")
+                )
         except InputError as error:
             failures.append(f"tune X:{tune.number[:20]} {tune.title[:60]!r}: {error}")
     if not scores:
@@ -54,13 +57,15 @@ def read_abc(content: bytes, *, source: object = "ABC file") -> list[Score]:
     return scores
 
 
-def _read_tune(tune: Tune) -> Score:
+def _read_tune(tune: Tune, *, ends_abruptly: bool) -> Score:
     texts = plain_voices(tune)
     check_limit(len(texts), MAX_VOICES, "voices")
     voices = [_Voice(text, staff, octaves) for staff, (text, octaves) in enumerate(texts)]
     notes = [number for voice in voices for number in voice.notes]
     if not notes:
         raise InputError("it has no notes after a K: line; complete it")
+    if ends_abruptly and any(voice.stops_in_mid_bar for voice in voices):
+        raise InputError("the file stops in mid-bar; if it is not cut off, end the tune with |]")
     longest = max(voices, key=lambda voice: voice.now)
     return build_score(
         notes, longest.marks, end_quarters=longest.now, title=tune.title, declared_key=longest.key
@@ -90,6 +95,15 @@ class _Voice:
                 self._start_bar()
             elif isinstance(token, abcFormat.ABCMetadata):
                 self._read_field(token)
+
+    @property
+    def stops_in_mid_bar(self) -> bool:
+        """Whether the last bar is open, and neither full nor the complement of the pickup."""
+        barlines = [time for time in self.marks.barlines if time]
+        lacking = self.bar_start + self.metre.quarters - self.now
+        if not barlines or self.now == self.bar_start or lacking < TOLERANCE_QUARTERS:
+            return False
+        return abs(lacking - barlines[0]) > TOLERANCE_QUARTERS
 
     def _start_bar(self) -> None:
         self.marks.barlines[self.now] = None
