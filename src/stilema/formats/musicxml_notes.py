@@ -62,7 +62,7 @@ def parse_note(text: str) -> tuple[Any, ...] | None:
     A grace note gives None. Pitches, rhythms and layout combine freely, so they are taken apart.
     """
     pitch = _PITCH.search(text)
-    note = _unpitched(_UNHEARD.sub("", text.replace(pitch[0], "") if pitch else text))
+    note = _unpitched(_UNHEARD.sub("", text.replace(pitch[0], "", 1) if pitch else text))
     return note and (*note[:-1], _key(pitch[0]) if pitch and note.sounds else None)
 
 
@@ -70,6 +70,8 @@ def parse_note(text: str) -> tuple[Any, ...] | None:
 def _unpitched(text: str) -> Note | None:
     note = parse_fragment(f"<note>{text}</note>")
     fields = {child.tag: child for child in note}
+    if next(note.iterdescendants("note", "pitch"), None) is not None:
+        raise InputError("a <note> holds another note or a second pitch; correct it")
     if "grace" in fields:
         return None
     if "duration" not in fields:
