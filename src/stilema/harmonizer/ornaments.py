@@ -5,6 +5,7 @@ A lower voice has an early and a late note in each step, which are the same unti
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -167,7 +168,7 @@ class Parts:
         step, melody = self.tune.steps[index], self.tune.melody
         division = division_quarters(step)
         onsets = np.maximum(melody.onset_quarters[step.notes], step.onset_quarters)
-        times = np.sort(np.r_[onsets, division]) + TOLERANCE_QUARTERS
+        times = np.sort(np.append(onsets, division)) + TOLERANCE_QUARTERS
         note, half = step.notes.start + onsets.searchsorted(times) - 1, (times > division) * 1
         pitch = self.pitch[index].T[half]
         pitch[:, SOPRANO] = melody.pitch[note]
@@ -206,7 +207,7 @@ class Parts:
 
 def division_quarters(step: Step) -> float:
     """When the late note begins: halfway through a beat, or on the last third of a dotted one."""
-    dotted = np.isclose(np.log2(step.beat_quarters / 3) % 1, 0)
+    dotted = math.log2(step.beat_quarters / 3) % 1 < 1e-8
     return step.onset_quarters + step.beat_quarters * (2 / 3 if dotted else 1 / 2)
 
 

@@ -75,20 +75,27 @@ def line_costs(recent: np.ndarray, after: Voicings) -> np.ndarray:
     No voice should drone. The bass should not rock to and fro, span a dissonance in two leaps, or
     go on the same way after a wide one.
     """
-    third_last, second_last, last = recent.transpose(0, 2, 1)[:, :, :, None]
-    pitch = after.pitch.T[:, None, :]
+    third_last, second_last, last = (_by_voice(chord)[:, :, None] for chord in recent)
+    pitch = _by_voice(after.pitch)[:, None, :]
     repeats = ((third_last == last) & (second_last == pitch))[1:]
     drones = repeats & (second_last == last)[1:]
     first, second = (last - second_last)[BASS], (pitch - last)[BASS]
     span = np.abs(first + second)
     harsh = (np.abs(first) > 2) & (np.abs(second) > 2) & (span > 9) & (span != 12)
     harsh |= (np.abs(first) > 7) | (np.abs(first) == 6)
-    return POOR * (harsh & (first * second > 0)) + SLIGHT * (repeats[-1] + drones.mean(axis=0))
+    return POOR * (harsh & (np.sign(first) * second > 0)) + SLIGHT * (
+        repeats[-1] + drones.mean(axis=0)
+    )
 
 
 def _differences(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     """Voices × before × after."""
-    return after.T.astype(np.int8)[:, None, :] - before.T.astype(np.int8)[:, :, None]
+    return _by_voice(after)[:, None, :] - _by_voice(before)[:, :, None]
+
+
+def _by_voice(table: np.ndarray) -> np.ndarray:
+    """Voices × chords. Laid out so in memory too, asking "in any voice?" is many times quicker."""
+    return np.ascontiguousarray(table.T, bool if table.dtype == bool else np.int8)
 
 
 def _lines(before: Voicings, after: Voicings, move: np.ndarray, habits: Habits) -> np.ndarray:
@@ -163,9 +170,9 @@ def _dissonances(
     """Suspensions and sevenths are prepared and resolved, and a six-four leads to its dominant."""
     held, falls = move == 0, (move == -1) | (move == -2)
     same_function = before.function[:, None] == after.function
-    was, now = before.role.T[:, :, None], after.role.T[:, None, :]
+    was, now = _by_voice(before.role)[:, :, None], _by_voice(after.role)[:, None, :]
     lingers = held & (was != FOURTH) & (now >= SEVENTH)
-    wrong = (before.falling.T[:, :, None] & ~falls & ~lingers).any(axis=0)
+    wrong = (_by_voice(before.falling)[:, :, None] & ~falls & ~lingers).any(axis=0)
     wrong |= ((now == FOURTH) & ~held).any(axis=0)
     wrong |= (before.dissonance == SUSPENDED)[:, None] & ~same_function
     needs_preparing = (now == SEVENTH) & (QUALITY[after.function] != MAJOR)
@@ -176,7 +183,7 @@ def _dissonances(
         wrong |= (after.dissonance == SUSPENDED) | after.six_four
 
     steps = np.abs(move) <= 2
-    poor = (after.falling.T[:, None, :] & ~steps)[1:].any(axis=0)
+    poor = (_by_voice(after.falling)[:, None, :] & ~steps)[1:].any(axis=0)
     # A fifth in the bass passes by step, and a resolution needs a change of harmony to be heard.
     passing_before, passing = ((c.inversion == chords.FIFTH) & ~c.six_four for c in (before, after))
     poor |= passing_before[:, None] & ~steps[BASS] | passing & (np.abs(move[BASS]) > 5)
@@ -199,11 +206,13 @@ def _cadences(before: Voicings, after: Voicings, junction: Junction) -> np.ndarr
 
 def _leading_notes(before: Voicings, after: Voicings, move: np.ndarray) -> np.ndarray:
     """A leading note rises if it can. An inner voice may drop to the fifth, as chorales do."""
-    leading = before.leading.T[1:, :, None]
-    goal = (np.where(before.leading, before.fifths, -99).max(axis=1) - 5)[:, None, None]
-    can_rise = (chords.FIFTHS[after.function, :SEVENTH] == goal).any(axis=2)
+    leading = _by_voice(before.leading)[1:, :, None]
+    goal = (np.where(before.leading, before.fifths, -99).max(axis=1) - 5)[:, None]
+    can_rise = (_by_voice(chords.FIFTHS[after.function, :SEVENTH])[:, None] == goal).any(axis=0)
     strays = leading & (move[1:] != 1) & can_rise
-    drops = strays[:-1] & (move[1:-1] == -4) & (after.role.T[1:-1, None, :] == chords.FIFTH)
+    drops = (
+        strays[:-1] & (move[1:-1] == -4) & (_by_voice(after.role)[1:-1, None, :] == chords.FIFTH)
+    )
     serious = strays[-1] | (strays[:-1] & ~drops).any(axis=0)
     leaps_away = (leading & (np.abs(move[1:]) > 2)).any(axis=0) & ~can_rise
     changes = before.function[:, None] != after.function
