@@ -35,29 +35,47 @@ def write_musicxml(
     bar_rows: range | None = None,
     id_prefix: str = "n",
 ) -> bytes:
-    """A score as notation, at sounding pitch, with one part per staff.
+    """One document of a `MusicXmlWriter`."""
+    return MusicXmlWriter(score, colours=colours, labels=labels).write(bar_rows, id_prefix)
 
-    The note in row R has the id ``f"{id_prefix}{R}"`` and the colour ``colours[R]``, such as
-    ``"#0072B2"``; where it is written as tied notes, the later ones add ``-1``, ``-2`` and so on.
-    `labels` are (time in quarters, text), set under the lowest staff. `bar_rows` chooses rows of
-    ``score.bars`` and changes no id.
+
+class MusicXmlWriter:
+    """A score as notation, at sounding pitch, with one part per staff. It is laid out only once.
+
+    The note in row R has the colour ``colours[R]``, such as ``"#0072B2"``. `labels` are (time in
+    quarters, text), set under the lowest staff.
     """
-    layout = Layout(score)
-    every_bar = range(len(score.bars))
-    shown = every_bar if bar_rows is None else every_bar[max(bar_rows.start, 0) : bar_rows.stop]
-    lines = ['<?xml version="1.0" encoding="UTF-8"?>', '<score-partwise version="4.0">']
-    if score.title:
-        lines.append(f"<work><work-title>{_text(score.title)}</work-title></work>")
-    lines.append(
-        "<identification><encoding><software>stilema</software></encoding></identification>"
-    )
-    lines += _part_list(layout.staves)
-    for staff in layout.staves:
-        under = labels if staff == layout.staves[-1] else ()
-        writer = _StaffWriter(layout, staff, colours, under, id_prefix)
-        lines += [f'<part id="P{staff + 1}">', *writer.measures(shown), "</part>"]
-    lines.append("</score-partwise>\n")
-    return "\n".join(lines).encode()
+
+    def __init__(
+        self, score: Score, *, colours: Mapping[int, str], labels: Sequence[tuple[float, str]]
+    ) -> None:
+        self._score, layout = score, Layout(score)
+        self._staves = {
+            staff: _StaffWriter(
+                layout, staff, colours, labels if staff == layout.staves[-1] else ()
+            )
+            for staff in layout.staves
+        }
+
+    def write(self, bar_rows: range | None, id_prefix: str) -> bytes:
+        """These rows of ``score.bars``, or all.
+
+        The note in row R has the id ``f"{id_prefix}{R}"``, whichever bars are shown; where it is
+        written as tied notes, the later ones add ``-1``, ``-2`` and so on.
+        """
+        title, every_bar = self._score.title, range(len(self._score.bars))
+        shown = every_bar if bar_rows is None else every_bar[max(bar_rows.start, 0) : bar_rows.stop]
+        lines = ['<?xml version="1.0" encoding="UTF-8"?>', '<score-partwise version="4.0">']
+        if title:
+            lines.append(f"<work><work-title>{_text(title)}</work-title></work>")
+        lines.append(
+            "<identification><encoding><software>stilema</software></encoding></identification>"
+        )
+        lines += _part_list(list(self._staves))
+        for staff, writer in self._staves.items():
+            lines += [f'<part id="P{staff + 1}">', *writer.measures(shown, id_prefix), "</part>"]
+        lines.append("</score-partwise>\n")
+        return "\n".join(lines).encode()
 
 
 def _text(text: str) -> str:
@@ -81,9 +99,8 @@ class _StaffWriter:
         staff: int,
         colours: Mapping[int, str],
         labels: Sequence[tuple[float, str]],
-        id_prefix: str,
     ) -> None:
-        self.layout, self.staff, self.colours, self.id_prefix = layout, staff, colours, id_prefix
+        self.layout, self.staff, self.colours = layout, staff, colours
         self.score, self.bars = layout.score, layout.score.bars
         self.clefs = layout.clefs(staff)
         self.labels: dict[int, list[tuple[float, str]]] = defaultdict(list)
@@ -92,9 +109,9 @@ class _StaffWriter:
         in_bars = (layout.spans[staff, bar] for bar in range(len(self.bars)))
         layers = sorted({layer for spans in in_bars for layer in spans})
         self.voice_numbers = {layer: number for number, layer in enumerate(layers, 1)}
-        self.pieces_written: Counter[int] = Counter()
 
-    def measures(self, shown: range) -> Iterator[str]:
+    def measures(self, shown: range, id_prefix: str) -> Iterator[str]:
+        self.id_prefix, self.pieces_written = id_prefix, Counter[int]()
         self._count_pieces_before(shown.start)
         signatures: list[str] = []
         for bar in shown:

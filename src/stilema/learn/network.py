@@ -47,10 +47,10 @@ class Network:
         heads = list(pairwise(np.cumsum([0, *map(len, wanted)])))
         sizes = [len(columns), *([hidden] if hidden else []), heads[-1][1] // candidates]
         shapes = [(outputs, sources + 1) for sources, outputs in pairwise(sizes)]
-        ends = np.cumsum([rows * width for rows, width in shapes])
+        ends = np.cumsum([0, *(rows * width for rows, width in shapes)]).tolist()
 
         def unpack(flat: np.ndarray) -> list[np.ndarray]:
-            return [p.reshape(s) for p, s in zip(np.split(flat, ends[:-1]), shapes, strict=True)]
+            return [flat[ends[n] : ends[n + 1]].reshape(shape) for n, shape in enumerate(shapes)]
 
         def gradient_at(flat: np.ndarray) -> np.ndarray:
             layers = unpack(flat)

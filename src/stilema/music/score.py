@@ -55,7 +55,7 @@ class Bars:
     def __len__(self) -> int:
         return len(self.number)
 
-    @property
+    @cached_property
     def beat_quarters(self) -> np.ndarray:
         """The counted beat of each bar: a dotted value in 6/8, 9/8, 12/8 and their kin."""
         compound = (self.metre_count % 3 == 0) & (self.metre_count > 3)

@@ -10,7 +10,7 @@ import numpy as np
 from stilema.attribution.evidence import Passage
 from stilema.attribution.findings import Findings
 from stilema.attribution.rolling import smoothed
-from stilema.formats.musicxml_writer import write_musicxml
+from stilema.formats.musicxml_writer import MusicXmlWriter
 from stilema.report.engraving import engrave
 from stilema.report.finding_tables import experts_table, function_words, span_words
 from stilema.report.page import render, short_path, style_colour
@@ -50,13 +50,10 @@ def score_report(
     strongest = sorted(passages, key=lambda passage: -passage["evidence"])
     excerpted = strongest[:MOST_EXCERPTS] if len(score) > SHORT_NOTES else []
     is_whole = len(score) <= MOST_ENGRAVED_NOTES
-    documents = [
-        write_musicxml(score, colours=colours, labels=labels, bar_rows=rows, id_prefix=prefix)
-        for rows, prefix in [
-            *((passage["bar_rows"], f"e{n}-") for n, passage in enumerate(excerpted)),
-            *[(None, "n")] * is_whole,
-        ]
-    ]
+    writer = MusicXmlWriter(score, colours=colours, labels=labels)
+    documents = [writer.write(passage["bar_rows"], f"e{n}-") for n, passage in enumerate(excerpted)]
+    if is_whole:
+        documents.append(writer.write(None, "n"))
     pictures = engrave(documents, page_width=2500)
     for number, passage in enumerate(excerpted):
         passage["systems"] = pictures[number]
