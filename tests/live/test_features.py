@@ -50,6 +50,13 @@ def test_a_window_has_the_same_features_alone_as_among_others():
         assert np.allclose(alone[0], features, atol=1e-5)
 
 
+def test_batches_change_no_feature(monkeypatch):
+    notes = take("blues", 3, 30)
+    whole = Ensemble().prepare(notes).features
+    monkeypatch.setattr("stilema.live.examples.BATCH_WINDOWS", 4)
+    assert np.allclose(Ensemble().prepare(notes).features, whole, atol=1e-5)
+
+
 @pytest.mark.parametrize("beat", [0.4, 0.5, 0.65])
 def test_the_beat_and_the_backbeat_are_found_at_any_tempo(beat):
     hats = [(n * beat / 2, 0.1, 42, 60) for n in range(26)]

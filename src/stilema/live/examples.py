@@ -14,7 +14,7 @@ from stilema.learn.method import Labels
 from stilema.live.windows import MICROSECONDS, Windows, cut, window_starts
 from stilema.music.performance import Performance
 
-# Long files are described a batch at a time, which bounds the memory.
+# Long files are described a batch at a time, which bounds the memory and keeps time linear.
 BATCH_WINDOWS = 200
 INNER_FOLDS = 6
 
@@ -36,10 +36,11 @@ def describe(
     start = window_starts(performance, window_seconds=window_seconds, hop_seconds=hop_seconds)
     if not len(start):
         raise InputError("no note begins in the part that is kept; play the take again")
-    batches = [
-        features(cut(performance, start[at : at + BATCH_WINDOWS], window_seconds=window_seconds))
-        for at in range(0, len(start), BATCH_WINDOWS)
-    ]
+    batches = []
+    for batch in np.split(start, range(BATCH_WINDOWS, len(start), BATCH_WINDOWS)):
+        first, last = batch[[0, -1]] / MICROSECONDS
+        nearby = performance.between(first - 1, last + window_seconds + 1)
+        batches.append(features(cut(nearby, batch, window_seconds=window_seconds)))
     return Example(start / MICROSECONDS, np.concatenate(batches))
 
 

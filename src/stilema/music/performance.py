@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -48,6 +48,19 @@ class Performance:
 
     def __len__(self) -> int:
         return len(self.pitch)
+
+    def between(self, start_seconds: float, end_seconds: float) -> Performance:
+        """The notes and the messages that begin in this span, at their own times."""
+        span = (start_seconds, end_seconds)
+        notes = slice(*self.onset_seconds.searchsorted(span))
+        parts: dict[str, Any] = {}
+        for name, field in vars(self).items():
+            if isinstance(field, Curve):
+                rows = slice(*field.time_seconds.searchsorted(span))
+                parts[name] = Curve(field.time_seconds[rows], field.value[rows])
+            elif isinstance(field, np.ndarray) and field.ndim:
+                parts[name] = field[notes]
+        return replace(self, **parts)
 
     def records(self) -> list[dict[str, Any]]:
         """One plain dictionary per note, as ``stilema notes --json`` prints them."""
