@@ -16,6 +16,8 @@ from benchmarks.figures import Figure, command_cost, process_cost
 from benchmarks.generated import write_long_take
 from stilema.live.simulation import write_simulated_takes
 
+CHORALE = "chorales/questioned/bwv11.6.krn"
+CREDO = "renaissance/josquin/Jos0301c-Missa_Ave_maris_stella-Credo.krn"
 _CALL = """
 import sys, time
 from stilema import *
@@ -129,8 +131,8 @@ def _inputs(data: Path, folder: Path) -> dict[str, Path]:
         for path in sorted((data / "chorales" / style).iterdir())[:20]:
             shutil.copy(path, folder / "few" / style)
     return {
-        "a chorale": data / "chorales" / "questioned" / "bwv11.6.krn",
-        "a Credo": data / "renaissance" / "josquin" / "Jos0301c-Missa_Ave_maris_stella-Credo.krn",
+        "a chorale": data / CHORALE,
+        "a Credo": data / CREDO,
         "a drum take": drum_takes[len(drum_takes) // 2],
         "a long drum take": drum_takes[-1],
         "40 chorales": folder / "few",

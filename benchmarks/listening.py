@@ -22,7 +22,7 @@ def run(data: Path) -> list[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         takes = write_simulated_takes(Path(folder))
         model = stilema.train(takes)
-        return [memory_growth(model), lateness(model, takes)]
+        return [memory_growth(model), lateness(model, takes), *in_real_time(model)]
 
 
 def simulated_playing(rounds):
@@ -43,6 +43,18 @@ def memory_growth(model):
     replay = simulated_playing(HOURS * 3600 // (TURN_SECONDS * len(MANNERS)))
     stilema.listen(model, weigh, replay=replay, fast=True)
     return Figure(f"memory gained in {HOURS} simulated hours", max(megabytes) - megabytes[0], "MB")
+
+
+def in_real_time(model):
+    """By the wall clock and with pauses between decisions, in which the caches go cold."""
+    spent = []
+    stilema.listen(
+        model, lambda d: spent.append(d.compute_ms), replay=simulated_playing(1), hop_seconds=0.2
+    )
+    return [
+        Figure("a decision in real time, median", np.median(spent), "ms"),
+        Figure("a decision in real time, 99th percentile", np.percentile(spent, 99), "ms"),
+    ]
 
 
 def lateness(model, takes):

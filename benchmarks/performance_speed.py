@@ -20,16 +20,14 @@ from stilema.workflows.recognition import recognizer
 
 FILES = 40
 REPLAYS = 5
+RANKS = ("median", "99th percentile")
 
 
 def run(data: Path) -> list[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         moods = command_cost("train", data / "moods.csv", "-o", Path(folder, "moods.stilema"))
         simulated = stilema.load_corpus(write_simulated_takes(Path(folder, "takes")))
-    figures = [
-        Figure("training on moods", moods.cpu_seconds, "s"),
-        Figure("training on moods, memory", moods.peak_megabytes, "MB"),
-    ]
+    figures = [Figure("training on moods", moods.cpu_seconds, "s", megabytes=moods.peak_megabytes)]
     for method in ("default", "cascade"):
         seconds = cpu_seconds(partial(stilema.train, simulated, method=method), repeats=2)
         figures.append(Figure(f"training {method} on 1,200 windows of 8 styles", seconds, "s"))
@@ -43,11 +41,8 @@ def run(data: Path) -> list[Figure]:
         for method in ("default", "bayes"):
             model = stilema.train(corpus, method=method)
             replays = np.array([decision_ms(model, takes) for _ in range(REPLAYS)])
-            label = f"{method} decision on {name}, 99th percentile"
-            figures.append(Figure(label, np.percentile(replays, 99), "ms"))
-            # Other programs empty the caches at random moments, which rarely recur.
-            quiet = np.percentile(replays.min(axis=0), 99)
-            figures.append(Figure(f"{label} of each one's best of {REPLAYS}", quiet, "ms"))
+            for rank, spent in zip(RANKS, np.percentile(replays, [50, 99]), strict=True):
+                figures.append(Figure(f"{method} decision on {name}, {rank}", spent, "ms"))
     return figures + [feature_speed(data, task) for task in ("drums", "jazz-styles", "moods")]
 
 

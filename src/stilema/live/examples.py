@@ -37,9 +37,11 @@ def describe(
     if not len(start):
         raise InputError("no note begins in the part that is kept; play the take again")
     batches = []
-    for batch in np.split(start, range(BATCH_WINDOWS, len(start), BATCH_WINDOWS)):
-        first, last = batch[[0, -1]] / MICROSECONDS
-        nearby = performance.between(first - 1, last + window_seconds + 1)
+    for at in range(0, len(start), BATCH_WINDOWS):
+        batch, nearby = start[at : at + BATCH_WINDOWS], performance
+        if len(batch) < len(start):
+            first, last = batch[[0, -1]] / MICROSECONDS
+            nearby = performance.between(first - 1, last + window_seconds + 1)
         batches.append(features(cut(nearby, batch, window_seconds=window_seconds)))
     return Example(start / MICROSECONDS, np.concatenate(batches))
 
