@@ -55,7 +55,7 @@ def test_a_rehearsal_changes_no_decision():
     plain, rehearsed = (recognizer(simulated_model("ensemble")) for _ in range(2))
     decisions = []
     for time in range(1, 40):
-        rehearsed.rehearse(time)
+        rehearsed.rehearse(time, within_seconds=60)
         decisions += replayed(rehearsed, [m for m in MESSAGES if time - 1 <= m[0] < time], [time])
     expected = replayed(plain, MESSAGES, range(1, 40))
     assert np.array_equal(probabilities(decisions), probabilities(expected))

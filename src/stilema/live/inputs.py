@@ -95,7 +95,8 @@ class Inputs:
         if self.fast:
             now = until_seconds
         else:
-            time.sleep(min(max(self._origin + until_seconds - time.monotonic(), 0), POLL_SECONDS))
+            if (wait_seconds := self._origin + until_seconds - time.monotonic()) > 0:
+                time.sleep(min(wait_seconds, POLL_SECONDS))
             now = time.monotonic() - self._origin
         events: list[Event] = []
         while self._next and self._next[0] <= now:

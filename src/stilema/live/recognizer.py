@@ -64,6 +64,7 @@ class Recognizer:
         self._steadier = Steadier() if steady else None
         self._tracker = Tracker()
         self._latest_seconds = -np.inf
+        self._spent_seconds = 0.0
         # A first run is several times slower than the rest, and is better spent before the music.
         classifier.judge_windows(method.features(one_note_window()))
 
@@ -94,16 +95,18 @@ class Recognizer:
         elif self._steadier:
             self._steadier = Steadier()
         named = dict(zip(self.styles, probabilities, strict=True))
-        return Decision(time_seconds, state, style, named, (time.perf_counter() - began) * 1000)
+        self._spent_seconds = time.perf_counter() - began
+        return Decision(time_seconds, state, style, named, self._spent_seconds * 1000)
 
-    def rehearse(self, time_seconds: float) -> None:
-        """Go through the decision that is about to fall due, without any effect on it.
+    def rehearse(self, time_seconds: float, *, within_seconds: float) -> None:
+        """Go through the next decision, without any effect on it, if there is time for that.
 
         After a pause the processor's caches are cold, and a decision takes twice as long or more.
         """
-        understudy = copy(self)
-        understudy._steadier = Steadier()
-        understudy.decide(time_seconds)
+        if within_seconds > 1.2 * self._spent_seconds:
+            understudy = copy(self)
+            understudy._steadier = Steadier()
+            self._spent_seconds = understudy.decide(time_seconds).compute_ms / 1000
 
     def _judge(
         self, time_seconds: float, features: np.ndarray

@@ -24,7 +24,7 @@ from stilema.workflows.model import Model, load_model
 from stilema.workflows.recognition import recognizer
 from stilema.workflows.retraining import Retraining, newest_model, takes_folder_of
 
-REHEARSAL_SECONDS = 0.0025
+REHEARSAL_SECONDS = 0.008
 
 logger = logging.getLogger("stilema")
 
@@ -153,9 +153,9 @@ class Listener:
 
         try:
             while not (schedule.finished or self._stopping.is_set()):
-                cue_seconds = schedule.due_seconds - REHEARSAL_SECONDS
-                before_cue = inputs.now_seconds < cue_seconds and not inputs.fast
-                events = inputs.read(cue_seconds if before_cue else schedule.due_seconds)
+                # From the cue on, the loop no longer sleeps.
+                lead_seconds = REHEARSAL_SECONDS if self.recognizer and not inputs.fast else 0
+                events = inputs.read(schedule.due_seconds - lead_seconds)
                 with self._lock:
                     for time_seconds, event in events:
                         decide_until(time_seconds)
@@ -169,9 +169,9 @@ class Listener:
                             on_message(time_seconds, event)
                     decide_until(inputs.now_seconds)
                     self._tend(connected=inputs.connected)
-                    is_near = schedule.due_seconds - REHEARSAL_SECONDS <= inputs.now_seconds
-                    if before_cue and is_near and self.recognizer:
-                        self.recognizer.rehearse(schedule.due_seconds)
+                    left_seconds = schedule.due_seconds - inputs.now_seconds
+                    if self.recognizer and left_seconds <= lead_seconds:
+                        self.recognizer.rehearse(schedule.due_seconds, within_seconds=left_seconds)
         finally:
             self._close()
 
