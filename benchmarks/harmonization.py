@@ -10,12 +10,18 @@ import numpy as np
 import stilema
 from benchmarks.figures import Figure
 from stilema.attribution.contexts import contexts_of
-from stilema.attribution.part_writing import WIDEST_FIGURE, PartWriting, part_writing_counts
+from stilema.attribution.part_writing import (
+    WIDEST_FIGURE,
+    PartWriting,
+    Skeleton,
+    part_writing_counts,
+)
 from stilema.harmonizer.rules import RANGES, SOPRANO, parallels, sounding_at
 from stilema.learn.folds import splits
 from stilema.music.score import Score
 from stilema.theory.functions import harmony_classes
 from stilema.theory.harmony import Harmony, analyse
+from stilema.workflows.harmonization import four_part_styles
 
 # Each measure is a count and what it is counted among, so that both add up over pieces.
 Shares = dict[str, tuple[float, float]]
@@ -27,7 +33,7 @@ NAMED = "settings named as the intended style"
 
 def craft(harmony: Harmony) -> Shares:
     """What is counted in the same way in a composer's setting and in ours."""
-    score, writing = harmony.score, PartWriting.of(part_writing_counts(harmony))
+    score, writing = harmony.score, PartWriting.of(part_writing_counts(Skeleton.of(harmony)))
     added = score.select(score.voice != SOPRANO)
     low, high = RANGES[added.voice].T
     chords = sounding_at(score, np.unique(score.onset_quarters))
@@ -58,6 +64,7 @@ def run(data: Path) -> list[Figure]:
     seconds = []
     for training, test in splits(corpus.folds(seed=0)):
         model = stilema.train(replace(corpus, pieces=[corpus.pieces[row] for row in training]))
+        four_part_styles(model)  # A model trains its experts when they are first needed.
         for piece in (corpus.pieces[row] for row in test):
             score: Score = piece.music
             own, melody = analyse(score), score.select(score.voice == SOPRANO)

@@ -7,13 +7,14 @@ from stilema.attribution.part_writing import (
     WIDEST_FIGURE,
     WIDEST_MOVE,
     PartWriting,
+    Skeleton,
     part_writing_counts,
 )
 from stilema.theory.harmony import analyse
 
 
 def tables(score):
-    return PartWriting.of(part_writing_counts(analyse(score)))
+    return PartWriting.of(part_writing_counts(Skeleton.of(analyse(score))))
 
 
 def test_a_single_line_is_not_in_four_parts():
@@ -37,8 +38,10 @@ def test_a_suspension_is_counted():
 def test_counts_ignore_how_an_edition_numbers_its_voices():
     score = setting(FLORID)
     on_two_staves = replace(score, voice=(3 - score.voice) // 2)
-    assert np.array_equal(*(part_writing_counts(analyse(s)) for s in (score, on_two_staves)))
+    assert np.array_equal(
+        *(part_writing_counts(Skeleton.of(analyse(s))) for s in (score, on_two_staves))
+    )
 
 
 def test_the_layout_that_model_files_store_stays():
-    assert len(part_writing_counts(analyse(setting(PLAIN)))) == 1511
+    assert len(part_writing_counts(Skeleton.of(analyse(setting(PLAIN))))) == 1511

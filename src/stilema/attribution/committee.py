@@ -26,7 +26,7 @@ from stilema.theory.harmony import Harmony, analyse
 INNER_FOLDS = 4
 RIDGE = 0
 # The experts vote in the paper's quick two-layer form. Rules and harmony use the full one.
-VOTING_EXPERTS = Training(hidden=0, epochs=8, decay=3.0, most_beats=400)
+VOTING_EXPERTS = Training(hidden=0, epochs=8, decay=3.0, most_beats=400, harmonizes=False)
 # The say of the ridge, the logistic regression, the counts and the experts before any evidence.
 SHARES = np.array([0.5, 1.0, 0.25, 0.1])
 PULL_TO_SHARES = 2.0

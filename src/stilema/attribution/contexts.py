@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stilema.attribution.part_writing import part_writing_counts
+from stilema.attribution.part_writing import Skeleton
 from stilema.theory.functions import CLASS_TRIADS, CLASSES
 from stilema.theory.harmony import DISSONANCES, INVERSIONS, Harmony
 from stilema.theory.slices import SILENT
@@ -42,7 +42,7 @@ class Contexts:
     features: np.ndarray
     outputs: np.ndarray
     minor: bool
-    part_writing: np.ndarray
+    skeleton: Skeleton
 
     def __len__(self) -> int:
         return len(self.beat)
@@ -54,8 +54,7 @@ def contexts_of(harmony: Harmony) -> Contexts:
     features = melody_features(harmony, beat, harmony.phrase_ends)
     earlier = np.append([NO_HARMONY] * 3, outputs[:, 0])
     features.T[HARMONIES] = earlier[:-3], earlier[1:-2], earlier[2:-1]
-    counts = part_writing_counts(harmony)
-    return Contexts(beat, features, outputs, harmony.key.minor, counts)
+    return Contexts(beat, features, outputs, harmony.key.minor, Skeleton.of(harmony))
 
 
 def melody_features(harmony: Harmony, beat: np.ndarray, phrase_ends: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stilema.attribution.contexts import FEATURES, OUTPUTS, UNITS, Contexts, encode
+from stilema.attribution.part_writing import part_writing_counts
 from stilema.learn.method import Labels, State
 from stilema.learn.network import Network
 from stilema.progress import track
@@ -19,12 +20,16 @@ MODES = ("major", "minor")
 
 
 class Training(NamedTuple):
-    """How an expert is trained. Beyond `most_beats`, it learns from a random sample."""
+    """How an expert is trained. Beyond `most_beats`, it learns from a random sample.
+
+    Only one that `harmonizes` counts its style's part-writing.
+    """
 
     hidden: int = 70
     epochs: int = 70
     decay: float = 6.0
     most_beats: int = 12_000
+    harmonizes: bool = True
 
 
 class Tally(NamedTuple):
@@ -78,9 +83,8 @@ class Experts:
             fitted = [_network(tally, training, seed) for tally in found]
             tallies.append([found[0], found[-1]])
             networks.append([fitted[0], fitted[-1]])
-            part_writing.append(
-                np.sum([piece.part_writing for piece in own], axis=0, dtype=np.int64)
-            )
+            counted = (part_writing_counts(piece.skeleton) for piece in own if training.harmonizes)
+            part_writing.append(sum(counted))
         return cls(networks, tallies, np.array(part_writing))
 
     def predict(self, minor: bool, features: np.ndarray) -> list[np.ndarray]:
@@ -164,7 +168,9 @@ def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _tally(pieces: Sequence[Contexts], training: Training, seed: int) -> Tally:
-    rows = np.concatenate([np.hstack([piece.features, piece.outputs]) for piece in pieces])
+    rows = np.hstack(
+        [np.concatenate([p.features for p in pieces]), np.concatenate([p.outputs for p in pieces])]
+    )
     if len(rows) > training.most_beats:
         rng = np.random.default_rng(seed)
         rows = rows[rng.choice(len(rows), training.most_beats, replace=False)]

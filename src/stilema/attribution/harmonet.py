@@ -23,7 +23,7 @@ TYPICAL_BEATS = 50
 # A scrap, or one chord repeated, is no ground for a sure verdict.
 LEAST_CONTEXTS = 12
 # The experts that only serve calibration stop early, which halves the time of training.
-INNER_TRAINING = Training(hidden=32, epochs=30)
+INNER_TRAINING = Training(hidden=32, epochs=30, harmonizes=False)
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stilema.music.score import TOLERANCE_QUARTERS
+from stilema.theory.beats import Beats
 from stilema.theory.functions import CLASS_TRIADS
 from stilema.theory.harmony import Harmony
 
@@ -62,19 +63,37 @@ class PartWriting(NamedTuple):
         return float(self.parts[VOICES] / max(self.parts[1:].sum(), 1))
 
 
-def part_writing_counts(harmony: Harmony) -> np.ndarray:
-    counts = np.zeros(_EDGES[-1], np.int32)
+class Skeleton(NamedTuple):
+    """As much of a `Harmony` as the counts need, which is small enough to keep for every piece."""
+
+    onset_quarters: np.ndarray
+    release_quarters: np.ndarray
+    pitch: np.ndarray
+    beats: Beats
+    tonic: int
+    classes: np.ndarray
+    inversion: np.ndarray
+
+    @classmethod
+    def of(cls, harmony: Harmony) -> Skeleton:
+        score = harmony.score
+        notes = score.onset_quarters, score.release_quarters, score.pitch
+        return cls(*notes, harmony.beats, harmony.key.tonic, harmony.classes, harmony.inversion)
+
+
+def part_writing_counts(piece: Skeleton) -> np.ndarray:
+    counts = np.zeros(_EDGES[-1], np.int64)
     tables = PartWriting.of(counts)
-    parts, pitches = _half_beats(harmony)
+    parts, pitches = _half_beats(piece)
     tables.parts[:] = np.bincount(np.minimum(parts[::2], VOICES + 1), minlength=VOICES + 2)
     full = parts == VOICES
     beat = np.flatnonzero(full[:-2:2] & full[1:-2:2] & full[2::2])
     now, halfway, then = pitches[2 * beat], pitches[2 * beat + 1], pitches[2 * beat + 2]
     voice, move = np.arange(VOICES), then - now
 
-    triad = (CLASS_TRIADS[harmony.classes] + harmony.key.tonic) % 12
+    triad = (CLASS_TRIADS[piece.classes] + piece.tonic) % 12
     member = (now % 12)[:, :, None] == triad[beat, None]
-    members, inverted = member.sum(axis=1), np.minimum(harmony.inversion, 1)
+    members, inverted = member.sum(axis=1), np.minimum(piece.inversion, 1)
     changes, plain = move.any(axis=1), members.sum(axis=1) == VOICES
 
     moves = cells(move[changes], WIDEST_MOVE)
@@ -91,7 +110,7 @@ def part_writing_counts(harmony: Harmony) -> np.ndarray:
     tables.suspensions[:, 0], tables.suspensions[:, 1] = quick.sum(axis=0), slow.sum(axis=0)
     places = voice, cells(move, WIDEST_FIGURE), cells(figure, WIDEST_FIGURE)
     np.add.at(tables.figures, places, ~quick)
-    return counts.astype(np.min_scalar_type(counts.max()))
+    return counts
 
 
 def cells(interval: np.ndarray, widest: int) -> np.ndarray:
@@ -99,19 +118,19 @@ def cells(interval: np.ndarray, widest: int) -> np.ndarray:
     return np.minimum(np.maximum(interval, -widest), widest) + widest
 
 
-def _half_beats(harmony: Harmony) -> tuple[np.ndarray, np.ndarray]:
+def _half_beats(piece: Skeleton) -> tuple[np.ndarray, np.ndarray]:
     """On and halfway through each beat: how many notes sound, and their keys if they are four."""
-    score, beats = harmony.score, harmony.beats
+    beats = piece.beats
     times = np.repeat(beats.onset_quarters + TOLERANCE_QUARTERS, 2)
     times[1::2] += beats.length_quarters / 2
     # A beat that a barline cuts short must not reach past the next.
     times = np.maximum.accumulate(times)
-    first = times.searchsorted(score.onset_quarters)
-    spans = times.searchsorted(score.release_quarters) - first
+    first = times.searchsorted(piece.onset_quarters)
+    spans = times.searchsorted(piece.release_quarters) - first
     row = np.arange(spans.sum()) - np.repeat(np.cumsum(spans) - spans - first, spans)
     parts = np.bincount(row, minlength=len(times))
     full = parts == VOICES
-    falling = np.sort((row * 1024 + 512 - np.repeat(score.pitch, spans))[full[row]])
+    falling = np.sort((row * 1024 + 512 - np.repeat(piece.pitch, spans))[full[row]])
     pitches = np.zeros((len(times), VOICES), np.int64)
     pitches[full] = (512 - falling % 1024).reshape(-1, VOICES)
     return parts, pitches

@@ -28,7 +28,7 @@ def rprop(
         agreement = (sign * previous).astype(np.intp)
         step *= factors[agreement + 1]
         np.clip(step, SMALLEST_STEP, LARGEST_STEP, out=step)
-        sign[agreement < 0] = 0
+        sign *= agreement >= 0
         weights -= sign * step
         previous = sign
     return weights

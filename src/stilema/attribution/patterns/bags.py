@@ -88,7 +88,7 @@ def common_keys(bags: Sequence[Bag], *, per_viewpoint: int = PATTERNS_PER_VIEWPO
 class Columns:
     """Finds keys in a sorted vocabulary by hashing, five times quicker than by bisection."""
 
-    _BITS, _UNKNOWN, _SHARED = 18, -1, -2
+    _BITS, _UNKNOWN, _SHARED = 19, -1, -2
 
     def __init__(self, vocabulary: np.ndarray) -> None:
         self._vocabulary = vocabulary

@@ -69,10 +69,12 @@ class Voices:
         return viewpoints_in(self.vocabulary)
 
     @cached_property
-    def _used(self) -> np.ndarray:
-        return (self.rates > 0).astype(np.float32)
+    def _table(self) -> np.ndarray:
+        """The weights, and whether each style uses the pattern: one look-up fetches them all."""
+        used = (self.rates > 0)[:, None]
+        return np.hstack([self.weights[:-1], used]).reshape(len(used), -1)
 
-    @property
+    @cached_property
     def offsets(self) -> np.ndarray:
         return np.r_[self.ridge_offsets[None], np.zeros((2, len(self.notes)))]
 
@@ -80,10 +82,10 @@ class Voices:
         """The piece's scores (voices × styles), and the share of it that each style knows."""
         columns = self.columns_of(bag.keys)
         known = np.flatnonzero(columns >= 0)
-        columns, profile = columns[known], bag.profile[known]
-        scores = np.tensordot(profile, self.weights.take(columns, axis=0), 1) + self.offsets
-        used = profile**2 @ self._used.take(columns, axis=0)
-        return scores, _coverage(used, bag.viewpoints, self.viewpoints)
+        profile, styles = bag.stored_profile.take(known).astype(np.float32), len(self.notes)
+        sums = np.array([profile, profile**2]) @ self._table.take(columns.take(known), axis=0)
+        scores = sums[0, :-styles].reshape(-1, styles) + self.offsets
+        return scores, _coverage(sums[1, -styles:], bag.viewpoints, self.viewpoints)
 
     def state(self) -> State:
         return State({name: getattr(self, name) for name in self.__dataclass_fields__}, {})
