@@ -47,12 +47,9 @@ class Note(NamedTuple):
 def lift_notes(document: str) -> tuple[str, list[str]]:
     """The document with every note emptied, and what each held."""
     opening, *pieces = _NOTE_START.split(_COMMENT.sub("", document))
-    frame, notes = [opening], []
-    for piece in pieces:
-        end = piece.rfind("</note")
-        notes.append(piece[:end])
-        frame.append(piece[end:])
-    return "<note>".join(frame), notes
+    cuts = [piece.rpartition("</note") for piece in pieces]
+    frame = "<note></note".join([opening, *[after for _, _, after in cuts]])
+    return frame, [held for held, _, _ in cuts]
 
 
 @lru_cache(maxsize=1 << 13)

@@ -36,6 +36,7 @@ WORDS = (
 # Where a feature is compared by ratio, what is added before its logarithm is taken.
 _LOG_OFFSET = np.array([0, 0.03, 0.05, 0, 0, 0, 0.03, 0.05, 0, 0, 2, 5, 5])
 IS_RATIO = _LOG_OFFSET > 0
+_COUNTED_MICROSECONDS = 5 * MICROSECONDS
 _KEY, _DURATION, _DUTY, _PITCH, _VOLUME = range(5)
 _NOTES, _BENDS, _VOLUMES = range(10, 13)
 
@@ -44,8 +45,8 @@ def paper_features(windows: Windows) -> np.ndarray:
     """Windows × 13. Every window must hold a note."""
     performance, note = windows.performance, windows.note
     # For each thing measured: ones to count by, its values and their squares.
-    powers = np.ones((3, len(_MEASURED), len(note)))
-    values = powers[1]
+    powers = np.empty((3, len(_MEASURED), len(note)))
+    powers[0], values = 1, powers[1]
     values[_KEY] = performance.pitch[note]
     values[_DURATION] = windows.duration / MICROSECONDS
     values[_DUTY] = windows.duration / _time_to_next_onset(windows)
@@ -62,9 +63,10 @@ def paper_features(windows: Windows) -> np.ndarray:
         volumes = windows.totals(performance.volumes)
         features[_VOLUMES] = volumes[0]
         totals[:, _VOLUME] += volumes
-    mean = features[:5] = totals[1] / totals[0]
-    features[5:_NOTES] = np.sqrt(np.abs(totals[2] / totals[0] - mean * mean))
-    features[_NOTES:] *= 5 * MICROSECONDS / windows.length
+    mean = np.divide(totals[1], totals[0], out=features[:5])
+    np.sqrt(np.abs(totals[2] / totals[0] - mean * mean), out=features[5:_NOTES])
+    if windows.length != _COUNTED_MICROSECONDS:
+        features[_NOTES:] *= _COUNTED_MICROSECONDS / windows.length
     return features.T
 
 

@@ -7,6 +7,7 @@ microseconds here, so that a note on a boundary falls the same way in a file and
 from __future__ import annotations
 
 import math
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -104,7 +105,12 @@ def one_note_window() -> Windows:
 
 
 def _edges(start: np.ndarray, length: int) -> np.ndarray:
-    return (start + np.array([[-0.5], [length - 0.5]])) / MICROSECONDS
+    return (start + _reach(length)) / MICROSECONDS
+
+
+@cache
+def _reach(length: int) -> np.ndarray:
+    return np.array([[-0.5], [length - 0.5]])
 
 
 def _within(

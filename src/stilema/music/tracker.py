@@ -68,8 +68,8 @@ class _Samples:
         self._values.append(value)
 
     def forget(self, before: float) -> None:
-        count = bisect_left(self._times, before)
-        del self._times[:count], self._values[:count]
+        if count := bisect_left(self._times, before):
+            del self._times[:count], self._values[:count]
 
     def curve(self) -> Curve:
         return Curve(np.array(self._times), np.array(self._values)) if self._times else NO_MESSAGES
