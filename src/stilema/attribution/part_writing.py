@@ -12,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 
 from stilema.music.score import TOLERANCE_QUARTERS
-from stilema.theory.beats import Beats
 from stilema.theory.functions import CLASS_TRIADS
 from stilema.theory.harmony import Harmony
 
@@ -66,26 +65,23 @@ class PartWriting(NamedTuple):
 class Skeleton(NamedTuple):
     """As much of a `Harmony` as the counts need, which is small enough to keep for every piece."""
 
-    onset_quarters: np.ndarray
-    release_quarters: np.ndarray
-    pitch: np.ndarray
-    beats: Beats
+    parts: np.ndarray
+    pitches: np.ndarray
     tonic: int
     classes: np.ndarray
     inversion: np.ndarray
 
     @classmethod
     def of(cls, harmony: Harmony) -> Skeleton:
-        score = harmony.score
-        notes = score.onset_quarters, score.release_quarters, score.pitch
-        return cls(*notes, harmony.beats, harmony.key.tonic, harmony.classes, harmony.inversion)
+        classes, inversion = harmony.classes.astype(np.int8), harmony.inversion.astype(np.int8)
+        return cls(*_half_beats(harmony), harmony.key.tonic, classes, inversion)
 
 
 def part_writing_counts(piece: Skeleton) -> np.ndarray:
     counts = np.zeros(_EDGES[-1], np.int64)
     tables = PartWriting.of(counts)
-    parts, pitches = _half_beats(piece)
-    tables.parts[:] = np.bincount(np.minimum(parts[::2], VOICES + 1), minlength=VOICES + 2)
+    parts, pitches = piece.parts, piece.pitches
+    tables.parts[:] = np.bincount(parts[::2], minlength=VOICES + 2)
     full = parts == VOICES
     beat = np.flatnonzero(full[:-2:2] & full[1:-2:2] & full[2::2])
     now, halfway, then = pitches[2 * beat], pitches[2 * beat + 1], pitches[2 * beat + 2]
@@ -118,19 +114,19 @@ def cells(interval: np.ndarray, widest: int) -> np.ndarray:
     return np.minimum(np.maximum(interval, -widest), widest) + widest
 
 
-def _half_beats(piece: Skeleton) -> tuple[np.ndarray, np.ndarray]:
-    """On and halfway through each beat: how many notes sound, and their keys if they are four."""
-    beats = piece.beats
+def _half_beats(harmony: Harmony) -> tuple[np.ndarray, np.ndarray]:
+    """On and halfway through each beat: how many notes sound, up to five; if four, their keys."""
+    score, beats = harmony.score, harmony.beats
     times = np.repeat(beats.onset_quarters + TOLERANCE_QUARTERS, 2)
     times[1::2] += beats.length_quarters / 2
     # A beat that a barline cuts short must not reach past the next.
     times = np.maximum.accumulate(times)
-    first = times.searchsorted(piece.onset_quarters)
-    spans = times.searchsorted(piece.release_quarters) - first
+    first = times.searchsorted(score.onset_quarters)
+    spans = times.searchsorted(score.release_quarters) - first
     row = np.arange(spans.sum()) - np.repeat(np.cumsum(spans) - spans - first, spans)
     parts = np.bincount(row, minlength=len(times))
     full = parts == VOICES
-    falling = np.sort((row * 1024 + 512 - np.repeat(piece.pitch, spans))[full[row]])
-    pitches = np.zeros((len(times), VOICES), np.int64)
+    falling = np.sort((row * 1024 + 512 - np.repeat(score.pitch, spans))[full[row]])
+    pitches = np.zeros((len(times), VOICES), np.int16)
     pitches[full] = (512 - falling % 1024).reshape(-1, VOICES)
-    return parts, pitches
+    return np.minimum(parts, VOICES + 1).astype(np.int8), pitches
