@@ -18,11 +18,12 @@ from stilema.formats.xml_document import Element, child_texts, parse_fragment
 
 def _elements(names: str) -> re.Pattern[str]:
     """Matches one of these whole, in linear time. None of them can hold another of its name."""
-    content = r"(?:[^<]*+<(?!/?\1[\s>]))*+[^<]*+"
+    # The group is atomic since Python before 3.11.5 mismatches one that repeats possessively.
+    # Its bound, far above any real element, limits the matcher's memory.
+    content = r"(?>(?:[^<]*+<(?!/?\1[\s>])){0,500})[^<]*+"
     return re.compile(rf"<({names})(?=[\s/>])[^<>]*+(?:(?<=/)>|>{content}</\1\s*>)\s*")
 
 
-_COMMENT = re.compile(r"<!--(?:[^-]*+-(?!->))*+[^-]*+(?:-->)?")
 _NOTE_START = re.compile(r"<note(?:\s[^<>]*+)?(?<!/)>")
 _PITCH = _elements("pitch")
 _UNHEARD = _elements(
@@ -46,7 +47,9 @@ class Note(NamedTuple):
 
 def lift_notes(document: str) -> tuple[str, list[str]]:
     """The document with every note emptied, and what each held."""
-    opening, *pieces = _NOTE_START.split(_COMMENT.sub("", document))
+    opening, *commented = document.split("<!--")
+    uncommented = "".join([opening, *[piece.partition("-->")[2] for piece in commented]])
+    opening, *pieces = _NOTE_START.split(uncommented)
     cuts = [piece.rpartition("</note") for piece in pieces]
     frame = "<note></note".join([opening, *[after for _, _, after in cuts]])
     return frame, [held for held, _, _ in cuts]
