@@ -191,6 +191,7 @@ def test_an_archive_past_the_limit_is_refused_unread():
         (xml_score([xml_note("C4", 1).replace("</note>", "")] * 2), "XML is broken"),
         (xml_score([xml_note("C4", 1).replace("<", "\n<") + "</sound>"]), "line 1[0-9]"),
         (xml_score([(xml_note("C4", 1) * 2).replace("</note><note>", "")]), "second pitch"),
+        (xml_score([f"<!-- a {xml_note('C4', 1)} <!-- b -->"]), "comment is not closed"),
         (xml_score([xml_attributes(divisions=0)]), "divisions"),
     ],
     ids=lambda value: value[:20],

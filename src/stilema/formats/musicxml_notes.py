@@ -48,8 +48,10 @@ class Note(NamedTuple):
 def lift_notes(document: str) -> tuple[str, list[str]]:
     """The document with every note emptied, and what each held."""
     opening, *commented = document.split("<!--")
-    uncommented = "".join([opening, *[piece.partition("-->")[2] for piece in commented]])
-    opening, *pieces = _NOTE_START.split(uncommented)
+    comments = [piece.partition("-->") for piece in commented]
+    if not all(end for _, end, _ in comments):
+        raise InputError("an XML comment is not closed, or the file is cut off; correct it")
+    opening, *pieces = _NOTE_START.split("".join([opening, *[after for _, _, after in comments]]))
     cuts = [piece.rpartition("</note") for piece in pieces]
     frame = "<note></note".join([opening, *[after for _, _, after in cuts]])
     return frame, [held for held, _, _ in cuts]
