@@ -6,7 +6,7 @@ from made_up_chorales import STYLES, chorale, corpus, model
 from notation_samples import kern, melody
 
 import stilema
-from stilema.attribution.patterns.bags import Columns
+from stilema.attribution.patterns.bags import Bag, columns_in
 from stilema.attribution.patterns.viewpoints import BITS, Occurrences, Viewpoint, default_viewpoints
 from stilema.attribution.patterns.words import pattern_name, pattern_words
 from stilema.formats.corpus import music21_folder
@@ -166,9 +166,17 @@ def test_any_grouping_trains(method, seed):
     assert stilema.classify(trained, chorale("walking", seed=40))[0].likeliest in heard
 
 
-def test_hashed_lookup_equals_bisection():
+def test_keys_are_found_in_a_vocabulary_and_others_are_not():
     rng = np.random.default_rng(0)
     vocabulary = np.unique(rng.integers(1 << 62, size=40_000))
     keys = np.r_[vocabulary, rng.integers(1 << 62, size=40_000), 0, np.iinfo(np.int64).max]
     expected = np.r_[np.arange(len(vocabulary)), np.full(40_002, -1)]
-    np.testing.assert_array_equal(Columns(vocabulary)(keys), expected)
+    np.testing.assert_array_equal(columns_in(vocabulary, keys), expected)
+
+
+def test_a_bag_holds_a_piece_with_more_cells_than_32_bits_can_number():
+    notes = 600_000
+    every = np.arange(notes)
+    bag = Bag.of(Occurrences({}, (), every, every, every), notes)
+    np.testing.assert_array_equal(bag.stretch_rows, every)
+    np.testing.assert_array_equal(bag.stretch_sizes, np.full(notes // 48, 48))

@@ -52,11 +52,9 @@ class Bag:
         shortest, longest = STRETCH_NOTES
         stretches = max(round(notes / min(max(notes / STRETCHES, shortest), longest)), 1)
         stretch_of_note = np.arange(notes) * stretches // notes
-        width = len(keys).bit_length()
-        cells, repeats = np.unique(
-            _compact(stretch_of_note[found.note] << width | rows), return_counts=True
-        )
-        stretch, row = cells >> np.int64(width), cells & np.int64((1 << width) - 1)
+        cells = stretch_of_note[found.note] * len(keys) + rows
+        cells, repeats = np.unique(_compact(cells), return_counts=True)  # Narrow ones sort faster.
+        stretch, row = np.divmod(cells.astype(np.int64), len(keys))
         return cls(
             keys,
             _compact(counts),
@@ -85,30 +83,10 @@ def common_keys(bags: Sequence[Bag], *, per_viewpoint: int = PATTERNS_PER_VIEWPO
     return np.sort(keys[order[rank < per_viewpoint]])
 
 
-class Columns:
-    """Finds keys in a sorted vocabulary by hashing, five times quicker than by bisection."""
-
-    _BITS, _UNKNOWN, _SHARED = 19, -1, -2
-
-    def __init__(self, vocabulary: np.ndarray) -> None:
-        self._vocabulary = vocabulary
-        slots, places = self._slots(vocabulary), np.arange(len(vocabulary))
-        self._table = np.full(1 << self._BITS, self._UNKNOWN, np.int32)
-        self._table[slots] = places
-        self._table[slots[self._table[slots] != places]] = self._SHARED
-
-    def __call__(self, keys: np.ndarray) -> np.ndarray:
-        """Each key's place in the vocabulary, or -1."""
-        places = self._table.take(self._slots(keys))
-        shared = np.flatnonzero(places == self._SHARED)
-        places[shared] = self._vocabulary.searchsorted(keys[shared])
-        known = self._vocabulary.take(places, mode="clip") == keys
-        return (places + 1) * known - 1
-
-    def _slots(self, keys: np.ndarray) -> np.ndarray:
-        return (keys.view(np.uint64) * np.uint64(0x9E3779B97F4A7C15) >> 64 - self._BITS).view(
-            np.int64
-        )
+def columns_in(vocabulary: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """Each key's place in a sorted vocabulary, or -1."""
+    places = vocabulary.searchsorted(keys)
+    return np.where(vocabulary.take(places, mode="clip") == keys, places, -1)
 
 
 def sparse_rows(
@@ -135,8 +113,7 @@ def sparse_rows(
 
 def count_matrix(bags: Sequence[Bag], vocabulary: np.ndarray) -> csr_array:
     """Pieces × vocabulary."""
-    columns_of = Columns(vocabulary)
-    rows = ((columns_of(bag.keys), bag.counts, [len(bag.keys)]) for bag in bags)
+    rows = ((columns_in(vocabulary, bag.keys), bag.counts, [len(bag.keys)]) for bag in bags)
     return sparse_rows(rows, most=sum(len(bag.keys) for bag in bags), width=len(vocabulary))
 
 

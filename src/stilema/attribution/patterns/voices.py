@@ -16,7 +16,7 @@ import numpy as np
 from stilema.attribution.patterns.bags import (
     PER_NOTES,
     Bag,
-    Columns,
+    columns_in,
     common_keys,
     sparse_rows,
     viewpoints_in,
@@ -60,9 +60,8 @@ class Voices:
         weights = np.concatenate([self.learned, counted[:, None]], axis=1, dtype=np.float32)
         return np.concatenate([weights, np.zeros_like(weights[:1])])
 
-    @cached_property
-    def columns_of(self) -> Columns:
-        return Columns(self.vocabulary)
+    def columns_of(self, keys: np.ndarray) -> np.ndarray:
+        return columns_in(self.vocabulary, keys)
 
     @cached_property
     def viewpoints(self) -> int:
@@ -160,7 +159,7 @@ def _matrices(
     sample: np.ndarray,
 ) -> tuple[csr_array, csr_array, np.ndarray]:
     """The profiles of all pieces and of sampled stretches; counts by fold, style and pattern."""
-    width, columns_of = len(vocabulary), Columns(vocabulary)
+    width = len(vocabulary)
     # The spare last fold and first pattern take what is numbered -1.
     counts = np.zeros((fold.max() + 2, labels.style_count, 1 + width), np.float32)
     first_cell = (fold % len(counts) * labels.style_count + labels.style) * (1 + width) + 1
@@ -170,7 +169,7 @@ def _matrices(
         for rows in _batches(range(len(bags))):
             batch = [bags[row] for row in rows]
             sizes = np.array([len(bag.keys) for bag in batch])
-            columns = columns_of(np.concatenate([bag.keys for bag in batch]))
+            columns = columns_in(vocabulary, np.concatenate([bag.keys for bag in batch]))
             repeats = np.concatenate([bag.counts for bag in batch], dtype=np.float32)
             np.add.at(counts.ravel(), first_cell[rows].repeat(sizes) + columns, repeats)
             for row, end, size in zip(rows, sizes.cumsum(), sizes, strict=True):
