@@ -29,3 +29,18 @@ def test_output_survives_a_pipe_without_musical_signs():
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
     ended = subprocess.run(command, env=environment, capture_output=True, check=True)
     assert rb"F\u266f minor" in ended.stdout
+
+
+def test_a_table_is_wrapped_to_its_terminal_and_loses_no_letter(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "12")
+    monkeypatch.setenv("TERM", "xterm")
+    rows = [("two short words", 1), ("雅楽雅楽雅楽", 22)]
+    assert printed(capsys, rows)[1:] == [
+        "────────────",
+        "two       1",
+        "short",
+        "words",
+        "雅楽雅    22",
+        "楽雅楽",
+    ]

@@ -21,6 +21,7 @@ from stilema.learn.familiarity import Familiarity
 from stilema.learn.folds import inner_folds
 from stilema.learn.method import Judgement, Labels, State
 from stilema.music.score import Score
+from stilema.parallel.threads import one_thread
 from stilema.theory.harmony import Harmony, analyse
 
 INNER_FOLDS = 4
@@ -61,8 +62,9 @@ class CommitteeClassifier:
     full_experts: Callable[[], Experts]
 
     @cached_property
+    @one_thread()
     def experts(self) -> Experts:
-        """Trained when first needed, which cross-validation never does."""
+        """Trained when first needed: after `train` has returned, and never in cross-validation."""
         return self.full_experts()
 
     def judge(self, example: Example) -> Judgement:

@@ -1,6 +1,5 @@
 """The table of commands, and how a command ends."""
 
-import os
 import sys
 from collections.abc import Sequence
 from io import TextIOWrapper
@@ -10,9 +9,10 @@ from cyclopts import App, CycloptsError, Group, Parameter
 
 from stilema.cli.output import complain, reporting
 from stilema.errors import InputError
+from stilema.parallel.streams import OutputError, guarded_output, plain_errors
 
+OUTPUT_LOST = 1
 BAD_INPUT = 2
-INTERRUPTED = 130
 # Command modules import only the lazy package at the top, so that --help stays quick.
 COMMANDS = {
     "In the browser": [
@@ -32,6 +32,7 @@ COMMANDS = {
     ],
     "Study a corpus": [
         "studying:audit",
+        "studying:groups",
         "studying:compare",
         "studying:features",
         "corpora:corpus",
@@ -76,14 +77,15 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if isinstance(sys.stdout, TextIOWrapper):
         # A pipe on Windows has no ♭, and a result must not be lost over that.
         sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        with reporting():
-            build_app()(arguments, exit_on_error=False, print_error=False)
-    except (InputError, CycloptsError) as error:
-        complain(str(error))
-        sys.exit(BAD_INPUT)
-    except KeyboardInterrupt:
-        sys.exit(INTERRUPTED)
-    except BrokenPipeError:
-        # The reader, such as `head`, has seen enough; spare it Python's complaint at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    with plain_errors():
+        try:
+            with guarded_output(), reporting():
+                build_app()(arguments, exit_on_error=False, print_error=False)
+        except (InputError, CycloptsError) as error:
+            complain(str(error))
+            sys.exit(BAD_INPUT)
+        except OutputError as error:
+            # A reader that leaves, such as `head`, has seen enough.
+            if not isinstance(error.__cause__, BrokenPipeError):
+                complain(f"standard output cannot be written ({error}); send it elsewhere")
+                sys.exit(OUTPUT_LOST)

@@ -16,8 +16,9 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from stilema.cli.output import tell
+from stilema.cli.output import error_console, tell
 from stilema.formats.text import printable
+from stilema.parallel.streams import plain_errors
 
 if TYPE_CHECKING:
     from stilema import Decision, Inputs, Listener
@@ -52,10 +53,10 @@ def showing_prompts(*, live: bool) -> Iterator[Callable[[Prompt], object]]:
     def announce(prompt: Prompt) -> None:
         is_new = not latest or latest[0].paused or latest[0].number != prompt.number
         if is_new and not prompt.paused:
-            tell(f"Take {prompt.number} of {prompt.total}: play {prompt.style}")
+            tell(f"Take {prompt.number} of {prompt.total}: play {printable(prompt.style)}")
         latest.append(prompt)
 
-    console = Console(stderr=True)
+    console = error_console()
     if live and _can_draw(console):
         with _drawing(console, lambda: _prompt(latest[0]) if latest else "", transient=True):
             yield latest.append
@@ -67,12 +68,11 @@ def _can_draw(console: Console) -> bool:
     return console.file.isatty() and not console.is_dumb_terminal
 
 
+@contextmanager
 def _drawing(
     console: Console, picture: Callable[[], RenderableType], *, transient: bool = False
-) -> Live:
-    # The picture would follow standard error into the filter that shows warnings above it.
-    console.file = console.file
-    return Live(
+) -> Iterator[None]:
+    live = Live(
         console=console,
         get_renderable=picture,
         refresh_per_second=10,
@@ -80,6 +80,8 @@ def _drawing(
         redirect_stdout=False,
         redirect_stderr=sys.stderr.isatty(),
     )
+    with live, plain_errors():
+        yield
 
 
 def _percent(share: float) -> str:
@@ -148,7 +150,7 @@ def _prompt(prompt: Prompt) -> Panel:
     status = f"{phase} · {prompt.notes} notes · {left:.0f} s left"
     picture = Group(
         "",
-        Text.assemble((f"   {prompt.style}   ", "bold reverse"), justify="center"),
+        Text.assemble((f"   {printable(prompt.style)}   ", "bold reverse"), justify="center"),
         "",
         ProgressBar(prompt.seconds, prompt.elapsed_seconds, complete_style=colour),
         "",

@@ -7,12 +7,12 @@ import logging
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from textwrap import fill
 from typing import TYPE_CHECKING
 
 from stilema.formats.text import printable
+from stilema.parallel.streams import plain_errors
 from stilema.progress import watching
 
 if TYPE_CHECKING:
@@ -23,8 +23,6 @@ if TYPE_CHECKING:
 
 QUIET_SECONDS = 0.5
 UNWRAPPED_COLUMNS = 10_000
-PIPE_COLUMNS = 80
-COLUMN_GAP = "   "
 
 
 def show(result: Result, *, as_json: bool) -> None:
@@ -45,6 +43,8 @@ def show_and_save(report: Report, path: Path | None, *, as_json: bool) -> None:
 def show_tables(tables: list[Table]) -> None:
     from rich.console import Console
 
+    from stilema.cli.tables import table_lines
+
     width = None if sys.stdout.isatty() else UNWRAPPED_COLUMNS
     console = Console(markup=False, emoji=False, highlight=False, width=width)
     for index, table in enumerate(tables):
@@ -53,66 +53,28 @@ def show_tables(tables: list[Table]) -> None:
         if table.title:
             console.print(printable(table.title), style="bold")
         if table.rows:
-            rows = [[_wrapped(cell) for cell in row] for row in table.rows]
-            _draw(console, [printable(name) for name in table.columns], rows)
+            heading, body = table_lines(table, console)
+            for line in heading:
+                console.print(line, style="bold", soft_wrap=True)
+            print("\n".join(body))
         if table.note:
             console.print(printable(table.note), style="dim")
 
 
-def _draw(console: Console, header: list[str], rows: list[list[str]]) -> None:
-    from rich import box
-    from rich.cells import cell_len
-    from rich.table import Column, Table
-
-    columns = list(zip(*[header] * bool(header), *rows, strict=True))
-    widths = [max(map(cell_len, column)) for column in columns]
-    rule = "─" * (sum(widths) + len(COLUMN_GAP) * (len(widths) - 1))
-    needs_wrapping = len(rule) > console.width or any("\n" in "".join(c) for c in columns)
-    if needs_wrapping or console.options.ascii_only:
-        drawn = Table(
-            *(Column(name, overflow="fold") for name in header),
-            box=box.SIMPLE_HEAD,
-            show_header=bool(header),
-            show_edge=False,
-            pad_edge=False,
-        )
-        for row in rows:
-            drawn.add_row(*row)
-        console.print(drawn)
-        return
-    # Rich takes a second to lay out 4,000 rows, and a list of notes may have many more.
-    padded = (
-        [cell + " " * (width - cell_len(cell)) for cell in column]
-        for column, width in zip(columns, widths, strict=True)
-    )
-    lines = [COLUMN_GAP.join(cells) for cells in zip(*padded, strict=True)]
-    if header:
-        console.print(lines[0], style="bold")
-        lines[0] = rule
-    print("\n".join(lines))
-
-
-def _wrapped(cell: object) -> str:
-    """Sentences stay readable in a pipe, where nothing else bounds a line; paths stay whole."""
-    text = str(cell)
-    if len(text) <= PIPE_COLUMNS and text.isprintable():
-        return text
-    lines = list(map(printable, text.splitlines()))
-    if not sys.stdout.isatty():
-        lines = [
-            fill(line, PIPE_COLUMNS, break_long_words=False, break_on_hyphens=False)
-            for line in lines
-        ]
-    return "\n".join(lines)
-
-
 def tell(message: str) -> None:
     """Say what was done, beside the results."""
-    print(message, file=sys.stderr)
+    print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
 
 
 def complain(message: str) -> None:
     tell(f"stilema: {' '.join(message.splitlines())}")
+
+
+def error_console() -> Console:
+    """For drawing on standard error, which takes the escapes that `sys.stderr` blanks."""
+    from rich.console import Console
+
+    return Console(file=sys.__stderr__ if sys.stderr.isatty() else sys.stderr)
 
 
 @contextmanager
@@ -138,22 +100,25 @@ class _Bar:
     def __init__(self) -> None:
         self._started = time.monotonic()
         self._progress: Progress | None = None
+        self._drawing = ExitStack()
 
     def update(self, label: str, done: int, total: int) -> None:
         if done == total:
             self.clear()
         elif time.monotonic() - self._started > QUIET_SECONDS:
+            from rich.markup import escape
+
             if self._progress is None:
-                from rich.console import Console
                 from rich.progress import Progress
 
-                console = Console(stderr=True)
+                console = error_console()
                 self._progress = Progress(console=console, transient=True, redirect_stdout=False)
-                self._task = self._progress.add_task(label)
-                self._progress.start()
-            self._progress.update(self._task, description=label, completed=done, total=total)
+                self._task = self._progress.add_task("")
+                self._drawing.enter_context(self._progress)
+                self._drawing.enter_context(plain_errors())  # Rich has put in its own.
+            description = escape(printable(label))
+            self._progress.update(self._task, description=description, completed=done, total=total)
 
     def clear(self) -> None:
-        if self._progress:
-            self._progress.stop()
-            self._progress = None
+        self._drawing.close()
+        self._progress = None

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 import subprocess
-import sys
 from collections.abc import Sequence
 
 from stilema.errors import InputError
+from stilema.parallel.workers import worker_command
 
 _START_SECONDS = 60
 _SECONDS_PER_MEGABYTE = 60
@@ -29,7 +29,7 @@ def engrave(documents: Sequence[bytes], *, page_width: int = 2100) -> list[list[
     seconds = _START_SECONDS + _SECONDS_PER_MEGABYTE * sum(map(len, documents)) / 1e6
     try:
         child = subprocess.run(
-            [sys.executable, "-P", "-m", "stilema.report.engraving_child"],
+            worker_command("stilema.report.engraving_child"),
             input=json.dumps(request).encode(),
             capture_output=True,
             timeout=seconds,

@@ -9,6 +9,8 @@ import sys
 
 import verovio
 
+from stilema.parallel.workers import end_with_calling_thread
+
 _LABEL_SIZE = 4
 _OPTIONS = {
     "inputFrom": "musicxml",
@@ -44,6 +46,7 @@ _LABEL = re.compile(r'(<kind text="[^"]*)')
 
 
 def main() -> None:
+    end_with_calling_thread()
     request = json.load(sys.stdin)
     verovio.enableLog(verovio.LOG_ERROR)
     toolkit = verovio.toolkit()

@@ -5,15 +5,14 @@ from __future__ import annotations
 import logging
 import multiprocessing
 import os
-import signal
 import sys
-import threading
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
 from stilema.errors import InputError
+from stilema.parallel.workers import begin_work, starting_workers
 from stilema.progress import Watcher, watching
 
 Task = Callable[..., Iterator[Any]]
@@ -25,8 +24,9 @@ class Worker:
     def __init__(self, *, patient: bool) -> None:
         context = multiprocessing.get_context("spawn")
         self._pipe, far_end = context.Pipe()
-        self._process = context.Process(target=_serve, args=(far_end, patient))
-        self._process.start()
+        self._process = context.Process(target=_serve, args=(far_end, os.getpid(), patient))
+        with starting_workers():
+            self._process.start()
         far_end.close()
 
     @property
@@ -52,26 +52,14 @@ class Worker:
             raise InputError("the work broke off, perhaps for lack of memory; try again") from error
 
     def close(self) -> None:
-        if self.alive:
-            _end_with_children(self._process.pid or 0)
-            self._process.terminate()
+        self._process.terminate()
         self._process.join()
 
 
-def _end_with_children(pid: int) -> None:
-    with suppress(OSError):
-        if sys.platform == "win32":
-            os.kill(pid, signal.SIGTERM)
-        else:
-            os.killpg(pid, signal.SIGTERM)
-
-
-def _serve(pipe: Any, patient: bool) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _serve(pipe: Any, server: int, patient: bool) -> None:
+    begin_work(server)
     if sys.platform != "win32":
-        os.setpgid(0, 0)
         os.nice(10 * patient)
-    threading.Thread(target=_end_with_server, daemon=True).start()
     logging.getLogger("stilema").addHandler(logging.NullHandler())
     with suppress(EOFError, OSError), watching(lambda *step: pipe.send(("progress", step))):
         while True:
@@ -85,9 +73,3 @@ def _serve(pipe: Any, patient: bool) -> None:
             except Exception as error:
                 traceback.print_exc()
                 pipe.send(("failed", f"stilema has a fault ({error!r}); please report it"))
-
-
-def _end_with_server() -> None:
-    if server := multiprocessing.parent_process():
-        server.join()
-        _end_with_children(os.getpid())

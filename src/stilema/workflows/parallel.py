@@ -6,15 +6,15 @@ import logging
 import os
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from threadpoolctl import threadpool_limits
-
 from stilema.errors import InputError
+from stilema.parallel.threads import one_thread
+from stilema.parallel.workers import begin_work, starting_workers
 from stilema.progress import track
 
 Item = TypeVar("Item")
@@ -77,17 +77,14 @@ def map_files(
                 _end_workers()
                 return
 
-    # The arrays of one file are too small for BLAS threads, which would only spin.
-    with threadpool_limits(1):
-        return _gathered(outcomes(), label, len(items))
+    return _gathered(outcomes(), label, len(items))
 
 
 def map_folds(work: Callable[[Item], Outcome], items: Sequence[Item], label: str) -> list[Outcome]:
     """Do a few large array jobs in threads, which share the examples instead of copying them."""
     backend = _new_cluster_backend.get()
-    with threadpool_limits(1):
-        outcomes = _spread(work, items, backend() if backend else "threading")
-        return _gathered(outcomes, label, len(items))
+    outcomes = _spread(work, items, backend() if backend else "threading")
+    return _gathered(outcomes, label, len(items))
 
 
 def _gathered(outcomes: Generator[Outcome], label: str, total: int) -> list[Outcome]:
@@ -100,9 +97,14 @@ def _spread(
 ) -> Generator[Outcome]:
     from joblib import Parallel, delayed
 
-    parallel = Parallel(n_jobs=-1, backend=backend, return_as="generator", max_nbytes=None)
-    results = parallel(map(delayed(partial(_with_messages, work)), items))
-    with _stopping(results):
+    options: dict[str, Any] = {"backend": backend, "return_as": "generator", "max_nbytes": None}
+    with ExitStack() as running:
+        with ExitStack() as starting:
+            if backend == "loky":
+                options |= {"initializer": begin_work, "initargs": (os.getpid(),)}
+                starting.enter_context(starting_workers())
+            results = Parallel(-1, **options)(map(delayed(partial(_with_messages, work)), items))
+            running.enter_context(_stopping(results))
         for outcome, messages in results:
             for level, text in messages:
                 logger.log(level, "%s", text)
@@ -137,7 +139,8 @@ def _with_messages(work: Callable[[Item], Outcome], item: Item) -> tuple[Outcome
     messages: list[Message] = []
     token = _held_messages.set(messages)
     try:
-        return work(item), messages
+        with one_thread():  # A cluster's worker is not our process.
+            return work(item), messages
     finally:
         _held_messages.reset(token)
 

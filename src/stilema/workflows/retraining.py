@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import secrets
 import subprocess
-import sys
 import threading
 from concurrent.futures import Future
 from datetime import UTC, datetime
@@ -13,6 +12,7 @@ from pathlib import Path
 
 from stilema.errors import InputError
 from stilema.formats.manifest import MANIFEST_NAME
+from stilema.parallel.workers import worker_command
 from stilema.workflows.model import EXTENSION, Model, load_model
 from stilema.workflows.recognition import window_parts
 
@@ -44,7 +44,7 @@ class Retraining:
     def __init__(self, takes: Path, *, like: Model | None) -> None:
         self.path = new_model_path(takes)
         self.result: Future[Model] = Future()
-        command = [sys.executable, "-P", "-m", "stilema", "train", str(takes.absolute())]
+        command = [*worker_command("stilema"), "train", str(takes.absolute())]
         command += ["--output", str(self.path.absolute())]
         if like:
             method, _ = window_parts(like)
