@@ -77,16 +77,16 @@ def punctuality(page, server, data):
     def lateness(*, training):
         page.evaluate("decisions.length = 0")
         while page.evaluate("decisions.length") < DECISIONS:
-            jobs = page.request.get(f"{server.address}api/jobs").json()
+            jobs = page.request.get(f"{server.root}api/jobs").json()
             if any(job["error"] for job in jobs.values()):
                 raise RuntimeError(jobs)
             if training and "corpora/chorales" not in jobs:
-                page.request.post(f"{server.address}api/collections/chorales/train")
+                page.request.post(f"{server.root}api/collections/chorales/train")
             page.wait_for_timeout(500)
         return page.evaluate("decisions")
 
     idle, busy = lateness(training=False), lateness(training=True)
-    page.request.post(f"{server.address}api/jobs/cancel", data={"folder": "corpora/chorales"})
+    page.request.post(f"{server.root}api/jobs/cancel", data={"folder": "corpora/chorales"})
     rig.play(page, [])
     nearly_latest = partial(np.percentile, q=95)
     return [
@@ -123,8 +123,8 @@ def requests(page, server, data):
 
     def post(path, **options):
         start = time.perf_counter()
-        answer = page.request.post(f"{server.address}api/{path}", timeout=0, **options)
-        while jobs := page.request.get(f"{server.address}api/jobs").json():
+        answer = page.request.post(f"{server.root}api/{path}", timeout=0, **options)
+        while jobs := page.request.get(f"{server.root}api/jobs").json():
             if any(job["error"] for job in jobs.values()):
                 raise RuntimeError(jobs)
             time.sleep(0.05)

@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 from starlette.testclient import TestClient
 from studio import rig
 
+from stilema.studio.access import Access
 from stilema.studio.app import build_app
 from stilema.studio.workspace import Workspace
 
@@ -16,10 +17,12 @@ def workspace(tmp_path):
 
 @pytest.fixture(scope="module")
 def studio(tmp_path_factory):
-    """A client of an application in this process, with its `workspace`."""
+    """A client of an application in this process, with its `workspace` and `token`."""
     workspace = Workspace(tmp_path_factory.mktemp("studio") / "work")
-    with TestClient(build_app(workspace), base_url="http://127.0.0.1:8743") as client:
-        client.workspace = workspace
+    access = Access(workspace)
+    with TestClient(build_app(workspace, access), base_url="http://127.0.0.1:8743") as client:
+        client.get("/", params={"token": access.token})
+        client.workspace, client.token = workspace, access.token
         yield client
 
 

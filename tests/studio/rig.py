@@ -48,6 +48,8 @@ window.instrument = {
 
 
 class Server:
+    """`address` holds the token, and `root` does not."""
+
     def __init__(self, workspace):
         self.workspace = workspace
         self.port = 0
@@ -58,9 +60,9 @@ class Server:
         command += ["--workspace", str(self.workspace), "--port", str(self.port)]
         self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
         greeting = self.process.stderr.readline()
-        found = re.search(r"http://127\.0\.0\.1:(\d+)/", greeting)
+        found = re.search(r"(http://127\.0\.0\.1:(\d+)/)\?token=\w+", greeting)
         assert found, greeting + self.process.stderr.read()
-        self.address, self.port = found[0], int(found[1])
+        self.address, self.root, self.port = found[0], found[1], int(found[2])
 
     def kill(self):
         """Gives all that it printed. That ends only when its workers have gone too."""

@@ -1,4 +1,5 @@
 import pytest
+from starlette.testclient import TestClient
 from starlette.websockets import WebSocketDisconnect
 
 from stilema.studio.guards import MAX_UPLOAD_BYTES
@@ -46,3 +47,35 @@ def test_only_the_workspace_is_served_and_its_pages_are_sandboxed(studio):
     for address in ("/files/reports/page.html", "/paper/page.html"):
         policy = studio.get(address).headers["content-security-policy"]
         assert policy.startswith("sandbox allow-scripts;")
+
+
+@pytest.fixture
+def stranger(studio):
+    """Another account on this computer."""
+    return TestClient(studio.app, base_url=OWN)
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [{}, {"authorization": "token"}, {"cookie": "stilema-8743="}, {"cookie": b"stilema-8743=\xe9"}],
+)
+def test_without_the_token_everything_is_refused_with_the_cure(studio, stranger, headers):
+    for path in ("/", "/?token=", "/?token=é", "/js/main.js", "/api/jobs", "/files/.cookie"):
+        refusal = stranger.get(path, headers=headers)
+        assert (refusal.status_code, "?token=" in refusal.text) == (403, True)
+        assert not refusal.cookies
+    assert stranger.post("/api/collections", json={"name": "x"}).status_code == 403
+    with pytest.raises(WebSocketDisconnect) as denial, stranger.websocket_connect(EVENTS):
+        pass
+    assert (denial.value.status_code, "?token=" in denial.value.text) == (403, True)
+
+
+def test_a_script_gives_the_token_in_the_query_or_a_header(studio, stranger):
+    with stranger.websocket_connect(f"{EVENTS}?token={studio.token}") as socket:
+        assert socket.receive_json()["kind"] == "lead"
+    answer = stranger.get("/api/jobs", headers={"authorization": f"token {studio.token}"})
+    assert answer.json() == {}
+    cookie = answer.headers["set-cookie"]
+    assert cookie.startswith("stilema-8743=") and "; HttpOnly; SameSite=" in cookie
+    assert stranger.get("/api/jobs").status_code == 200
+    assert stranger.get("/api/jobs", headers={"host": "127.0.0.1:8744"}).status_code == 403

@@ -1,6 +1,9 @@
+import os
+
 import pytest
 
 from stilema.errors import InputError
+from stilema.studio.workspace import Workspace
 
 
 def test_two_files_of_one_name_are_both_kept_and_a_twin_is_not(workspace):
@@ -46,3 +49,21 @@ def test_the_workspaces_own_folders_cannot_be_deleted(workspace):
 def test_a_style_has_one_folder_however_it_is_typed(workspace):
     folders = {workspace.subfolder(workspace.corpora, name) for name in ("La Rue", " la  rue")}
     assert [folder.name for folder in folders] == ["La Rue"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
+def test_a_workspace_is_made_private_and_a_shared_folder_is_refused(tmp_path):
+    tmp_path.chmod(0o755)
+    for folder in (tmp_path, tmp_path / "new"):
+        assert Workspace(folder).root.stat().st_mode & 0o777 == 0o700
+    tmp_path.chmod(0o1777)
+    with pytest.raises(InputError, match="a folder of your own"):
+        Workspace(tmp_path)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
+def test_a_secret_that_others_could_read_is_not_trusted(workspace):
+    path = workspace.write_private(".secret", b"mine")
+    assert workspace.read_private(".secret") == b"mine"
+    path.chmod(0o644)
+    assert workspace.read_private(".secret") == b""

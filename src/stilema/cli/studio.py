@@ -27,10 +27,10 @@ def studio(
 
     folder = workspace or default_folder()
 
-    def announce(address: str) -> None:
+    def announce(address: str, doorway: str) -> None:
         tell(f"The studio is at {address} and keeps your work in {folder}. Ctrl-C stops it.")
         if not no_browser:
             # Some browsers hold on to their caller until they are closed.
-            Thread(target=webbrowser.open, args=[address], daemon=True).start()
+            Thread(target=webbrowser.open, args=[doorway], daemon=True).start()
 
     serve(folder, port=port, on_ready=announce)

@@ -14,6 +14,7 @@ from fastapi.staticfiles import StaticFiles
 
 from stilema.errors import InputError
 from stilema.studio import attribute_routes, play_routes, socket_route, workspace_routes
+from stilema.studio.access import Access
 from stilema.studio.broadcast import Broadcast, Warnings
 from stilema.studio.guards import Guards
 from stilema.studio.jobs import Jobs
@@ -25,7 +26,7 @@ STATIC_FOLDER = Path(__file__).parent / "static"
 logger = logging.getLogger("stilema")
 
 
-def build_app(workspace: Workspace) -> FastAPI:
+def build_app(workspace: Workspace, access: Access) -> FastAPI:
     broadcast = Broadcast()
     jobs = Jobs(workspace, broadcast)
     library = Library(workspace, jobs, broadcast)
@@ -44,7 +45,7 @@ def build_app(workspace: Workspace) -> FastAPI:
         return JSONResponse({"error": workspace.plain(str(error))}, 400)
 
     app = FastAPI(lifespan=running, openapi_url=None)
-    app.add_middleware(Guards)
+    app.add_middleware(Guards, access)
     app.add_exception_handler(InputError, refuse)
     app.add_exception_handler(OSError, refuse)
     app.include_router(workspace_routes.routes(workspace, jobs, broadcast))

@@ -1,16 +1,22 @@
-"""Keeping other sites' pages, and oversized requests, away from the studio."""
+"""Keeping other accounts, other sites' pages and oversized requests away from the studio."""
 
 from __future__ import annotations
 
 import re
 
-from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import JSONResponse
+from starlette.datastructures import MutableHeaders
+from starlette.requests import HTTPConnection
+from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from stilema.formats.limits import MAX_BYTES
+from stilema.studio.access import Access
 
 MAX_UPLOAD_BYTES = MAX_BYTES
+NO_TOKEN = (
+    "The studio needs its token: open the whole address, with ?token=, that 'stilema studio' "
+    "printed when it started."
+)
 # Any other name is a site that has pointed its own name at this computer.
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
 _DEFAULT_HEADERS = {
@@ -27,37 +33,47 @@ REPORT_HEADERS = {
 
 
 class Guards:
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
+    def __init__(self, app: ASGIApp, access: Access) -> None:
+        self._app, self._access = app, access
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            await self._app(scope, receive, send)
+            return
+        request = HTTPConnection(scope)
+        refusal = _refusal(request, self._access)
+
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 for name, value in _DEFAULT_HEADERS.items():
                     headers.setdefault(name, value)
+                if refusal is None and self._access.has_token(request):
+                    headers.append("Set-Cookie", self._access.cookie(request))
             await send(message)
 
-        refusal = None if scope["type"] == "lifespan" else _refusal(scope)
-        if refusal is None:
-            await self._app(scope, receive, send_with_headers)
-        elif scope["type"] == "websocket":
-            await send({"type": "websocket.close"})
-        else:
-            status, reason = refusal
-            await JSONResponse({"error": reason}, status)(scope, receive, send_with_headers)
+        answer = self._app if refusal is None else _response(scope["path"], *refusal)
+        await answer(scope, receive, send_with_headers)
 
 
-def _refusal(scope: Scope) -> tuple[int, str] | None:
-    headers = Headers(scope=scope)
+def _response(path: str, status: int, reason: str) -> Response:
+    if path.startswith("/api/"):
+        return JSONResponse({"error": reason}, status)
+    return PlainTextResponse(reason, status)
+
+
+def _refusal(request: HTTPConnection, access: Access) -> tuple[int, str] | None:
+    headers, path = request.headers, request.scope["path"]
     host = headers.get("host", "")
     if not _OWN_HOST.fullmatch(host):
         return 403, "the studio answers only at 127.0.0.1 or localhost"
     # A picture or a frame on another site sends no Origin. A link to the front page is harmless.
     from_elsewhere = headers.get("sec-fetch-site") in ("cross-site", "same-site")
     own_origin = f"http://{host}"
-    if headers.get("origin", own_origin) != own_origin or (from_elsewhere and scope["path"] != "/"):
+    if headers.get("origin", own_origin) != own_origin or (from_elsewhere and path != "/"):
         return 403, "the studio answers only its own page"
+    if not (access.has_cookie(request) or access.has_token(request)):
+        return 403, NO_TOKEN
     if "transfer-encoding" in headers:
         return 411, "a request must state its length"
     if int(headers.get("content-length", 0)) > MAX_UPLOAD_BYTES:

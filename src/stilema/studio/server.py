@@ -9,6 +9,7 @@ from pathlib import Path
 import uvicorn
 
 from stilema.errors import InputError
+from stilema.studio.access import Access
 from stilema.studio.app import build_app
 from stilema.studio.workspace import Workspace
 
@@ -19,20 +20,25 @@ MAX_SOCKET_MESSAGE_BYTES = 4096
 SWITCH_SECONDS = 0.0005
 
 
-def serve(folder: Path, *, port: int, on_ready: Callable[[str], object]) -> None:
-    """Serve until interrupted. `on_ready` is given the address as soon as it can be opened."""
+def serve(folder: Path, *, port: int, on_ready: Callable[[str, str], object]) -> None:
+    """Serve until interrupted.
+
+    As soon as they can be opened, `on_ready` is given the address, which holds the token, and
+    that of a private file that leads there.
+    """
     with _listening(port) as listening:
+        workspace = Workspace(folder)
+        access = Access(workspace)
         config = uvicorn.Config(
-            build_app(Workspace(folder)),
+            build_app(workspace, access),
             log_level="warning",
             ws_max_size=MAX_SOCKET_MESSAGE_BYTES,
             ws_per_message_deflate=False,
             timeout_graceful_shutdown=2,
         )
         sys.setswitchinterval(SWITCH_SECONDS)
-        # Python clears up after a cancelled job's processes, and need not report that it did.
-        os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
-        on_ready(f"http://{LOOPBACK}:{listening.getsockname()[1]}/")
+        address = f"http://{LOOPBACK}:{listening.getsockname()[1]}/?token={access.token}"
+        on_ready(address, access.doorway(address))
         uvicorn.Server(config).run([listening])
 
 
@@ -44,7 +50,7 @@ def _listening(port: int) -> socket.socket:
     except OSError as error:
         raise InputError(
             f"port {port} cannot be used ({os.strerror(error.errno or 0)}); if the studio is "
-            f"already running, open http://{LOOPBACK}:{port}/, or else choose another with --port"
+            "already running, open the address that it printed, or else choose another with --port"
         ) from error
     # A decision must not wait for the acknowledgement of the note before it.
     listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -1,4 +1,4 @@
-"""The folder that holds a user's work. Nothing in it is overwritten or removed, only moved."""
+"""The private folder that holds a user's work, which is never overwritten or removed."""
 
 from __future__ import annotations
 
@@ -7,12 +7,13 @@ import os
 import re
 import secrets
 import shutil
+import stat
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
-from tempfile import TemporaryDirectory
+from tempfile import NamedTemporaryFile, TemporaryDirectory
 
 import platformdirs
 
@@ -22,6 +23,7 @@ from stilema.formats.corpus import comparable
 from stilema.live.takes import WINDOWS_DEVICES
 
 MAX_NAME_BYTES = 150
+_OTHERS = stat.S_IRWXG | stat.S_IRWXO
 _UNFIT = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f-\x9f\ud800-\udfff]')
 
 
@@ -40,8 +42,25 @@ class Workspace:
         self.deleted = self.root / "deleted"
         self._naming = threading.Lock()
         with blaming(folder):
+            _make_private(self.root)
             for part in (self.scores, self.corpora, self.models, self.reports, self.takes):
                 part.mkdir(parents=True, exist_ok=True)
+
+    def write_private(self, name: str, content: bytes) -> Path:
+        """Replace one of the studio's own files with one that only its owner can read."""
+        with blaming(self.root / name):
+            with NamedTemporaryFile(prefix=".", dir=self.root, delete=False) as file:
+                file.write(content)
+            return Path(file.name).replace(self.root / name)
+
+    def read_private(self, name: str) -> bytes:
+        """Nothing, unless the file is as `write_private` left it: others may have known it."""
+        path = self.root / name
+        with suppress(OSError):
+            found = path.lstat()
+            if os.name == "nt" or (found.st_uid == os.getuid() and not found.st_mode & _OTHERS):
+                return path.read_bytes()
+        return b""
 
     def find(self, folder: Path, name: str) -> Path:
         """The file or folder that a page names, which must be within `folder`."""
@@ -128,6 +147,16 @@ def fit_name(name: str) -> str:
     if not fitted:
         raise InputError(f"{name[:40]!r} cannot be a name; use some letters or digits")
     return f"_{fitted}" if WINDOWS_DEVICES.fullmatch(fitted.lower().partition(".")[0]) else fitted
+
+
+def _make_private(folder: Path) -> None:
+    folder.mkdir(stat.S_IRWXU, parents=True, exist_ok=True)
+    mode = stat.S_IMODE(folder.stat().st_mode)
+    # The sticky bit marks a folder such as /tmp, which everybody needs.
+    if not mode & stat.S_ISVTX:
+        with suppress(PermissionError):
+            return folder.chmod(mode & ~_OTHERS)
+    raise InputError("is shared and cannot be made private; give --workspace a folder of your own")
 
 
 def _split(name: str) -> tuple[str, str]:

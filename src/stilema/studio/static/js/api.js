@@ -20,6 +20,15 @@ export function post(path, body = {}) {
   return request(`/api/${path}`, { method: "POST", headers, body: JSON.stringify(body) });
 }
 
+/** What to do if a studio is running but does not know this browser; a socket is never told. */
+export async function refusedEntry() {
+  const response = await fetch("/api/workspace").catch(() => null);
+  return response?.status === 403 ? (await response.json()).error : null;
+}
+
+// The token has earned a cookie, and must not stay in sight or in a bookmark.
+history.replaceState(null, "", location.pathname + location.hash);
+
 export const workspace = await get("workspace");
 
 export async function upload(path, file, query = {}) {

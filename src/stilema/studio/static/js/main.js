@@ -1,6 +1,6 @@
 // The shell: which job is shown, and what concerns every screen.
 import "./theme.js";
-import { Refusal, workspace } from "./api.js";
+import { Refusal, refusedEntry, workspace } from "./api.js";
 import { showAttribute, takeDropped } from "./attribute/screen.js";
 import { isTyping } from "./dom.js";
 import { jobs } from "./jobs.js";
@@ -13,6 +13,7 @@ import { toast, undoLatest } from "./toasts.js";
 const SCREENS = { attribute: showAttribute, play: showPlay };
 const lastPlaces = {};
 const byId = (id) => document.getElementById(id);
+const stoppedNotice = [...byId("offline").childNodes];
 
 function show() {
   const job = Object.hasOwn(SCREENS, route().job) ? route().job : "home";
@@ -38,7 +39,11 @@ addEventListener("keydown", (event) => {
 });
 on("notice", ({ text }) => toast(text));
 on("open", () => (byId("offline").hidden = true));
-on("close", () => (byId("offline").hidden = false));
+on("close", async () => {
+  byId("offline").hidden = false;
+  const reason = await refusedEntry();
+  byId("offline").replaceChildren(...(reason ? [reason] : stoppedNotice));
+});
 takeDrops(document.body, takeDropped);
 byId("folder").textContent = workspace.folder;
 connect();
