@@ -78,4 +78,4 @@ def test_the_melody_s_own_file_is_never_overwritten(stilema_command, files, tmp_
     arguments = files[0], f"{melody}{number}", "--style", "florid", "-o", roundabout
     status, _, error = stilema_command("harmonize", *arguments)
     assert (status, melody.read_bytes()) == (2, before)
-    assert "the melody's own file" in error
+    assert "this run's own input" in error

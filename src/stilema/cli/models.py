@@ -24,12 +24,13 @@ def train(
     json: options.Json = False,
 ) -> None:
     """Learn the styles of a corpus and save the model."""
-    from stilema.workflows.model import check_model_path
+    from stilema.formats.outputs import check_output, model_of
 
-    check_model_path(output)
     with stilema.cluster(scheduler):
+        pieces = selection.load(corpus)
+        check_output(output, model_of(pieces.kind))
         model = stilema.train(
-            selection.load(corpus), method=method, seed=seed, window_seconds=window, hop_seconds=hop
+            pieces, method=method, seed=seed, window_seconds=window, hop_seconds=hop
         )
     model.save(output)
     show(model, as_json=json)

@@ -11,6 +11,7 @@ import numpy as np
 
 from stilema.errors import InputError
 from stilema.formats.midi_score import DRUM_CHANNEL
+from stilema.formats.outputs import SIGNATURE
 from stilema.music.key import note_name
 from stilema.music.score import TOLERANCE_QUARTERS, Score
 
@@ -28,7 +29,8 @@ def write_midi(score: Score, *, quarters_per_minute: float = 80) -> bytes:
         raise InputError("a note lies outside MIDI's range; transpose the piece")
     tempo = mido.MetaMessage("set_tempo", tempo=mido.bpm2tempo(quarters_per_minute))
     title = mido.MetaMessage("track_name", name=score.title)
-    tracks = [_track([(0, title), (0, tempo), *_metres(score), *_keys(score)])]
+    signature = mido.MetaMessage("text", text=SIGNATURE)
+    tracks = [_track([(0, signature), (0, title), (0, tempo), *_metres(score), *_keys(score)])]
     for place, voice in enumerate(np.unique(score.voice)):
         channel = _CHANNELS[place % len(_CHANNELS)]
         tracks.append(_track(_notes(score.select(score.voice == voice), channel)))

@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from stilema.errors import InputError
-from stilema.formats.atomic import write_atomically
+from stilema.formats.outputs import REPORT, write_output
 
 
 class Table(NamedTuple):
@@ -46,14 +45,7 @@ class Report(Result):
 
     def save(self, path: str | Path) -> None:
         """Write the page."""
-        check_report_path(Path(path))
-        write_atomically(Path(path), self.html().encode())
-
-
-def check_report_path(path: Path) -> None:
-    """Refuse a name that may well be a mistyped score, model or manifest."""
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"{path}: a report is an HTML file; end its name with .html")
+        write_output(Path(path), self.html().encode(), REPORT)
 
 
 def percent(share: float, *, digits: int = 1) -> str:

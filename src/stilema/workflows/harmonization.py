@@ -16,7 +16,7 @@ import numpy as np
 from stilema.attribution.experts import Experts
 from stilema.attribution.part_writing import PartWriting
 from stilema.errors import InputError, blaming
-from stilema.formats.atomic import write_atomically
+from stilema.formats.outputs import REPORT, SETTING, write_output
 from stilema.harmonizer.advice import has_learned
 from stilema.harmonizer.melody import for_soprano, top_line
 from stilema.harmonizer.setting import Setting, set_in_four_parts
@@ -75,10 +75,8 @@ class Harmonization(Report):
         suffix = path.suffix.lower()
         if suffix not in _WRITERS:
             raise InputError(f"{path}: cannot be written; end its name in {', '.join(_WRITERS)}")
-        with blaming(path):
-            if path.exists() and any(path.samefile(f) for f in self.melody_files if f.exists()):
-                raise InputError("this is the melody's own file; choose another name")
-        write_atomically(path, _WRITERS[suffix](self))
+        kind = REPORT if suffix == ".html" else SETTING
+        write_output(path, _WRITERS[suffix](self), kind, inputs=self.melody_files)
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -13,8 +13,7 @@ import safetensors
 import safetensors.numpy
 
 from stilema.errors import InputError, blaming
-from stilema.formats.atomic import write_atomically
-from stilema.formats.files import is_music_file
+from stilema.formats.outputs import model_of, write_output
 from stilema.learn.method import Classifier, Method, State
 from stilema.music.fingerprint import Fingerprints
 from stilema.report.table import Result, Table
@@ -58,7 +57,6 @@ class Model(Result):
 
     def save(self, path: str | Path) -> None:
         """Write the model file. If that fails, a file already there is left whole."""
-        check_model_path(Path(path))
         state = State.nest(
             classifier=self.classifier.state(),
             fingerprints=State(vars(self.fingerprints) if self.fingerprints else {}, {}),
@@ -68,7 +66,7 @@ class Model(Result):
         header = self.to_json() | {"options": vars(self.method), "settings": state.settings}
         header["checksum"] = _checksum(arrays, header)
         content = safetensors.numpy.save(arrays, metadata={"stilema": json.dumps(header)})
-        write_atomically(Path(path), content)
+        write_output(Path(path), content, model_of(self.kind))
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -91,12 +89,6 @@ class Model(Result):
         ]
         pieces = list(self.piece_counts.items())
         return [Table("", (), facts), Table("", ("style", "pieces"), pieces, self.credit)]
-
-
-def check_model_path(path: Path) -> None:
-    """Refuse to put a model in the place of a folder, a piece of music or a manifest."""
-    if path.is_dir() or is_music_file(path) or path.suffix.lower() == ".csv":
-        raise InputError(f"{path}: that is no name for a model file; end it with {EXTENSION}")
 
 
 def built_in_names() -> list[str]:
