@@ -22,6 +22,8 @@ from .workflows.explanation import Explanation as Explanation
 from .workflows.explanation import explain as explain
 from .workflows.feature_table import FeatureTable as FeatureTable
 from .workflows.feature_table import features as features
+from .workflows.group_list import GroupList as GroupList
+from .workflows.group_list import groups as groups
 from .workflows.harmonization import Harmonization as Harmonization
 from .workflows.harmonization import harmonize as harmonize
 from .workflows.harmonization import harmonize_in_each_style as harmonize_in_each_style

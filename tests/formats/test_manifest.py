@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 
 from stilema.errors import InputError
-from stilema.formats.manifest import Entry, read_manifest, read_rows, write_rows
+from stilema.formats.corpus import list_corpus
+from stilema.formats.manifest import Entry, read_manifest
+from stilema.formats.sheet import read_rows, write_rows
 
 CLEAN = "path,style,group,fold\nold/a.krn,Händel,tune 1,0\nnew/é b.krn,Fauré,tune 2,1\n"
 SEMICOLONS = CLEAN.replace(",", ";")
@@ -88,3 +90,37 @@ def test_written_rows_come_back_and_hold_no_formula(tmp_path):
     assert list(read_rows(tmp_path / "m.csv").values()) == rows
     with (tmp_path / "m.csv").open(encoding="utf-8-sig", newline="") as file:
         assert next(csv.DictReader(file))["style"] == "'=1+1"
+
+
+@pytest.mark.parametrize(
+    "header", ["Paths,Styles,groups,Folds", "file path,style,Group ID,fold_no"]
+)
+def test_a_header_that_nearly_matches_is_accepted(tmp_path, header):
+    (path := tmp_path / "m.csv").write_text(f"{header},Ratings calm,folio\na.mid,calm,g,1,0.5,9r\n")
+    assert read_manifest(path) == [Entry(tmp_path / "a.mid", "calm", "g", "1", {"calm": 0.5})]
+
+
+@pytest.mark.parametrize(
+    "typed, meant",
+    [
+        ("gruop", "group"),
+        ("fld", "fold"),
+        ("keep_form_seconds", "keep_from_seconds"),
+        ("ratng_lyrical", "rating_lyrical"),
+        ("rating_lyricl", "rating_lyrical"),
+    ],
+)
+def test_a_slip_in_the_header_is_named(tmp_path, typed, meant):
+    (path := tmp_path / "m.csv").write_text(f"path,style,{typed}\na.mid,lyrical,1\n")
+    with pytest.raises(InputError, match=f"'{typed}' looks like '{meant}'"):
+        list_corpus(path)
+
+
+def test_rewriting_changes_only_what_must_change(tmp_path):
+    top = "sep=;\r\nMy takes, spring;;\r\n\r\nMood;Path;;Styles;Rating calm"
+    (path := tmp_path / "m.csv").write_bytes(f"{top}\r\n=A1+1;a.mid;-3;calm;0,5\r\n".encode())
+    rows = [*read_rows(path).values(), {"path": "b.mid", "style": "=x", "rating_wild": "0.25"}]
+    write_rows(path, rows)
+    assert path.read_bytes().decode() == (
+        f"{top};rating_wild\r\n=A1+1;a.mid;-3;calm;0,5;\r\n;b.mid;;'=x;;0,25\r\n"
+    )

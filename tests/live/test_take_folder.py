@@ -5,7 +5,8 @@ from stage_rig import note, write_midi
 
 from stilema import InputError, TakeFolder
 from stilema.formats.corpus import list_corpus
-from stilema.formats.manifest import read_manifest, write_rows
+from stilema.formats.manifest import read_manifest
+from stilema.formats.sheet import write_rows
 from stilema.live import take_folder
 from stilema.live.recorder import Recorder
 

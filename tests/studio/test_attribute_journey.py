@@ -123,3 +123,29 @@ def test_dropped_folders_become_a_model_that_judges_a_score(server, window, tmp_
     expect(report.locator(".verdict")).not_to_contain_text("was in training")
     expect(report.locator(".headline")).to_contain_text("leaps")
     expect(link(page, "The tune in each style")).to_have_count(0)
+
+
+def test_dropped_works_are_grouped_and_the_groups_can_be_corrected(server, window, tmp_path):
+    write_tunes(tmp_path / "tunes/steps/lark", [1], count=3)
+    write_tunes(tmp_path / "tunes/steps/rider", [1, 2], count=2)
+    write_tunes(tmp_path / "tunes/leaps", [3, 4], count=3)
+    for old, new in (("0", "sonata01-1"), ("1", "sonata01-2")):
+        (tmp_path / f"tunes/leaps/{old}.krn").rename(tmp_path / f"tunes/leaps/{new}.krn")
+    page = window.new_page()
+    page.goto(f"{server.address}#attribute")
+    expect(page.get_by_text("Drop a score here")).to_be_visible()
+    drop(page, tmp_path / "tunes")
+    button(page, "2 styles").click()
+    button(page, "Create").click()
+    expect(page.locator(".style-row summary")).to_have_text(["leaps3 files", "steps5 files"])
+    link(page, "Groups").click()
+    counts = page.locator(".works h2 .faint")
+    expect(counts).to_have_text(["3 pieces in 2 groups", "5 pieces in 2 groups"])
+    button(page, "Set leaps/sonata01-2.krn apart").click()
+    expect(counts).to_have_text(["3 pieces in 3 groups", "5 pieces in 2 groups"])
+    page.get_by_label("Group of steps/lark/0.krn").fill("steps: rider")
+    page.keyboard.press("Tab")
+    expect(page.locator(".works .card").last.locator("tbody").first.locator("tr")).to_have_count(3)
+    expect(page.locator(".works .card").last.locator("tbody").first).to_contain_text("rider/1.krn")
+    groups = stilema.load_corpus(server.workspace / "corpora/tunes").groups
+    assert [group.rows for group in groups] == [[0], [1], [2], [3, 6, 7], [4, 5]]

@@ -1,5 +1,7 @@
 import io
+import shutil
 import sys
+from pathlib import Path
 
 import pytest
 from stage_rig import Patch, note, write_midi
@@ -64,3 +66,13 @@ def test_without_an_output_it_says_what_to_do(takes, stilema_command, monkeypatc
     monkeypatch.setattr(ports, "list_ports", lambda direction: [])
     status, _, errors = stilema_command("rate", takes.path)
     assert status == 2 and "synthesizer" in errors and "spreadsheet" in errors
+
+
+def test_a_take_that_was_moved_is_an_error_that_names_it(tmp_path, stilema_command):
+    folder = shutil.copytree(Path(__file__).parents[1] / "stored/version-1/takes", tmp_path / "t")
+    (take,) = folder.glob("frantic/*.mid")
+    take.rename(folder / "lyrical" / take.name)
+    for command in (["train", folder, "-o", tmp_path / "m.stilema"], ["rate", folder]):
+        status, _, complaint = stilema_command(*command)
+        assert status == 2
+        assert f"{take}: this take is listed, but it is now in {folder / 'lyrical'}" in complaint

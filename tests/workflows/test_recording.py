@@ -40,7 +40,7 @@ def test_a_later_run_adds_to_the_folder_in_its_spelling(tmp_path, scale):
 
 def test_rounds_are_shuffled_without_a_style_twice_running(tmp_path, scale):
     recording = stilema.record(
-        tmp_path / "t", styles="abc", seconds=4, replay=scale, fast=True, seed=0
+        tmp_path / "t", styles="a,b,c", seconds=4, replay=scale, fast=True, seed=0
     )
     order = "".join(take.style for take in recording.takes)
     rounds = [order[start : start + 3] for start in range(0, 15, 3)]

@@ -58,7 +58,7 @@ def test_features_have_names_and_never_replace_the_manifest(tmp_path):
         "path,style\nplain/0.krn,=plain\nplain/1.krn,=plain\nwalking/0.krn,walking\n"
     )
     table = stilema.features(manifest)
-    with pytest.raises(stilema.InputError, match="manifest"):
+    with pytest.raises(stilema.InputError, match="a file of that name exists"):
         table.save(manifest)
     table.save(tmp_path / "out.csv")
     rows = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))

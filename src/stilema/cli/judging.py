@@ -24,7 +24,7 @@ def classify(
     results = stilema.classify(
         model,
         *files,
-        styles=options.style_list(styles),
+        styles=styles,
         threshold=threshold,
         key=key,
         analysis=analysis,
@@ -55,7 +55,7 @@ def explain(
     explanation = stilema.explain(
         model,
         file,
-        styles=options.style_list(styles),
+        styles=styles,
         method=method,
         theta=theta,
         key=key,

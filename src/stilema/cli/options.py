@@ -46,9 +46,9 @@ Hop = Annotated[float | None, Parameter(help="Seconds from one decision to the n
 def _report_path(_type: object, path: Path | None) -> None:
     """Checked before the work rather than after it."""
     if path:
-        from stilema.report.table import check_report_path
+        from stilema.formats.outputs import REPORT, check_output
 
-        check_report_path(path)
+        check_output(path, REPORT)
 
 
 Report = Annotated[
@@ -72,14 +72,9 @@ class Selection:
     read_as: ReadAs = None
 
     def load(self, corpus: str) -> Corpus:
-        styles = style_list(self.styles)
         return stilema.load_corpus(
-            corpus, kind=self.read_as, styles=styles, metre=self.metre, mode=self.mode
+            corpus, kind=self.read_as, styles=self.styles, metre=self.metre, mode=self.mode
         )
 
 
 EVERYTHING = Selection()
-
-
-def style_list(styles: str | None) -> list[str] | None:
-    return [name for name in styles.split(",") if name.strip()] if styles else None

@@ -88,7 +88,7 @@ def listen(
     listener = stilema.Listener(
         model,
         takes=takes,
-        styles=options.style_list(styles),
+        styles=styles,
         window_seconds=window,
         hop_seconds=hop,
         threshold=threshold,
@@ -141,7 +141,7 @@ def record(
     with _ending_gently(), showing_prompts(live=not source.fast) as display:
         recording = stilema.record(
             folder,
-            styles=options.style_list(styles),
+            styles=styles,
             rounds=rounds,
             seconds=seconds,
             keep_from_seconds=keep_from,

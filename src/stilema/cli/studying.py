@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 import stilema
 from stilema.cli import options
-from stilema.cli.output import complain, show_and_save, tell
+from stilema.cli.output import complain, show, show_and_save, tell
 
 
 def audit(
@@ -42,6 +42,26 @@ def compare(
     with stilema.cluster(scheduler):
         comparison = stilema.compare(selection.load(corpus))
     show_and_save(comparison, output, as_json=json)
+
+
+def groups(
+    corpus: options.CorpusName,
+    /,
+    *,
+    output: Annotated[
+        Path | None,
+        Parameter(name=["--output", "-o"], help="Write them to this CSV file, to edit."),
+    ] = None,
+    selection: options.Selection = options.EVERYTHING,
+    json: options.Json = False,
+) -> None:
+    """List the pieces that count as one work, and are never tested on each other."""
+    found = stilema.groups(selection.load(corpus))
+    if output:
+        found.save(output)
+        tell(f"Wrote {output}. Pieces with one name in its group column are one work.")
+    if json or not output:
+        show(found, as_json=json)
 
 
 def features(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import os
 import re
 import unicodedata
@@ -13,8 +14,9 @@ from os.path import realpath
 from pathlib import Path
 
 from stilema.errors import InputError, blaming
+from stilema.formats.columns import RATING_PREFIX, is_slip, slip_error
 from stilema.formats.files import conversion_advice, is_music_file
-from stilema.formats.manifest import MANIFEST_NAME, Entry, read_manifest
+from stilema.formats.manifest import GROUPS_NAME, MANIFEST_NAME, Entry, read_manifest
 
 MUSIC21_PREFIX = "music21:"
 Warn = Callable[[str], object]
@@ -42,7 +44,32 @@ def list_corpus(corpus: str | Path, *, warn: Warn = lambda _: None) -> list[Entr
     else:
         entries = _manifest_entries(path)
     with blaming(corpus):
-        return _each_once(_with_one_spelling(entries))
+        entries = _with_one_spelling(entries)
+        _check_ratings(entries, warn)
+        return _each_once(entries)
+
+
+def corrected_groups(corpus: str | Path) -> dict[str, str]:
+    """The groups that a corpus folder's ``groups.csv`` gives, by each piece's real path."""
+    stored = _StoredPaths()
+    path = stored.find(Path(corpus) / GROUPS_NAME)
+    entries = read_manifest(path) if path.is_file() else []
+    return {realpath(stored.find(e.path)): comparable(e.group) for e in entries if e.group}
+
+
+def style_names(typed: str | Iterable[str], known: Iterable[str] = ()) -> list[str]:
+    """Names that commas separate. One that holds a comma is quoted, or is among the `known`."""
+    if not isinstance(typed, str):
+        return list(typed)
+    parts = next(csv.reader([" ".join(typed.split())], skipinitialspace=True), [])
+    parts, names = [part.strip() for part in parts if part.strip()], []
+    whole = {tuple(map(comparable, name.split(","))): name for name in known if "," in name}
+    while parts:
+        runs = (tuple(map(comparable, parts[:count])) for count in range(len(parts), 1, -1))
+        run = next((run for run in runs if run in whole), None)
+        names.append(whole[run] if run else parts[0])
+        parts = parts[len(run) if run else 1 :]
+    return names
 
 
 def comparable(name: str) -> str:
@@ -176,6 +203,16 @@ def _with_one_spelling(entries: list[Entry]) -> list[Entry]:
         )
         for entry in named
     ]
+
+
+def _check_ratings(entries: list[Entry], warn: Warn) -> None:
+    styles = {entry.style for entry in entries}
+    rated = {name for entry in entries for name in entry.ratings}
+    for name in sorted(rated - styles):
+        for style in sorted(styles - rated):
+            if is_slip(comparable(name), comparable(style)):
+                raise slip_error(RATING_PREFIX + name, RATING_PREFIX + style)
+        warn(f"the column {RATING_PREFIX + name!r} is not used, since no row has that style")
 
 
 def _each_once(entries: list[Entry]) -> list[Entry]:

@@ -53,14 +53,9 @@ def inner_folds(labels: Labels, *, count: int, seed: int) -> np.ndarray:
 
 def linked_groups(count: int, links: Iterable[tuple[int, int]]) -> np.ndarray:
     """For each of `count` items, the lowest item that a chain of links joins it to."""
-    lowest = list(range(count))
+    from scipy.sparse import coo_array, csgraph
 
-    def root(item: int) -> int:
-        while lowest[item] != item:
-            lowest[item] = item = lowest[lowest[item]]
-        return item
-
-    for link in links:
-        low, high = sorted(map(root, link))
-        lowest[high] = low
-    return np.array([root(item) for item in range(count)])
+    one, other = np.array(list(links), int).reshape(-1, 2).T
+    graph = coo_array((np.ones(len(one)), (one, other)), (count, count))
+    _, component = csgraph.connected_components(graph, directed=False)
+    return np.unique(component, return_index=True)[1][component]

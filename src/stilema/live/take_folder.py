@@ -10,11 +10,12 @@ from pathlib import Path, PureWindowsPath
 from filelock import FileLock, Timeout
 
 from stilema.errors import InputError, blaming
+from stilema.formats.columns import RATING_PREFIX
 from stilema.formats.corpus import comparable, first_spellings, list_corpus
-from stilema.formats.manifest import MANIFEST_NAME, RATING_PREFIX, read_rows, write_rows
+from stilema.formats.manifest import MANIFEST_NAME
+from stilema.formats.sheet import Row, read_rows, write_rows
 from stilema.live.takes import CLASS_COLUMN, is_take, manifest_row
 
-Row = dict[str, str]
 DELETED_NAME = "deleted.csv"
 LOCK_SECONDS = 3
 logger = logging.getLogger("stilema")
@@ -103,7 +104,8 @@ class TakeFolder:
         """Leave a take out of training, by moving its row to ``deleted.csv``."""
         with self._editing() as rows:
             row = _find(rows, take, self.manifest)
-            write_rows(self._deleted, [*_without(_rows(self._deleted), take), row])
+            deleted = [*_without(_rows(self._deleted), take), row]
+            write_rows(self._deleted, deleted, like=self.manifest)
             rows.remove(row)
 
     def restore(self, take: str) -> None:

@@ -6,6 +6,7 @@ manifest can always be made again from the file alone.
 
 from __future__ import annotations
 
+import glob
 import json
 import re
 import secrets
@@ -15,6 +16,7 @@ from pathlib import Path
 
 from stilema.errors import InputError
 from stilema.formats.atomic import write_atomically
+from stilema.formats.manifest import Entry
 from stilema.formats.midi import read_midi_events
 from stilema.formats.smf import read_smf
 from stilema.live.messages import TEXT, GrowingFile, is_onset
@@ -92,6 +94,19 @@ def checked_style(name: str) -> str:
 
 def is_take(path: Path) -> bool:
     return bool(_TAKE_NAME.fullmatch(path.name))
+
+
+def check_takes(entries: Sequence[Entry]) -> None:
+    """Refuse to go on without a listed take: it cannot be played again, so it must be found."""
+    lost = [entry.path for entry in entries if not entry.path.exists()]
+    if lost:
+        moved = next(lost[0].parent.parent.glob(f"*/{glob.escape(lost[0].name)}"), None)
+        where = f"it is now in {moved.parent}" if moved else "it was moved, renamed or deleted"
+        more = f" ({len(lost) - 1} more are missing too)" if lost[1:] else ""
+        raise InputError(
+            f"{lost[0]}: this take is listed, but {where}{more}; "
+            "put it back, or correct or delete its row in the manifest"
+        )
 
 
 def manifest_row(path: Path) -> dict[str, str] | None:

@@ -29,7 +29,11 @@ def run_hashes(music: Score | Performance) -> np.ndarray:
     order = np.lexsort((music.pitch, onset))
     gaps = np.diff(onset[order])
     timing = gaps > 0 if isinstance(music, Score) else np.round(gaps * 25)
-    steps = (np.diff(music.pitch[order].astype(np.int64)) + 128 + 256 * timing).astype(np.uint64)
+    return hashes_of_runs(np.diff(music.pitch[order].astype(np.int64)) + 128 + 256 * timing)
+
+
+def hashes_of_runs(steps: np.ndarray) -> np.ndarray:
+    steps = steps.astype(np.uint64)
     length = min(RUN_NOTES, len(steps))
     hashes = np.zeros(len(steps) - length + 1, np.uint64)
     for offset in range(length):

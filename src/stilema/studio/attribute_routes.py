@@ -9,6 +9,7 @@ from stilema.studio.library import Library, Study
 from stilema.studio.workspace import Workspace
 from stilema.studio.workspace_routes import Text, Upload
 
+MAX_DEPTH = 8
 Count = Annotated[int, Body(ge=0)]
 
 
@@ -53,8 +54,19 @@ def routes(workspace: Workspace, library: Library) -> APIRouter:
         return {"name": library.add_example_collection().name}
 
     @router.post("/collections/{collection}/pieces")
-    def add_piece(style: str, name: str, content: Upload, folder: Path = found) -> dict[str, str]:
-        return {"name": library.add_piece(folder, style, name, content).name}
+    def add_piece(
+        style: str, name: str, content: Upload, within: str = "", folder: Path = found
+    ) -> dict[str, str]:
+        folders = [style, *filter(None, within.split("/"))][:MAX_DEPTH]
+        return {"name": library.add_piece(folder, folders, name, content).name}
+
+    @router.get("/collections/{collection}/groups")
+    def groups(folder: Path = found) -> list[dict[str, Any]]:
+        return library.groups(folder)
+
+    @router.post("/collections/{collection}/groups")
+    def correct_group(file: Text, group: Text, folder: Path = found) -> list[dict[str, Any]]:
+        return library.correct_group(folder, file, group)
 
     @router.post("/collections/{collection}/train")
     def train(folder: Path = found) -> None:

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from contextlib import suppress
+from functools import reduce
 from pathlib import Path
 from typing import Any, Literal
 
 from stilema.errors import InputError
 from stilema.formats.corpus import comparable, list_corpus, music21_folder
 from stilema.formats.files import is_music_file
-from stilema.formats.manifest import MANIFEST_NAME, Entry
+from stilema.formats.manifest import GROUPS_NAME, MANIFEST_NAME, Entry
+from stilema.formats.sheet import read_rows, write_rows
 from stilema.studio import tasks
 from stilema.studio.broadcast import Broadcast
 from stilema.studio.jobs import Jobs
@@ -32,7 +35,7 @@ class Library:
     def __init__(self, workspace: Workspace, jobs: Jobs, broadcast: Broadcast) -> None:
         self._workspace, self._jobs, self._broadcast = workspace, jobs, broadcast
         self._worker: Worker | None = None
-        self._asking = threading.Lock()
+        self._asking, self._correcting = threading.Lock(), threading.Lock()
         self._described: dict[tuple[str, int], dict[str, Any]] = {}
 
     def warm_up(self) -> None:
@@ -72,7 +75,8 @@ class Library:
                 raise InputError(f"{name}: judges playing, not scores; use it with stilema listen")
         return self._workspace.keep(self._workspace.models, Path(name).stem + EXTENSION, content)
 
-    def add_piece(self, collection: Path, style: str, name: str, content: bytes) -> Path:
+    def add_piece(self, collection: Path, folders: list[str], name: str, content: bytes) -> Path:
+        """`folders` are the style's and those inside it, which say what is one work."""
         if (collection / MANIFEST_NAME).exists():
             raise InputError(f"{name}: this collection follows its {MANIFEST_NAME}; list it there")
         if name.lower() == MANIFEST_NAME:
@@ -81,7 +85,32 @@ class Library:
             )
             raise InputError(f"{name}: was not read, so the folders name the styles; {cure}")
         self._check_score(name, content)
-        return self._workspace.keep(self._workspace.subfolder(collection, style), name, content)
+        folder = reduce(self._workspace.subfolder, folders, collection)
+        return self._workspace.keep(folder, name, content)
+
+    def groups(self, collection: Path) -> list[dict[str, Any]]:
+        pieces = self._ask(tasks.groups, collection)
+        for piece in pieces:
+            file = Path(os.path.relpath(piece["file"], collection))
+            piece |= {"file": file.as_posix(), "label": "/".join(file.parts[1:]) or file.name}
+        return pieces
+
+    def correct_group(self, collection: Path, file: str, group: str) -> list[dict[str, Any]]:
+        """Put a piece into the group of that name, or with no name into one of its own."""
+        with self._correcting:
+            pieces = {piece["file"]: piece for piece in self.groups(collection)}
+            if file not in pieces:
+                raise InputError(f"{file}: is not in the collection; it may have been deleted")
+            group = comparable(group) or f"{comparable(file)} alone"
+            path, touched = collection / GROUPS_NAME, (group, pieces[file]["group"])
+            rows = {row["path"]: row for row in read_rows(path).values()} if path.exists() else {}
+            # The other members are written too, or they would be found and joined to it again.
+            for name, piece in pieces.items():
+                if piece["group"] in touched:
+                    row = rows.setdefault(name, {"path": name, "style": piece["style"]})
+                    row["group"] = group if name == file else piece["group"]
+            write_rows(path, list(rows.values()))
+            return self.groups(collection)
 
     def add_example_collection(self) -> Path:
         workspace = self._workspace
@@ -101,7 +130,7 @@ class Library:
         return made | {"page": self._keep_page(f"{score.stem} in each style", made["page"])}
 
     def train(self, collection: Path) -> None:
-        workspace, examples = self._workspace, digest(list_corpus(collection))
+        workspace, examples = self._workspace, _examples(collection, list_corpus(collection))
 
         def keep(model: bytes = b"", **results: Any) -> None:
             if model:
@@ -112,7 +141,7 @@ class Library:
         self._jobs.start(collection, "Training", tasks.learn_scores, keep)
 
     def study(self, collection: Path, study: Study) -> None:
-        examples = digest(list_corpus(collection))
+        examples = _examples(collection, list_corpus(collection))
 
         def keep(page: str) -> None:
             made = {"page": self._keep_page(f"{collection.name} {study}", page), "of": examples}
@@ -154,7 +183,7 @@ class Library:
             entries = list_corpus(folder)
         except InputError as error:
             entries, skipped = [], [str(error)] if has_manifest else []
-        examples = digest(entries)
+        examples = _examples(folder, entries)
         styles = sorted({entry.style for entry in entries}, key=comparable)
         has_model = (self._workspace.models / memo.get("model", "")).is_file()
         return {
@@ -185,3 +214,8 @@ class Library:
     def _note(self, collection: Path, **results: object) -> None:
         remember(collection, **results)
         self._broadcast.send("library")
+
+
+def _examples(collection: Path, entries: list[Entry]) -> str:
+    corrections = collection / GROUPS_NAME
+    return digest([*entries, corrections.read_bytes()] if corrections.is_file() else entries)

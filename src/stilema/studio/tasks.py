@@ -66,6 +66,10 @@ def compare(folder: Path) -> Results:
     yield {"page": stilema.compare(stilema.load_corpus(folder, kind="score")).html()}
 
 
+def groups(folder: Path) -> Iterator[list[dict[str, Any]]]:
+    yield stilema.groups(stilema.load_corpus(folder, kind="score")).to_json()
+
+
 def learn_takes(folder: Path) -> Results:
     corpus = stilema.load_corpus(folder)
     _train(corpus).save(path := new_model_path(folder))

@@ -105,7 +105,10 @@ def audit(corpus: Corpus | str | Path, *, method: str | None = None, seed: int =
     # Copies would vouch for each other, so they share a group here whatever the manifest says.
     links = [*enumerate(corpus.labels.group.tolist()), *corpus.copies]
     labels = replace(corpus.labels, group=linked_groups(len(examples), links))
-    folds = inner_folds(labels, count=FOLDS, seed=seed)
+    if any(piece.entry.fold for piece in corpus.pieces):
+        folds = corpus.folds(seed=seed)[labels.group]
+    else:
+        folds = inner_folds(labels, count=FOLDS, seed=seed)
     cases = [[example] for example in examples]
     suspects = []
     for row, (judgement,) in cross_validate(learner, examples, cases, labels, folds, seed).items():

@@ -7,32 +7,29 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from os.path import realpath
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 
 from stilema.errors import InputError, blaming
-from stilema.formats.corpus import comparable, list_corpus
+from stilema.formats.corpus import comparable, corrected_groups, list_corpus, style_names
 from stilema.formats.files import is_music_file, kind_of
 from stilema.formats.manifest import Entry
-from stilema.learn.folds import assign_folds, linked_groups
+from stilema.learn.folds import assign_folds
 from stilema.learn.method import Labels, Method
+from stilema.live.takes import check_takes
 from stilema.music.fingerprint import copy_pairs, run_hashes
 from stilema.music.performance import Performance
 from stilema.music.score import Score
 from stilema.report.table import counted
+from stilema.workflows.grouping import Group, Piece, find_groups
 from stilema.workflows.parallel import map_files
-from stilema.workflows.reading import Kind, Music, read_named, with_notes
+from stilema.workflows.reading import Kind, read_named, with_notes
 
 Mode = Literal["major", "minor"]
 logger = logging.getLogger("stilema")
-
-
-class Piece(NamedTuple):
-    name: str
-    music: Music
-    entry: Entry
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,22 +63,29 @@ class Corpus:
         return copy_pairs(self.hashes)
 
     @cached_property
+    def groups(self) -> list[Group]:
+        """The groups that were given, and those found for the other pieces."""
+        given = all(piece.entry.group for piece in self.pieces)
+        return find_groups(self.pieces, [] if given else self.hashes)
+
+    @cached_property
+    def group_names(self) -> list[str]:
+        names = {group.rows[0]: group.name for group in self.groups}
+        return [names[first_row] for first_row in self.labels.group.tolist()]
+
+    @cached_property
     def labels(self) -> Labels:
-        """The manifest's groups; pieces that lack one are grouped with their copies."""
         entries = [piece.entry for piece in self.pieces]
         index = {style: number for number, style in enumerate(self.styles)}
         style = np.array([index[entry.style] for entry in entries])
         ratings = np.eye(len(self.styles))[style]
-        first_of: dict[str, int] = {}
-        links = []
         for row, entry in enumerate(entries):
             for name in entry.ratings.keys() & index.keys():
                 ratings[row, index[name]] = entry.ratings[name]
-            if entry.group:
-                links.append((first_of.setdefault(entry.group, row), row))
-        if len(links) < len(entries):
-            links += [(a, b) for a, b in self.copies if not (entries[a].group and entries[b].group)]
-        return Labels(style, linked_groups(len(entries), links), ratings)
+        first_rows = np.empty(len(entries), int)
+        for group in self.groups:
+            first_rows[group.rows] = group.rows[0]
+        return Labels(style, first_rows, ratings)
 
     def folds(self, *, seed: int) -> np.ndarray:
         """The manifest's folds, or five that keep each group whole."""
@@ -98,13 +102,14 @@ class Corpus:
                 names = (self.pieces[i].name for i in (self.labels.group[strays[0]], strays[0]))
                 raise InputError(
                     f"{self.name}: {' and '.join(names)} are one group or copies, but lie in "
-                    "different folds; give them one fold"
+                    "different folds; give them one fold or, if they are unrelated, two groups"
                 )
         for index, style in enumerate(self.styles):
             if len(set(folds[self.labels.style == index])) < 2:
                 raise InputError(
                     f"{self.name}: all of {style!r} is one piece, group or fold, so none is left "
-                    "to test; add independent pieces, or leave it out with --styles"
+                    "to test; add independent pieces, correct its groups (see 'stilema groups') "
+                    "or leave it out with --styles"
                 )
         return folds
 
@@ -149,10 +154,16 @@ def load_corpus(
         raise InputError(f"{source}: --metre and --mode select among scores; add --as score")
     if metre and not re.fullmatch(r"duple|triple|\d+/\d+", metre.lower()):
         raise InputError(f"{metre!r} is not a metre; write duple, triple or a signature like 3/4")
+    if chosen_kind == "performance":
+        check_takes(entries)
     read_entry = partial(_read, chosen_kind, metre and metre.lower(), mode)
     by_file = map_files(read_entry, entries, "Reading", local=True)
     outcomes = [outcome for found in by_file for outcome in found]
     pieces = [outcome for outcome in outcomes if isinstance(outcome, Piece)]
+    if corrected := corrected_groups(source):
+        for row, piece in enumerate(pieces):
+            group = corrected.get(realpath(piece.name), piece.entry.group)
+            pieces[row] = piece._replace(entry=replace(piece.entry, group=group))
     skipped = _reported([outcome for outcome in outcomes if isinstance(outcome, InputError)])
     for style in sorted({e.style for e in entries} - {piece.entry.style for piece in pieces}):
         logger.warning("no piece is left in the style %r", style)
@@ -166,11 +177,12 @@ def as_corpus(corpus: Corpus | str | Path) -> Corpus:
 def style_indices(wanted: Sequence[str], known: Sequence[str]) -> np.ndarray:
     """The sorted positions in `known` of style names as a user types them."""
     index = {comparable(style): number for number, style in enumerate(known)}
-    names = wanted.split(",") if isinstance(wanted, str) else wanted
+    names = style_names(wanted, known)
     for name in names:
         if comparable(name) not in index:
-            raise InputError(f"there is no style {name!r}; choose from {', '.join(known)}")
-    return np.unique([index[comparable(name)] for name in names])
+            listed = ", ".join(f'"{style}"' if "," in style else style for style in known)
+            raise InputError(f"there is no style {name!r}; choose from {listed}")
+    return np.unique(np.array([index[comparable(name)] for name in names], int))
 
 
 def _read(kind: str, metre: str | None, mode: str | None, entry: Entry) -> list[Piece | InputError]:

@@ -18,6 +18,7 @@ from stilema.learn.verdict import verdict_of
 from stilema.music.excerpt import random_excerpt
 from stilema.report.table import Report, Table, counted, percent
 from stilema.workflows.corpus import Corpus, as_corpus
+from stilema.workflows.group_list import GroupList
 from stilema.workflows.methods import choose_method
 from stilema.workflows.parallel import map_files, map_folds
 
@@ -77,7 +78,7 @@ class Evaluation(Report):
 
     def to_json(self) -> dict[str, Any]:
         styles = self.corpus.styles
-        pieces = [self.corpus.pieces[row] for row in self.piece_rows]
+        pieces, groups = self.corpus.pieces, self.corpus.group_names
         return self.figures | {
             "method": self.method_name,
             "styles": styles,
@@ -85,11 +86,12 @@ class Evaluation(Report):
             "skipped": self.corpus.skipped,
             "predictions": [
                 {
-                    "file": piece.name,
-                    "style": piece.entry.style,
-                    "probabilities": dict(zip(styles, row, strict=True)),
+                    "file": pieces[row].name,
+                    "style": pieces[row].entry.style,
+                    "group": groups[row],
+                    "probabilities": dict(zip(styles, shares, strict=True)),
                 }
-                for piece, row in zip(pieces, self.probabilities.tolist(), strict=True)
+                for row, shares in zip(self.piece_rows, self.probabilities.tolist(), strict=True)
             ],
         }
 
@@ -111,6 +113,7 @@ class Evaluation(Report):
         return [
             Table(f"Cross-validation of the {self.method_name} method", (), rows, note),
             Table("Confusion", ("true style, taken for:", *styles), confusion),
+            *GroupList(self.corpus).found_tables(),
         ]
 
     def html(self) -> str:

@@ -9,13 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from stilema.errors import InputError
-from stilema.formats.manifest import MANIFEST_NAME, write_table
+from stilema.formats.outputs import FEATURE_LABELS, FEATURE_TABLE, write_output
+from stilema.formats.sheet import table_bytes
 from stilema.report.table import Result, Table
 from stilema.workflows.corpus import Corpus, as_corpus
 
 PATTERNS_PER_VIEWPOINT = 20
-_LABELS = ("file", "style", "group")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,27 +29,21 @@ class FeatureTable(Result):
         return f"<FeatureTable of {len(self.values)} pieces × {len(self.names)} features>"
 
     def to_json(self) -> list[dict[str, object]]:
-        return [dict(zip((*_LABELS, *self.names), row, strict=True)) for row in self._rows()]
+        return [dict(zip((*FEATURE_LABELS, *self.names), row, strict=True)) for row in self._rows()]
 
     def tables(self) -> list[Table]:
         corner = [row[:8] for row in islice(self._rows(), 10)]
-        return [Table("", (*_LABELS, *self.names)[:8], corner, repr(self).strip("<>"))]
+        return [Table("", (*FEATURE_LABELS, *self.names)[:8], corner, repr(self).strip("<>"))]
 
     def save(self, path: str | Path) -> None:
         """Write a CSV file with a row per piece."""
-        path = Path(path)
-        if path.suffix.lower() != ".csv":
-            raise InputError(f"{path}: the table is a CSV file; end its name with .csv")
-        source = Path(self.corpus.name).resolve()
-        if path.resolve() in (source, source / MANIFEST_NAME):
-            raise InputError(f"{path}: that is the corpus's manifest; choose another name")
-        write_table(path, (*_LABELS, *self.names), self._rows())
+        content = table_bytes((*FEATURE_LABELS, *self.names), self._rows())
+        write_output(Path(path), content, FEATURE_TABLE)
 
     def _rows(self) -> Iterator[list[object]]:
-        groups = self.corpus.labels.group.tolist()
+        groups = self.corpus.group_names
         for piece, group, row in zip(self.corpus.pieces, groups, self.values, strict=True):
-            labels = [piece.name, piece.entry.style, piece.entry.group or f"piece {group + 1}"]
-            yield labels + row.round(5).tolist()
+            yield [piece.name, piece.entry.style, group, *row.round(5).tolist()]
 
 
 def features(corpus: Corpus | str | Path) -> FeatureTable:

@@ -11,8 +11,9 @@ from stilema.errors import InputError, blaming
 from stilema.formats.archives import fetch_members
 from stilema.formats.atomic import write_atomically
 from stilema.formats.corpus import comparable
-from stilema.formats.manifest import MANIFEST_NAME, table_bytes
+from stilema.formats.manifest import MANIFEST_NAME
 from stilema.formats.registry import COLLECTIONS, KnownFile, Source, checksum, known_files
+from stilema.formats.sheet import table_bytes
 from stilema.progress import track
 from stilema.report.table import Result, Table, counted
 

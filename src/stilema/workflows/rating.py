@@ -10,6 +10,7 @@ from random import Random
 from typing import NamedTuple
 
 from stilema.errors import InputError
+from stilema.formats.corpus import list_corpus
 from stilema.formats.files import read_events
 from stilema.formats.manifest import read_manifest
 from stilema.live.messages import Timed
@@ -17,6 +18,7 @@ from stilema.live.osc import OscOutput
 from stilema.live.playback import Synthesizer, excerpt
 from stilema.live.ports import OutputPort
 from stilema.live.take_folder import TakeFolder
+from stilema.live.takes import check_takes
 from stilema.report.table import Result, Table, counted
 
 
@@ -65,6 +67,7 @@ def takes_to_rate(
         takes.prepare()
     if not takes.rows():
         raise InputError(f"{takes.path}: has no takes; make some with 'stilema record'")
+    check_takes(list_corpus(takes.manifest))
     waiting = [
         BlindTake(row["path"], entry.path, entry.kept_seconds)
         for row, entry in zip(takes.rows(), read_manifest(takes.manifest), strict=True)

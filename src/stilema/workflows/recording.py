@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from stilema.errors import InputError
-from stilema.formats.corpus import comparable, first_spellings
+from stilema.formats.corpus import comparable, first_spellings, style_names
 from stilema.formats.files import read_events
 from stilema.live.inputs import Inputs, open_inputs
 from stilema.live.playback import looped, playing
@@ -74,7 +74,8 @@ def record(
     """
     takes = TakeFolder(folder)
     kept_seconds = kept_span(seconds, keep_from_seconds, keep_to_seconds)
-    chosen = _spelled_as_before(styles or takes.styles() or PAPER_STYLES, takes.styles())
+    named = style_names(styles or (), takes.styles())
+    chosen = _spelled_as_before(named or takes.styles() or PAPER_STYLES, takes.styles())
     order = shuffled_rounds(chosen, rounds, seed=seed)
     if midi_out is not None and backing is None:
         raise InputError("--midi-out is where a backing is played; add --backing FILE")

@@ -24,7 +24,7 @@ export function accuracyCard({ name, styles, model, changed, evaluation }, train
   const figure = matrix && svgLink(matrix, `${name} confusion`, icon("download"), "Figure");
   figure?.classList.add("button");
   return h("section.card.model",
-    changed && h("div.callout", h("p", "The files have changed since this model was trained."), trainButton("Train again")),
+    changed && h("div.callout", h("p", "The files or their groups have changed since this model was trained."), trainButton("Train again")),
     evaluation ? [headline(evaluation), matrix] : untested(train, trainButton),
     h("div.actions", button("Judge a score with it…", judge, { kind: !changed && "primary" }), downloadLink("Model", `models/${model}`), figure));
 }

@@ -65,7 +65,7 @@ export async function addFolders(picked) {
   const styles = namesAt(picked, depth);
   const open = library.value.collections.find(({ name }) => name === route().collection)?.name;
   const collection = open ?? (await newCollection(depth ? picked[0].folders[0] : styles.slice(0, 3).join(" and ")));
-  if (collection) await addPieces(collection, picked.map(({ file, folders }) => ({ file, style: folders[depth] })));
+  if (collection) await addPieces(collection, picked.map(({ file, folders }) => ({ file, style: folders[depth], within: folders.slice(depth + 1) })));
 }
 
 function namesAt(picked, depth) {
@@ -89,10 +89,10 @@ export async function addPieces(collection, pieces) {
   const waiting = pieces.values();
   const reasons = [];
   const addWaiting = async () => {
-    for (const { file, style } of waiting) {
+    for (const { file, style, within } of waiting) {
       try {
         if (!style) throw new Refusal(`${file.name}: is in no style’s folder; drop it on a style`);
-        await upload(`collections/${encodeURIComponent(collection)}/pieces`, file, { style });
+        await upload(`collections/${encodeURIComponent(collection)}/pieces`, file, { style, within: within.join("/") });
       } catch (error) {
         reasons.push(style ? `${style}/${error.message}` : error.message);
       }

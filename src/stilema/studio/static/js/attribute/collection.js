@@ -8,6 +8,7 @@ import { address } from "../route.js";
 import { counted } from "../words.js";
 import { accuracyCard } from "./accuracy.js";
 import { addFolders, addPieces, noteUnreadFiles, unreadFiles, uploads } from "./adding.js";
+import { groupsView } from "./groups.js";
 import { deleteWithUndo } from "./library.js";
 import { paper, paperDownloads } from "./paper.js";
 
@@ -22,18 +23,21 @@ export function collectionView() {
   function update({ view }, collection) {
     const { name, pages } = collection;
     const study = Object.hasOwn(STUDIES, view) ? view : null;
+    const grouping = view === "groups";
     const upload = uploads.get(name);
     const canStart = collection.styles.length > 1 && !isBusy(`corpora/${name}`) && !upload;
     const start = (work) => () => post(`collections/${encodeURIComponent(name)}/${work}`);
-    const link = (label, to) => [label, address("attribute", { collection: name, view: to }), to === study];
-    redraw(toolbar, [study, pages[study]], () => [
-      h("div.group", h("h1", name), tabs("Views of the collection", [link("Styles", null), ...Object.entries(STUDIES).map(([to, [label]]) => link(label, to))])),
+    const link = (label, to) => [label, address("attribute", { collection: name, view: to }), to === (grouping ? view : study)];
+    redraw(toolbar, [study, grouping, pages[study]], () => [
+      h("div.group", h("h1", name), tabs("Views of the collection", [link("Styles", null), link("Groups", "groups"), ...Object.entries(STUDIES).map(([to, [label]]) => link(label, to))])),
       h("div.group", pages[study] && paperDownloads(pages[study])),
     ]);
     redraw(adding, upload ?? null, () =>
       upload && h("div.job", h("strong", "Adding files"), h("span.faint", `${upload.done} of ${upload.total}`), h("progress", { value: upload.done / upload.total })));
     showJob(job, `corpora/${name}`);
-    if (!study) {
+    if (grouping) {
+      redraw(body, [view, name, collection.styles], () => groupsView(collection));
+    } else if (!study) {
       const unread = unreadFiles(name);
       redraw(body, [collection, canStart, unread], () =>
         h("div.collection", h("div", stylesList(collection), unreadList(collection, unread)), accuracyCard(collection, canStart && start("train"))));
@@ -60,10 +64,10 @@ function stylesList(collection) {
 }
 
 function styleRow(collection, { name, files }, index) {
-  const add = (picked) => addPieces(collection.name, picked.map(({ file }) => ({ file, style: name })));
+  const add = (picked) => addPieces(collection.name, picked.map(({ file, folders }) => ({ file, style: name, within: folders })));
   const editable = !collection.has_manifest;
   const fileRow = (path) => {
-    const file = path.split("/").at(-1);
+    const file = path.split("/").slice(3).join("/") || path.split("/").at(-1);
     return h("li", h("span", file), editable && iconButton("bin", `Delete ${file}`, () => deleteWithUndo(file, [path])));
   };
   const folders = [...new Set(files.map((path) => path.split("/").slice(0, 3).join("/")))];
