@@ -278,6 +278,7 @@ def test_an_ossia_is_left_out(other):
 def test_repeat_signs_are_written_out():
     assert pitches(bar("e4:2 | c4:2"), bar("<mRpt/>"), bar("<mRpt/>")) == [64, 60] * 3
     assert pitches(bar("c4:2"), bar("d4:2"), bar("<mRpt2/>"), bar("<mSpace/>")) == [60, 62] * 2
+    assert pitches(bar("c4:2"), bar("<beatRpt/>")) == [60, 60]
     for sign in ("<beatRpt/>", "<halfmRpt/>"):
         assert onsets(bar(f"c4:8[dots=1] d4:16 {sign}")) == [0, 0.75, 1, 1.75]
 

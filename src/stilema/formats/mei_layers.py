@@ -91,12 +91,13 @@ def _read_measure(measure: Element, index: int, staves: Staves) -> Bar:
 
 
 def _fit_beat_repeats(events: list[Event], bar_quarters: float) -> None:
-    """Where whole beats would overfill the bar, the signs stand for what it lacks."""
+    """Signs that are alone in a bar, or would overfill it, stand for what it lacks."""
     signs = [e for e in events if e.element.tag == "beatRpt" and not e.element.get("beatdef")]
     if signs:
-        excess = max(sum(event.quarters for event in events) - bar_quarters, 0) / len(signs)
-        for sign in signs:
-            sign.quarters -= excess if excess < sign.quarters else 0
+        excess = (sum(event.quarters for event in events) - bar_quarters) / len(signs)
+        if len(signs) == len(events) or 0 < excess < signs[0].quarters:
+            for sign in signs:
+                sign.quarters -= excess
 
 
 def tuplet_ratio(tuplet: Element, written_quarters: float) -> float:
