@@ -72,3 +72,117 @@ def test_a_file_that_stops_in_mid_line_and_mid_bar_is_cut_off(body):
 @pytest.mark.parametrize(("body", "count"), [("CDEF|GABc", 8), ("G|CDEF|GAB", 8), ("CDE", 3)])
 def test_a_whole_tune_needs_no_closing_barline(body, count):
     assert len(tune(body)) == count
+
+
+def pitches(text):
+    return read_abc(f"{text}\n".encode())[0].pitch.tolist()
+
+
+@pytest.mark.parametrize(
+    ("header", "quarters"),
+    [("L:1", 4), ("L: 1/1", 4), ("L:2", 8), ("M:2/4", 0.25), ("M:2/4\nM:3/4", 0.5), ("", 0.5)],
+)
+def test_the_unit_is_given_or_follows_from_the_metre(header, quarters):
+    assert notes(read_abc(f"X:1\n{header}\nK:C\nC|".encode())[0]) == [(0, quarters, 60)]
+
+
+@pytest.mark.parametrize(
+    ("value", "sounding"),
+    [("not", [61, 60, 72, 60]), ("octave", [61, 61, 72, 60]), ("pitch", [61, 61, 73, 60])],
+)
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "%%{}\n\nX:1\nK:C\n",
+        "I:{}\n\nX:1\nK:C\n",
+        "%%propagate-accidentals not\nX:1\n%%{} % why\nK:C\n",
+        "X:1\nV:1\nV:2\nK:C\nI:{}\nV:2\n",
+        "X:1\nK:C\nz|[I:{}]",
+    ],
+)
+def test_accidentals_propagate_as_the_file_says(layout, value, sounding):
+    assert pitches(layout.format(f"propagate-accidentals {value}") + "^C C c|C|") == sounding
+
+
+def test_a_directive_ends_with_its_tune():
+    book = b"X:1\n%%propagate-accidentals not\nK:C\n^C-C C|\n\nX:2\nK:C\n^C C|\n"
+    assert [score.pitch.tolist() for score in read_abc(book)] == [[61, 60], [61, 61]]
+
+
+@pytest.mark.parametrize(
+    ("text", "sounding"),
+    [
+        ("K:C treble-8\nc [K:G] c [K:bass] c [K:C clef=bass+8] c", [60, 60, 72, 84]),
+        ("K:C octave=-1\nc [K:clef=alto] c [K:octave=0] c", [60, 60, 72]),
+        ("K:C transpose=-3\nc [K:F] c [K:transpose=0] B", [69, 69, 70]),
+        ('V:1 transpose=-2 name="alto -8"\nV:bass\nK:C treble-8\n[V:1] c\n[V:bass] c', [58, 60]),
+        ("K:C\nV:1 clef=treble-8\nc\nV:1\nc [V:1 treble] c", [60, 60, 72]),
+        ("K:C\nV:1\nc\nV:2 clef=perc\nd", [72]),
+        ("K:G middle=d\nB", [71]),
+        ("K:Bloc\nFc", [65, 72]),
+        ("K:Dmix=c\nFc", [66, 72]),
+        ("K:C\nK:D\nV:1\nF\nV:2\nC", [66, 61]),
+    ],
+)
+def test_clefs_keys_and_transpositions(text, sounding):
+    assert pitches(f"X:1\n{text}") == sounding
+
+
+@pytest.mark.parametrize(
+    ("written", "sounding"),
+    [
+        (("DF^G_B", "D transpose=-2"), ("CE^F_A", "C")),
+        (("GB", "Gb transpose=-2"), ("EG", "E")),
+        (("Ac", "Am transpose=-12"), ("A,C", "Am")),
+    ],
+)
+def test_a_transposed_voice_is_spelled_in_its_sounding_key(written, sounding):
+    one, other = tune(*written), tune(*sounding)
+    assert one.records() == other.records()
+    assert (one.declared_key, *one.bars.key_fifths) == (other.declared_key, *other.bars.key_fifths)
+
+
+@pytest.mark.parametrize(
+    ("body", "quarters"),
+    [
+        ("(12:8" + "C" * 13, [2 / 3] * 12 + [1]),
+        ("(3::2 C2D E", [4 / 3, 2 / 3, 1]),
+        ("(5CCCCC [M:6/8](5CCCCC", [0.4] * 5 + [0.6] * 5),
+        ("(3:2:4 C(3DEF G", [2 / 3, *[4 / 9] * 3, 1]),
+        ("(3(3C[DF]z G", [2 / 3] * 3 + [1]),
+        ("C-<D E>>-F G3//", [0.5, 1.5, 1.75, 0.25, 0.75]),
+    ],
+)
+def test_tuplets_and_broken_rhythms(body, quarters):
+    assert tune(f"{body}|").duration_quarters.tolist() == pytest.approx(quarters)
+
+
+@pytest.mark.parametrize(
+    "mark", ["!accent!", "!>!", "+fz+", '"^a|b]"', '"[K:D] 5\\%"', "{ag}", ".~Tuv", "(", " "]
+)
+def test_a_mark_inside_a_chord_changes_no_note(mark):
+    assert notes(tune(f"[{mark}C2-{mark}F2]{mark}[C{mark}F]2|")) == notes(tune("[C2-F2][CF]2|"))
+
+
+def test_a_fermata_inside_a_chord_holds_it():
+    assert tune("[CHE] D|").fermata.tolist() == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("body", "timed"),
+    [
+        ("c4 & E & C2|d4|", [(0, 72), (0, 64), (0, 60), (4, 74)]),
+        ("c2 & C4|d4|", [(0, 72), (0, 60), (4, 74)]),
+        ("Z & C4|d4|", [(0, 60), (4, 74)]),
+        ("c4|d4|\n&& C4|D2|e4|", [(0, 72), (0, 60), (4, 74), (4, 62), (8, 76)]),
+        ("^c4- & C4|c4 & D4|", [(0, 73), (0, 61), (4, 62)]),
+    ],
+)
+def test_each_overlay_sign_goes_back_a_barline(body, timed):
+    assert [(onset, pitch) for onset, _, pitch in notes(tune(body))] == timed
+
+
+@pytest.mark.parametrize("body", ["[L:x]C|", "[K:transpose=-99]C|", "(&C&E&)|", "C" + "9" * 5000])
+def test_what_cannot_be_read_is_refused(body):
+    with pytest.raises(InputError, match="tune X:1"):
+        tune(body)

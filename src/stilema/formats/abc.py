@@ -1,28 +1,29 @@
-"""ABC tune books to scores, from music21's tokens: building its Streams takes ten times as long."""
+"""ABC 2.1 tune books to scores."""
 
 from __future__ import annotations
 
 import logging
 import re
-from typing import Any
-
-from music21 import abcFormat
+from collections.abc import Iterable
+from functools import lru_cache
+from math import prod
 
 from stilema.errors import InputError
-from stilema.formats.abc_text import (
-    BARS_REST_MARK,
-    FERMATA_MARK,
-    OVERLAY_MARK,
-    Tune,
-    plain_voices,
-    split_tunes,
+from stilema.formats.abc_fields import (
+    Signature,
+    Transposition,
+    parse_metre,
+    parse_signature,
+    parse_unit,
 )
-from stilema.formats.bars import COMMON_TIME, BarMarks, checked_metre
-from stilema.formats.limits import MAX_BARS, MAX_VOICES, check_limit
-from stilema.formats.streams import blaming_music21
+from stilema.formats.abc_text import Token, Tune, split_tunes, split_voices, symbols
+from stilema.formats.bars import COMMON_TIME, BarMarks
+from stilema.formats.limits import MAX_BARS, MAX_NOTES, MAX_VOICES, check_limit
 from stilema.formats.text import decode
 from stilema.formats.written import (
     FERMATA,
+    FIELDS,
+    MAX_PITCH,
     TIE_START,
     build_score,
     checked_quarters,
@@ -32,10 +33,12 @@ from stilema.formats.written import (
 from stilema.music.key import Key
 from stilema.music.score import TOLERANCE_QUARTERS, Score
 
-_PITCH = re.compile(r"([_^=]*)([A-Ga-g])([,']*)[0-9/]*$")
-# How far a mode's tonic lies above its signature on the line of fifths; from 2 on, it is minor.
-_TONICS = {"lydian": -1, "major": 0, "mixolydian": 1, "dorian": 2}
-_TONICS |= {"ionian": 0, "minor": 3, "aeolian": 3, "phrygian": 4}
+_NOTE = re.compile(r"([_^=]*)([A-Za-z]?)([,']*)([0-9]*)(/*)([0-9]*)")
+_PROPAGATION = re.compile(r"propagate-accidentals\s+(not|octave|pitch)")
+# In the time of how many notes a tuplet goes. For other numbers it depends on the metre.
+_TUPLET_TIMES = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}
+_DURATION, _MARKS = FIELDS.index("duration"), FIELDS.index("marks")
+Place = tuple[str, int]  # Letter and octave.
 
 
 def read_abc(content: bytes, *, source: object = "ABC file") -> list[Score]:
@@ -44,10 +47,9 @@ def read_abc(content: bytes, *, source: object = "ABC file") -> list[Score]:
     tunes = split_tunes(text := decode(content))
     for tune in tunes:
         try:
-            with blaming_music21():
-                scores.append(
-                    _read_tune(tune, ends_abruptly=tune is tunes[-1] and text[-1] not in "\r\n")
-                )
+            scores.append(
+                _read_tune(tune, ends_abruptly=tune is tunes[-1] and text[-1] not in "\r\n")
+            )
         except InputError as error:
             failures.append(f"tune X:{tune.number[:20]} {tune.title[:60]!r}: {error}")
     if not scores:
@@ -58,12 +60,10 @@ def read_abc(content: bytes, *, source: object = "ABC file") -> list[Score]:
 
 
 def _read_tune(tune: Tune, *, ends_abruptly: bool) -> Score:
-    texts = plain_voices(tune)
-    check_limit(len(texts), MAX_VOICES, "voices")
-    voices = [_Voice(text, staff, octaves) for staff, (text, octaves) in enumerate(texts)]
+    voices = [_Voice(tokens, staff) for staff, tokens in enumerate(split_voices(tune))]
     notes = [number for voice in voices for number in voice.notes]
     if not notes:
-        raise InputError("it has no notes after a K: line; complete it")
+        raise InputError("it has no pitched notes after a K: line; complete it")
     if ends_abruptly and any(voice.stops_in_mid_bar for voice in voices):
         raise InputError("the file stops in mid-bar; if it is not cut off, end the tune with |]")
     longest = max(voices, key=lambda voice: voice.now)
@@ -72,83 +72,183 @@ def _read_tune(tune: Tune, *, ends_abruptly: bool) -> Score:
     )
 
 
-class _Voice:
-    """Accidentals hold to the barline in every octave, as in ABC 2.1, and over it under a tie."""
+@lru_cache(maxsize=1 << 12)
+def _parse_note(text: str) -> tuple[Place | None, int | None, float]:
+    """The place (none for a rest), the sharps of its own accidental, and the length in units."""
+    signs, name, shifts, times, slashes, divisor = _NOTE.findall(text)[0]
+    if divisor and not float(divisor):
+        raise InputError(f"{text[:20]!r} divides its length by 0; correct it")
+    units = float(times or 1) * 0.5 ** len(slashes) * 2 / float(divisor or 2)
+    octave = 4 + name.islower() + shifts.count("'") - shifts.count(",")
+    sharps = signs.count("^") - signs.count("_") if signs else None
+    return None if name in "zx" else (name.upper(), octave), sharps, units
 
-    def __init__(self, text: str, staff: int, octaves: int) -> None:
-        self.staff, self.octaves = staff, octaves
+
+class _Voice:
+    """One voice read to its end. Its overlays are further layers on its staff."""
+
+    def __init__(self, tokens: Iterable[Token], staff: int) -> None:
+        self.staff = staff
         self.notes: list[float] = []
         self.marks = BarMarks()
         self.key: Key | None = None
-        self.now = self.bar_start = 0.0
-        self.layer = 0
-        self.metre = COMMON_TIME
-        self.signature = sharps_in_key(0)
-        self.accidentals: dict[str, int] = {}
-        self.tied: dict[tuple[str, int], int] = {}
-        handler = abcFormat.ABCHandler()
-        handler.process(text)
-        for token in handler.tokens:
-            if isinstance(token, abcFormat.ABCNote):
-                self._read_event(token)
-            elif isinstance(token, abcFormat.ABCBar):
-                self._start_bar()
-            elif isinstance(token, abcFormat.ABCMetadata):
-                self._read_field(token)
+        self.metre, self.unit, self.propagation = COMMON_TIME, 0.5, "pitch"
+        self.signature, self.transposition = Signature(0, sharps_in_key(0)), Transposition()
+        self.now = self.reached = 0.0  # An overlay goes back from what the voice has reached.
+        self.bar_starts, self.bar, self.layer = [0.0], 0, 0
+        self.accidentals: dict[str | Place, int] = {}
+        self.tied: dict[int, dict[Place, int]] = {}  # By layer.
+        self.tuplets: list[tuple[float, int]] = []  # The scale, and the notes still to come.
+        self.heads: list[tuple[int, Place, int]] = []  # The latest notes: index, place and sharps.
+        self.latest_quarters, self.broken, self.fermata = 0.0, "", False
+        for kind, text in tokens:
+            self._read(kind, text)
+        self.now = max(self.now, self.reached)
 
     @property
     def stops_in_mid_bar(self) -> bool:
         """Whether the last bar is open, and neither full nor the complement of the pickup."""
-        barlines = [time for time in self.marks.barlines if time]
-        lacking = self.bar_start + self.metre.quarters - self.now
-        if not barlines or self.now == self.bar_start or lacking < TOLERANCE_QUARTERS:
+        starts = self.bar_starts
+        lacking = starts[-1] + self.metre.quarters - self.now
+        if len(starts) == 1 or self.now == starts[-1] or lacking < TOLERANCE_QUARTERS:
             return False
-        return abs(lacking - barlines[0]) > TOLERANCE_QUARTERS
+        return abs(lacking - starts[1]) > TOLERANCE_QUARTERS
 
-    def _start_bar(self) -> None:
+    def _read(self, kind: str, text: str) -> None:
+        if kind == "note":
+            self._read_event([(kind, text)], _parse_note(text)[2])
+        elif kind == "bar":
+            self._read_barline()
+        elif kind == "chord":
+            self._read_chord(text)
+        elif kind == "tie":
+            self._tie(self.heads)
+        elif kind == "broken":
+            self.broken = text
+        elif kind == "fermata":
+            self.fermata = True
+        elif kind == "tuplet":
+            self._start_tuplet(*(int(number or 0) for number in text.split(":")))
+        elif kind == "overlay":
+            self._start_overlay(text)
+        elif kind == "bars_rest":
+            self._rest_for(int(text[1:] or 1))
+        else:
+            self._read_field(kind, text)
+
+    def _read_field(self, name: str, text: str) -> None:
+        if name == "M" and (metre := parse_metre(text)):
+            self.metre = self.marks.metres[self.now] = metre
+        elif name == "L":
+            self.unit = parse_unit(text)
+        elif name == "I" and (directive := _PROPAGATION.match(text)):
+            self.propagation = directive[1]
+        elif name in ("K", "V"):
+            self.transposition = self.transposition.after(text)
+            if name == "K":
+                self.signature = parse_signature(text, self.signature)
+            fifths, _, key = self.signature
+            moved = self.transposition.fifths_from(fifths)
+            self.marks.key_fifths[self.now] = fifths + moved
+            if key and not self.notes:
+                self.key = Key(key.tonic_fifths + moved, key.minor)
+
+    def _read_barline(self) -> None:
+        starts = self.bar_starts
+        self.accidentals, self.latest_quarters = {}, 0.0
+        if self.bar < len(starts) - 1:  # An overlay of several bars passes one of their lines.
+            self.bar += self.now > starts[self.bar]
+            self.now = starts[self.bar]
+            if self.now < self.reached:
+                return
+        self.now, self.layer = max(self.now, self.reached), 0
         self.marks.barlines[self.now] = None
-        self.bar_start, self.layer, self.accidentals = self.now, 0, {}
+        if self.now > starts[-1]:
+            starts.append(self.now)
+            self.bar += 1
 
-    def _read_field(self, field: Any) -> None:
-        if field.isMeter() and (metre := field.getTimeSignatureParameters()):
-            self.metre = self.marks.metres[self.now] = checked_metre(*metre[:2])
-        elif field.isKey():
-            fifths, mode = field.getKeySignatureParameters()
-            self.marks.key_fifths[self.now] = fifths
-            self.signature = sharps_in_key(0 if " exp" in field.data else fifths)
-            for signs, letter in re.findall(r"(?<!\w)([_^=]{1,2})([A-Ga-g])", field.data):
-                self.signature[letter.upper()] = signs.count("^") - signs.count("_")
-            if mode in _TONICS and not self.notes:
-                self.key = Key(fifths + _TONICS[mode], minor=_TONICS[mode] >= 2)
+    def _start_overlay(self, signs: str) -> None:
+        """Each ``&`` goes back by one barline."""
+        if signs.startswith("("):
+            raise InputError("(& is not standard ABC; overlay whole bars, with & in each")
+        in_bar = self.layer > 0 or self.now > self.bar_starts[self.bar]
+        self.reached = max(self.now, self.reached)
+        self.bar = max(self.bar + in_bar - len(signs), 0)
+        self.now, self.layer = self.bar_starts[self.bar], self.layer + 1
+        self.latest_quarters = 0.0
+        check_limit(self.layer + 1, MAX_VOICES, "voices")
 
-    def _read_event(self, event: Any) -> None:
-        if OVERLAY_MARK in event.chordSymbols:
-            self.now, self.layer = self.bar_start, self.layer + 1
-        if BARS_REST_MARK in event.chordSymbols:
-            count = int(event.src.rpartition("z")[2] or 1)
-            check_limit(len(self.marks.barlines) + count, MAX_BARS, "bars")
-            for _ in range(count):
-                self.now += self.metre.quarters
-                self._start_bar()
-            return
-        scale = float(event.activeTuplet.tupletMultiplier()) if event.activeTuplet else 1.0
-        quarters = checked_quarters(float(event.quarterLength) * scale)
-        tied, self.tied = self.tied, {}
-        for place, head in enumerate(getattr(event, "subTokens", [event])):
-            if not quarters or not (written := _PITCH.search(head.src)):
-                continue
-            signs, name, shifts = written.groups()
-            letter = name.upper()
-            octave = 4 + name.islower() + shifts.count("'") - shifts.count(",") + self.octaves
-            if signs:
-                sharps = self.accidentals[letter] = signs.count("^") - signs.count("_")
-            else:
-                in_bar = self.accidentals.get(letter, self.signature[letter])
-                sharps = tied.get((letter, octave), in_bar)
-            marks = FERMATA * (FERMATA_MARK in event.chordSymbols)
-            if event.tie in ("start", "continue") or f'"-{place}"' in event.chordSymbols:
-                marks |= TIE_START
-                self.tied[letter, octave] = sharps
-            self.notes += (self.now, self.staff * MAX_VOICES + self.layer, self.staff, quarters)
-            self.notes += (*pitch_and_spelling(letter, sharps, octave), marks)
+    def _rest_for(self, bars: int) -> None:
+        check_limit(len(self.bar_starts) + bars, MAX_BARS, "bars")
+        self.heads, self.fermata = [], False
+        for _ in range(bars):
+            self.now += self.metre.quarters
+            self._read_barline()
+
+    def _start_tuplet(self, notes: int, time: int = 0, count: int = 0) -> None:
+        compound = self.metre.beats % 3 == 0 and self.metre.beats > 3
+        time = time or _TUPLET_TIMES.get(notes, 3 if compound else 2)
+        inner = (time / notes, count or notes)
+        # One that outlasts the tuplet before it is not nested: that one lacked a note.
+        outer = [one for one in self.tuplets[-3:] if one[1] >= inner[1]]
+        self.tuplets = [*outer, inner]
+
+    def _read_chord(self, text: str) -> None:
+        """A chord is as long as its first note."""
+        inside, _, length = text.rpartition("]")
+        tokens = list(symbols(inside))
+        self.fermata |= any(kind == "fermata" for kind, _ in tokens)
+        notes = [_parse_note(note) for kind, note in tokens if kind == "note"]
+        if units := next((units for place, _, units in notes if place and units), 0.0):
+            self._read_event(tokens, units * _parse_note(length)[2])
+
+    def _read_event(self, tokens: list[Token], units: float) -> None:
+        quarters = units * self.unit
+        if self.tuplets:
+            quarters *= prod(scale for scale, _ in self.tuplets)
+            self.tuplets = [(scale, left - 1) for scale, left in self.tuplets if left > 1]
+        if self.broken and self.latest_quarters:
+            given = (1 - 0.5 ** len(self.broken)) * (1 if ">" in self.broken else -1)
+            for index, _, _ in self.heads:
+                self.notes[index + _DURATION] = checked_quarters(self.latest_quarters * (1 + given))
+            self.now += self.latest_quarters * given
+            quarters *= 1 - given
+        self.latest_quarters, self.broken, self.heads = checked_quarters(quarters), "", []
+        tied = self.tied.pop(self.layer, {})
+        for kind, text in tokens:
+            if kind == "note" and quarters and not self.transposition.drums:
+                self._add_note(text, quarters, tied)
+            elif kind == "tie":
+                self._tie(self.heads[-1:])
         self.now += quarters
+        self.fermata = False
+
+    def _add_note(self, text: str, quarters: float, tied: dict[Place, int]) -> None:
+        """An accidental holds to the barline as far as it propagates, and over it under a tie."""
+        place, sharps, _ = _parse_note(text)
+        if not place:
+            return
+        letter, octave = place
+        reach = place if self.propagation == "octave" else letter
+        if sharps is None:
+            sharps = tied.get(place, self.accidentals.get(reach, self.signature.sharps[letter]))
+        elif self.propagation != "not":
+            self.accidentals[reach] = sharps
+        shift = self.transposition
+        pitch, spelling = pitch_and_spelling(
+            letter, sharps, octave + shift.clef_octaves + shift.octaves
+        )
+        if shift.semitones:
+            pitch += shift.semitones
+            spelling += shift.fifths_from(self.signature.fifths)
+            if not 0 <= pitch <= MAX_PITCH:
+                raise InputError(f"transpose={shift.semitones} leads out of range; correct it")
+        self.heads.append((len(self.notes), place, sharps))
+        self.notes += (self.now, self.staff * MAX_VOICES + self.layer, self.staff, quarters)
+        self.notes += (pitch, spelling, FERMATA * self.fermata)
+        check_limit(len(self.notes) / len(FIELDS), MAX_NOTES, "notes")
+
+    def _tie(self, heads: list[tuple[int, Place, int]]) -> None:
+        for index, place, sharps in heads:
+            self.notes[index + _MARKS] = int(self.notes[index + _MARKS]) | TIE_START
+            self.tied.setdefault(self.layer, {})[place] = sharps

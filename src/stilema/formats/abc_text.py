@@ -1,36 +1,38 @@
-"""An ABC tune book to plain single voices, in the part of ABC that music21 reads rightly.
-
-Left to itself music21 drops notes under a fermata, and misreads inline fields, invisible rests and
-voices that take turns. What it has no token for is passed on as a quoted mark before the note.
-"""
+"""An ABC tune book to its tunes, and a tune to the fields and symbols of each voice."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
-from stilema.errors import InputError
+from stilema.formats.abc_fields import parse_metre
+from stilema.formats.limits import MAX_VOICES, check_limit
 
-FERMATA_MARK, OVERLAY_MARK, BARS_REST_MARK = '"H"', '"&"', '"Z"'
+# A field's letter, or the name of a group in `_SYMBOL`; and its text.
+Token = tuple[str, str]
 
 _FIELD = re.compile(r"([A-Za-z+]):(?![|:])(.*)")
-_INLINE_FIELD = re.compile(r'\[([A-Za-z]:[^\[\]"]*(?:"[^"]*"[^\[\]"]*){0,9})\]')
+_COMMENT = re.compile(r"(?<!\\)%.*")
+_DIRECTIVE = re.compile(r"^\s*%%(?=propagate-accidentals)")
 _LENGTH = r"[0-9]*/*[0-9]*"
-_NOTE = rf"[_^=]{{0,2}}[A-Ga-g][,']*{_LENGTH}"
+_TEXT = r'"[^"]*"|![^!|\s]*!'
 _SYMBOL = re.compile(
-    rf"""(?P<fermata>H|[!+](?:inverted)?fermata[!+])
-    |(?P<ignored>"[^"]*"|![^!|\s]*!|\+[^+|\s]*\+|\{{[^{{}}|]*\}}|\[[0-9][0-9,-]*)
+    rf"""(?P<note>(?:[_^=]{{0,2}}[A-Ga-g][,']*|[zx]){_LENGTH})
+    |(?P<fermata>H|[!+](?:inverted)?fermata[!+])
+    |{_TEXT}|\+[^+|\s]*\+|\{{[^{{}}|]*\}}|\[[0-9][0-9,-]*
     |(?P<bar>\[?[:|]*(?:\||::)[:|\]]*(?:[0-9][0-9,-]*)?)
-    |(?P<chord>\[[^\[\]|]*\]{_LENGTH})
-    |(?P<note>{_NOTE}|[zx]{_LENGTH})
-    |(?P<bars_rest>[ZX][0-9]*)
-    |(?P<overlay>&)
-    |(?P<kept>\([2-9](?::[0-9]?){{0,2}}|[<>]+|-)""",
+    |\[(?P<field>[A-Za-z]:(?:"[^"]*"|[^\[\]"])*+)\]
+    |\[(?P<chord>(?:{_TEXT}|[^\[\]|])*+\]{_LENGTH})
+    |(?P<bars_rest>[ZX][0-9]{{0,9}})
+    |(?P<overlay>\(?&+)
+    # A tuplet mark that is typed twice counts once.
+    |\((?P<tuplet>[1-9][0-9]{{0,3}}(?::[0-9]{{0,4}}){{0,2}})(?:\((?P=tuplet)(?![0-9:]))?
+    |(?P<broken>>+|<+)
+    |(?P<tie>-)""",
     re.VERBOSE,
 )
-_GERMAN_KEYS = {"H": "B", "Es": "Eb", "As": "Ab", "Des": "Db", "Fis": "F#"}
-_CHORD_NOTE = re.compile(rf"{_NOTE}-?")
 
 
 class Tune(NamedTuple):
@@ -43,15 +45,16 @@ class Tune(NamedTuple):
 
 
 def split_tunes(text: str) -> list[Tune]:
-    """Each tune, after the metre and note length that the head of the book sets for all."""
+    """Each tune, after what the head of the book sets for all."""
     shared: list[str] = []
     tunes: list[Tune] = []
     lines = shared
     in_body = False
     for whole_line in text.splitlines():
-        line = whole_line.partition("%")[0].strip()
+        line = _COMMENT.sub("", _DIRECTIVE.sub("I:", whole_line)).strip()
         if line.startswith("X:"):
-            lines, in_body = [field for field in shared if field.startswith(("M:", "L:"))], False
+            lines = [field for field in shared if field.startswith(("M:", "L:", "I:"))]
+            in_body = False
             tunes.append(Tune(line[2:].strip(), lines))
         elif line:
             lines.append(line)
@@ -63,84 +66,58 @@ def split_tunes(text: str) -> list[Tune]:
     return tunes
 
 
-def plain_voices(tune: Tune) -> list[tuple[str, int]]:
-    """The text of each voice, with the octaves by which it sounds above what is written."""
-    header: list[str] = []
-    voices: dict[str, list[str]] = {}
-    octaves: dict[str, int] = {}
-    voice, in_body = "", False
-    for name, text in _fields_and_music(tune.lines):
-        if name == "V":
-            named = (text.split() or [""])[0]
-            voices.setdefault(named, [])
-            voice = named if in_body or not voice else voice
-        if name in ("V", "K") and (shift := _octave_shift(text)) is not None:
-            octaves[named if name == "V" else voice if in_body else ""] = shift
-        if name in ("K", "L", "M"):
-            (voices.setdefault(voice, []) if in_body else header).append(_plain_field(name, text))
-            in_body = in_body or name == "K"
-        elif not name and in_body:
-            voices.setdefault(voice, []).append(_plain_music(text))
-    if not any(field.startswith(("L:", "M:")) for field in header):
-        header.append("L:1/8")
-    return [
-        ("\n".join([*header, *lines, " "]), octaves.get(name, octaves.get("", 0)))
-        for name, lines in voices.items()
-    ]
+def split_voices(tune: Tune) -> list[Iterator[Token]]:
+    """What each voice reads, from the fields that hold for all to its own last note."""
+    tokens = _tokens(tune.lines)
+    header: list[Token] = []
+    voices: dict[str, list[Token]] = {}
+    for kind, text in tokens:
+        if kind == "V":
+            _enter_voice(voices, text)
+        elif kind in ("K", "L", "M", "I"):
+            header.append((kind, text))
+        if kind == "K":
+            break
+    metre = parse_metre(dict(header).get("M", ""))
+    header.insert(0, ("L", "1/16" if metre and metre.quarters < 3 else "1/8"))
+    voice = next(iter(voices.values()), None)
+    begun = False
+    for kind, text in tokens:
+        begun = begun or len(kind) > 1
+        if kind == "V":
+            voice = _enter_voice(voices, text)
+        elif not begun and (voice is None or kind == "I"):
+            header.append((kind, text))
+        elif voice is None:
+            voice = voices[""] = [(kind, text)]
+        else:
+            voice.append((kind, text))
+    return [chain(header, voice) for voice in voices.values()]
 
 
-def _fields_and_music(lines: list[str]) -> Iterator[tuple[str, str]]:
-    """(Field name, text) in order; music has no name. Prose after an empty line is passed over."""
+def symbols(music: str) -> Iterator[Token]:
+    """Without decorations, annotations, slurs and grace notes, which change no note."""
+    for symbol in _SYMBOL.finditer(music):
+        if (kind := symbol.lastgroup) == "field":
+            yield symbol[kind][0], symbol[kind][2:].strip()
+        elif kind:
+            yield kind, symbol[kind]
+
+
+def _enter_voice(voices: dict[str, list[Token]], field: str) -> list[Token]:
+    name = (field.split() or [""])[0]
+    voice = voices.setdefault(name, [])
+    check_limit(len(voices), MAX_VOICES, "voices")
+    voice.append(("V", field.removeprefix(name)))
+    return voice
+
+
+def _tokens(lines: list[str]) -> Iterator[Token]:
+    """Prose after an empty line is passed over."""
     after_gap = False
     for line in lines:
         after_gap = after_gap or not line
         if field := _FIELD.match(line):
             yield field[1], field[2].strip()
         elif not after_gap or "|" in line:
-            for place, piece in enumerate(_INLINE_FIELD.split(line)):
-                yield (piece[0], piece[2:].strip()) if place % 2 else ("", piece)
-
-
-def _octave_shift(text: str) -> int | None:
-    clef = re.search(r"(?:treble|bass|alto|tenor| )[1-5]?([+-])8", text)
-    octave = re.search(r"octave=([+-]?[0-4])", text)
-    if not clef and not octave:
-        return None
-    return (int(clef[1] + "1") if clef else 0) + (int(octave[1]) if octave else 0)
-
-
-def _plain_field(name: str, text: str) -> str:
-    if name == "K":
-        text = _GERMAN_KEYS.get(text, text)
-        if not text or text.startswith("none"):
-            return "K:HP"  # To music21 this is no signature and no key.
-        if re.match(r"\w+=|treble|bass|alto|tenor", text):
-            return ""
-        if not re.match(r"[A-Ga-g]|H[Pp]", text):
-            raise InputError(f"K:{text[:20]} is not a key; write it like K:G or K:F#m")
-    if name == "M" and (fraction := re.match(r"\(?([0-9+]+)\)?\s*/\s*([0-9]+)", text)):
-        return f"M:{sum(int(count or 0) for count in fraction[1].split('+'))}/{fraction[2]}"
-    if name == "M" and text not in ("C", "C|"):
-        return "M:none"
-    return f"{name}:{text}"
-
-
-def _plain_music(line: str) -> str:
-    pieces = []
-    for symbol in _SYMBOL.finditer(line):
-        kind, text = symbol.lastgroup, symbol[0]
-        if kind == "note":
-            pieces.append(text.replace("x", "z"))
-        elif kind == "bar":
-            pieces.append("|")
-        elif kind == "chord" and (notes := _CHORD_NOTE.findall(text)):
-            # A tie inside a chord becomes a mark that names the note's place in it.
-            pieces += [f'"-{place}"' for place, note in enumerate(notes) if note.endswith("-")]
-            pieces.append(f"[{''.join(notes).replace('-', '')}]{text.rpartition(']')[2]}")
-        elif kind == "bars_rest":
-            pieces.append(f"{BARS_REST_MARK}z{text[1:]}")
-        elif kind in ("fermata", "overlay"):
-            pieces.append(FERMATA_MARK if kind == "fermata" else OVERLAY_MARK)
-        elif kind == "kept":
-            pieces.append(text)
-    return " ".join(pieces)
+            yield from symbols(line)

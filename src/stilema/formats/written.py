@@ -17,6 +17,7 @@ from stilema.music.key import LETTERS_BY_FIFTHS, Key
 from stilema.music.score import TOLERANCE_QUARTERS, Score
 
 TIE_START, TIE_STOP, FERMATA = 1, 2, 4
+MAX_PITCH = 143
 TIE_MARKS = {"start": TIE_START, "stop": TIE_STOP, "continue": TIE_START | TIE_STOP}
 # A reader extends one flat list by these numbers for each note, which NumPy converts fastest.
 # Voices and staves are any numbers that sort from the top of the page down.
@@ -27,7 +28,7 @@ _SEMITONES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
 def pitch_and_spelling(letter: str, sharps: int, octave: int) -> tuple[int, int]:
     """The MIDI key and the place on the line of fifths of a note such as ("C", 1, 4)."""
     pitch = 12 * (octave + 1) + _SEMITONES[letter] + sharps
-    if not 0 <= pitch <= 143 or abs(sharps) > 4:
+    if not 0 <= pitch <= MAX_PITCH or abs(sharps) > 4:
         raise InputError(f"{letter} in octave {octave} with {sharps} sharps is no note; correct it")
     return pitch, LETTERS_BY_FIFTHS.index(letter) - 1 + 7 * sharps
 
