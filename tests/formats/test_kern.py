@@ -130,3 +130,34 @@ def test_a_file_cut_off_anywhere_is_refused():
 def test_faults_are_named(lines, message):
     with pytest.raises(InputError, match=message):
         kern(*lines)
+
+
+def test_r_is_an_ornament_after_the_letters_and_marks_an_unpitched_note_before_them():
+    assert notes(melody("4cTR 4Re 4f#R")) == [(0, 1, 60), (2, 1, 66)]
+
+
+def test_stray_stems_and_beams_are_no_notes():
+    assert notes(kern("2C,4e \\", ".\\,4g/ /J", "4D yy/,4a")) == notes(
+        kern("2C,4e", ".,4g", "4D,4a")
+    )
+
+
+@pytest.mark.parametrize(
+    ("labels", "first", "second"),
+    [
+        ("*S/sic,*S/ossia", "2d,4f", ".,2g"),
+        ("*S/ossia,*S/sic", "4f,2d", "4g,."),
+        ("*S/1,*S/2", "2d,4f", ".,4g"),
+        ("*,*S/ossia", "2d,4f", ".,4g"),
+    ],
+)
+@pytest.mark.parametrize("ending", [("*S/fin,*S/fin", "*v,*v", "*S-"), ("*v,*v", "*Xstrophe")])
+def test_of_alternative_readings_only_the_main_one_is_read(labels, first, second, ending):
+    score = kern("2c", "*strophe", "*^", labels, first, second, *ending, "2e")
+    assert score.records() == melody("2c 2d 2e").records()
+
+
+def test_an_ossia_staff_is_left_out_and_strophes_of_a_text_change_nothing():
+    assert notes(kern("*,*S/ossia", "2c,4e", ".,4f", "2d,2g")) == notes(melody("2c 2d"))
+    verses = "**kern\t**text\n*\t*^\n*\t*S/1\t*S/2\n2c\tla\tlo\n*-\t*-\t*-"
+    assert notes(read_kern(verses.encode())[0]) == [(0, 2, 60)]

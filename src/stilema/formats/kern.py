@@ -2,6 +2,7 @@
 
 Each line of a file is one moment, and each column (spine) one voice. The rightmost spine is the
 top staff. The halves of a split spine share a staff, as do spines with one ``*staff`` number.
+Of a spine's strophes, which are alternative readings, the first that is no ossia is the music.
 """
 
 from __future__ import annotations
@@ -26,6 +27,8 @@ from stilema.music.score import TOLERANCE_QUARTERS, Score
 _STAFF = re.compile(r"\*staff([0-9]{1,3})")
 _MOST_NUMBERS = MAX_NOTES * len(FIELDS)
 _PATH_CHANGES = {"*^", "*v", "*x", "*+", "*-"}
+_STROPHE = re.compile(r"\*(?:S[/-]|Xstrophe)")
+_STROPHE_ENDS = {"*S/fin", "*S-", "*Xstrophe"}
 
 
 def read_kern(content: bytes) -> list[Score]:
@@ -65,6 +68,7 @@ class _Spine:
     busy_until: float = 0.0
     voice: int = 0
     metre: Metre | None = None
+    is_alternative: bool = False
 
 
 class _Piece:
@@ -157,6 +161,8 @@ class _Piece:
             barlines[due if self.last_onset < due < self.now else self.now] = number
 
     def _read_interpretations(self, tokens: list[str]) -> None:
+        if _STROPHE.search("".join(tokens)):
+            self._choose_strophes(tokens)
         metre_changed = False
         for column, spine in self.voices:
             token = tokens[column]
@@ -177,6 +183,16 @@ class _Piece:
         if not _PATH_CHANGES.isdisjoint(tokens) or "**kern" in tokens:
             self._change_paths(tokens)
 
+    def _choose_strophes(self, tokens: list[str]) -> None:
+        chosen: dict[int, str] = {}
+        for spine, token in zip(self.spines, tokens, strict=True):
+            if token in _STROPHE_ENDS:
+                spine.is_alternative = False
+            elif token.startswith("*S/"):
+                ossia = token.lower().startswith("*s/ossia")
+                spine.is_alternative = ossia or chosen.setdefault(spine.track, token) != token
+        self._find_voices()
+
     def _change_paths(self, tokens: list[str]) -> None:
         exchanged = [column for column, token in enumerate(tokens) if token == "*x"]
         for left, right in zip(exchanged[::2], exchanged[1::2], strict=False):
@@ -185,6 +201,7 @@ class _Piece:
         for spine, token, before in zip(self.spines, tokens, ["", *tokens], strict=False):
             if token == before == "*v":
                 spines[-1].busy_until = max(spines[-1].busy_until, spine.busy_until)
+                spines[-1].is_alternative &= spine.is_alternative
             elif token != "*-":
                 spines.append(spine)
             if token == "*^":
@@ -199,7 +216,11 @@ class _Piece:
 
     def _find_voices(self) -> None:
         check_limit(max(len(self.spines), self.tracks), MAX_VOICES, "spines")
-        self.voices = [(column, spine) for column, spine in enumerate(self.spines) if spine.is_kern]
+        self.voices = [
+            (column, spine)
+            for column, spine in enumerate(self.spines)
+            if spine.is_kern and not spine.is_alternative
+        ]
         layers: dict[int, int] = {}
         for _, spine in self.voices:
             spine.voice = layers[spine.track] = layers.get(spine.track, -1) + 1

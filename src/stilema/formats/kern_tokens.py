@@ -25,6 +25,8 @@ _PITCH = re.compile(r"([a-gA-G])\1*")
 _METRE = re.compile(rf"\*M([0-9]{{1,4}}(?:\+[0-9]{{1,4}})*)/{_RECIPROCAL}")
 _KEY = re.compile(r"\*([a-gA-G])([#-]?):([a-z]{3})?")
 _BAR_NUMBER = re.compile(r"[0-9]{1,9}")
+# Stems, beams, slurs, articulations and layout, which editions leave beside a note or on a null.
+_STRAY_MARKS = "./\\LJKk(){}&'`~^\"<>y"
 _LONGEST_TOKEN = 1000
 _MINOR_MODES = ("dor", "phr", "aeo", "loc")
 
@@ -42,7 +44,7 @@ def parse_event(token: str) -> tuple[float, tuple[Note, ...]]:
         duration, letters = _DURATION.search(part), _PITCH.search(part)
         # A chord's later notes need not repeat the rhythm of its first.
         grace = "q" in part or "Q" in part or (grace and not duration)
-        if grace or part == ".":
+        if grace or not part.strip(_STRAY_MARKS):
             continue
         if not (duration or letters or "r" in part):
             raise InputError(f"{token[:20]!r} is not a note or a rest; correct it")
@@ -52,7 +54,8 @@ def parse_event(token: str) -> tuple[float, tuple[Note, ...]]:
             quarters = held or 1.0  # Chant is written without rhythm.
         held = held or quarters
         checked_quarters(quarters)
-        if letters and "r" not in part and "R" not in part:
+        # R before the letters marks an unpitched note; after them, an ornament's closing turn.
+        if letters and "r" not in part and "R" not in part[: letters.start()]:
             name = letters[0]
             octave = 3 + len(name) if name.islower() else 4 - len(name)
             sharps = part.count("#") - part.count("-")
