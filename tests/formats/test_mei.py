@@ -196,6 +196,16 @@ def test_gestural_pitches_are_not_moved_again():
     assert pitches(bar("d4:2[pname.ges=c]"), staff="trans.semi=-2 keysig=2s") == [60]
 
 
+def test_an_octave_line_moves_all_layers_unless_its_own_spells_it_out():
+    line = "<octave dis=8 dis.place=above startid=#a endid=#a/>"
+    assert pitches(bar("e5:2[id=a] | c5:2", signs=line)) == [88, 84]
+    assert pitches(bar("e5:2[id=a oct.ges=6] | c5:2", signs=line)) == [88, 72]
+
+
+def test_a_rhythm_slash_only_takes_time():
+    assert notes(mei(bar("b4:4[head.shape=slash] c4:4"))) == [(1, 1, 60)]
+
+
 def test_a_transposing_instrument_sounds():
     score = mei(bar("f4:2"), staff="trans.semi=-2 trans.diat=-1 keysig=2s")
     assert (score.pitch[0], score.spelling[0], score.bars.key_fifths[0]) == (64, 4, 0)

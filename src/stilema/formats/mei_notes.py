@@ -51,7 +51,7 @@ class Notes:
     def __init__(self, timeline: Timeline, starts: list[float]) -> None:
         self._timeline, self._starts = timeline, starts
         self._marks: dict[tuple[Event, Element], int] = defaultdict(int)
-        self._lines: dict[int, list[tuple[float, float, Element, str]]] = defaultdict(list)
+        self._lines: dict[int, list[tuple[float, float, Element, Event | None]]] = defaultdict(list)
         self._last_octave: dict[Voice, str] = {}
         self._tied: dict[tuple[Voice | None, str, int], tuple[float, int]] = {}
         self._read_marks()
@@ -119,17 +119,15 @@ class Notes:
                 last = self._starts[end.bar] + end.offset
             else:
                 last = first + max(own_quarters(line) - 2 * STAMP_QUARTERS, 0)
-            staff = start.event.voice[0] if start.event and not line.get("staff") else ""
             for bar in range(start.bar, len(self._starts)):
                 if self._starts[bar] > last or (end and bar > end.bar):
                     break
-                self._lines[bar].append((first, last, line, staff))
+                self._lines[bar].append((first, last, line, start.event))
 
     def _line_octaves(self, index: int, note: Note) -> int:
-        for first, last, line, staff in self._lines.get(index, ()):
+        for first, last, line, start in self._lines.get(index, ()):
             under = first - STAMP_QUARTERS < note.onset < last + STAMP_QUARTERS
-            here = staff in ("", note.staff) and concerns(line, (note.staff, note.event.voice[1]))
-            if under and here:
+            if under and _is_moved(note, line, start):
                 octaves = _OCTAVES.get(line.get("dis"), 1)
                 return -octaves if line.get("dis.place") == "below" else octaves
         return 0
@@ -143,7 +141,7 @@ class Notes:
         onset = round(self._starts[event.bar] + event.offset, 9)
         for note in notes:
             letter = (note.get("pname") or note.get("pname.ges", "")).upper()
-            if letter in ("", "NONE"):
+            if letter in ("", "NONE") or note.get("head.shape") == "slash":
                 continue
             if letter not in _LETTERS:
                 raise fault(note, f"{letter[:20]!r} is not a note name; correct it")
@@ -220,6 +218,16 @@ class Notes:
         note.pitch, note.spelling = pitch + semitones, spelling + fifths
         if not 0 <= note.pitch <= MAX_PITCH:
             raise InputError("the transposition takes a note out of range; correct it")
+
+
+def _is_moved(note: Note, line: Element, start: Event | None) -> bool:
+    """If an octave line's own voice gives @oct.ges, other voices that give none are clear of it."""
+    voice = note.event.voice
+    if start and start.voice != voice and any(first.get("oct.ges") for first in start.notes):
+        return bool(note.element.get("oct.ges"))
+    if start and not line.get("staff") and start.voice[0] != note.staff:
+        return False
+    return concerns(line, (note.staff, voice[1]))
 
 
 def _is_remainder(event: Element) -> bool:
