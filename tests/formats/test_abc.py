@@ -175,7 +175,7 @@ def test_a_fermata_inside_a_chord_holds_it():
         ("c2 & C4|d4|", [(0, 72), (0, 60), (4, 74)]),
         ("Z & C4|d4|", [(0, 60), (4, 74)]),
         ("c4|d4|\n&& C4|D2|e4|", [(0, 72), (0, 60), (4, 74), (4, 62), (8, 76)]),
-        ("^c4- & C4|c4 & D4|", [(0, 73), (0, 61), (4, 62)]),
+        ("^c4- & C4|c4 & D4|", [(0, 73), (0, 60), (4, 62)]),
     ],
 )
 def test_each_overlay_sign_goes_back_a_barline(body, timed):

@@ -168,14 +168,14 @@ class _Voice:
             self.bar += 1
 
     def _start_overlay(self, signs: str) -> None:
-        """Each ``&`` goes back by one barline."""
+        """Each ``&`` goes back by one barline, to a voice with accidentals of its own."""
         if signs.startswith("("):
             raise InputError("(& is not standard ABC; overlay whole bars, with & in each")
         in_bar = self.layer > 0 or self.now > self.bar_starts[self.bar]
         self.reached = max(self.now, self.reached)
         self.bar = max(self.bar + in_bar - len(signs), 0)
         self.now, self.layer = self.bar_starts[self.bar], self.layer + 1
-        self.latest_quarters = 0.0
+        self.accidentals, self.latest_quarters = {}, 0.0
         check_limit(self.layer + 1, MAX_VOICES, "voices")
 
     def _rest_for(self, bars: int) -> None:
