@@ -40,6 +40,11 @@ def test_running_status_outlives_metas_and_system_messages():
     assert (file.status.tolist(), file.data1.tolist()) == ([0x90] * 3, [60, 61, 62])
 
 
+def test_a_value_over_127_is_127_and_such_a_controller_is_passed_over():
+    file = read_smf(smf("00 b0 07 c8  00 c0 80  00 90 3c 90  00 b0 fb 00  00 e0 00 80"))
+    assert np.c_[file.data1, file.data2].tolist() == [[7, 127], [127, 0], [60, 127], [0, 127]]
+
+
 def test_a_bad_key_signature_is_passed_over():
     file = read_smf(smf("00 ff 59 02 20 09  00 90 3c 40"))
     assert (file.key_signatures(), len(file.tick)) == ([], 1)
@@ -79,7 +84,8 @@ def test_a_file_cut_off_anywhere_is_an_error():
     [
         (b"hello", "not a MIDI file"),
         (smf("00 3c 40"), "damaged at byte 23"),
-        (smf("00 90 3c 90 00 3c 00"), "damaged at byte 23"),
+        (smf("00 90 bc 40 00 3c 00"), "damaged at byte 23"),
+        (smf("00 b0 07 90 00 c0 01 00 f0 04"), "damaged at byte 23"),
         (smf("ff ff ff ff 7f 90 3c 40"), "damaged"),
         (smf("00 90 3c 40", division=0), "no time division"),
     ],

@@ -12,7 +12,7 @@ import numpy as np
 from stilema.errors import InputError
 from stilema.formats.smf import DATA_BYTES, ESCAPE, SYSEX, read_smf
 from stilema.music.performance import Performance
-from stilema.music.tracker import CONTROL, FOOT, HEEDED_CONTROLS, Tracker
+from stilema.music.tracker import CONTROL, FOOT, HEEDED_CONTROLS, PORT_STEP, PortMessage, Tracker
 
 MAX_HOURS = 24
 
@@ -21,7 +21,10 @@ _IS_IGNORED_CONTROL = ~np.isin(np.arange(128), HEEDED_CONTROLS)
 
 @dataclass(frozen=True, eq=False)
 class Events:
-    """Channel messages in time order. `end_seconds` is where the file's longest track ends."""
+    """Channel messages in time order. `end_seconds` is where the file's longest track ends.
+
+    `status` is the status byte, plus `PORT_STEP` for each port after the first.
+    """
 
     time_seconds: np.ndarray
     status: np.ndarray
@@ -36,7 +39,7 @@ class Events:
     def messages(self) -> Iterator[tuple[float, bytes]]:
         """Each message's time in seconds and its bytes, system exclusive ones included."""
         channel_messages = (
-            (time, bytes((status, first, second)[: 1 + DATA_BYTES[status]]))
+            (time, _message(status, first, second))
             for time, status, first, second in self._rows(slice(None))
         )
         return heapq.merge(self.system_exclusive, channel_messages, key=itemgetter(0))
@@ -50,12 +53,19 @@ class Events:
         ignored[:-1] |= foot[:-1] & foot[1:] & (self.status[:-1] == self.status[1:])
         tracker = Tracker()
         tracker.follow(self._rows(~ignored))
+        tracker.finish()
         return tracker.performance(self.time_seconds.max(initial=self.end_seconds))
 
     def _rows(self, chosen: slice | np.ndarray) -> Iterator[tuple[float, int, int, int]]:
         time, status = self.time_seconds[chosen].tolist(), self.status[chosen].tolist()
         first, second = self.data1[chosen].tolist(), self.data2[chosen].tolist()
         return zip(time, status, first, second, strict=True)
+
+
+def _message(status: int, first: int, second: int) -> bytes:
+    port, status = divmod(status, PORT_STEP)
+    message = bytes((status, first, second)[: 1 + DATA_BYTES[status]])
+    return PortMessage(message, port) if port else message
 
 
 def read_midi_events(content: bytes) -> Events:
@@ -72,4 +82,5 @@ def read_midi_events(content: bytes) -> Events:
         for time, meta in zip(system_seconds, system, strict=True)
     )
     end_seconds = min(end_seconds, MAX_HOURS * 3600)
-    return Events(time_seconds, file.status, file.data1, file.data2, system_exclusive, end_seconds)
+    status = file.status + PORT_STEP * file.port
+    return Events(time_seconds, status, file.data1, file.data2, system_exclusive, end_seconds)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict, deque
+from collections import defaultdict
 
 import numpy as np
 
@@ -17,14 +17,13 @@ from stilema.formats.quantize import (
     spell,
     timing_spread,
 )
-from stilema.formats.smf import TRACK_NAME, MidiFile, read_smf
+from stilema.formats.smf import MAX_PORTS, TRACK_NAME, MidiFile, read_smf
 from stilema.formats.text import decode
 from stilema.formats.written import build_score
 from stilema.music.key import Key
+from stilema.music.note_offs import LEGATO_SECONDS, unreleased
 from stilema.music.score import TOLERANCE_QUARTERS, Score
-from stilema.music.tracker import KEY_PRESSURE, NOTE_ON
-
-DRUM_CHANNEL = 9
+from stilema.music.tracker import DRUM_CHANNEL, KEY_PRESSURE, NOTE_ON
 
 
 def read_midi_score(content: bytes) -> list[Score]:
@@ -77,15 +76,28 @@ def _paired_notes(file: MidiFile) -> np.ndarray:
         raise InputError("it has only drums (channel 10); read it as a performance")
     pressed = (file.status >= NOTE_ON) & (file.data2 > 0)
     check_limit(int(pressed[chosen].sum()), MAX_NOTES, "notes")
-    columns = (file.tick, file.data1, file.track * 16 + (file.status & 15), pressed)
+    parts = (file.track * MAX_PORTS + file.port) * 16 + (file.status & 15)
     notes: list[list[int]] = []
-    held: dict[tuple[int, int], deque[list[int]]] = defaultdict(deque)
+    # For each key, the notes and the note-offs since it was last up.
+    runs: dict[tuple[int, int], tuple[list[list[int]], list[int]]] = defaultdict(lambda: ([], []))
+    columns = (file.tick, file.data1, parts, pressed)
     for tick, key, part, down in zip(*(c[chosen].tolist() for c in columns), strict=True):
+        run, releases = runs[part, key]
         if down:
             notes.append([tick, file.end_tick, key, part])
-            held[part, key].append(notes[-1])
-        elif held[part, key]:
-            held[part, key].popleft()[1] = tick
+            run.append(notes[-1])
+        elif run:
+            run[len(releases)][1] = tick
+            releases.append(tick)
+            if len(releases) == len(run):
+                del runs[part, key]
+    legato = LEGATO_SECONDS * 2 * file.ticks_per_quarter  # At MIDI's default tempo.
+    for run, releases in runs.values():
+        strikes = [note[0] for note in run]
+        lost = unreleased(strikes, releases, legato=legato)
+        in_order, following = iter(releases), [*strikes[1:], file.end_tick]
+        for place, note in enumerate(run):
+            note[1] = following[place] if place in lost else next(in_order)
     table = np.array(notes, dtype=np.int64).reshape(-1, 4)
     return table[np.argsort(table[:, 3], kind="stable")]
 

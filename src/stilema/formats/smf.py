@@ -10,6 +10,8 @@ import struct
 from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate, groupby, pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -18,9 +20,11 @@ from stilema.errors import InputError
 from stilema.formats.limits import check_limit
 
 MAX_MIDI_BYTES = 20_000_000
+MAX_PORTS = 256
 
 TRACK_NAME, MARKER, END_OF_TRACK, TEMPO = 0x03, 0x06, 0x2F, 0x51
 TIME_SIGNATURE, KEY_SIGNATURE = 0x58, 0x59
+DEVICE_NAME, PORT = 0x09, 0x21
 SYSEX, ESCAPE, META = 0xF0, 0xF7, 0xFF
 
 # How many data bytes follow each status byte.
@@ -33,12 +37,16 @@ _CUT_OFF = "the MIDI file is cut off; save or fetch it again"
 
 
 class Meta(NamedTuple):
-    """A meta event of type `kind`, or a system message whose status byte is `kind`."""
+    """A meta event of type `kind`, or a system message whose status byte is `kind`.
+
+    `row` counts the channel messages that stand before it in the file.
+    """
 
     tick: int
     track: int
     kind: int
     data: bytes
+    row: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +55,12 @@ class MidiFile:
 
     The tracks of a type 2 file follow one another. `data2` is 0 where a message has none. With
     SMPTE division `ticks_per_second` is set, and a quarter is taken to last half a second.
+    `port` numbers the outputs that the tracks name, from 0; each has 16 channels of its own.
     """
 
     tick: np.ndarray
     track: np.ndarray
+    port: np.ndarray
     status: np.ndarray
     data1: np.ndarray
     data2: np.ndarray
@@ -114,16 +124,54 @@ def read_smf(content: bytes) -> MidiFile:
 
     tick = np.frombuffer(ticks, np.int64)
     track = np.arange(len(counts)).repeat(counts)
-    columns = [tick, track, *_messages(content, np.frombuffer(positions, np.int64))]
+    closed = {meta.track for meta in metas if meta.kind == END_OF_TRACK}
+    position = np.frombuffer(positions, np.int64)
+    status, data1, data2 = _messages(content, position)
+    columns = [tick, track, _ports(metas, counts), status, data1, data2]
+    if ((data1 | data2) > 127).any():
+        # Old sequencers let values overflow. No key does, and a lost byte derails its track.
+        wrong = (data1 > 127) & (status < 0xB0)
+        wrong |= ((data1 | data2) > 127) & ~np.isin(track, list(closed))
+        if wrong.any():
+            raise InputError(_damaged(int(position[wrong.argmax()])))
+        known = (data1 < 128) | (status >= 0xC0)
+        columns[-2:] = data1.clip(max=127), data2.clip(max=127)
+        columns = [column[known] for column in columns]
     if len(counts) - counts.count(0) > 1:
-        order = tick.argsort(kind="stable")
+        order = columns[0].argsort(kind="stable")
         columns = [column[order] for column in columns]
     metas.sort(key=lambda meta: meta.tick)
-    tick, track, status, data1, data2 = columns
+    tick, track, port, status, data1, data2 = columns
     ticks_per_quarter = ticks_per_second / 2 if ticks_per_second else division
     return MidiFile(
-        tick, track, status, data1, data2, metas, max(ends), ticks_per_quarter, ticks_per_second
+        tick,
+        track,
+        port,
+        status,
+        data1,
+        data2,
+        metas,
+        max(ends),
+        ticks_per_quarter,
+        ticks_per_second,
     )
+
+
+def _ports(metas: list[Meta], counts: list[int]) -> np.ndarray:
+    """The port of each message, in the file's order. A track that names none is on the first."""
+    port = np.zeros(sum(counts), np.int32)
+    signs = [m for m in metas if m.kind == PORT] or [m for m in metas if m.kind == DEVICE_NAME]
+    names = {sign.data for sign in signs} | ({b"\0"} if signs and signs[0].kind == PORT else set())
+    check_limit(len(names), MAX_PORTS, "MIDI ports")
+    numbers = {name: number for number, name in enumerate(sorted(names))}
+    ends = list(accumulate(counts))
+    for track, in_track in groupby(signs, key=attrgetter("track")):
+        own = list(in_track)
+        # Programs name the port after a track's first settings.
+        bounds = [ends[track] - counts[track], *(sign.row for sign in own[1:]), ends[track]]
+        for sign, (start, end) in zip(own, pairwise(bounds), strict=True):
+            port[start:end] = numbers[sign.data]
+    return port
 
 
 def _header_position(content: bytes) -> int:
@@ -198,7 +246,7 @@ def _scan(
                 position += running_size
                 continue
             kind, data, position = _system_event(content, position)
-            metas.append(Meta(tick, track, kind, data))
+            metas.append(Meta(tick, track, kind, data, len(ticks)))
             if kind == END_OF_TRACK:
                 break
     except IndexError:
@@ -239,9 +287,6 @@ def _messages(content: bytes, position: np.ndarray) -> tuple[np.ndarray, np.ndar
     first = position + has_status
     data1 = raw[first]
     data2 = raw[first + 1] * (status & 0xE0 != 0xC0)
-    wrong = (data1 | data2) > 127
-    if wrong.any():
-        raise InputError(_damaged(int(position[wrong.argmax()])))
     return status.astype(np.int16), data1.astype(np.int16), data2.astype(np.int16)
 
 

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+import math
+from dataclasses import KW_ONLY, InitVar, dataclass, replace
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from stilema.errors import InputError, blaming
+from stilema.music.columns import checked_column
 from stilema.music.records import as_records
 
 
@@ -19,6 +22,23 @@ class Curve(NamedTuple):
 
 NO_MESSAGES = Curve(np.empty(0), np.empty(0))
 
+_NOTE_RANGES: dict[str, dict[str, Any]] = {
+    "onset_seconds": {},
+    "duration_seconds": {},
+    "pitch": {"high": 127, "whole": True},
+    "velocity": {"low": 1, "high": 127, "whole": True},
+}
+_OPTIONAL_RANGES: dict[str, dict[str, Any]] = {
+    "pedalled_seconds": {},
+    "bend_semitones": {"low": -math.inf},
+    "foot": {"high": 127},
+}
+_CURVE_RANGES: dict[str, dict[str, Any]] = {
+    "bends": {"low": -math.inf},
+    "bent_pitches": {"low": -math.inf},
+    "volumes": {"high": 127},
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Performance:
@@ -30,6 +50,8 @@ class Performance:
 
     `bends` holds each bend message in semitones, and `bent_pitches` the pitch to which it took a
     held note. `volumes` (0 to 127) holds volume, expression, breath and channel pressure messages.
+
+    Columns may be lists, in any order of time: they are checked, copied and sorted.
     """
 
     kind: ClassVar[str] = "performance"
@@ -46,6 +68,46 @@ class Performance:
     bent_pitches: Curve = NO_MESSAGES
     volumes: Curve = NO_MESSAGES
 
+    _: KW_ONLY
+    # For the package's own tables, which a live decision has no time to check.
+    _checked: InitVar[bool] = False
+
+    def __post_init__(self, _checked: bool) -> None:
+        if not _checked:
+            with blaming("Performance"):
+                vars(self).update(self._checked_notes(), **self._checked_spans())
+
+    def _checked_notes(self) -> dict[str, Any]:
+        order = checked_column("onset_seconds", self.onset_seconds).argsort(kind="stable")
+        fields: dict[str, Any] = {}
+        for name, limits in (_NOTE_RANGES | _OPTIONAL_RANGES).items():
+            values = getattr(self, name)
+            if name in _OPTIONAL_RANGES and (
+                np.isscalar(values) or getattr(values, "ndim", 1) == 0
+            ):
+                fields[name] = float(checked_column(name, [values], **limits)[0])
+            else:
+                column = checked_column(name, values, length=len(order), **limits)[order]
+                fields[name] = column.astype(np.int64) if limits.get("whole") else column
+        return fields
+
+    def _checked_spans(self) -> dict[str, Any]:
+        fields: dict[str, Any] = {}
+        for name, limits in _CURVE_RANGES.items():
+            curve = getattr(self, name)
+            if not isinstance(curve, tuple | list) or len(curve) != 2:
+                raise InputError(f"{name} is not a pair; give a list of times and one of values")
+            times = checked_column(f"{name}.time_seconds", curve[0])
+            values = checked_column(f"{name}.value", curve[1], length=len(times), **limits)
+            order = times.argsort(kind="stable")
+            fields[name] = Curve(times[order], values[order])
+        if self.kept_seconds is not None:
+            span = checked_column("kept_seconds", self.kept_seconds, low=-math.inf).tolist()
+            if len(span) != 2 or span[0] >= span[1]:
+                raise InputError("kept_seconds is not a span; give a start and a later end")
+            fields["kept_seconds"] = tuple(span)
+        return fields
+
     def __len__(self) -> int:
         return len(self.pitch)
 
@@ -60,7 +122,7 @@ class Performance:
                 parts[name] = Curve(field.time_seconds[rows], field.value[rows])
             elif isinstance(field, np.ndarray) and field.ndim:
                 parts[name] = field[notes]
-        return replace(self, **parts)
+        return replace(self, _checked=True, **parts)
 
     def records(self) -> list[dict[str, Any]]:
         """One plain dictionary per note, as ``stilema notes --json`` prints them."""

@@ -8,12 +8,14 @@ top of the page.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, InitVar, dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 
+from stilema.errors import InputError, blaming
+from stilema.music.columns import checked_column
 from stilema.music.key import Key
 from stilema.music.records import as_records
 
@@ -25,6 +27,14 @@ NOTE_COLUMNS = {
     "voice": np.int16,
     "staff": np.int16,
     "fermata": np.bool_,
+}
+_RANGES: dict[str, dict[str, Any]] = {
+    "duration_quarters": {},
+    "pitch": {"high": 143, "whole": True},
+    "spelling": {"low": -99, "high": 99, "whole": True},
+    "voice": {"high": 9_999, "whole": True},
+    "staff": {"high": 9_999, "whole": True},
+    "fermata": {"high": 1, "whole": True},
 }
 # Times closer than this are the same time: tuplets do not add up exactly in floating point.
 TOLERANCE_QUARTERS = 1e-4
@@ -94,6 +104,7 @@ class Score:
 
     `title`, `encoder` and `declared_key` are for display and diagnosis: no model reads them.
     `given_key` and `given_chords` are the user's, and stand in for what would be inferred.
+    Columns may be lists, in any order: they are checked, copied and sorted.
     """
 
     kind: ClassVar[str] = "score"
@@ -111,8 +122,20 @@ class Score:
     declared_key: Key | None = None
     given_key: Key | None = None
     given_chords: GivenChords | None = None
+    _: KW_ONLY
+    # For tables made from one that was checked.
+    _checked: InitVar[bool] = False
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, _checked: bool) -> None:
+        if not _checked:
+            with blaming("Score"):
+                onsets = checked_column("onset_quarters", self.onset_quarters)
+                for name, limits in _RANGES.items():
+                    checked_column(name, getattr(self, name), length=len(onsets), **limits)
+                if not isinstance(self.bars, Bars) or not len(self.bars):
+                    raise InputError(
+                        "bars is not a table of bars; give those of a score that was read"
+                    )
         columns: dict[str, np.ndarray] = {
             name: np.asarray(getattr(self, name), t) for name, t in NOTE_COLUMNS.items()
         }
@@ -136,7 +159,8 @@ class Score:
 
     def select(self, rows: np.ndarray | slice) -> Score:
         """The chosen notes, at their own times and in their own bars."""
-        return replace(self, **{name: getattr(self, name)[rows] for name in NOTE_COLUMNS})
+        columns = {name: getattr(self, name)[rows] for name in NOTE_COLUMNS}
+        return replace(self, _checked=True, **columns)
 
     def transposed(self, semitones: int) -> Score:
         """The piece moved by an interval, spelled in the nearest key."""
@@ -144,6 +168,7 @@ class Score:
         key, given, chords = self.declared_key, self.given_key, self.given_chords
         return replace(
             self,
+            _checked=True,
             pitch=self.pitch + semitones,
             spelling=self.spelling + fifths,
             bars=replace(self.bars, key_fifths=self.bars.key_fifths + fifths),

@@ -10,9 +10,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import chain
 from operator import itemgetter
+from typing import Self
 
 import numpy as np
 
+from stilema.music.note_offs import LEGATO_SECONDS, unreleased
 from stilema.music.performance import NO_MESSAGES, Curve, Performance
 
 NOTE_OFF, NOTE_ON, KEY_PRESSURE, CONTROL, CHANNEL_PRESSURE, BEND = 128, 144, 160, 176, 208, 224
@@ -32,9 +34,10 @@ HEEDED_CONTROLS = (
 )
 BEND_RANGE, MPE_ZONE, NO_PARAMETER = (0, 0), (0, 6), (127, 127)
 DEFAULT_RANGE_SEMITONES, MPE_RANGE_SEMITONES = 2.0, 48.0
+DRUM_CHANNEL = 9
+PORT_STEP = 256  # Added to a status byte for each port after the first.
 
-# Overlapping notes of one key end in the order they began. One that is this old when its key is
-# struck again has lost its note-off, and would otherwise take that of every later note.
+# A note that is this old when its key is struck again has lost its note-off.
 STALE_SECONDS = 5.0
 
 # A note is a list of these, since an object each would double the time to read a file.
@@ -43,9 +46,23 @@ _WIDTH = 7
 _Note = list[float]
 
 
+class PortMessage(bytes):
+    """A message that came through a further port, whose channels are its own."""
+
+    port: int
+
+    def __new__(cls, message: bytes, port: int = 0) -> Self:
+        self = super().__new__(cls, message)
+        self.port = port
+        return self
+
+
 @dataclass(slots=True, eq=False)
 class _Channel:
+    number: int
     held: defaultdict[int, list[_Note]] = field(default_factory=lambda: defaultdict(list))
+    # For each key struck again while held, its notes since it was last up.
+    runs: dict[int, list[_Note]] = field(default_factory=dict)
     pedalled: list[_Note] = field(default_factory=list)
     latest: _Note | None = None
     pedal: bool = False
@@ -55,6 +72,11 @@ class _Channel:
     bend: float = 0.0
     parameter: tuple[int, int] = NO_PARAMETER
     manager: _Channel | None = None
+
+
+class _Channels(dict[int, _Channel]):
+    def __missing__(self, number: int) -> _Channel:
+        return self.setdefault(number, _Channel(number))
 
 
 class _Samples:
@@ -76,10 +98,10 @@ class _Samples:
 
 
 class Tracker:
-    """Follows messages in time order, and never changes what was true at an earlier time."""
+    """Follows messages in time order. Only a note-off found to be lost changes the past."""
 
     def __init__(self) -> None:
-        self._channels: defaultdict[int, _Channel] = defaultdict(_Channel)
+        self._channels = _Channels()
         self._notes: list[_Note] = []
         self._bends, self._bent_pitches, self._volumes = _Samples(), _Samples(), _Samples()
 
@@ -87,14 +109,12 @@ class Tracker:
         """Take channel messages as (time in seconds, status, first and second data byte)."""
         channels, notes, never = self._channels, self._notes, math.inf
         for time, status, first, second in messages:
-            channel = channels[status & 15]
-            if status >= KEY_PRESSURE:
-                self._control(time, status & 0xF0, channel, first, second)
+            channel, kind = channels[status & ~0xF0], status & 0xF0
+            if kind >= KEY_PRESSURE:
+                self._control(time, kind, channel, first, second)
                 continue
             held = channel.held[first]
-            if second and status >= NOTE_ON:
-                while held and time - held[0][_ONSET] > STALE_SECONDS:
-                    _release(held.pop(0), time, channel)
+            if second and kind == NOTE_ON:
                 channel.latest = note = [
                     time,
                     never,
@@ -104,10 +124,20 @@ class Tracker:
                     channel.bend,
                     channel.foot,
                 ]
+                if held:
+                    _strike_again(note, first, channel)
                 held.append(note)
                 notes.append(note)
             elif held:
                 _release(held.pop(0), time, channel)
+                if channel.runs and not held:
+                    channel.runs.pop(first, None)
+
+    def finish(self) -> None:
+        """Take it that no more note-offs will come, as at the end of a file."""
+        for channel in self._channels.values():
+            for key in list(channel.runs):
+                _settle(key, channel)
 
     def release_all(self, time_seconds: float) -> None:
         """End every note and centre every controller, as when the instrument is unplugged."""
@@ -123,10 +153,23 @@ class Tracker:
         for channel in self._channels.values():
             if channel.pedalled:
                 channel.pedalled = [n for n in channel.pedalled if n[_ONSET] >= before_seconds]
+            for key, run in channel.runs.items():
+                old = bisect_left(run, before_seconds, key=itemgetter(_ONSET))
+                # Enough old notes stay to stand for the note-offs that are missing.
+                del run[: max(old - len(channel.held[key]) - 2, 0)]
 
     def performance(self, now_seconds: float) -> Performance:
         """What has been played; notes that still sound are cut off at `now_seconds`."""
-        table = np.fromiter(chain.from_iterable(self._notes), float, _WIDTH * len(self._notes))
+        # A key struck again after a note-off that left it held has most likely lost one.
+        mended = {
+            id(note): better
+            for channel in self._channels.values()
+            for run in channel.runs.values()
+            if run[0][_RELEASE] < run[-1][_ONSET]
+            for note, better in zip(run, _mended(run, channel), strict=True)
+        }
+        notes = [mended.get(id(note), note) for note in self._notes] if mended else self._notes
+        table = np.fromiter(chain.from_iterable(notes), float, _WIDTH * len(notes))
         onset = table[_ONSET::_WIDTH]
         release = np.minimum(table[_RELEASE::_WIDTH], now_seconds)
         return Performance(
@@ -140,6 +183,7 @@ class Tracker:
             bends=self._bends.curve(),
             bent_pitches=self._bent_pitches.curve(),
             volumes=self._volumes.curve(),
+            _checked=True,
         )
 
     def _control(self, time: float, kind: int, channel: _Channel, first: int, second: int) -> None:
@@ -197,10 +241,10 @@ class Tracker:
             self._set_zone(channel, min(value, 15))
 
     def _set_zone(self, manager: _Channel, size: int) -> None:
-        if manager is self._channels[0]:
-            members = range(1, 1 + size)
-        elif manager is self._channels[15]:
-            members = range(15 - size, 15)
+        if manager.number & 15 == 0:
+            members = range(manager.number + 1, manager.number + 1 + size)
+        elif manager.number & 15 == 15:
+            members = range(manager.number - size, manager.number)
         else:
             return
         for channel in self._reach(manager):
@@ -218,7 +262,45 @@ def _release(note: _Note, time: float, channel: _Channel) -> None:
         note[_SILENT] = time
 
 
+def _strike_again(note: _Note, key: int, channel: _Channel) -> None:
+    """Make room for a note whose key is still held."""
+    held, time = channel.held[key], note[_ONSET]
+    if time - held[0][_ONSET] > STALE_SECONDS:
+        if key in channel.runs and channel.runs[key][0] is not held[0]:
+            _settle(key, channel)
+        channel.runs.pop(key, None)
+        while held and time - held[0][_ONSET] > STALE_SECONDS:
+            _release(held.pop(0), time, channel)
+    if held:
+        channel.runs.setdefault(key, held.copy()).append(note)
+
+
+def _mended(run: list[_Note], channel: _Channel) -> list[_Note]:
+    """Copies of a run's notes, in which each that got no note-off ends at the next strike."""
+    ends = [note[_RELEASE : _SILENT + 1] for note in run if note[_RELEASE] < math.inf]
+    strikes = [note[_ONSET] for note in run]
+    # A pad's note may be as short as its module likes.
+    legato = 0 if channel.number & 15 == DRUM_CHANNEL else LEGATO_SECONDS
+    lost = unreleased(strikes, [release for release, _ in ends], legato=legato)
+    in_order, following = iter(ends), [*strikes[1:], math.inf]
+    return [
+        [note[_ONSET], *([following[row]] * 2 if row in lost else next(in_order)), *note[_KEY:]]
+        for row, note in enumerate(run)
+    ]
+
+
+def _settle(key: int, channel: _Channel) -> None:
+    """Give up waiting for a key's missing note-offs."""
+    run = channel.runs.pop(key)
+    for note, better in zip(run, _mended(run, channel), strict=True):
+        note[:] = better
+    channel.held[key][:] = [note for note in run if note[_RELEASE] == math.inf]
+    channel.pedalled = [n for n in channel.pedalled + run if n[_RELEASE] < n[_SILENT] == math.inf]
+
+
 def _release_held(time: float, channel: _Channel) -> None:
+    for key in list(channel.runs):
+        _settle(key, channel)
     for note in chain.from_iterable(channel.held.values()):
         _release(note, time, channel)
     channel.held.clear()
