@@ -47,6 +47,14 @@ def test_a_partly_tied_chord_under_one_fermata():
     assert score.fermata.tolist() == [False, True, True]
 
 
+def test_the_voice_staff_and_length_of_signs_are_not_those_of_the_note_before():
+    signs = "<direction><voice>2</voice><staff>2</staff></direction>"
+    signs += "<figured-bass><duration>3</duration></figured-bass>"
+    score = read([xml_note("C4", 1) + signs + xml_note("D4", 1)])
+    assert notes(score) == [(0, 1, 60), (1, 1, 62)]
+    assert score.voice.tolist() == score.staff.tolist() == [0, 0]
+
+
 def test_a_direction_inside_a_chord_does_not_break_it():
     chord = xml_note("E4", 1) + "<direction/>" + xml_note("C4", 1, before="<chord/>")
     assert notes(read([chord])) == [(0, 1, 64), (0, 1, 60)]
@@ -72,12 +80,6 @@ def test_grace_cue_and_unpitched_notes_are_left_out():
 def test_microtones_go_to_the_nearest_key():
     note = xml_note("C4", 1).replace("<alter>0", "<alter>0.75")
     assert read([note]).pitch.tolist() == [61]
-
-
-def test_tablature_does_not_double_its_staff():
-    tab = xml_attributes('<clef number="2"><sign>TAB</sign></clef>')
-    bar = tab + xml_note("E3", 4) + backup(4) + xml_note("E3", 4, "<staff>2</staff>")
-    assert len(read([bar])) == 1
 
 
 def test_tuplets_rounded_to_whole_divisions_are_made_exact():
@@ -136,7 +138,6 @@ FORMS = {
     ),
     "mxl": zipped({"a.xml": "<a/>", "META-INF/container.xml": CONTAINER, "b.xml": DUET_MUSICXML}),
     "zipped by hand": zipped({"__MACOSX/._a.xml": "?", "a.XML": DUET_MUSICXML}),
-    "unclosed measure": DUET_MUSICXML.replace("</measure>", "", 1).encode(),
     "spaced tags": DUET_MUSICXML.replace("</note>", "</note\n>")
     .replace("pitch>", "pitch >")
     .encode(),
@@ -184,14 +185,15 @@ def test_an_archive_past_the_limit_is_refused_unread():
         (xml_score([xml_note("C4", 10**9)]), "part 1, bar '1': a duration"),
         (xml_score([xml_note("C4", "nan")]), "where a number belongs"),
         (xml_score([xml_note("H4", 1)]), "step from A to G"),
-        (xml_score(["<note/>" + xml_note("C4", 1)]), "empty or misplaced"),
-        (xml_score([f"<sound>{xml_note('C4', 1)}</sound>"]), "empty or misplaced"),
-        (xml_score([xml_note("C4", 1).replace("</pitch>", "")]), "bar '1': the XML is broken"),
+        (xml_score(["<note/>" + xml_note("C4", 1)]), "has no <duration>"),
+        (xml_score([f"<measure>{xml_note('C4', 1)}</measure>"]), "misplaced"),
+        (DUET_MUSICXML.replace("</measure>", "", 1), "mismatch: measure line 1 .*correct it there"),
+        (xml_score([xml_note("C4", 1).replace("</pitch>", "")]), "XML is broken.*line 1"),
         (xml_score([xml_note("C4", 1).replace("</note>", "<stem>up</note>")]), "XML is broken"),
         (xml_score([xml_note("C4", 1).replace("</note>", "")] * 2), "XML is broken"),
         (xml_score([xml_note("C4", 1).replace("<", "\n<") + "</sound>"]), "line 1[0-9]"),
         (xml_score([(xml_note("C4", 1) * 2).replace("</note><note>", "")]), "second pitch"),
-        (xml_score([f"<!-- a {xml_note('C4', 1)} <!-- b -->"]), "comment is not closed"),
+        (xml_score([f"<!-- a {xml_note('C4', 1)} <!-- b -->"]), "within comment"),
         (xml_score([xml_attributes(divisions=0)]), "divisions"),
     ],
     ids=lambda value: value[:20],

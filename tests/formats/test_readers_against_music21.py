@@ -57,6 +57,8 @@ def test_a_sample_of_the_real_chorales(composer, data):
 
 def test_every_real_score_reads(data):
     paths = [path for path in data.resolve().rglob("*") if path.suffix in OWN_READERS]
+    # The test suite has one file that is not well-formed XML.
+    paths = [path for path in paths if path.stem != "32ad-Notations5"]
     empty = [path for path in paths if not len(read_scores(path)[0])]
     assert len(paths) > 1000
     assert {path.parent.name for path in empty} <= {"xmlFiles"}

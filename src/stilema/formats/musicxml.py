@@ -4,34 +4,44 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
-from contextlib import suppress
-from itertools import accumulate, islice, zip_longest
+from itertools import accumulate, zip_longest
 
 import numpy as np
 
 from stilema.errors import InputError
 from stilema.formats.bars import BarMarks
 from stilema.formats.limits import MAX_VOICES, check_limit
-from stilema.formats.musicxml_notes import lift_notes
+from stilema.formats.musicxml_notes import contents_by_parent
 from stilema.formats.musicxml_part import Part
+from stilema.formats.musicxml_tablature import without_twins
 from stilema.formats.written import build_score
 from stilema.formats.xml_document import Element, parse_xml, unzip_score, xml_text
 from stilema.music.score import TOLERANCE_QUARTERS, Score
 
 _BAR_NUMBER = re.compile(r"\s*([0-9]{1,9})")
-_UNCLOSED_MEASURE = re.compile(r"(</note>|</barline>)(\s*<measure )")
 _TITLE_CREDIT = "credit[credit-type='title']/credit-words"
 
 
 def read_musicxml(content: bytes) -> list[Score]:
     """The one piece in a MusicXML file."""
-    root, notes = _parse(xml_text(unzip_score(content) if content.startswith(b"PK") else content))
-    written = _written_parts(root, notes)
+    root = parse_xml(xml_text(unzip_score(content) if content.startswith(b"PK") else content))
+    written = _written_parts(root)
     check_limit(len(written), MAX_VOICES, "parts")
-    parts = [Part(*part, number=number) for number, part in enumerate(written, start=1)]
+    declared = {part.get("id"): part for part in root.iterfind("part-list/score-part")}
+    software = root.iterfind("identification/encoding/software")
+    from_sibelius = any("sibelius" in (name.text or "").lower() for name in software)
+    contents = contents_by_parent(root)
+    parts = [
+        Part(measures, contents, declared.get(name), number=number, from_sibelius=from_sibelius)
+        for number, (name, measures) in enumerate(written, start=1)
+    ]
+    strays = contents.keys() - {measure for part in parts for measure in part.measures}
+    if any(fields["tag"] == "note" for parent in strays for fields in contents[parent]):
+        raise InputError("a <note> is misplaced; put it directly in its measure")
     starts = _bar_starts(parts)
     tables = [part.table(starts[rank], rank=rank) for rank, part in enumerate(parts)]
+    if any(part.tablature for part in parts):
+        tables = without_twins(tables, parts, starts)
 
     marks = BarMarks()
     if parts:
@@ -42,7 +52,8 @@ def read_musicxml(content: bytes) -> list[Score]:
         timed = next((rank for rank, part in enumerate(parts) if part.metres), 0)
         marks.metres = {starts[timed][bar]: metre for bar, metre in parts[timed].metres.items()}
         # Horns and drums are written without the key signature of the piece.
-        keyed = min(range(len(parts)), key=lambda r: (not parts[r].notes, parts[r].transposes))
+        unfit = [(not part.notes, part.transposition.transposes) for part in parts]
+        keyed = unfit.index(min(unfit))
         marks.key_fifths = {starts[keyed][bar]: n for bar, n in parts[keyed].key_fifths.items()}
     score = build_score(
         np.concatenate(tables) if tables else [],
@@ -57,49 +68,33 @@ def read_musicxml(content: bytes) -> list[Score]:
     return [score]
 
 
-def _parse(document: str) -> tuple[Element, list[str]]:
-    """The tree with its notes emptied, and their texts."""
-    frame, notes = lift_notes(document)
-    try:
-        return parse_xml(frame), notes
-    except InputError:
-        # Measures never nest, so a forgotten </measure> has only one place to go.
-        with suppress(InputError):
-            return parse_xml(_UNCLOSED_MEASURE.sub(r"\1</measure>\2", frame)), notes
-        parse_xml(document)  # It names the line of the fault in the file itself.
-        raise
-
-
 def _first_text(root: Element, *paths: str) -> str:
     return next(filter(None, (root.findtext(path, "").strip() for path in paths)), "")
 
 
-def _written_parts(root: Element, notes: list[str]) -> list[tuple[list[Element], Iterable[str]]]:
-    """Each part's measures and the texts of its notes. The parts are to be read in this order."""
+def _written_parts(root: Element) -> list[tuple[str | None, list[Element]]]:
+    """Each part's id and measures."""
     if root.tag not in ("score-partwise", "score-timewise"):
         name = root.tag.rpartition("}")[2][:40]
         cure = "rename it to end in .mei" if name == "mei" else "export it as MusicXML"
         raise InputError(f"this is <{name}>, not a MusicXML score; {cure}")
-    partwise = root.tag == "score-partwise"
-    place = "part/measure" if partwise else "measure/part"
-    if not root.xpath(f"count({place}/note) = $n and count(//note) = $n", n=len(notes)):
-        raise InputError("a <note> is empty or misplaced; correct it")
-    unread = iter(notes)
-    if partwise:
-        return [(part.findall("measure"), unread) for part in root.iterchildren("part")]
-    parts: dict[str | None, tuple[list[Element], list[str]]] = defaultdict(lambda: ([], []))
+    if root.tag == "score-partwise":
+        return [(part.get("id"), part.findall("measure")) for part in root.iterchildren("part")]
+    parts: dict[str | None, list[Element]] = defaultdict(list)
     for cell in root.iterfind("measure/part"):
         cell.set("number", cell.getparent().get("number", ""))
-        measures, texts = parts[cell.get("id")]
-        measures.append(cell)
-        texts += islice(unread, len(cell.findall("note")))
-    return list(parts.values())
+        cell.set("implicit", cell.getparent().get("implicit", ""))
+        parts[cell.get("id")].append(cell)
+    return list(parts.items())
 
 
 def _bar_starts(parts: list[Part]) -> list[list[float]]:
     """For each part, the start of each bar and the end of the last."""
-    own = [[0.0, *accumulate(abs(length) for length in part.lengths)] for part in parts]
-    if all(abs(times[-1] - own[0][-1]) < TOLERANCE_QUARTERS for times in own):
-        return own  # The parts agree, or are barred in different metres.
-    bars = zip_longest(*(part.lengths for part in parts), fillvalue=-np.inf)
-    return [[0.0, *accumulate(abs(max(lengths)) for lengths in bars)]] * len(parts)
+    stated = [part.lengths for part in parts]
+    longest = [abs(max(lengths)) for lengths in zip_longest(*stated, fillvalue=-np.inf)]
+    fitted = [[n if n > 0 else longest[bar] for bar, n in enumerate(own)] for own in stated]
+    for lengths in (fitted, stated) if fitted != stated else (stated,):
+        starts = [[0.0, *accumulate(map(abs, own))] for own in lengths]
+        if all(abs(times[-1] - starts[0][-1]) < TOLERANCE_QUARTERS for times in starts):
+            return starts  # The parts agree, or are barred in different metres.
+    return [[0.0, *accumulate(longest)]] * len(parts)

@@ -1,97 +1,98 @@
-"""The meaning of single MusicXML notes.
-
-Building and walking the notes' elements would be most of the cost of reading. But a corpus has few
-distinct notes, so they are lifted out of the text, and each is parsed once.
-"""
+"""What each MusicXML measure holds, and the meaning of single notes."""
 
 from __future__ import annotations
 
-import re
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from stilema.errors import InputError
 from stilema.formats.note_values import QUARTERS_BY_TYPE
 from stilema.formats.written import FERMATA, TIE_MARKS, pitch_and_spelling
-from stilema.formats.xml_document import Element, child_texts, parse_fragment
+from stilema.formats.xml_document import Element
 
+# Beside the marks of `written`: a tie that may hang from its note and lead to no other.
+LOOSE_TIE = 8
 
-def _elements(names: str) -> re.Pattern[str]:
-    """Matches one of these whole, in linear time. None of them can hold another of its name."""
-    # The group is atomic since Python before 3.11.5 mismatches one that repeats possessively.
-    # Its bound, far above any real element, limits the matcher's memory.
-    content = r"(?>(?:[^<]*+<(?!/?\1[\s>])){0,500})[^<]*+"
-    return re.compile(rf"<({names})(?=[\s/>])[^<>]*+(?:(?<=/)>|>{content}</\1\s*>)\s*")
+# The texts of an element's descendants by their tags, with its own "tag", its "marks" and its
+# number of "dots". Attributes are few, and are kept whole as the "element".
+Fields = dict[str, Any]
 
-
-_NOTE_START = re.compile(r"<note(?:\s[^<>]*+)?(?<!/)>")
-_PITCH = _elements("pitch")
-_UNHEARD = _elements(
-    "stem|beam|lyric|accidental|notehead|notehead-text|slur|tuplet|articulations|ornaments|"
-    "technical|dynamics|arpeggiate|instrument"
+_TEXTS = {
+    *("alter", "octave", "duration", "voice", "staff", "type", "notehead"),
+    *("chord", "grace", "cue", "actual-notes", "normal-notes"),
+}
+_TIMED = {"note", "backup", "forward"}
+# These have a duration, voice or staff of their own, which is not the last note's.
+_UNREAD = {"direction", "harmony", "figured-bass"}
+_MARKS = {"tie", "tied", "fermata"}
+_TAGS = (
+    *_TEXTS,
+    *_TIMED,
+    *_UNREAD,
+    *_MARKS,
+    "step",
+    "rest",
+    "dot",
+    "attributes",
+    "measure",
+    "part",
 )
 
 
-class Note(NamedTuple):
-    """All but the pitch. A cue note takes its time, but is not played."""
+def contents_by_parent(root: Element) -> dict[Element, list[Fields]]:
+    """The notes, moves and attributes that follow the start of each measure and each part.
 
-    divisions: float
-    tuplet_quarters: float
-    in_chord: bool
-    voice: str
-    staff: float
-    marks: int
-    fills_bar: bool
-    sounds: bool
-
-
-def lift_notes(document: str) -> tuple[str, list[str]]:
-    """The document with every note emptied, and what each held."""
-    opening, *commented = document.split("<!--")
-    comments = [piece.partition("-->") for piece in commented]
-    if not all(end for _, end, _ in comments):
-        raise InputError("an XML comment is not closed, or the file is cut off; correct it")
-    opening, *pieces = _NOTE_START.split("".join([opening, *[after for _, _, after in comments]]))
-    cuts = [piece.rpartition("</note") for piece in pieces]
-    frame = "<note></note".join([opening, *[after for _, _, after in cuts]])
-    return frame, [held for held, _, _ in cuts]
-
-
-@lru_cache(maxsize=1 << 13)
-def parse_note(text: str) -> tuple[Any, ...] | None:
-    """The fields of a `Note`, ending in its written pitch and spelling if it sounds.
-
-    A grace note gives None. Pitches, rhythms and layout combine freely, so they are taken apart.
+    One filtered pass over the tree is faster than visiting each note's children.
     """
-    pitch = _PITCH.search(text)
-    note = _unpitched(_UNHEARD.sub("", text.replace(pitch[0], "", 1) if pitch else text))
-    return note and (*note[:-1], _key(pitch[0]) if pitch and note.sounds else None)
+    contents: list[Fields] = []
+    found = {root: contents}
+    fields: Fields = {}
+    for element in root.iter(*_TAGS):
+        tag = element.tag
+        if tag in _TEXTS:
+            fields[tag] = element.text
+        elif tag in _TIMED:
+            contents.append(fields := {"tag": tag})
+        elif tag == "step":
+            if tag in fields:
+                raise InputError(f"line {element.sourceline}: a note has a second pitch; remove it")
+            fields[tag] = element.text
+        elif tag in _MARKS:
+            _add_mark(fields, tag, element.get("type"))
+        elif tag == "rest":
+            fields[tag] = element.get("measure")
+        elif tag == "dot":
+            fields["dots"] = fields.get("dots", 0) + 1
+        elif tag == "attributes":
+            contents.append(fields := {"tag": tag, "element": element})
+        else:
+            fields = {}
+            if tag not in _UNREAD:
+                contents = found[element] = []
+    return found
 
 
-@lru_cache(maxsize=1 << 12)
-def _unpitched(text: str) -> Note | None:
-    note = parse_fragment(f"<note>{text}</note>")
-    fields = {child.tag: child for child in note}
-    if next(note.iterdescendants("note", "pitch"), None) is not None:
-        raise InputError("a <note> holds another note or a second pitch; correct it")
-    if "grace" in fields:
+def _add_mark(fields: Fields, tag: str, kind: str) -> None:
+    mark = FERMATA if tag == "fermata" else TIE_MARKS.get(kind, 0)
+    if kind in ("let-ring", "continue") or (kind == "stop" and fields.get(tag) == "start"):
+        mark |= LOOSE_TIE
+    fields[tag], fields["marks"] = kind, fields.get("marks", 0) | mark
+
+
+def sounding_key(note: Fields) -> tuple[int, int] | None:
+    """Written pitch and spelling. Rests, drums, cues and slashes only take time."""
+    if "cue" in note or ("step" not in note and "octave" not in note):
         return None
-    if "duration" not in fields:
-        raise InputError("a note has no <duration>; export the score again")
-    divisions = parse_number(fields["duration"].text)
-    marks = 0
-    for sign in note.iter("tie", "tied", "fermata"):
-        marks |= FERMATA if sign.tag == "fermata" else TIE_MARKS.get(sign.get("type"), 0)
-    return Note(
-        divisions,
-        _tuplet_quarters(note) if "time-modification" in fields else 0.0,
-        "chord" in fields,
-        (fields["voice"].text or "1").strip() if "voice" in fields else "1",
-        parse_number(fields["staff"].text) if "staff" in fields else 1.0,
-        marks,
-        "rest" in fields and fields["rest"].get("measure") == "yes",
-        "cue" not in fields and divisions != 0,
-    )
+    if "notehead" in note and (note["notehead"] or "").strip() == "slash":
+        return None
+    return _key(note.get("step"), note.get("alter"), note.get("octave"))
+
+
+def tuplet_quarters(note: Fields) -> float:
+    """The length that a tuplet note's type, dots and ratio give it; 0 without a type."""
+    plain = QUARTERS_BY_TYPE.get(note.get("type", ""), 0) * (2 - 0.5 ** note.get("dots", 0))
+    actual = parse_number(note["actual-notes"]) or 1
+    return plain * parse_number(note.get("normal-notes", "1")) / actual
 
 
 @lru_cache(maxsize=1 << 12)
@@ -104,18 +105,10 @@ def parse_number(text: str | None) -> float:
     raise InputError(f"{(text or '')[:20]!r} stands where a number belongs; correct it")
 
 
-def _tuplet_quarters(note: Element) -> float:
-    plain = QUARTERS_BY_TYPE.get(note.findtext("type"), 0) * (2 - 0.5 ** len(note.findall("dot")))
-    actual = parse_number(note.findtext("time-modification/actual-notes", "1")) or 1
-    return plain * parse_number(note.findtext("time-modification/normal-notes", "1")) / actual
-
-
 @lru_cache(maxsize=1 << 10)
-def _key(pitch: str) -> tuple[int, int]:
+def _key(step: str | None, alter: str | None, octave: str | None) -> tuple[int, int]:
     """Microtones go to the nearest key."""
-    texts = child_texts(parse_fragment(pitch))
-    step = texts.get("step", "").strip().upper()
+    step = (step or "").strip().upper()
     if len(step) != 1 or step not in "ABCDEFG":
         raise InputError("a <pitch> needs a step from A to G; correct it")
-    alter, octave = parse_number(texts.get("alter") or "0"), parse_number(texts.get("octave"))
-    return pitch_and_spelling(step, round(alter), round(octave))
+    return pitch_and_spelling(step, round(parse_number(alter or "0")), round(parse_number(octave)))

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from typing import Any
-
 import numpy as np
 
 from stilema.errors import InputError
 from stilema.formats.bars import COMMON_TIME, Metre, checked_metre
 from stilema.formats.limits import MAX_BARS, MAX_VOICES, check_limit
-from stilema.formats.musicxml_notes import parse_note, parse_number
-from stilema.formats.written import FERMATA, FIELDS, checked_quarters
+from stilema.formats.musicxml_notes import (
+    LOOSE_TIE,
+    Fields,
+    parse_number,
+    sounding_key,
+    tuplet_quarters,
+)
+from stilema.formats.musicxml_pitch import Transposition
+from stilema.formats.written import FERMATA, FIELDS, TIE_START, TIE_STOP, checked_quarters
 from stilema.formats.xml_document import Element, child_texts
 from stilema.music.key import Key
 from stilema.music.score import TOLERANCE_QUARTERS
@@ -24,27 +28,36 @@ class Part:
     """Signatures are kept by bar row. A bar that only rests has no say in how long bars are, which
     `lengths` shows by a minus sign."""
 
-    def __init__(self, measures: list[Element], note_texts: Iterable[str], *, number: int) -> None:
+    def __init__(
+        self,
+        measures: list[Element],
+        contents: dict[Element, list[Fields]],
+        declaration: Element | None,
+        *,
+        number: int,
+        from_sibelius: bool,
+    ) -> None:
         self.measures = measures
+        self.name = "" if declaration is None else declaration.findtext("part-name", "").casefold()
         check_limit(len(self.measures), MAX_BARS, "bars")
         self.notes: list[float] = []
         self.lengths: list[float] = []
         self.metres: dict[int, Metre] = {}
         self.key_fifths: dict[int, int] = {}
         self.declared_key: Key | None = None
-        self.transposes = False
+        self.transposition = Transposition(declaration, from_sibelius=from_sibelius)
+        self.tablature: set[float] = set()
         self._notes_in_bar: list[int] = []
         self._divisions = 1.0
         self._metre = COMMON_TIME
         self._written_fifths = 0
-        self._shifts: dict[float | None, tuple[int, int]] = {None: (0, 0)}
-        self._tablature: set[float] = set()
+        # Bar row, time in it, staff (None for all), and the voices spared; None ends the slashes.
+        self._slashes: list[tuple[int, float, float | None, set[str] | None]] = []
         self._voices: dict[str, tuple[int, float]] = {}  # To its index and first staff.
-        written = map(parse_note, note_texts)
         for measure in self.measures:
             before = len(self.notes)
             try:
-                self._read_measure(measure, written)
+                self._read_measure(measure, contents[measure])
             except InputError as error:
                 place = f"part {number}, bar {measure.get('number', '')[:20]!r}"
                 raise InputError(f"{place}: {error}") from None
@@ -52,39 +65,55 @@ class Part:
 
     def table(self, bar_starts: list[float], *, rank: int) -> np.ndarray:
         """The notes, with voices and staves that sort after those of the parts above."""
-        table = np.array(self.notes, dtype=np.float64).reshape(-1, len(FIELDS))
+        table = np.fromiter(self.notes, np.float64, len(self.notes)).reshape(-1, len(FIELDS))
         table[:, 0] += np.array(bar_starts[: len(self.lengths)]).repeat(self._notes_in_bar)
+        self.transposition.restore_octaves(table[:, 4])
+        if self._slashes:
+            table = table[~self._under_slashes(table, bar_starts)]
+        _cut_loose_ties(table)
         if len(self._voices) > 1:
             order = [(staff, len(v.rstrip(_AGAIN)), v) for v, (_, staff) in self._voices.items()]
             places = np.argsort(sorted(range(len(order)), key=order.__getitem__))
             table[:, 1] = places[table[:, 1].astype(int)]
-        if self._tablature:
-            # Tablature under a staff repeats its notes.
-            notated = ~np.isin(table[:, 2], list(self._tablature))
-            table = table[notated] if notated.any() else table
         table[:, 1:3] += rank * MAX_VOICES
         return table
 
-    def _read_measure(self, measure: Element, written: Iterator[tuple[Any, ...] | None]) -> None:
-        notes = self.notes
-        now = onset = end = drift = 0.0
+    def _under_slashes(self, table: np.ndarray, bar_starts: list[float]) -> np.ndarray:
+        hidden = np.zeros(len(table), bool)
+        names = [voice.rstrip(_AGAIN) for voice in self._voices]
+        for bar, time, staff, spared in sorted(self._slashes, key=lambda sign: sign[:2]):
+            rows = table[:, 0] > bar_starts[bar] + time - TOLERANCE_QUARTERS
+            if staff is not None:
+                rows &= table[:, 2] == staff
+            slashed = [spared is not None and name not in spared for name in names]
+            hidden[rows] = np.array(slashed, bool)[table[rows, 1].astype(int)]
+        return hidden
+
+    def _read_measure(self, measure: Element, contents: list[Fields]) -> None:
+        notes, transposition = self.notes, self.transposition
+        now = onset = end = drift = rest = 0.0
         drifts: dict[float, float] = {}
         reached: dict[str, float] = {}
-        voice, chord_start, only_rests = "1", len(notes), True
-        for element in measure:
-            tag = element.tag
+        voice, chord_start, declared, resting = "1", len(notes), False, False
+        for fields in contents:
+            tag = fields["tag"]
             if tag == "note":
-                if (note := next(written)) is None:
+                if "grace" in fields:
                     continue
-                divisions, exact, in_chord, named_voice, staff, marks, fills_bar, key = note
+                if "duration" not in fields:
+                    raise InputError("a note has no <duration>; export the score again")
+                divisions = parse_number(fields["duration"])
                 stated = quarters = divisions / self._divisions
                 if not 0.001 < stated < 64:
                     checked_quarters(stated)
                 # Programs round tuplets to whole divisions.
-                if exact and 1e-9 < abs(exact - stated) < min(1.5 / self._divisions, stated / 8):
-                    quarters = exact
+                if "actual-notes" in fields and (exact := tuplet_quarters(fields)):
+                    slack = min(1.5 / self._divisions, stated / 8)
+                    quarters = exact if 1e-9 < abs(exact - stated) < slack else stated
+                in_chord = "chord" in fields
                 if not in_chord:
-                    onset, chord_start, voice = now + drift, len(notes), named_voice
+                    onset, chord_start = now + drift, len(notes)
+                    voice = (fields["voice"] or "1").strip() if "voice" in fields else "1"
                     now += stated
                     if drift or quarters != stated:
                         drifts[round(now, 6)] = drift = drift + quarters - stated
@@ -93,35 +122,65 @@ class Part:
                         voice += _AGAIN
                         check_limit(voice.count(_AGAIN), MAX_VOICES, "voices")
                     reached[voice] = release = onset + quarters
-                    end = release if release > end else end
-                only_rests = only_rests and fills_bar
-                if key:
-                    pitch, spelling = self._sounding(key, staff) if self.transposes else key
+                    resting = not onset and "rest" in fields and self._fills_bar(fields, stated)
+                    if resting:
+                        rest = max(rest, release)
+                        declared = fields["rest"] == "yes"
+                    elif release > end:
+                        end = release
+                if divisions and (key := sounding_key(fields)):
+                    staff = parse_number(fields["staff"]) if "staff" in fields else 1.0
+                    marks = fields.get("marks", 0)
+                    if transposition.transposes:
+                        key = transposition.sounding(key, staff, len(notes) // len(FIELDS))
                     if in_chord and len(notes) > chord_start:
                         marks |= _share_fermata(notes, chord_start, marks)
                     index, _ = self._voices.get(voice) or self._add_voice(voice, staff)
-                    notes += (onset, index, staff, quarters, pitch, spelling, marks)
+                    notes += (onset, index, staff, quarters, key[0], key[1], marks)
             elif tag in ("backup", "forward"):
-                duration = next(element.iterchildren("duration"), element).text
-                step = checked_quarters(parse_number(duration) / self._divisions)
-                now = now + step if tag == "forward" else max(now - step, 0.0)
+                step = checked_quarters(parse_number(fields.get("duration")) / self._divisions)
+                if tag == "forward":
+                    now += step
+                else:
+                    whole_bar = resting and abs(step - self._metre.quarters) < TOLERANCE_QUARTERS
+                    now = 0.0 if whole_bar else max(now - step, 0.0)
                 drift = drifts.get(round(now, 6), 0.0) if drifts else 0.0
-                end = max(end, now + drift)
+                end, resting = max(end, now + drift), False
             elif tag == "attributes":
-                self._read_attributes(element, len(self.lengths) + (now > 0))
-        self.lengths.append(-(end or self._metre.quarters) if only_rests else end)
+                self._read_attributes(fields["element"], now)
+        if rest:
+            end = self._resting_length(measure, end, rest, declared=declared)
+        self.lengths.append(end or -self._metre.quarters)
 
-    def _sounding(self, key: tuple[int, int], staff: float) -> tuple[int, int]:
-        semitones, fifths = self._shifts.get(staff) or self._shifts[None]
-        if not 0 <= key[0] + semitones <= 143:
-            raise InputError("the transposition takes a note out of range; correct it")
-        return key[0] + semitones, key[1] + fifths
+    def _fills_bar(self, fields: Fields, quarters: float) -> bool:
+        """Whether a rest at the start of a bar is the sign for a bar's rest, if nothing follows."""
+        if fields["rest"] == "yes":
+            return True
+        if "type" in fields:
+            return fields["type"] in ("whole", "breve") and "dots" not in fields
+        return quarters in (4, self._metre.quarters)
+
+    def _resting_length(
+        self, measure: Element, others: float, rest: float, *, declared: bool
+    ) -> float:
+        """The length of a bar in which one voice has a bar's rest and the `others` reach so far."""
+        full = self._metre.quarters if self.metres else rest
+        implicit = measure.get("implicit") == "yes"
+        # Some programs give the rest the length of its sign, whatever the metre.
+        if rest != full and (rest == 4 or rest == 8 < full) and not (implicit and rest < full):
+            return others or -full
+        outer = len(self.lengths) in (0, len(self.measures) - 1)
+        may_be_short = implicit or outer or measure.find("barline") is not None
+        if may_be_short or rest > full or (declared and not others):
+            return others or -rest
+        return max(others, rest)
 
     def _add_voice(self, voice: str, staff: float) -> tuple[int, float]:
         check_limit(len(self._voices) + 1, MAX_VOICES, "voices")
         return self._voices.setdefault(voice, (len(self._voices), staff))
 
-    def _read_attributes(self, attributes: Element, bar: int) -> None:
+    def _read_attributes(self, attributes: Element, now: float) -> None:
+        bar = len(self.lengths) + (now > 0)
         key: dict[str, str] = {}
         metre = None
         for sign in attributes:
@@ -134,19 +193,48 @@ class Part:
                 key = child_texts(sign) | key
             elif tag == "time" and not metre and (metre := _metre(sign)):
                 self._metre = self.metres[bar] = metre
-            elif tag == "clef" and child_texts(sign).get("sign") == "TAB":
-                self._tablature.add(parse_number(sign.get("number", "1")))
+            elif tag == "clef":
+                clef, staff = child_texts(sign), parse_number(sign.get("number") or "1")
+                octaves = round(parse_number(clef.get("clef-octave-change") or "0"))
+                self.transposition.set_clef(staff, shape := clef.get("sign", "").strip(), octaves)
+                if shape == "TAB":
+                    self.tablature.add(staff)
             elif tag == "transpose":
-                staff = sign.get("number")
-                self._shifts[parse_number(staff) if staff else None] = shift = _shift(sign)
-                self.transposes = self.transposes or shift != (0, 0)
+                self.transposition.set_interval(sign)
+            elif tag == "measure-style" and (slash := sign.find("slash")) is not None:
+                spared = {(voice.text or "").strip() for voice in slash.iter("except-voice")}
+                only = parse_number(sign.get("number")) if sign.get("number") else None
+                starts = slash.get("type") != "stop"
+                self._slashes.append((len(self.lengths), now, only, spared if starts else None))
         if fifths := key.get("fifths"):
             self._written_fifths = max(-14, min(14, round(parse_number(fifths))))
-        shift_fifths = (self._shifts.get(1) or self._shifts[None])[1]
-        sounding = self.key_fifths[bar] = self._written_fifths + shift_fifths
+        sounding = self.key_fifths[bar] = self._written_fifths + self.transposition.fifths
         mode = key.get("mode", "").strip()
         if fifths and not self.notes and mode in ("major", "minor"):
             self.declared_key = Key(sounding + 3 * (mode == "minor"), mode == "minor")
+
+
+def _cut_loose_ties(table: np.ndarray) -> None:
+    """A tie that lets a note ring, or leads to a coda, is written as a start and then a stop.
+
+    Some programs write the middle of a chain so too. That tie holds, since the next note stops it.
+    """
+    if table[:, 6].max(initial=0) < LOOSE_TIE:
+        return
+    marks = table[:, 6].astype(int)
+    rows = np.flatnonzero(marks & (TIE_START | TIE_STOP))
+    tied = sorted(zip(*table[rows][:, [0, 3, 4]].T.tolist(), rows.tolist(), strict=True))
+    stops = {(round(at, 4), pitch): row for at, _, pitch, row in tied if marks[row] & TIE_STOP}
+    reached = set()
+    for onset, quarters, pitch, row in tied:
+        end = (round(onset + quarters, 4), pitch)
+        in_chain = (round(onset, 4), pitch) in reached
+        holds = end in stops and (in_chain or marks[stops[end]] < LOOSE_TIE)
+        if marks[row] & LOOSE_TIE and not holds:
+            marks[row] &= ~TIE_START
+        if marks[row] & TIE_START:
+            reached.add(end)
+    table[:, 6] = marks & ~LOOSE_TIE
 
 
 def _share_fermata(notes: list[float], chord_start: int, marks: int) -> int:
@@ -166,12 +254,3 @@ def _metre(time: Element) -> Metre | None:
         return None
     whole_notes = sum(count / unit for count, unit in zip(counts, units, strict=True))
     return checked_metre(round(min(whole_notes * max(units), 1e6)), max(units))
-
-
-def _shift(transpose: Element) -> tuple[int, int]:
-    """Semitones and fifths from written to sounding pitch."""
-    semitones = round(parse_number(transpose.findtext("chromatic", "0")))
-    fifths = 7 * semitones - 12 * round(parse_number(transpose.findtext("diatonic", "0")))
-    if abs(fifths) > 7:
-        fifths = (7 * semitones + 5) % 12 - 5
-    return semitones + 12 * round(parse_number(transpose.findtext("octave-change", "0"))), fifths

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import re
 import zipfile
 import zlib
 from typing import TypeAlias
@@ -28,22 +27,17 @@ def xml_text(content: bytes) -> str:
 def parse_xml(text: str) -> Element:
     """The root element. lxml itself refuses nesting deeper than 256 levels."""
     try:
-        root = etree.fromstring(text.encode(), _parser(recover=False))
+        root = etree.fromstring(text.encode(), _parser())
     except etree.XMLSyntaxError as error:
-        raise _broken(str(error.msg)) from None
+        reason = " ".join(str(error.msg).split())
+        raise InputError(
+            f"the XML is broken, cut off or nested too deeply ({reason}); "
+            "correct it there, or export the score again"
+        ) from None
     declarations = root.getroottree().docinfo.internalDTD
     if declarations is not None and declarations.entities():
         raise InputError("the file declares XML entities, which are not read; export it again")
     return root
-
-
-def parse_fragment(text: str) -> Element:
-    """An element cut from its document, whose namespaces it may therefore lack."""
-    parser = _parser(recover=True)
-    element = etree.fromstring(text.encode(), parser)
-    for error in parser.error_log.filter_from_fatals():
-        raise _broken(re.sub(r" line \d+", "", error.message))
-    return element
 
 
 def child_texts(element: Element) -> dict[str, str]:
@@ -79,20 +73,12 @@ def _member(archive: zipfile.ZipFile, name: str) -> bytes:
         return file.read(member.file_size)  # Inflates no more than this, whatever the data holds.
 
 
-def _parser(*, recover: bool) -> etree.XMLParser:
+def _parser() -> etree.XMLParser:
     return etree.XMLParser(
         encoding="utf-8",
-        recover=recover,
         resolve_entities=False,
         no_network=True,
         remove_blank_text=True,
         remove_comments=True,
         remove_pis=True,
-    )
-
-
-def _broken(reason: str) -> InputError:
-    return InputError(
-        f"the XML is broken, cut off or nested too deeply ({' '.join(reason.split())}); "
-        "export the score again"
     )
