@@ -1,8 +1,10 @@
+from pathlib import Path
+
 import pytest
 from notation_samples import DUET_KERN, DUET_MUSICXML, DUET_NOTES, notes, places
 
 from stilema.errors import InputError
-from stilema.formats.files import read_performance, read_scores
+from stilema.formats.files import read_performance, read_scores, without_sources
 from stilema.formats.kern import read_kern
 from stilema.formats.limits import MAX_BYTES
 from stilema.formats.midi_writer import write_midi
@@ -60,7 +62,6 @@ def test_one_piece_in_every_format_gives_the_same_notes(name, tmp_path):
 @pytest.mark.parametrize(
     ("name", "message"),
     [
-        ("a.mscz", "MuseScore.*MusicXML"),
         ("a.sib", "Sibelius.*MusicXML"),
         ("a.musx", "Finale.*MusicXML"),
         ("a.PDF", "scanning"),
@@ -73,6 +74,12 @@ def test_a_file_that_cannot_be_read_is_told_what_to_do(name, message, tmp_path):
     (tmp_path / name).touch()
     with pytest.raises(InputError, match=f"{name}: .*{message}"):
         read_scores(tmp_path / name)
+
+
+def test_a_piece_counts_once_beside_the_files_that_it_was_exported_from():
+    names = ["a.mscz", "a.mxl", "a.pdf", "b.mscx", "b.MSCZ", "b.pdf", "c.pdf", "d.krn", "d.mxl"]
+    kept = [path.name for path in without_sources(map(Path, names))]
+    assert kept == ["a.mxl", "b.MSCZ", "c.pdf", "d.krn", "d.mxl"]
 
 
 def test_notation_is_not_a_performance(tmp_path):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,10 +17,12 @@ if TYPE_CHECKING:
 MIDI_EXTENSIONS = {".mid", ".midi", ".rmi", ".kar"}
 KERN_EXTENSIONS = {".krn", ".kern"}
 MUSICXML_EXTENSIONS = {".musicxml", ".xml", ".mxl"}
-NOTATION_EXTENSIONS = KERN_EXTENSIONS | MUSICXML_EXTENSIONS | {".abc", ".mei"}
+MUSESCORE_EXTENSIONS = {".mscz", ".mscx"}
+NOTATION_EXTENSIONS = (
+    KERN_EXTENSIONS | MUSICXML_EXTENSIONS | MUSESCORE_EXTENSIONS | {".abc", ".mei"}
+)
 
 _CONVERSIONS = {
-    ".mscz .mscx": "this is a MuseScore file; in MuseScore, choose File > Export > MusicXML",
     ".sib": "this is a Sibelius file; in Sibelius, choose File > Export > MusicXML",
     ".musx .mus": "this is a Finale file; in Finale, choose File > Export > MusicXML",
     ".dorico .capx .cap .gp .gp5 .gpx .nwc": "this is a notation program's own file; "
@@ -34,6 +37,18 @@ _CONVERSIONS = {
 
 def is_music_file(path: Path) -> bool:
     return path.suffix.lower() in MIDI_EXTENSIONS | NOTATION_EXTENSIONS
+
+
+def without_sources(paths: Iterable[Path]) -> list[Path]:
+    """The paths, less each that stands beside an export of itself, as piece.pdf by piece.mxl."""
+
+    def remove(path: Path) -> int:
+        """How far the file is from one that we read unaided."""
+        return {".mscz": 1, ".mscx": 2}.get(path.suffix.lower(), 0 if is_music_file(path) else 3)
+
+    nearest_last = sorted(paths := list(paths), key=remove, reverse=True)
+    nearest = {path.with_suffix(""): remove(path) for path in nearest_last}
+    return [path for path in paths if remove(path) == nearest[path.with_suffix("")]]
 
 
 def kind_of(path: Path) -> str:
@@ -56,7 +71,11 @@ def read_scores(path: Path) -> list[Score]:
             from stilema.formats.kern import read_kern
 
             return read_kern(content)
-        if suffix in MUSICXML_EXTENSIONS:
+        if suffix in MUSESCORE_EXTENSIONS:
+            from stilema.formats.musescore import to_musicxml
+
+            content = to_musicxml(content, suffix=suffix)
+        if suffix in MUSICXML_EXTENSIONS | MUSESCORE_EXTENSIONS:
             from stilema.formats.musicxml import read_musicxml
 
             return read_musicxml(content)
