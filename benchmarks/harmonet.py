@@ -1,15 +1,16 @@
 """The method of Hörnel and Olbrich on Bach against Praetorius: accuracy and cost."""
 
-import json
 from pathlib import Path
 
 import stilema
+from benchmarks.blind import blind_figures
 from benchmarks.figures import Figure, command_cost, cpu_seconds
 
 
 def run(data: Path) -> list[Figure]:
-    cost = command_cost("evaluate", data / "bach-praetorius.csv", "--method", "harmonet", "--json")
-    found = json.loads(cost.output)
+    task = data / "bach-praetorius.csv"
+    cost = command_cost("evaluate", task, "--method", "harmonet", "--json")
+    found = blind_figures(data, stilema.load_corpus(task), method="harmonet")
     chorale = data / "chorales" / "questioned" / "bwv43.11.krn"
     shares = {
         "next harmony, Bach in major": found["next_harmony_accuracy_by_style"][0]["major"],

@@ -8,6 +8,7 @@ from time import process_time
 import numpy as np
 
 import stilema
+from benchmarks.blind import blind_splits
 from benchmarks.figures import Figure
 from stilema.attribution.contexts import contexts_of
 from stilema.attribution.part_writing import (
@@ -17,7 +18,6 @@ from stilema.attribution.part_writing import (
     part_writing_counts,
 )
 from stilema.harmonizer.rules import RANGES, SOPRANO, parallels, sounding_at
-from stilema.learn.folds import splits
 from stilema.music.score import Score
 from stilema.theory.functions import harmony_classes
 from stilema.theory.harmony import Harmony, analyse
@@ -62,7 +62,7 @@ def run(data: Path) -> list[Figure]:
     corpus = stilema.load_corpus(data / "bach-praetorius.csv")
     ours, theirs = (defaultdict(lambda: np.zeros(2)) for _ in range(2))
     seconds = []
-    for training, test in splits(corpus.folds(seed=0)):
+    for training, test in blind_splits(data, corpus):
         model = stilema.train(replace(corpus, pieces=[corpus.pieces[row] for row in training]))
         four_part_styles(model)  # A model trains its experts when they are first needed.
         for piece in (corpus.pieces[row] for row in test):

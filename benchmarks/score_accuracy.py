@@ -8,10 +8,12 @@ from pathlib import Path
 import numpy as np
 
 import stilema
+from benchmarks.blind import blind_figures
 from benchmarks.figures import Figure
 from benchmarks.music21_peer import cross_validated, music21_features
+from scripts.train_theory import MANIFESTS
 from stilema.formats.corpus import music21_folder
-from stilema.formats.manifest import write_rows
+from stilema.formats.sheet import write_rows
 from stilema.learn.metrics import balanced_accuracy
 
 TASKS = [
@@ -45,7 +47,11 @@ def tune_types(manifest: Path) -> stilema.Corpus:
 
 def run(data: Path) -> Iterator[Figure]:
     for task, notes in TASKS:
-        found = stilema.evaluate(data / f"{task}.csv", excerpt_notes=notes).figures
+        corpus = stilema.load_corpus(data / f"{task}.csv")
+        if f"{task}.csv" in MANIFESTS:
+            found = blind_figures(data, corpus, excerpt_notes=notes)
+        else:
+            found = stilema.evaluate(corpus, excerpt_notes=notes).figures
         name = f"{task}, excerpts of {notes} notes" if notes else task
         yield Figure(name, 100 * found["balanced_accuracy"], "%")
         yield Figure(f"{name}: calibration error", found["calibration_error"], "")

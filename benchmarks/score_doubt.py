@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 import stilema
+from benchmarks.blind import blind_figures, blind_splits, blind_suspects
 from benchmarks.figures import Figure
 from stilema.formats.corpus import music21_folder
-from stilema.learn.folds import splits
 from stilema.workflows.corpus import Piece
 
 SWAPPED_SHARE = 0.02
@@ -31,11 +31,11 @@ def verdicts(model, corpus, rows):
     return stilema.classify(model, *(corpus.pieces[row].music for row in rows))
 
 
-def left_out(task, corpus):
+def left_out(data, task, corpus):
     """Each style in turn is left out of training, in each fold."""
     style, unsure, known = corpus.labels.style, {}, []
     for left, name in enumerate(corpus.styles):
-        for training, test in splits(corpus.folds(seed=0)):
+        for training, test in blind_splits(data, corpus):
             model = stilema.train(part(corpus, training[style[training] != left]))
             for row, found in zip(test, verdicts(model, corpus, test), strict=True):
                 if style[row] == left:
@@ -56,14 +56,14 @@ def left_out(task, corpus):
     return [Figure(f"{task}: {name}", 100 * share, "%") for name, share in shares.items()]
 
 
-def swaps_found(corpus, seed):
+def swaps_found(data, corpus, seed):
     rng = np.random.default_rng(seed)
     style = corpus.labels.style.copy()
     rows = rng.choice(len(style), round(SWAPPED_SHARE * len(style)), replace=False)
     style[rows] = (style[rows] + rng.integers(1, len(corpus.styles), len(rows))) % len(
         corpus.styles
     )
-    top = {s.file for s in stilema.audit(relabelled(corpus, style)).suspects[: 2 * len(rows)]}
+    top = blind_suspects(data, relabelled(corpus, style))[: 2 * len(rows)]
     return np.mean([corpus.pieces[row].name in top for row in rows])
 
 
@@ -73,21 +73,19 @@ def run(data: Path) -> list[Figure]:
     }
     figures = []
     for task, corpus in corpora.items():
-        figures += left_out(task, corpus)
-        found = np.mean([swaps_found(corpus, seed) for seed in range(SWAP_SEEDS)])
+        figures += left_out(data, task, corpus)
+        found = np.mean([swaps_found(data, corpus, seed) for seed in range(SWAP_SEEDS)])
         figures.append(Figure(f"{task}: swapped labels among the top suspects", 100 * found, "%"))
 
     chorales = corpora["chorales"]
     shuffled = relabelled(chorales, np.random.default_rng(0).permutation(chorales.labels.style))
-    chance = 100 * stilema.evaluate(shuffled).balanced_accuracy
+    chance = 100 * blind_figures(data, shuffled)["balanced_accuracy"]
     figures.append(Figure("chorales with shuffled labels", chance, "%", "chance", 20))
 
     path = data / "chorales" / "questioned" / "bwv43.11.krn"
     entry = replace(chorales.pieces[0].entry, path=path, style="bach", group="questioned")
     pieces = [*chorales.pieces, Piece(path.name, *stilema.read(path), entry)]
-    suspects = [
-        suspect.file for suspect in stilema.audit(replace(chorales, pieces=pieces)).suspects
-    ]
+    suspects = blind_suspects(data, replace(chorales, pieces=pieces))
     figures.append(
         Figure("rank of BWV 43.11 as Bach", suspects.index(path.name) + 1, f"of {len(pieces)}")
     )

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 
 import stilema
+from benchmarks.blind import blind_splits
 from benchmarks.figures import Figure
 from benchmarks.score_doubt import part
 from stilema.formats.bars import BarMarks, Metre
 from stilema.formats.midi_writer import write_midi
 from stilema.formats.musicxml_writer import write_musicxml
-from stilema.learn.folds import splits
 from stilema.learn.metrics import balanced_accuracy
 from stilema.music.score import NOTE_COLUMNS, Score
 from stilema.theory.harmony import analyse
@@ -47,9 +47,10 @@ def in_common_time(score):
     if len(stresses) < 4 * LEAST_BARS + 2 or not np.allclose(np.diff(stresses), 2 * pulse):
         return None
     score = score.transposed((6 - harmony.key.tonic) % 12 - 6)
+    score = score.select(score.onset_quarters >= stresses[0])
     onset = (score.onset_quarters - stresses[0]) / pulse
     score = replace(score, onset_quarters=onset, duration_quarters=score.duration_quarters / pulse)
-    return score.select(onset >= 0), harmony.key.minor
+    return score, harmony.key.minor
 
 
 def spliced(first, second, rng):
@@ -96,7 +97,7 @@ def run(data: Path) -> list[Figure]:
         for task in ("chorales", "sonatas"):
             corpus = stilema.load_corpus(data / f"{task}.csv")
             found = {name: np.zeros(corpus.labels.ratings.shape) for name in editions}
-            for training, test in splits(corpus.folds(seed=0)):
+            for training, test in blind_splits(data, corpus):
                 model, pieces = (
                     stilema.train(part(corpus, training)),
                     [corpus.pieces[r] for r in test],

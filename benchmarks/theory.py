@@ -49,22 +49,20 @@ def run(data: Path) -> list[Figure]:
             fermatas = set(train_theory.fermata_beats(score))
             phrases += len(ends & fermatas), len(ends), len(fermatas)
             if score.given_chords:
-                quarters, aligned = printed_beats(score), train_theory.is_aligned(score)
+                quarters = printed_beats(score)
                 ours = np.c_[name_chords(slices, beats, networks["chords"])][
                     beats.index_at(quarters)
                 ]
                 truth = np.c_[train_theory.analysed_chords(score, quarters)]
                 chords += [
-                    ((mine == true).all(), peer == (true[0], QUALITIES[true[1]]), aligned)
+                    ((mine == true).all(), peer == (true[0], QUALITIES[true[1]]))
                     for mine, true, peer in zip(
                         ours, truth, music21_chords(slices, quarters), strict=True
                     )
                 ]
-    chords, keys = 100 * np.array(chords), 100 * np.mean(keys, axis=0)
-    every, aligned = chords.mean(axis=0), chords[chords[:, 2] > 0].mean(axis=0)
+    chords, keys = 100 * np.mean(chords, axis=0), 100 * np.mean(keys, axis=0)
     return [
-        Figure("root and quality per beat", every[0], "%", "music21", every[1]),
-        Figure("the same, where bar numbers agree", aligned[0], "%", "music21", aligned[1]),
+        Figure("root and quality per beat", chords[0], "%", "music21", chords[1]),
         Figure("home key", keys[0], "%", "music21", keys[1]),
         Figure("phrase ends, precision", 100 * phrases[0] / phrases[1], "%"),
         Figure("phrase ends, recall", 100 * phrases[0] / phrases[2], "%"),

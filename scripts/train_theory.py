@@ -24,16 +24,19 @@ from stilema.theory.phrases import phrase_inputs
 from stilema.theory.slices import Slices
 from stilema.theory.weights import WEIGHTS_FILE
 
+MANIFESTS = ("chorales.csv", "sonatas.csv")
+
 
 class Example(NamedTuple):
     score: Score
     style: str
+    group: str
     fold: str
 
 
 def load_examples(data: Path) -> list[Example]:
     examples = []
-    for task in ("chorales.csv", "sonatas.csv"):
+    for task in MANIFESTS:
         for piece in stilema.load_corpus(data / task).pieces:
             score = piece.music
             analysis = data / "analyses" / f"{piece.entry.path.stem}.rntxt"
@@ -42,7 +45,7 @@ def load_examples(data: Path) -> list[Example]:
                     score = with_analysis(score, analysis)
                 except stilema.InputError as error:
                     print(error, file=sys.stderr)
-            examples.append(Example(score, piece.entry.style, piece.entry.fold))
+            examples.append(Example(score, piece.entry.style, piece.entry.group, piece.entry.fold))
     return examples
 
 
@@ -114,10 +117,10 @@ def fit_networks(examples: list[Example]) -> dict[str, Network]:
     return {"chords": chords, "keys": fit_keys(examples, chords), "phrases": fit_phrases(examples)}
 
 
-def save_networks(networks: dict[str, Network]) -> None:
+def save_networks(networks: dict[str, Network], path: Path) -> None:
     arrays = State.nest(**{name: network.state() for name, network in networks.items()}).arrays
-    save_file({name: array.copy() for name, array in arrays.items()}, WEIGHTS_FILE)
+    save_file({name: array.copy() for name, array in arrays.items()}, path)
 
 
 if __name__ == "__main__":
-    save_networks(fit_networks(load_examples(Path(sys.argv[1]))))
+    save_networks(fit_networks(load_examples(Path(sys.argv[1]))), WEIGHTS_FILE)

@@ -1,5 +1,6 @@
 """The small networks that name chords, keys and phrase ends; see ``scripts/train_theory.py``."""
 
+import os
 from functools import cache
 from pathlib import Path
 
@@ -9,8 +10,14 @@ from stilema.learn.method import State
 from stilema.learn.network import Network
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.safetensors")
+# Lets a benchmark, with its workers, use networks that never saw the pieces it tests on.
+WEIGHTS_VARIABLE = "STILEMA_THEORY_WEIGHTS"
+
+
+def trained_network(name: str) -> Network:
+    return _network(os.environ.get(WEIGHTS_VARIABLE) or WEIGHTS_FILE, name)
 
 
 @cache
-def trained_network(name: str) -> Network:
-    return Network.restore(State(load_file(WEIGHTS_FILE), {name: {}}).within(name))
+def _network(path: str | Path, name: str) -> Network:
+    return Network.restore(State(load_file(path), {name: {}}).within(name))
