@@ -6,6 +6,7 @@ import sys
 
 import mido
 import pytest
+from stage_rig import free_port, sender, until
 
 import stilema
 from stilema.cli import displays, output
@@ -52,6 +53,28 @@ def test_a_recording_needs_no_stream(playing, redirection):
     options = "--styles a,b --rounds 1 --seconds 8 --replay playing.mid --fast"
     assert shell(f"record takes {options} {redirection}", playing) == (1, "")
     assert len(stilema.TakeFolder(playing / "takes").rows()) == 2
+
+
+def test_a_running_take_is_stored_when_the_reader_leaves(tmp_path):
+    port = free_port()
+    options = ["--takes", tmp_path, "--osc-in", str(port), "--hop", "0.1", "--json"]
+    command = [sys.executable, "-m", "stilema", "listen", "drums", *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as listener:
+        try:
+            assert listener.stderr.readline().startswith(b"Listening")
+            with sender(port) as patch:
+                patch.send_message("/wekinator/control/startRecording", [])
+                for key in range(40, 60):
+                    patch.send_message("/stilema/note", [key, 90])
+                    patch.send_message("/stilema/note", [key, 0])
+            until(lambda: any(tmp_path.rglob("*.mid")))
+            listener.stdout.close()
+            assert listener.wait(60) == 0
+            assert b"Traceback" not in listener.stderr.read()
+        finally:
+            listener.kill()
+    (take,) = tmp_path.rglob("*.mid")
+    assert len(stilema.read(take)[0]) == 20
 
 
 @pytest.mark.parametrize(

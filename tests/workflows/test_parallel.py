@@ -53,6 +53,11 @@ def test_workers_warnings_arrive_once_and_in_order(eager, caplog, spread):
     assert caplog.messages == [f"{n}% odd" for n in range(9)]
 
 
+def test_a_warning_cannot_steer_a_scripts_terminal(caplog):
+    logging.getLogger("stilema").warning("skipped %s", "100%\x1b[2J")
+    assert caplog.messages == ["skipped 100% [2J"]
+
+
 def test_no_worker_is_left_when_the_work_is_done(eager):
     for _ in range(2):
         assert len(set(map_files(lambda _: os.getpid(), range(9), "Working"))) > 1

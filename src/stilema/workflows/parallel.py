@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from stilema.errors import InputError
+from stilema.formats.text import printable
 from stilema.parallel.threads import one_thread
 from stilema.parallel.workers import begin_work, starting_workers
 from stilema.progress import track
@@ -152,4 +153,11 @@ def _passes_unless_held(record: logging.LogRecord) -> bool:
     return messages is None
 
 
+def _made_printable(record: logging.LogRecord) -> bool:
+    """In a user's script, Python itself prints our warnings."""
+    record.msg, record.args = printable(record.getMessage()), ()
+    return True
+
+
 logger.addFilter(_passes_unless_held)
+logger.addFilter(_made_printable)
