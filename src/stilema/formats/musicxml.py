@@ -7,6 +7,7 @@ from collections import defaultdict
 from itertools import accumulate, zip_longest
 
 import numpy as np
+from lxml.etree import XPath
 
 from stilema.errors import InputError
 from stilema.formats.bars import BarMarks
@@ -19,6 +20,8 @@ from stilema.formats.xml_document import Element, parse_xml, unzip_score, xml_te
 from stilema.music.score import TOLERANCE_QUARTERS, Score
 
 _BAR_NUMBER = re.compile(r"\s*([0-9]{1,9})")
+_DECLARED_PARTS = XPath("part-list/score-part")
+_SOFTWARE = XPath("identification/encoding/software/text()")
 _TITLE_CREDIT = "credit[credit-type='title']/credit-words"
 
 
@@ -27,9 +30,8 @@ def read_musicxml(content: bytes) -> list[Score]:
     root = parse_xml(xml_text(unzip_score(content) if content.startswith(b"PK") else content))
     written = _written_parts(root)
     check_limit(len(written), MAX_VOICES, "parts")
-    declared = {part.get("id"): part for part in root.iterfind("part-list/score-part")}
-    software = root.iterfind("identification/encoding/software")
-    from_sibelius = any("sibelius" in (name.text or "").lower() for name in software)
+    declared = {part.get("id"): part for part in _DECLARED_PARTS(root)}
+    from_sibelius = any("sibelius" in name.lower() for name in _SOFTWARE(root))
     contents = contents_by_parent(root)
     parts = [
         Part(measures, contents, declared.get(name), number=number, from_sibelius=from_sibelius)
@@ -91,9 +93,11 @@ def _written_parts(root: Element) -> list[tuple[str | None, list[Element]]]:
 def _bar_starts(parts: list[Part]) -> list[list[float]]:
     """For each part, the start of each bar and the end of the last."""
     stated = [part.lengths for part in parts]
+    if all(own == stated[0] for own in stated):
+        return [[0.0, *accumulate(map(abs, own))] for own in stated[:1]] * len(parts)
     longest = [abs(max(lengths)) for lengths in zip_longest(*stated, fillvalue=-np.inf)]
     fitted = [[n if n > 0 else longest[bar] for bar, n in enumerate(own)] for own in stated]
-    for lengths in (fitted, stated) if fitted != stated else (stated,):
+    for lengths in (fitted, stated):
         starts = [[0.0, *accumulate(map(abs, own))] for own in lengths]
         if all(abs(times[-1] - starts[0][-1]) < TOLERANCE_QUARTERS for times in starts):
             return starts  # The parts agree, or are barred in different metres.

@@ -8,35 +8,23 @@ from typing import Any
 from stilema.errors import InputError
 from stilema.formats.note_values import QUARTERS_BY_TYPE
 from stilema.formats.written import FERMATA, TIE_MARKS, pitch_and_spelling
-from stilema.formats.xml_document import Element
+from stilema.formats.xml_document import Element, child_texts
 
 # Beside the marks of `written`: a tie that may hang from its note and lead to no other.
 LOOSE_TIE = 8
 
-# The texts of an element's descendants by their tags, with its own "tag", its "marks" and its
-# number of "dots". Attributes are few, and are kept whole as the "element".
+# The texts of an element's descendants by their tags, with its own "tag" and its "marks". What is
+# seldom looked into is kept as an element: "attributes", "rest" and "time-modification".
 Fields = dict[str, Any]
 
-_TEXTS = {
-    *("alter", "octave", "duration", "voice", "staff", "type", "notehead"),
-    *("chord", "grace", "cue", "actual-notes", "normal-notes"),
-}
+_TEXTS = {"alter", "octave", "duration", "voice", "staff", "chord", "grace", "cue"}
+_KEPT = {"rest", "time-modification"}
 _TIMED = {"note", "backup", "forward"}
 # These have a duration, voice or staff of their own, which is not the last note's.
 _UNREAD = {"direction", "harmony", "figured-bass"}
 _MARKS = {"tie", "tied", "fermata"}
-_TAGS = (
-    *_TEXTS,
-    *_TIMED,
-    *_UNREAD,
-    *_MARKS,
-    "step",
-    "rest",
-    "dot",
-    "attributes",
-    "measure",
-    "part",
-)
+_OTHERS = {"step", "notehead", "attributes", "measure", "part"}
+_TAGS = (*_TEXTS, *_KEPT, *_TIMED, *_UNREAD, *_MARKS, *_OTHERS)
 
 
 def contents_by_parent(root: Element) -> dict[Element, list[Fields]]:
@@ -59,12 +47,13 @@ def contents_by_parent(root: Element) -> dict[Element, list[Fields]]:
             fields[tag] = element.text
         elif tag in _MARKS:
             _add_mark(fields, tag, element.get("type"))
-        elif tag == "rest":
-            fields[tag] = element.get("measure")
-        elif tag == "dot":
-            fields["dots"] = fields.get("dots", 0) + 1
+        elif tag in _KEPT:
+            fields[tag] = element
+        elif tag == "notehead":
+            if (element.text or "").strip() == "slash":
+                fields["cue"] = None  # Like a cue, it takes its time and is not played.
         elif tag == "attributes":
-            contents.append(fields := {"tag": tag, "element": element})
+            contents.append(fields := {"tag": tag, tag: element})
         else:
             fields = {}
             if tag not in _UNREAD:
@@ -79,20 +68,20 @@ def _add_mark(fields: Fields, tag: str, kind: str) -> None:
     fields[tag], fields["marks"] = kind, fields.get("marks", 0) | mark
 
 
-def sounding_key(note: Fields) -> tuple[int, int] | None:
-    """Written pitch and spelling. Rests, drums, cues and slashes only take time."""
-    if "cue" in note or ("step" not in note and "octave" not in note):
-        return None
-    if "notehead" in note and (note["notehead"] or "").strip() == "slash":
-        return None
-    return _key(note.get("step"), note.get("alter"), note.get("octave"))
+def drawn_quarters(child: Element) -> float:
+    """The length that the type and dots of this child's note give it; 0 without a type."""
+    plain, dots = 0.0, 0
+    for sign in child.getparent():
+        if (tag := sign.tag) == "type":
+            plain = QUARTERS_BY_TYPE.get(sign.text, 0)
+        dots += tag == "dot"
+    return plain * (2 - 0.5**dots)
 
 
-def tuplet_quarters(note: Fields) -> float:
-    """The length that a tuplet note's type, dots and ratio give it; 0 without a type."""
-    plain = QUARTERS_BY_TYPE.get(note.get("type", ""), 0) * (2 - 0.5 ** note.get("dots", 0))
-    actual = parse_number(note["actual-notes"]) or 1
-    return plain * parse_number(note.get("normal-notes", "1")) / actual
+def tuplet_quarters(modification: Element) -> float:
+    ratio = child_texts(modification)
+    actual = parse_number(ratio.get("actual-notes", "1")) or 1
+    return drawn_quarters(modification) * parse_number(ratio.get("normal-notes", "1")) / actual
 
 
 @lru_cache(maxsize=1 << 12)
@@ -106,8 +95,8 @@ def parse_number(text: str | None) -> float:
 
 
 @lru_cache(maxsize=1 << 10)
-def _key(step: str | None, alter: str | None, octave: str | None) -> tuple[int, int]:
-    """Microtones go to the nearest key."""
+def written_key(step: str | None, alter: str | None, octave: str | None) -> tuple[int, int]:
+    """Pitch and spelling. Microtones go to the nearest key."""
     step = (step or "").strip().upper()
     if len(step) != 1 or step not in "ABCDEFG":
         raise InputError("a <pitch> needs a step from A to G; correct it")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from array import array
+
 import numpy as np
 
 from stilema.errors import InputError
@@ -10,9 +12,10 @@ from stilema.formats.limits import MAX_BARS, MAX_VOICES, check_limit
 from stilema.formats.musicxml_notes import (
     LOOSE_TIE,
     Fields,
+    drawn_quarters,
     parse_number,
-    sounding_key,
     tuplet_quarters,
+    written_key,
 )
 from stilema.formats.musicxml_pitch import Transposition
 from stilema.formats.written import FERMATA, FIELDS, TIE_START, TIE_STOP, checked_quarters
@@ -65,12 +68,13 @@ class Part:
 
     def table(self, bar_starts: list[float], *, rank: int) -> np.ndarray:
         """The notes, with voices and staves that sort after those of the parts above."""
-        table = np.fromiter(self.notes, np.float64, len(self.notes)).reshape(-1, len(FIELDS))
+        table = np.frombuffer(array("d", self.notes)).reshape(-1, len(FIELDS))
         table[:, 0] += np.array(bar_starts[: len(self.lengths)]).repeat(self._notes_in_bar)
         self.transposition.restore_octaves(table[:, 4])
         if self._slashes:
             table = table[~self._under_slashes(table, bar_starts)]
-        _cut_loose_ties(table)
+        if max(self.notes[len(FIELDS) - 1 :: len(FIELDS)], default=0) >= LOOSE_TIE:
+            _cut_loose_ties(table)
         if len(self._voices) > 1:
             order = [(staff, len(v.rstrip(_AGAIN)), v) for v, (_, staff) in self._voices.items()]
             places = np.argsort(sorted(range(len(order)), key=order.__getitem__))
@@ -107,7 +111,8 @@ class Part:
                 if not 0.001 < stated < 64:
                     checked_quarters(stated)
                 # Programs round tuplets to whole divisions.
-                if "actual-notes" in fields and (exact := tuplet_quarters(fields)):
+                if "time-modification" in fields:
+                    exact = tuplet_quarters(fields["time-modification"])
                     slack = min(1.5 / self._divisions, stated / 8)
                     quarters = exact if 1e-9 < abs(exact - stated) < slack else stated
                 in_chord = "chord" in fields
@@ -122,13 +127,16 @@ class Part:
                         voice += _AGAIN
                         check_limit(voice.count(_AGAIN), MAX_VOICES, "voices")
                     reached[voice] = release = onset + quarters
-                    resting = not onset and "rest" in fields and self._fills_bar(fields, stated)
+                    resting = (
+                        not onset and "rest" in fields and self._fills_bar(fields["rest"], stated)
+                    )
                     if resting:
                         rest = max(rest, release)
-                        declared = fields["rest"] == "yes"
+                        declared = fields["rest"].get("measure") == "yes"
                     elif release > end:
                         end = release
-                if divisions and (key := sounding_key(fields)):
+                if ("step" in fields or "octave" in fields) and divisions and "cue" not in fields:
+                    key = written_key(fields.get("step"), fields.get("alter"), fields.get("octave"))
                     staff = parse_number(fields["staff"]) if "staff" in fields else 1.0
                     marks = fields.get("marks", 0)
                     if transposition.transposes:
@@ -147,18 +155,17 @@ class Part:
                 drift = drifts.get(round(now, 6), 0.0) if drifts else 0.0
                 end, resting = max(end, now + drift), False
             elif tag == "attributes":
-                self._read_attributes(fields["element"], now)
+                self._read_attributes(fields[tag], now)
         if rest:
             end = self._resting_length(measure, end, rest, declared=declared)
         self.lengths.append(end or -self._metre.quarters)
 
-    def _fills_bar(self, fields: Fields, quarters: float) -> bool:
+    def _fills_bar(self, rest: Element, quarters: float) -> bool:
         """Whether a rest at the start of a bar is the sign for a bar's rest, if nothing follows."""
-        if fields["rest"] == "yes":
+        if rest.get("measure") == "yes":
             return True
-        if "type" in fields:
-            return fields["type"] in ("whole", "breve") and "dots" not in fields
-        return quarters in (4, self._metre.quarters)
+        drawn = drawn_quarters(rest)
+        return drawn in (4, 8) if drawn else quarters in (4, self._metre.quarters)
 
     def _resting_length(
         self, measure: Element, others: float, rest: float, *, declared: bool
@@ -219,8 +226,6 @@ def _cut_loose_ties(table: np.ndarray) -> None:
 
     Some programs write the middle of a chain so too. That tie holds, since the next note stops it.
     """
-    if table[:, 6].max(initial=0) < LOOSE_TIE:
-        return
     marks = table[:, 6].astype(int)
     rows = np.flatnonzero(marks & (TIE_START | TIE_STOP))
     tied = sorted(zip(*table[rows][:, [0, 3, 4]].T.tolist(), rows.tolist(), strict=True))
@@ -248,8 +253,9 @@ def _share_fermata(notes: list[float], chord_start: int, marks: int) -> int:
 
 def _metre(time: Element) -> Metre | None:
     """Sums such as 3+2/8 and 3/8+2/4 are counted in their smallest unit."""
-    counts = [sum(map(parse_number, (e.text or "").split("+"))) for e in time.iterchildren("beats")]
-    units = [parse_number(element.text) for element in time.iterchildren("beat-type")]
+    signs = [(sign.tag, sign.text or "") for sign in time]
+    counts = [sum(map(parse_number, text.split("+"))) for tag, text in signs if tag == "beats"]
+    units = [parse_number(text) for tag, text in signs if tag == "beat-type"]
     if not counts or len(counts) != len(units) or min(units + counts) <= 0:
         return None
     whole_notes = sum(count / unit for count, unit in zip(counts, units, strict=True))

@@ -9,6 +9,7 @@ import numpy as np
 
 from stilema.errors import InputError
 from stilema.formats.musicxml_notes import parse_number
+from stilema.formats.written import MAX_PITCH
 from stilema.formats.xml_document import Element
 
 _MALE_VOICE = re.compile(
@@ -58,7 +59,7 @@ class Transposition:
     def sounding(self, key: tuple[int, int], staff: float, row: int) -> tuple[int, int]:
         """Pitch and spelling by the standard. The note's row is kept for `restore_octaves`."""
         semitones, fifths = self._shifts.get(staff) or self._shifts[None]
-        if not 0 <= key[0] + semitones <= 143:
+        if not 0 <= key[0] + semitones <= MAX_PITCH:
             raise InputError("the transposition takes a note out of range; correct it")
         if abs(semitones) >= 12:
             self._rows[(staff, *self._clefs.get(staff, ("G", 0)), semitones)].append(row)

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import math
+import sys
 from typing import Any
 
 import numpy as np
 
 from stilema.errors import InputError
+
+_LARGEST = sys.float_info.max
 
 
 def checked_column(
@@ -28,10 +31,10 @@ def checked_column(
         raise InputError(f"{name} is not a flat list of numbers; give one number for each row")
     if length not in (None, len(column)):
         raise InputError(f"{name} has {len(column)} values for {length} rows; give one for each")
-    sound = np.isfinite(column) & (low <= column) & (column <= high)
+    sound = (max(low, -_LARGEST) <= column) & (column <= min(high, _LARGEST))
     if whole:
         sound &= column == np.rint(column)
-    if not sound.all():
+    if np.count_nonzero(sound) < len(sound):
         row = int(sound.argmin())
         span = f" from {low:g} to {high:g}" if high < math.inf else f" of {low:g} or more"
         kind = f"{'whole' if whole else 'finite'} number{span if low > -math.inf else ''}"
