@@ -47,12 +47,13 @@ def test_a_partly_tied_chord_under_one_fermata():
     assert score.fermata.tolist() == [False, True, True]
 
 
-def test_the_voice_staff_and_length_of_signs_are_not_those_of_the_note_before():
+def test_what_other_signs_hold_is_not_given_to_the_note_before():
     signs = "<direction><voice>2</voice><staff>2</staff></direction>"
-    signs += "<figured-bass><duration>3</duration></figured-bass>"
+    signs += "<figured-bass><duration>3</duration></figured-bass><barline><fermata/></barline>"
     score = read([xml_note("C4", 1) + signs + xml_note("D4", 1)])
     assert notes(score) == [(0, 1, 60), (1, 1, 62)]
     assert score.voice.tolist() == score.staff.tolist() == [0, 0]
+    assert not score.fermata.any()
 
 
 def test_a_direction_inside_a_chord_does_not_break_it():

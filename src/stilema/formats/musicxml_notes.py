@@ -20,8 +20,8 @@ Fields = dict[str, Any]
 _TEXTS = {"alter", "octave", "duration", "voice", "staff", "chord", "grace", "cue"}
 _KEPT = {"rest", "time-modification"}
 _TIMED = {"note", "backup", "forward"}
-# These have a duration, voice or staff of their own, which is not the last note's.
-_UNREAD = {"direction", "harmony", "figured-bass"}
+# These have a duration, voice, staff or fermata of their own, which is not the last note's.
+_UNREAD = {"direction", "harmony", "figured-bass", "barline"}
 _MARKS = {"tie", "tied", "fermata"}
 _OTHERS = {"step", "notehead", "attributes", "measure", "part"}
 _TAGS = (*_TEXTS, *_KEPT, *_TIMED, *_UNREAD, *_MARKS, *_OTHERS)
