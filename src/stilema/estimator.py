@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from stilema.errors import InputError, blaming
 from stilema.formats.manifest import Entry
+from stilema.parallel.threads import one_thread
 from stilema.workflows.corpus import Corpus, Piece
 from stilema.workflows.reading import Kind, Source, read_one
 from stilema.workflows.training import train
@@ -28,6 +29,7 @@ class StyleClassifier(ClassifierMixin, BaseEstimator):
     def __init__(self, *, method: str | None = None, kind: Kind | None = None, seed: int = 0):
         self.method, self.kind, self.seed = method, kind, seed
 
+    @one_thread()
     def fit(self, X: Sequence[Source], y: Any, groups: Any = None) -> Self:
         """`groups` names each case's work. Without it, copies are found and grouped."""
         check_consistent_length(X, y, groups)
@@ -46,6 +48,7 @@ class StyleClassifier(ClassifierMixin, BaseEstimator):
         self.classes_ = np.array([c for c in np.unique(y) if str(c) in self.model_.styles])
         return self
 
+    @one_thread()
     def predict_proba(self, X: Sequence[Source]) -> np.ndarray:
         """Cases × ``classes_``, calibrated as if all styles were equally likely."""
         check_is_fitted(self)

@@ -58,7 +58,7 @@ def test_commands_print_their_keys_as_json_and_their_tables_for_people(run, line
         ("classify nowhere new.krn", "chorales"),
         ("classify model new.krn --styles plain", "two or more"),
         ("classify model", "FILES"),
-        ("explain model new.krn -o new.krn", "end its name with .html"),
+        ("explain model new.krn -o new.krn", "end it with .html"),
         ("explain model new.krn --method bayes", "committee or harmonet"),
         ("train corpus -o m --method bayes", "committee, harmonet"),
         ("train corpus -o new.krn", "new.krn"),

@@ -202,3 +202,16 @@ def test_an_archive_past_the_limit_is_refused_unread():
 def test_faults_are_named(text, message):
     with pytest.raises(InputError, match=message):
         read_musicxml(text.encode())
+
+
+def test_a_hidden_rest_does_not_lengthen_a_bar_beyond_its_metre():
+    note = "<note><pitch><step>C</step><octave>4</octave></pitch><duration>2</duration></note>"
+    padding = '<note print-object="no"><rest/><duration>1</duration></note>'
+    time = "<attributes><time><beats>2</beats><beat-type>4</beat-type></time></attributes>"
+    bars = (
+        f'<measure number="1">{time}{note}{padding}</measure><measure number="2">{note}</measure>'
+    )
+    (score,) = read_musicxml(
+        f'<score-partwise><part id="P">{bars}</part></score-partwise>'.encode()
+    )
+    assert score.onset_quarters.tolist() == [0, 2]

@@ -59,7 +59,7 @@ def test_a_dropped_chorale_is_explained_and_harmonized(server, window, tmp_path)
     namesake = shutil.copy(CHORALE.with_name("bwv66.6.mxl"), tmp_path / CHORALE.name)
     (tmp_path / "draft.mscz").write_text("zip")
     drop(page, tmp_path / "draft.mscz", namesake)
-    expect(page.locator(".toast")).to_contain_text("draft.mscz: this is a MuseScore file")
+    expect(page.locator(".toast")).to_contain_text("File > Export > MusicXML")
     expect(page.locator(".shelf .open")).to_have_text("bwv43.11 (2).mxl")
     assert (server.workspace / "scores" / CHORALE.name).read_bytes() == CHORALE.read_bytes()
 

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from stilema.errors import InputError, blaming
 from stilema.formats.columns import RATING_PREFIX, is_slip, slip_error
-from stilema.formats.files import conversion_advice, is_music_file
+from stilema.formats.files import conversion_advice, is_music_file, without_sources
 from stilema.formats.manifest import GROUPS_NAME, MANIFEST_NAME, Entry, read_manifest
 
 MUSIC21_PREFIX = "music21:"
@@ -139,9 +139,8 @@ def _folder_entries(folder: Path, warn: Warn) -> list[Entry]:
         unlisted = (file for file in filter(is_music_file, files) if realpath(file) not in listed)
         leave_out(unlisted, f"not listed in {manifest.name}")
         return entries
-    readable = {file.with_suffix("") for file in files if is_music_file(file)}
     # Music that was never converted is listed too, so that reading it tells the user what to do.
-    files = [file for file in files if is_music_file(file) or file.with_suffix("") not in readable]
+    files = without_sources(files)
     music = {file: None for file in files if is_music_file(file) or conversion_advice(file)}
     entries = [Entry(f, f.relative_to(folder).parts[0]) for f in music if f.parent != folder]
     if not entries:

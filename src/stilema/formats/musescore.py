@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 
 from stilema.errors import InputError
 from stilema.formats.limits import MAX_BYTES, check_limit
+from stilema.parallel.workers import end_with_calling_thread
 
 TIME_LIMIT_SECONDS = 120
 ADVICE = "in MuseScore, choose File > Export > MusicXML"
@@ -60,7 +61,13 @@ def _run(command: list[str]) -> int:
     headless = {"QT_QPA_PLATFORM": "offscreen"} if sys.platform == "linux" else {}
     quiet = subprocess.DEVNULL
     with subprocess.Popen(
-        command, stdin=quiet, stdout=quiet, stderr=quiet, env=os.environ | headless, process_group=0
+        command,
+        stdin=quiet,
+        stdout=quiet,
+        stderr=quiet,
+        env=os.environ | headless,
+        process_group=0,
+        preexec_fn=end_with_calling_thread if sys.platform == "linux" else None,
     ) as process:
         try:
             return process.wait(TIME_LIMIT_SECONDS)

@@ -134,7 +134,11 @@ class Part:
                         rest = max(rest, release)
                         declared = fields["rest"].get("measure") == "yes"
                     elif release > end:
-                        end = release
+                        # Some programs pad a bar with hidden rests, to the longest voice's.
+                        is_padding = "rest" in fields and _is_hidden(fields["rest"].getparent())
+                        end = (
+                            max(end, min(release, self._metre.quarters)) if is_padding else release
+                        )
                 if ("step" in fields or "octave" in fields) and divisions and "cue" not in fields:
                     key = written_key(fields.get("step"), fields.get("alter"), fields.get("octave"))
                     staff = parse_number(fields["staff"]) if "staff" in fields else 1.0
@@ -219,6 +223,10 @@ class Part:
         mode = key.get("mode", "").strip()
         if fifths and not self.notes and mode in ("major", "minor"):
             self.declared_key = Key(sounding + 3 * (mode == "minor"), mode == "minor")
+
+
+def _is_hidden(note: Element) -> bool:
+    return note.get("print-object") == "no"
 
 
 def _cut_loose_ties(table: np.ndarray) -> None:

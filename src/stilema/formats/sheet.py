@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import csv
 import io
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -106,11 +105,9 @@ def _read(path: Path) -> _Sheet:
                 title = "".join(islice(io.StringIO(text, newline=""), title_lines))
                 return _Sheet(separator, title, index, row, rows[index + 1 :], columns)
             title_lines = lines
-    first = re.match(r"\s*(.{0,60})", text)
-    raise InputError(
-        "no header row names the columns 'path' and 'style'; add one, or correct "
-        f"{first[1].strip() if first else ''!r}"
-    )
+    first = text.strip().partition("\n")[0].strip()[:60]
+    cure = f"add one above {first!r}, or correct it" if first else "the file is empty"
+    raise InputError(f"no header row names the columns 'path' and 'style'; {cure}")
 
 
 def _text(path: Path) -> str:

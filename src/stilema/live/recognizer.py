@@ -16,7 +16,7 @@ from stilema.live.messages import is_channel_message
 from stilema.live.methods import WindowMethod
 from stilema.live.steadying import Steadier
 from stilema.live.windows import MICROSECONDS, cut, one_note_window
-from stilema.music.tracker import Tracker
+from stilema.music.tracker import PORT_STEP, Tracker
 
 SYSTEM_RESET = 0xFF
 
@@ -71,9 +71,8 @@ class Recognizer:
     def feed(self, time_seconds: float, message: Sequence[int]) -> None:
         """Take the bytes of one MIDI message. Those that say nothing of playing are ignored."""
         if is_channel_message(message):
-            self._tracker.follow(
-                [(self._in_order(time_seconds), message[0], message[1], message[-1])]
-            )
+            status = message[0] + PORT_STEP * getattr(message, "port", 0)
+            self._tracker.follow([(self._in_order(time_seconds), status, message[1], message[-1])])
         elif len(message) and message[0] == SYSTEM_RESET:
             self.release_all(time_seconds)
 

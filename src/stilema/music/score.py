@@ -81,13 +81,6 @@ class Bars:
         beat = 1 + (quarters - self.downbeat_quarters[row]) / self.beat_quarters[row]
         return self.number[row], np.round(beat, 6)
 
-    def quarters_at(self, number: np.ndarray, beat: np.ndarray) -> np.ndarray:
-        """The time of each printed bar and beat; NaN where there is no such bar."""
-        numbers, first = np.unique(self.number, return_index=True)
-        row = first[np.minimum(np.searchsorted(numbers, number), len(numbers) - 1)]
-        quarters = self.downbeat_quarters[row] + (beat - 1) * self.beat_quarters[row]
-        return np.where(self.number[row] == number, quarters, np.nan)
-
 
 @dataclass(frozen=True, eq=False)
 class GivenChords:
