@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from benchmarks.figures import Figure, command_cost, process_cost
 from benchmarks.generated import write_long_take
-from stilema.live.simulation import write_simulated_takes
+from stilema.playing.simulation import write_simulated_takes
 
 CHORALE = "chorales/questioned/bwv11.6.krn"
 CREDO = "renaissance/josquin/Jos0301c-Missa_Ave_maris_stella-Credo.krn"

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from stilema.formats.bars import BarMarks, Metre
+from stilema.formats.midi_messages import midi_file
 from stilema.formats.musicxml_writer import write_musicxml
-from stilema.live.messages import midi_file
-from stilema.live.simulation import MANNERS, improvise_in_turn
 from stilema.music.score import NOTE_COLUMNS, Score
+from stilema.playing.simulation import MANNERS, improvise_in_turn
 
 LETTERS = "cdefgab"
 

@@ -10,8 +10,8 @@ import numpy as np
 import stilema
 from benchmarks.figures import Figure
 from stilema.formats.midi import read_midi_events
-from stilema.live.messages import midi_file
-from stilema.live.simulation import MANNERS, improvise_in_turn, write_simulated_takes
+from stilema.formats.midi_messages import midi_file
+from stilema.playing.simulation import MANNERS, improvise_in_turn, write_simulated_takes
 
 HOURS = 8
 TURN_SECONDS = 15

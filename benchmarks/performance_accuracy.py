@@ -12,13 +12,14 @@ import numpy as np
 
 import stilema
 from benchmarks.figures import Figure
+from stilema.corpus.corpus import Corpus
+from stilema.corpus.pieces import Piece
 from stilema.formats.midi import read_midi_events
 from stilema.learn.folds import splits
 from stilema.learn.metrics import balanced_accuracy
-from stilema.live.methods import Bayes
-from stilema.live.recognizer import Decision, Recognizer
-from stilema.workflows.corpus import Corpus, Piece
-from stilema.workflows.recognition import recognizer
+from stilema.playing.methods import Bayes
+from stilema.playing.recognizer import Decision, Recognizer
+from stilema.session.recognition import recognizer
 
 TASKS = ("one-drummer", "drums", "jazz-players", "jazz-styles", "moods")
 PAPER_METHODS = ("bayes", "linear", "cascade")

@@ -10,13 +10,13 @@ import numpy as np
 
 import stilema
 from benchmarks.figures import Figure, command_cost, cpu_seconds
+from stilema.corpus.manifest import Entry
 from stilema.formats.files import read_performance
-from stilema.formats.manifest import Entry
 from stilema.formats.midi import read_midi_events
-from stilema.live.methods import Bayes
-from stilema.live.simulation import MANNERS, improvise_in_turn, write_simulated_takes
-from stilema.workflows.model import Model
-from stilema.workflows.recognition import recognizer
+from stilema.models.model import Model
+from stilema.playing.methods import Bayes
+from stilema.playing.simulation import MANNERS, improvise_in_turn, write_simulated_takes
+from stilema.session.recognition import recognizer
 
 FILES = 40
 REPLAYS = 5

@@ -8,8 +8,8 @@ from pathlib import Path
 from music21 import converter
 
 from benchmarks.figures import Figure, cpu_seconds
+from stilema.corpus.listing import music21_folder
 from stilema.formats import kern_tokens, musicxml_notes
-from stilema.formats.corpus import music21_folder
 from stilema.formats.files import is_music_file, read_scores
 from stilema.formats.kern import read_kern
 from stilema.formats.musicxml import read_musicxml

@@ -12,8 +12,8 @@ from benchmarks.blind import blind_figures
 from benchmarks.figures import Figure
 from benchmarks.music21_peer import cross_validated, music21_features
 from scripts.train_theory import MANIFESTS
-from stilema.formats.corpus import music21_folder
-from stilema.formats.sheet import write_rows
+from stilema.corpus.listing import music21_folder
+from stilema.corpus.sheet import write_rows
 from stilema.learn.metrics import balanced_accuracy
 
 TASKS = [

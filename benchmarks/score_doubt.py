@@ -8,8 +8,8 @@ import numpy as np
 import stilema
 from benchmarks.blind import blind_figures, blind_splits, blind_suspects
 from benchmarks.figures import Figure
-from stilema.formats.corpus import music21_folder
-from stilema.workflows.corpus import Piece
+from stilema.corpus.listing import music21_folder
+from stilema.corpus.pieces import Piece
 
 SWAPPED_SHARE = 0.02
 SWAP_SEEDS = 3

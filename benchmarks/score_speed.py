@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.figures import Figure, command_cost, cpu_seconds
 from benchmarks.music21_peer import music21_features
-from stilema.formats.corpus import list_corpus
+from stilema.corpus.listing import list_corpus
 
 # The peer is timed on so many files a turn. Taking turns spreads a busy moment over both sides.
 PEER_FILES = {"chorales": 40, "renaissance": 8}

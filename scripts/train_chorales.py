@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import stilema
-from stilema.workflows.model import BUILT_IN_FOLDER, EXTENSION
+from stilema.models.model import BUILT_IN_FOLDER, EXTENSION
 
 BACH = "Bach, edited by Craig Stuart Sapp (CC BY-NC-SA 4.0)"
 PRAETORIUS = "Praetorius, by DDMAL, McGill University (GPL-3.0)"

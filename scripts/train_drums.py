@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 import stilema
-from stilema.workflows.corpus import Piece
-from stilema.workflows.model import BUILT_IN_FOLDER, EXTENSION
+from stilema.corpus.pieces import Piece
+from stilema.models.model import BUILT_IN_FOLDER, EXTENSION
 
 CREDIT = (
     "Trained on the Groove MIDI Dataset by Gillick, Roberts, Engel, Eck and Bamman (CC BY 4.0)."

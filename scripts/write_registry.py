@@ -5,9 +5,9 @@ import json
 from collections import defaultdict
 from pathlib import Path
 
+from stilema.corpus.manifest import read_manifest
+from stilema.corpus.registry import COLLECTIONS, REGISTRY_PATH, checksum
 from stilema.formats.atomic import write_atomically
-from stilema.formats.manifest import read_manifest
-from stilema.formats.registry import COLLECTIONS, REGISTRY_PATH, checksum
 
 TASKS = ("chorales", "bach-praetorius", "renaissance", "sonatas")
 

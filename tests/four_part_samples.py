@@ -6,8 +6,9 @@ from pathlib import Path
 from notation_samples import kern, melody
 
 import stilema
-from stilema.formats.manifest import Entry
-from stilema.workflows.corpus import Corpus, Piece
+from stilema.corpus.corpus import Corpus
+from stilema.corpus.manifest import Entry
+from stilema.corpus.pieces import Piece
 
 # A word is a moment, bass first.
 PLAIN = """*M4/4,*M4/4,*M4/4,*M4/4

@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 
 import stilema
+from stilema.corpus.corpus import Corpus
+from stilema.corpus.manifest import Entry
+from stilema.corpus.pieces import Piece
 from stilema.formats.kern import read_kern
-from stilema.formats.manifest import Entry
-from stilema.workflows.corpus import Corpus, Piece
 
 # Bass, tenor and alto under each chord, and the melody notes that fit it.
 CHORDS = {

@@ -6,12 +6,12 @@ from functools import cache
 import numpy as np
 
 from stilema.formats.midi import read_midi_events
+from stilema.formats.midi_messages import midi_file
 from stilema.learn.method import Labels
-from stilema.live.messages import midi_file
-from stilema.live.simulation import MANNERS, improvise
+from stilema.models.kinds import KINDS
+from stilema.models.model import Model
 from stilema.music.performance import Performance
-from stilema.workflows.methods import choose_method
-from stilema.workflows.model import Model
+from stilema.playing.simulation import MANNERS, improvise
 
 STYLES = list(MANNERS[:4])
 
@@ -49,7 +49,7 @@ def fitted(method, takes, labels):
 
 @cache
 def simulated_model(method_name, takes_each=6):
-    name, method = choose_method("performance", method_name)
+    name, method = KINDS["performance"].method(method_name)
     labels = labelled(np.arange(len(STYLES)).repeat(takes_each))
     takes = [take(STYLES[style], seed) for seed, style in enumerate(labels.style.tolist())]
     classifier = fitted(method, takes, labels)

@@ -13,7 +13,7 @@ from pythonosc.osc_message import OscMessage
 from pythonosc.udp_client import SimpleUDPClient
 
 from stilema.formats.midi import read_midi_events
-from stilema.live.messages import midi_file
+from stilema.formats.midi_messages import midi_file
 
 PATIENCE_SECONDS = 60
 

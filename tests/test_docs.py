@@ -10,9 +10,9 @@ from made_up_chorales import write_corpus
 
 import stilema
 from stilema.cli.app import build_app
-from stilema.formats.corpus import music21_folder
+from stilema.corpus.listing import music21_folder
 from stilema.formats.musicxml_writer import write_musicxml
-from stilema.live.simulation import MANNERS, write_simulated_takes
+from stilema.playing.simulation import MANNERS, write_simulated_takes
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

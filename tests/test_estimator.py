@@ -5,7 +5,7 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 
 import stilema
 from stilema.estimator import StyleClassifier
-from stilema.live.simulation import write_simulated_takes
+from stilema.playing.simulation import write_simulated_takes
 
 
 def cases(folder):

@@ -17,3 +17,8 @@ def blaming(source: object) -> Iterator[None]:
         raise InputError(f"{source}: {error}") from error
     except OSError as error:
         raise InputError(f"{source}: {error.strerror or error}; check the path") from error
+
+
+def printable(text: str) -> str:
+    """Text that cannot steer a terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)

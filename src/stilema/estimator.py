@@ -10,12 +10,13 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
+from stilema.api.train import train
+from stilema.corpus.corpus import Corpus
+from stilema.corpus.manifest import Entry
+from stilema.corpus.pieces import Piece
 from stilema.errors import InputError, blaming
-from stilema.formats.manifest import Entry
+from stilema.models.inputs import Source, read_one
 from stilema.parallel.threads import one_thread
-from stilema.workflows.corpus import Corpus, Piece
-from stilema.workflows.reading import Kind, Source, read_one
-from stilema.workflows.training import train
 
 
 class StyleClassifier(ClassifierMixin, BaseEstimator):
@@ -26,7 +27,7 @@ class StyleClassifier(ClassifierMixin, BaseEstimator):
     >>> cross_val_score(StyleClassifier(), files, composers, scoring="balanced_accuracy")
     """
 
-    def __init__(self, *, method: str | None = None, kind: Kind | None = None, seed: int = 0):
+    def __init__(self, *, method: str | None = None, kind: str | None = None, seed: int = 0):
         self.method, self.kind, self.seed = method, kind, seed
 
     @one_thread()

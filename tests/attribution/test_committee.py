@@ -9,7 +9,7 @@ import stilema
 from stilema.attribution.patterns.bags import Bag, columns_in
 from stilema.attribution.patterns.viewpoints import BITS, Occurrences, Viewpoint, default_viewpoints
 from stilema.attribution.patterns.words import pattern_name, pattern_words
-from stilema.formats.corpus import music21_folder
+from stilema.corpus.listing import music21_folder
 from stilema.formats.kern import read_kern
 from stilema.formats.musicxml_writer import write_musicxml
 from stilema.learn.calibration import softmax
@@ -101,7 +101,7 @@ def test_planted_styles_are_told_apart_and_shuffled_labels_are_not():
 def test_the_verdict_is_the_sum_of_the_evidence(method):
     found = stilema.explain(model(method), chorale("deceptive", seed=77, phrases=2))
     evidence = found.findings.evidence
-    summed = softmax(evidence.by_beat.sum(axis=0) + evidence.unplaced)
+    summed = softmax(evidence.log_scores.sum(axis=0) + evidence.unplaced)
     np.testing.assert_allclose(summed, list(found.classification.probabilities.values()), rtol=1e-3)
 
 
@@ -111,8 +111,8 @@ def test_a_seam_is_found_and_rules_land_on_the_planted_notes():
     assert [section["style"] for section in found.to_json()["sections"]] == ["plain", "walking"]
     assert abs(found.to_json()["strongest_change"]["bar"] - 11) <= 1
     rule = next(rule for rule in found.findings.rules if rule.style == 1)
-    assert min(rule.beats) >= 39
-    assert all(0.5 in score.duration_quarters[rows] for rows in rule.places)
+    assert min(rule.places) >= 39
+    assert all(0.5 in score.duration_quarters[rows] for rows in rule.notes)
 
 
 @pytest.mark.parametrize(

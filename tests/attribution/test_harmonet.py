@@ -3,9 +3,10 @@ import pytest
 from made_up_chorales import chorale, corpus, model
 
 import stilema
-from stilema.attribution.evidence import Passage
 from stilema.attribution.rule_search import j_measure
 from stilema.attribution.transitions import dependent_styles, typical_passages, typical_styles
+from stilema.evidence import Passage
+from stilema.learn.significance import sign_test
 
 PAIR = ("deceptive", "plain")
 
@@ -62,15 +63,10 @@ def test_a_rule_is_rejected_where_a_style_never_met_its_condition():
 
 
 def test_the_sign_test_gives_the_papers_evidence_its_p_value():
-    findings = stilema.explain(model("harmonet", PAIR), chorale("plain", seed=99)).findings
-    correct = findings.hearing.correct
-    correct[:] = True
-    correct[:12, 0] = correct[12:16, 1] = False
-    assert findings.sign_test() == {
-        "styles": ["plain", "deceptive"],
-        "beats": [12, 4],
-        "p_value": pytest.approx(0.0768, abs=1e-4),
-    }
+    assert sign_test(12, 4) == sign_test(4, 12) == pytest.approx(0.0768, abs=1e-4)
+    assert sign_test(0, 0) == 1
+    found = stilema.explain(model("harmonet", PAIR), chorale("plain", seed=99)).to_json()
+    assert found["sign_test"]["p_value"] == sign_test(*found["sign_test"]["beats"])
 
 
 def test_cross_validation_reports_the_papers_measures():

@@ -3,8 +3,8 @@ import subprocess
 import sys
 
 from stilema.cli.output import show_tables
-from stilema.formats.corpus import music21_folder
-from stilema.report.table import Table
+from stilema.corpus.listing import music21_folder
+from stilema.results import Table
 
 
 def printed(capsys, rows):

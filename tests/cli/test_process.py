@@ -10,8 +10,8 @@ from stage_rig import free_port, sender, until
 
 import stilema
 from stilema.cli import displays, output
-from stilema.live.prompts import Prompt
-from stilema.progress import track
+from stilema.parallel.progress import track
+from stilema.session.prompts import Prompt
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs a shell and /dev/full")
 ESCAPES = "\x1b]0;title\x07\x9b2J[/red]"

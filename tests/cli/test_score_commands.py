@@ -6,7 +6,7 @@ import pytest
 from made_up_chorales import chorale_text, write_corpus
 
 import stilema
-from stilema.formats.corpus import music21_folder
+from stilema.corpus.listing import music21_folder
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +59,7 @@ def test_commands_print_their_keys_as_json_and_their_tables_for_people(run, line
         ("classify model new.krn --styles plain", "two or more"),
         ("classify model", "FILES"),
         ("explain model new.krn -o new.krn", "end it with .html"),
-        ("explain model new.krn --method bayes", "committee or harmonet"),
+        ("explain model new.krn --method bayes", "its own method or by harmonet"),
         ("train corpus -o m --method bayes", "committee, harmonet"),
         ("train corpus -o new.krn", "new.krn"),
         ("train corpus -o corpus", "corpus"),

@@ -6,7 +6,7 @@ import pytest
 from music21 import converter
 from notation_samples import notes
 
-from stilema.formats.corpus import music21_folder
+from stilema.corpus.listing import music21_folder
 from stilema.formats.files import read_scores
 
 pytestmark = pytest.mark.filterwarnings("ignore")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import stilema
-from stilema.formats.corpus import music21_folder
+from stilema.corpus.listing import music21_folder
 from stilema.music.excerpt import random_excerpt
 from stilema.music.fingerprint import copy_pairs, run_hashes
 

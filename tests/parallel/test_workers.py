@@ -17,7 +17,7 @@ several_cores = pytest.mark.skipif(joblib.cpu_count() < 2, reason="one core star
 # Each worker touches `busy`, and then has work for ten minutes.
 STUCK = "import pathlib, time; pathlib.Path('busy').touch(); time.sleep(600)"
 FILES = f"""
-from stilema.workflows import parallel
+from stilema.parallel import spreading as parallel
 parallel.TRIAL_SECONDS = parallel.WORTH_WORKERS_SECONDS = -1
 parallel.map_files(exec, ["", "", *[{STUCK!r}] * 4], "Working")
 """
@@ -28,7 +28,7 @@ list(Worker(patient=True).run(exec, {STUCK!r}))
 ENGRAVING = "from stilema.report.engraving import engrave; engrave([b''])"
 RETRAINING = """
 import pathlib
-from stilema.workflows.retraining import Retraining
+from stilema.session.retraining import Retraining
 Retraining(pathlib.Path("takes"), like=None).result.result()
 """
 # Like the real one, this engraver never lets go of the interpreter.

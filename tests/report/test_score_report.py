@@ -30,7 +30,7 @@ def test_rules_and_passages_are_linked_to_their_notes(browser, tmp_path, method)
 
     page.click("#rule-1 a")
     marked = page.eval_on_selector_all(".marked", "notes => notes.map(note => note.id)")
-    assert set(marked) >= {f"n{row}" for row in found.findings.rules[0].places[0]}
+    assert set(marked) >= {f"n{row}" for row in found.findings.rules[0].notes[0]}
     page.keyboard.press("Escape")
     page.locator(".passage-number").first.click()
     assert "expects" in page.inner_text("#pinned")
@@ -42,6 +42,6 @@ def test_a_long_work_shows_its_passages_before_the_whole(browser, tmp_path):
     found = stilema.explain(model(), chorale("plain", "walking", seed=5, phrases=15))
     page, trouble = opened(browser, found, tmp_path / "long.html")
     headings = [text.split(" Play")[0].strip() for text in page.locator("h2").all_text_contents()]
-    assert headings.index("Telling passages") < headings.index("The score")
+    assert headings.index("Passages") < headings.index("The score")
     assert page.locator(".passage figure").count() >= len(found.passages) > 0
     assert not trouble

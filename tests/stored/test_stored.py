@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import stilema
-from stilema.workflows.methods import METHODS
-from stilema.workflows.model import FORMAT_VERSION
+from stilema.models.kinds import KINDS
+from stilema.models.model_file import FORMAT_VERSION
 
 HERE = Path(__file__).parent
 MODELS = sorted(HERE.glob("version-*/*.stilema"))
@@ -19,7 +19,7 @@ MODELS = sorted(HERE.glob("version-*/*.stilema"))
 
 def test_every_method_is_stored_in_the_current_format():
     stored = {path.stem for path in MODELS if path.parent.name == f"version-{FORMAT_VERSION}"}
-    assert stored == {name for names in METHODS.values() for name in names}
+    assert stored == {name for kind in KINDS.values() for name in kind.methods}
 
 
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}-{path.stem}")

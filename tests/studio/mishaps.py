@@ -3,8 +3,8 @@
 import os
 import time
 
-from stilema.formats.corpus import music21_folder
-from stilema.progress import track
+from stilema.corpus.listing import music21_folder
+from stilema.parallel.progress import track
 from stilema.studio import tasks
 
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
 
-from stilema.live.simulation import improvise
+from stilema.playing.simulation import improvise
 
 PATIENCE_SECONDS = 45
 INSTRUMENT = "Scripted wind controller"

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from studio.rig import button, drop, link
 
 import stilema
-from stilema.formats.corpus import music21_folder
+from stilema.corpus.listing import music21_folder
 
 CHORALE = music21_folder() / "bach/bwv43.11.mxl"
 MARKUP = "<img src=x onerror=alert(1)>"

@@ -7,10 +7,10 @@ from stage_rig import device, jack_server
 from studio.rig import eventually
 
 import stilema
-from stilema.live.messages import midi_file
-from stilema.live.recognizer import Recognizer
-from stilema.live.simulation import improvise, write_simulated_takes
-from stilema.workflows.retraining import new_model_path
+from stilema.formats.midi_messages import midi_file
+from stilema.playing.recognizer import Recognizer
+from stilema.playing.simulation import improvise, write_simulated_takes
+from stilema.session.retraining import new_model_path
 
 EVENTS = "ws://127.0.0.1:8743/api/events"
 

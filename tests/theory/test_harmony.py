@@ -6,7 +6,7 @@ from made_up_chorales import chorale, functions
 from notation_samples import kern, melody
 
 import stilema
-from stilema.formats.corpus import music21_folder
+from stilema.corpus.listing import music21_folder
 from stilema.music.key import Key
 from stilema.theory.beats import find_beats, metre_names
 from stilema.theory.functions import CLASSES, class_name, function_name, numeral

@@ -1,1 +1,4 @@
-"""Who wrote a score: experts, passages and rules."""
+"""Scores to evidence: features, methods and rules.
+
+It may import `corpus` and the packages below it, but no other kind of music.
+"""

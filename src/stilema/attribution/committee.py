@@ -1,4 +1,4 @@
-"""Our default for scores: pattern voices and the harmonic experts, weighed on held-out music."""
+"""Our default for scores: pattern learners and the harmonic experts, weighed on held-out music."""
 
 from __future__ import annotations
 
@@ -10,12 +10,12 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from stilema.attribution.contexts import Contexts, contexts_of
-from stilema.attribution.evidence import Evidence
 from stilema.attribution.experts import Experts, Training
-from stilema.attribution.held_out import held_out_hearing
+from stilema.attribution.held_out import held_out_likelihoods
 from stilema.attribution.patterns.bags import Bag
+from stilema.attribution.patterns.learners import HeldOut, Learners, fit_learners
 from stilema.attribution.patterns.viewpoints import Occurrences, Viewpoint, default_viewpoints
-from stilema.attribution.patterns.voices import HeldOut, Voices, fit_voices
+from stilema.evidence import BarPlaces, Evidence
 from stilema.learn.calibration import Calibration, softmax
 from stilema.learn.familiarity import Familiarity
 from stilema.learn.folds import inner_folds
@@ -23,6 +23,7 @@ from stilema.learn.method import Judgement, Labels, State
 from stilema.music.score import Score
 from stilema.parallel.threads import one_thread
 from stilema.theory.harmony import Harmony, analyse
+from stilema.theory.weights import networks_digest
 
 INNER_FOLDS = 4
 RIDGE = 0
@@ -51,7 +52,7 @@ class CommitteeClassifier:
     """
 
     viewpoints: Sequence[Viewpoint]
-    voices: Voices
+    learners: Learners
     voting_experts: Experts
     short: Calibration
     long: Calibration
@@ -69,13 +70,13 @@ class CommitteeClassifier:
 
     def judge(self, example: Example) -> Judgement:
         bag = example.bag
-        scores, coverage = self.voices.hear(bag)
-        harmonic = self.voting_experts.hear(example.contexts).log_likelihood.mean(axis=0)
+        scores, coverage = self.learners.predict(bag)
+        harmonic = self.voting_experts.predict(example.contexts).log_likelihood.mean(axis=0)
         probabilities = softmax(self.calibration(bag.notes).logits(np.r_[scores, harmonic[None]]))
         usual = self.usual.accepts(scores[RIDGE], bag.notes)
         familiar = self.familiar.accepts(coverage, bag.notes)
         trusted = usual[probabilities.argmax()] and len(bag.keys) >= self.least_patterns
-        return Judgement(probabilities, familiar, ambiguous=not trusted)
+        return Judgement(probabilities, familiar, atypical=not trusted)
 
     def calibration(self, notes: int) -> Calibration:
         way = np.interp(np.log(notes), np.log(self.lengths), [0, 1])
@@ -88,9 +89,9 @@ class CommitteeClassifier:
 
     def pattern_evidence(self, bag: Bag) -> np.ndarray:
         """Keys × styles: the calibrated evidence of all of each pattern's occurrences."""
-        weights = self.voices.weights[self.voices.columns_of(bag.keys)]
+        weights = self.learners.weights[self.learners.columns_of(bag.keys)]
         # The ridge's offsets only say what an average pattern is worth, so all patterns share them.
-        weights = weights + self.voices.offsets / bag.profile.sum()
+        weights = weights + self.learners.offsets / bag.profile.sum()
         return self.calibration(bag.notes).scale[:-1] @ weights * bag.profile[:, None]
 
     def evidence(self, harmony: Harmony, found: Occurrences, example: Example) -> Evidence:
@@ -103,13 +104,13 @@ class CommitteeClassifier:
         by_beat = np.column_stack(
             [np.bincount(beat, style, len(harmony.beats)) for style in each.T]
         )
-        harmonic = self.voting_experts.hear(contexts).log_likelihood
+        harmonic = self.voting_experts.predict(contexts).log_likelihood
         by_beat[contexts.beat] += calibration.scale[-1] * harmonic / len(contexts)
-        return Evidence(by_beat, calibration.bias)
+        return Evidence(BarPlaces(*harmony.locate_beats()), by_beat, calibration.bias)
 
     def state(self) -> State:
         return State.nest(
-            voices=self.voices.state(),
+            voices=self.learners.state(),  # Their name in stored models.
             voting_experts=self.voting_experts.state(with_tallies=False),
             short=self.short.state(),
             long=self.long.state(),
@@ -125,11 +126,20 @@ class Committee:
     sure_threshold: ClassVar[float] = 0.9
 
     viewpoints: Sequence[Viewpoint] = default_viewpoints()
+    extractor_version: int = 1
 
     def __post_init__(self) -> None:
         # A model file gives them back as plain lists.
         named = tuple(Viewpoint(f, s, tuple(a), n) for f, s, a, n in self.viewpoints)
         object.__setattr__(self, "viewpoints", named)
+
+    @property
+    def extractor(self) -> dict[str, Any]:
+        return {
+            "name": "patterns",
+            "version": self.extractor_version,
+            "networks": networks_digest(),
+        }
 
     def prepare(self, music: Score) -> Example:
         harmony = analyse(music)
@@ -139,8 +149,8 @@ class Committee:
     def fit(self, examples: Sequence[Example], labels: Labels, *, seed: int) -> CommitteeClassifier:
         bags, contexts = zip(*examples, strict=True)
         fold = inner_folds(labels, count=INNER_FOLDS, seed=seed)
-        voices, pieces, stretches, coverage = fit_voices(bags, labels, fold, seed=seed)
-        harmonic = held_out_hearing(contexts, labels, VOTING_EXPERTS, seed=seed)
+        learners, pieces, stretches, coverage = fit_learners(bags, labels, fold, seed=seed)
+        harmonic = held_out_likelihoods(contexts, labels, VOTING_EXPERTS, seed=seed)
 
         def calibrated(cases: HeldOut) -> Calibration:
             votes = np.hstack([cases.scores, harmonic.means(cases.piece)[:, None]])
@@ -156,7 +166,7 @@ class Committee:
         claims = pieces.scores[:, RIDGE]
         return CommitteeClassifier(
             self.viewpoints,
-            voices,
+            learners,
             Experts.fit(contexts, labels, VOTING_EXPERTS, seed=seed),
             calibrated(stretches),
             calibrated(pieces),
@@ -170,7 +180,7 @@ class Committee:
     def restore(self, state: State) -> CommitteeClassifier:
         return CommitteeClassifier(
             self.viewpoints,
-            Voices.restore(state.within("voices")),
+            Learners.restore(state.within("voices")),
             Experts.restore(state.within("voting_experts")),
             Calibration.restore(state.within("short")),
             Calibration.restore(state.within("long")),

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from stilema.attribution.contexts import FEATURES, OUTPUTS, UNITS, Contexts, enc
 from stilema.attribution.part_writing import part_writing_counts
 from stilema.learn.method import Labels, State
 from stilema.learn.network import Network
-from stilema.progress import track
+from stilema.parallel.progress import track
 
 MODES = ("major", "minor")
 
@@ -47,7 +47,7 @@ class Tally(NamedTuple):
         return self.rows[:, len(FEATURES) :]
 
 
-class Hearing(NamedTuple):
+class Predictions(NamedTuple):
     """What each expert made of each transition, as transitions × styles.
 
     `expectation` is the probability of the function that came (equation 1), `favourite` the
@@ -87,19 +87,19 @@ class Experts:
             part_writing.append(sum(counted))
         return cls(networks, tallies, np.array(part_writing))
 
-    def predict(self, minor: bool, features: np.ndarray) -> list[np.ndarray]:
+    def predict_proba(self, minor: bool, features: np.ndarray) -> list[np.ndarray]:
         """For each of the `OUTPUTS`, probabilities as rows × styles × classes."""
         return [head.transpose(2, 0, 1).astype(np.float64) for head in self._heads(minor, features)]
 
-    def hear(self, piece: Contexts) -> Hearing:
-        return self.hear_beats(piece.minor, piece.features, piece.outputs)
+    def predict(self, piece: Contexts) -> Predictions:
+        return self.predict_beats(piece.minor, piece.features, piece.outputs)
 
-    def hear_beats(self, minor: bool, features: np.ndarray, outputs: np.ndarray) -> Hearing:
+    def predict_beats(self, minor: bool, features: np.ndarray, outputs: np.ndarray) -> Predictions:
         heads, rows = self._heads(minor, features), np.arange(len(features))
         found = [p[:, actual, rows].T for p, actual in zip(heads, outputs.T, strict=True)]
         favourite = heads[0].argmax(axis=1).T
         log_likelihood = np.log(np.maximum(found, 1e-9), dtype=np.float64).sum(axis=0)
-        return Hearing(found[0], favourite, favourite == outputs[:, :1], log_likelihood)
+        return Predictions(found[0], favourite, favourite == outputs[:, :1], log_likelihood)
 
     def _heads(self, minor: bool, features: np.ndarray) -> list[np.ndarray]:
         """For each of the `OUTPUTS`, probabilities as styles × classes × rows."""
@@ -195,3 +195,8 @@ def _network(tally: Tally, training: Training, seed: int) -> Network:
     )
     # Rounded as the model file stores it, so that a saved model gives the very same answers.
     return Network([layer.astype(np.float16).astype(np.float32) for layer in network.layers])
+
+
+def experts_of(classifier: Any) -> Experts:
+    """Both methods for scores keep a full set of experts."""
+    return classifier.experts

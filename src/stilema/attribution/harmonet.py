@@ -9,15 +9,16 @@ from typing import Any, ClassVar
 import numpy as np
 
 from stilema.attribution.contexts import HARMONIES, Contexts, contexts_of
-from stilema.attribution.evidence import Evidence
 from stilema.attribution.experts import MODES, Experts, Training, distinct_rows
-from stilema.attribution.held_out import held_out_hearing
+from stilema.attribution.held_out import held_out_likelihoods
+from stilema.evidence import BarPlaces, Evidence
 from stilema.learn.calibration import Calibration, softmax
 from stilema.learn.familiarity import Familiarity
 from stilema.learn.method import Judgement, Labels, State
 from stilema.learn.metrics import balanced_accuracy
 from stilema.music.score import Score
 from stilema.theory.harmony import Harmony, analyse
+from stilema.theory.weights import networks_digest
 
 TYPICAL_BEATS = 50
 # A scrap, or one chord repeated, is no ground for a sure verdict.
@@ -33,24 +34,25 @@ class HarmonetClassifier:
     familiarity: Familiarity
 
     def judge(self, example: Contexts) -> Judgement:
-        hearing = self.experts.hear(example)
-        fit = hearing.log_likelihood.mean(axis=0)
+        predicted = self.experts.predict(example)
+        fit = predicted.log_likelihood.mean(axis=0)
         probabilities = softmax(_strength(len(example)) * self.calibration.logits(fit[None]))
         details = {
-            "correct": hearing.correct.sum(axis=0),
-            "of_functions": np.log(hearing.expectation + 1e-9).sum(axis=0),
+            "correct": predicted.correct.sum(axis=0),
+            "of_functions": np.log(predicted.expectation + 1e-9).sum(axis=0),
             "beats": len(example),
             "minor": example.minor,
         }
         familiar = self.familiarity.accepts(fit, len(example))
         too_plain = len(distinct_rows(example.features[:, : HARMONIES.stop])[0]) < LEAST_CONTEXTS
-        return Judgement(probabilities, familiar, too_plain, details)
+        return Judgement(probabilities, familiar, details=details, atypical=too_plain)
 
     def evidence(self, harmony: Harmony, piece: Contexts) -> Evidence:
-        log_likelihood = self.experts.hear(piece).log_likelihood
+        log_likelihood = self.experts.predict(piece).log_likelihood
         by_beat = np.zeros((len(harmony.beats), log_likelihood.shape[1]))
         by_beat[piece.beat] = self.calibration.logits(log_likelihood[:, None])
-        return Evidence(by_beat * _strength(len(piece)) / len(piece), np.zeros(by_beat.shape[1]))
+        by_beat *= _strength(len(piece)) / len(piece)
+        return Evidence(BarPlaces(*harmony.locate_beats()), by_beat, np.zeros(by_beat.shape[1]))
 
     def state(self) -> State:
         return State.nest(**{name: part.state() for name, part in vars(self).items()})
@@ -60,11 +62,21 @@ class HarmonetClassifier:
 class Harmonet:
     sure_threshold: ClassVar[float] = 0.95
 
+    extractor_version: int = 1
+
+    @property
+    def extractor(self) -> dict[str, Any]:
+        return {
+            "name": "harmonies",
+            "version": self.extractor_version,
+            "networks": networks_digest(),
+        }
+
     def prepare(self, music: Score) -> Contexts:
         return contexts_of(analyse(music))
 
     def fit(self, examples: Sequence[Contexts], labels: Labels, *, seed: int) -> HarmonetClassifier:
-        held_out = held_out_hearing(examples, labels, INNER_TRAINING, seed=seed)
+        held_out = held_out_likelihoods(examples, labels, INNER_TRAINING, seed=seed)
         rows = np.flatnonzero(held_out.tested)
         fits, truth, beats = held_out.means(rows), labels.style[rows], held_out.beats[rows]
         return HarmonetClassifier(

@@ -16,7 +16,7 @@ FOLDS = 2
 BATCH_BEATS = 1024
 
 
-class HeldOutHearing(NamedTuple):
+class HeldOutLikelihoods(NamedTuple):
     """`running` sums the log-likelihoods (beats × styles) of all pieces, end to end, from zero.
 
     A piece that could not be held out is not `tested`, and adds nothing.
@@ -36,15 +36,15 @@ class HeldOutHearing(NamedTuple):
         return (self.running[stop] - self.running[start]) / (stop - start)[:, None]
 
 
-def held_out_hearing(
+def held_out_likelihoods(
     pieces: Sequence[Contexts], labels: Labels, training: Training, *, seed: int
-) -> HeldOutHearing:
+) -> HeldOutLikelihoods:
     fold = inner_folds(labels, count=FOLDS, seed=seed)
     beats = np.array([len(piece) for piece in pieces])
     features = np.concatenate([piece.features for piece in pieces])
     outputs = np.concatenate([piece.outputs for piece in pieces])
     mode = np.array([piece.minor for piece in pieces])
-    heard = np.zeros((len(features) + 1, labels.style_count))
+    running = np.zeros((len(features) + 1, labels.style_count))
     for number, (seen, _) in enumerate(splits(fold)):
         experts = Experts.fit(
             [pieces[row] for row in seen], labels.select(seen), training, seed=seed
@@ -53,6 +53,6 @@ def held_out_hearing(
             rows = np.flatnonzero(((fold == number) & (mode == minor)).repeat(beats))
             for first in range(0, len(rows), BATCH_BEATS):
                 batch = rows[first : first + BATCH_BEATS]
-                hearing = experts.hear_beats(minor, features[batch], outputs[batch])
-                heard[batch + 1] = hearing.log_likelihood
-    return HeldOutHearing(np.cumsum(heard, axis=0, out=heard), beats, fold >= 0)
+                predicted = experts.predict_beats(minor, features[batch], outputs[batch])
+                running[batch + 1] = predicted.log_likelihood
+    return HeldOutLikelihoods(np.cumsum(running, axis=0, out=running), beats, fold >= 0)

@@ -1,6 +1,6 @@
 """Counts of how a piece is set in four parts, which add up over a style and guide harmonization.
 
-Voices are told apart by height, soprano first, so that it does not matter how an edition deals
+Learners are told apart by height, soprano first, so that it does not matter how an edition deals
 them out over staves. An interval is in semitones, and a table's outermost cells take all beyond.
 """
 

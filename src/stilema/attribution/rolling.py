@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stilema.attribution.evidence import Passage
+from stilema.evidence import Passage
 from stilema.learn.paths import best_path
 
 # A change of style must gain this many times a beat's usual scatter of evidence.

@@ -12,7 +12,7 @@ from stilema.attribution.contexts import FEATURES, Contexts
 from stilema.attribution.experts import Tally, distinct_rows
 from stilema.learn.calibration import softmax
 from stilema.learn.network import Network
-from stilema.progress import track
+from stilema.parallel.progress import track
 from stilema.theory.functions import CLASSES
 
 EPOCHS = 18

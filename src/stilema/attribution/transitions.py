@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from stilema.attribution.evidence import Passage
+from stilema.evidence import Passage
 
 NO_STYLE = -1
-DEFAULT_THETA = 0.2
 # One beat on which the experts agree does not end a passage.
 LONGEST_GAP_BEATS = 1
 

@@ -1,1 +1,4 @@
-"""The command line: parse a request, call the public API, show the result."""
+"""The command line: parse a request, call the API or a session, show the result.
+
+It may import only `api`, `session` and `errors`, and starts the studio.
+"""

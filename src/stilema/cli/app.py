@@ -8,8 +8,8 @@ from pkgutil import resolve_name
 from cyclopts import App, CycloptsError, Group, Parameter
 
 from stilema.cli.output import complain, reporting
+from stilema.cli.streams import OutputError, guarded_output, plain_errors
 from stilema.errors import InputError
-from stilema.parallel.streams import OutputError, guarded_output, plain_errors
 
 OUTPUT_LOST = 1
 BAD_INPUT = 2

@@ -17,12 +17,12 @@ from rich.table import Table
 from rich.text import Text
 
 from stilema.cli.output import error_console, tell
-from stilema.formats.text import printable
-from stilema.parallel.streams import plain_errors
+from stilema.cli.streams import plain_errors
+from stilema.errors import printable
 
 if TYPE_CHECKING:
     from stilema import Decision, Inputs, Listener
-    from stilema.live.prompts import Prompt
+    from stilema.session.prompts import Prompt
 
 COLOURS = ("cyan", "red", "green", "magenta", "yellow", "blue", "dark_orange", "medium_purple1")
 ABSTENTIONS = {"silence": "silence", "unsure": "unsure", "unlike_any": "unlike any style"}

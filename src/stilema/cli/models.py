@@ -24,11 +24,11 @@ def train(
     json: options.Json = False,
 ) -> None:
     """Learn the styles of a corpus and save the model."""
-    from stilema.formats.outputs import check_output, model_of
+    from stilema.api.output import check_model_path
 
     with stilema.cluster(scheduler):
         pieces = selection.load(corpus)
-        check_output(output, model_of(pieces.kind))
+        check_model_path(output, pieces.kind)
         model = stilema.train(
             pieces, method=method, seed=seed, window_seconds=window, hop_seconds=hop
         )

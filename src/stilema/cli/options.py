@@ -32,7 +32,7 @@ Scheduler = Annotated[
 ]
 Styles = Annotated[str | None, Parameter(help="Only these styles, separated by commas.")]
 ReadAs = Annotated[
-    Literal["score", "performance"] | None, Parameter(name="--as", help="How to read MIDI files.")
+    str | None, Parameter(name="--as", help="Read MIDI files as a score or a performance.")
 ]
 Threshold = Annotated[float | None, Parameter(help="The probability from which a verdict is sure.")]
 KeyName = Annotated[
@@ -46,9 +46,9 @@ Hop = Annotated[float | None, Parameter(help="Seconds from one decision to the n
 def _report_path(_type: object, path: Path | None) -> None:
     """Checked before the work rather than after it."""
     if path:
-        from stilema.formats.outputs import REPORT, check_output
+        from stilema.api.output import check_report_path
 
-        check_output(path, REPORT)
+        check_report_path(path)
 
 
 Report = Annotated[

@@ -11,15 +11,15 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from stilema.formats.text import printable
-from stilema.parallel.streams import plain_errors
-from stilema.progress import watching
+import stilema
+from stilema.cli.streams import plain_errors
+from stilema.errors import printable
 
 if TYPE_CHECKING:
     from rich.console import Console
     from rich.progress import Progress
 
-    from stilema.report.table import Report, Result, Table
+    from stilema import Report, Result, Table
 
 QUIET_SECONDS = 0.5
 UNWRAPPED_COLUMNS = 10_000
@@ -84,7 +84,7 @@ def reporting() -> Iterator[None]:
     logger = logging.getLogger("stilema")
     logger.addHandler(handler)
     try:
-        with watching(bar.update if sys.stderr.isatty() else None):
+        with stilema.watching(bar.update if sys.stderr.isatty() else None):
             yield
     finally:
         bar.clear()

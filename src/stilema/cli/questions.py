@@ -7,11 +7,10 @@ import sys
 from collections.abc import Callable
 
 from stilema.cli.output import complain, tell
-from stilema.errors import InputError
-from stilema.formats.text import printable
-from stilema.live.playback import Synthesizer, playing
-from stilema.live.take_folder import TakeFolder
-from stilema.workflows.rating import BlindTake
+from stilema.corpus.take_folder import TakeFolder
+from stilema.devices.playback import Synthesizer, playing
+from stilema.errors import InputError, printable
+from stilema.session.rating import BlindTake
 
 AGAIN, SKIP, BACK, DELETE, QUIT = COMMANDS = ("a", "s", "b", "d", "q")
 HELP = (

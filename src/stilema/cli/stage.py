@@ -83,7 +83,7 @@ def listen(
 ) -> None:
     """Say, as someone plays, which style they are playing in."""
     from stilema.cli.displays import showing_decisions
-    from stilema.live.inputs import open_inputs
+    from stilema.devices.inputs import open_inputs
 
     listener = stilema.Listener(
         model,
@@ -169,7 +169,7 @@ def rate(
 ) -> None:
     """Play the takes back blind, and note how much of each style you hear."""
     from stilema.cli.questions import ask_for_ratings
-    from stilema.workflows.rating import rating_progress, synthesizer
+    from stilema.session.rating import rating_progress, synthesizer
 
     takes = stilema.TakeFolder(folder)
     if waiting := stilema.takes_to_rate(takes, again=again, seed=seed):
@@ -185,8 +185,8 @@ def ports(*, json: options.Json = False) -> None:
 
 def demo_live(*, fast: bool, seed: int, json: bool) -> None:
     """Train on simulated takes, then listen to the simulated improviser."""
+    from stilema.api.live_demo import simulated_concert
     from stilema.cli.displays import showing_decisions
-    from stilema.workflows.live_demo import simulated_concert
 
     tell("Training on takes by a simulated wind player, who will then improvise something new.")
     concert = simulated_concert(seed=seed)

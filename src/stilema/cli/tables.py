@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from rich.cells import cell_len, chop_cells
 from rich.console import Console
 
-from stilema.formats.text import printable
+from stilema.errors import printable
 
 if TYPE_CHECKING:
-    from stilema.report.table import Table
+    from stilema import Table
 
 PIPE_COLUMNS = 80
 COLUMN_GAP = "   "

@@ -1,1 +1,4 @@
-"""Files to music and back; corpora and manifests."""
+"""Files to music and back.
+
+It may import `theory` and the packages below it.
+"""

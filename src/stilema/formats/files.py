@@ -51,11 +51,6 @@ def without_sources(paths: Iterable[Path]) -> list[Path]:
     return [path for path in paths if remove(path) == nearest[path.with_suffix("")]]
 
 
-def kind_of(path: Path) -> str:
-    """How a file is read unless the user says otherwise."""
-    return "performance" if path.suffix.lower() in MIDI_EXTENSIONS else "score"
-
-
 def conversion_advice(path: Path) -> str | None:
     """How to make a readable file of one that holds music in a form that we do not read."""
     suffix = path.suffix.lower()
@@ -101,6 +96,10 @@ def score_from_stream(stream: Any) -> Score:
 
 def read_performance(path: Path) -> Performance:
     return read_events(path).performance()
+
+
+def read_performances(path: Path) -> list[Performance]:
+    return [read_performance(path)]
 
 
 def read_events(path: Path) -> Events:

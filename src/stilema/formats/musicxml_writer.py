@@ -9,9 +9,9 @@ from fractions import Fraction
 
 import numpy as np
 
+from stilema.errors import printable
 from stilema.formats.layout import Layer, Layout
 from stilema.formats.note_values import TYPE_BY_QUARTERS, Value, written_values
-from stilema.formats.text import printable
 from stilema.formats.written import sharps_in_key
 from stilema.music.key import LETTERS_BY_FIFTHS
 from stilema.music.score import Score

@@ -115,3 +115,9 @@ def _home_key(numerals: list[Any]) -> Key:
     """The opening key or the closing one, whichever has more chords."""
     keys = [f"{n.key.tonic.name.replace('-', 'b')} {n.key.mode}" for n in numerals]
     return Key.parse(max(keys[0], keys[-1], key=Counter(keys).__getitem__))
+
+
+def with_given(score: Score, key: str | None, analysis: str | Path | None) -> Score:
+    """The score with the user's own key and analysis, where they gave any."""
+    score = replace(score, given_key=Key.parse(key)) if key else score
+    return with_analysis(score, Path(analysis)) if analysis else score

@@ -1,4 +1,4 @@
-"""Text as people save it, and as it can be shown."""
+"""Text as people save it."""
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 
@@ -10,7 +10,3 @@ def decode(content: bytes) -> str:
     # Without a sample to rate, the first encoding that fits wins: notation is no language.
     found = from_bytes(content, 1, 0, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
     return str(found.best())
-
-
-def printable(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)

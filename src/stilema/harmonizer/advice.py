@@ -67,7 +67,7 @@ class Adviser:
         return has_learned(self.experts, self.style, minor=not self.minor)
 
     def _predict(self, minor: bool, features: np.ndarray) -> list[np.ndarray]:
-        return [output[:, self.style] for output in self.experts.predict(minor, features)]
+        return [output[:, self.style] for output in self.experts.predict_proba(minor, features)]
 
 
 def _transposed(features: np.ndarray, semitones: int) -> np.ndarray:

@@ -24,7 +24,7 @@ from stilema.harmonizer.voice_leading import (
     line_costs,
 )
 from stilema.harmonizer.voicings import PLAIN, SUSPENDED, Voicings, voicings_of
-from stilema.progress import track
+from stilema.parallel.progress import track
 
 # The fewest are tried however unlikely they are, so that a breach of the rules has a way round.
 FEWEST_FUNCTIONS, MOST_FUNCTIONS = 3, 5

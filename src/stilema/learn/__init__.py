@@ -1,1 +1,4 @@
-"""Learners and statistics that know only arrays."""
+"""Learners and statistics that know only arrays.
+
+It may import `parallel`, `results` and `errors`.
+"""

@@ -38,7 +38,10 @@ class Judgement:
     """A classifier's answer about one piece or one window.
 
     `probabilities` are calibrated. `familiar` says for each style whether the music resembles
-    that style's training music at all. `ambiguous` is a method's own reason to withhold "sure".
+    that style's training music at all. A method withholds "sure" from music that is `ambiguous`
+    between styles, or `atypical` of the likeliest.
+    `threshold` is the probability from which this classifier is sure, if it has measured its own,
+    and `someone_else` the chance that the music is in none of the styles.
     `details` holds what the method's `measures` need, such as each window's probabilities.
     """
 
@@ -46,6 +49,9 @@ class Judgement:
     familiar: np.ndarray
     ambiguous: bool = False
     details: dict[str, Any] = field(default_factory=dict)
+    atypical: bool = False
+    threshold: float | None = None
+    someone_else: float | None = None
 
 
 class State(NamedTuple):
@@ -67,6 +73,8 @@ class State(NamedTuple):
 
 
 class Classifier(Protocol):
+    """One that tested itself in training keeps `confusion`: held-out true × likeliest styles."""
+
     def judge(self, example: Any) -> Judgement: ...
 
     def state(self) -> State: ...
@@ -78,6 +86,15 @@ class Method(Protocol):
     @property
     def sure_threshold(self) -> float:
         """The probability from which a verdict is sure, unless the user chooses another."""
+        ...
+
+    @property
+    def extractor(self) -> dict[str, Any]:
+        """The `name` and `version` of what `prepare` computes, and all else that it rests on.
+
+        A change to what it computes, or to how that is learned, needs a new version. The old one
+        stays, under the option ``extractor_version``, for as much as stored models need.
+        """
         ...
 
     def prepare(self, music: Any) -> Any: ...

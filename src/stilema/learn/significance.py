@@ -31,3 +31,10 @@ def fisher_by_style(hits: np.ndarray, works: np.ndarray) -> np.ndarray:
         tails = np.minimum(chance.cumsum(axis=1), chance[:, ::-1].cumsum(axis=1)[:, ::-1])
         p_values[style] = 2 * tails[row, hits[style]]
     return np.minimum(p_values, 1)
+
+
+def sign_test(wins: int, losses: int) -> float:
+    """The two-sided p-value of so uneven a split of the cases that were not tied."""
+    from scipy.special import bdtr
+
+    return min(2 * float(bdtr(min(wins, losses), wins + losses, 0.5)), 1.0)

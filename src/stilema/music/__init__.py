@@ -1,1 +1,4 @@
-"""Immutable note tables: NumPy columns with units in their names."""
+"""Immutable note tables: NumPy columns with units in their names.
+
+It may import `parallel`, `results` and `errors`.
+"""

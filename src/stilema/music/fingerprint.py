@@ -25,11 +25,7 @@ HOLDERS_PER_HASH = 16
 
 def run_hashes(music: Score | Performance) -> np.ndarray:
     """The sorted, distinct hashes of all runs of notes."""
-    onset = music.onset_quarters if isinstance(music, Score) else music.onset_seconds
-    order = np.lexsort((music.pitch, onset))
-    gaps = np.diff(onset[order])
-    timing = gaps > 0 if isinstance(music, Score) else np.round(gaps * 25)
-    return hashes_of_runs(np.diff(music.pitch[order].astype(np.int64)) + 128 + 256 * timing)
+    return hashes_of_runs(music.steps())
 
 
 def hashes_of_runs(steps: np.ndarray) -> np.ndarray:

@@ -55,6 +55,7 @@ class Performance:
     """
 
     kind: ClassVar[str] = "performance"
+    has_movements: ClassVar[bool] = False
 
     onset_seconds: np.ndarray
     duration_seconds: np.ndarray
@@ -110,6 +111,20 @@ class Performance:
 
     def __len__(self) -> int:
         return len(self.pitch)
+
+    def kept(self, span_seconds: tuple[float, float] | None) -> Performance:
+        """The take, to be learned from in this span alone."""
+        return replace(self, kept_seconds=span_seconds, _checked=True)
+
+    def steps(self) -> np.ndarray:
+        """From each note to the next, the interval and the time as one positive number."""
+        order = np.lexsort((self.pitch, self.onset_seconds))
+        gaps = np.round(np.diff(self.onset_seconds[order]) * 25)
+        return np.diff(self.pitch[order].astype(np.int64)) + 128 + 256 * gaps
+
+    def tune_steps(self) -> np.ndarray:
+        """Playing has no voices, and so no tune to compare."""
+        return np.zeros(0, np.int64)
 
     def between(self, start_seconds: float, end_seconds: float) -> Performance:
         """The notes and the messages that begin in this span, at their own times."""

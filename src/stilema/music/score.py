@@ -101,6 +101,7 @@ class Score:
     """
 
     kind: ClassVar[str] = "score"
+    has_movements: ClassVar[bool] = True
 
     onset_quarters: np.ndarray
     duration_quarters: np.ndarray
@@ -149,6 +150,24 @@ class Score:
     @property
     def end_quarters(self) -> float:
         return float(self.release_quarters.max(initial=0))
+
+    def kept(self, span_seconds: tuple[float, float] | None) -> Score:
+        """A score has no seconds, so all of it is kept."""
+        return self
+
+    def steps(self) -> np.ndarray:
+        """From each note to the next, the interval and whether time passes, as one number."""
+        order = np.lexsort((self.pitch, self.onset_quarters))
+        moves_on = np.diff(self.onset_quarters[order]) > 0
+        return np.diff(self.pitch[order].astype(np.int64)) + 128 + 256 * moves_on
+
+    def tune_steps(self) -> np.ndarray:
+        """The intervals of the top voice, whatever its rhythm and repeated notes."""
+        top = np.flatnonzero(self.voice == self.voice.min())
+        top = top[np.lexsort((-self.pitch[top], self.onset_quarters[top]))]
+        line = self.pitch[top][np.diff(self.onset_quarters[top], prepend=-np.inf) > 0]
+        steps = np.diff(line.astype(np.int64))
+        return steps[steps != 0] + 128
 
     def select(self, rows: np.ndarray | slice) -> Score:
         """The chosen notes, at their own times and in their own bars."""

@@ -16,15 +16,8 @@ MOST_HOLDERS = 32
 
 
 def tune_hashes(music: Score | Performance) -> np.ndarray:
-    """The runs of the top voice, whatever its rhythm and repeated notes."""
-    if not isinstance(music, Score):
-        return np.zeros(0, np.uint32)
-    top = np.flatnonzero(music.voice == music.voice.min())
-    top = top[np.lexsort((-music.pitch[top], music.onset_quarters[top]))]
-    line = music.pitch[top][np.diff(music.onset_quarters[top], prepend=-np.inf) > 0]
-    steps = np.diff(line.astype(np.int64))
-    steps = steps[steps != 0]
-    return hashes_of_runs(steps + 128) if len(steps) >= RUN_NOTES else np.zeros(0, np.uint32)
+    steps = music.tune_steps()
+    return hashes_of_runs(steps) if len(steps) >= RUN_NOTES else np.zeros(0, np.uint32)
 
 
 def sharing_pairs(pieces: Sequence[np.ndarray]) -> list[tuple[int, int]]:

@@ -1,4 +1,4 @@
-"""Our processes and threads: how many there are, what they may print, and when they end.
+"""Workers, their progress and their cancelling.
 
-It may import only `errors` and `progress`.
+It may import only `errors`.
 """

@@ -10,7 +10,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from stilema.parallel.streams import plain_errors
 from stilema.parallel.threads import one_thread_for_good
 
 WATCH_SECONDS = 0.1
@@ -21,8 +20,6 @@ def begin_work(parent: int) -> None:
     """The first thing that a worker does. `parent` is the id of the process that started it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     one_thread_for_good()
-    if sys.stderr:
-        plain_errors().__enter__()
     threading.Thread(target=_end_with, args=[parent], daemon=True).start()
 
 

@@ -1,1 +1,4 @@
-"""Evidence and tables as HTML, engraved scores and charts."""
+"""Evidence and results as HTML, engraved scores and charts.
+
+It may import `harmonizer` and the packages below it.
+"""

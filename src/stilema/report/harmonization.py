@@ -9,7 +9,7 @@ from stilema.harmonizer.rules import BASS, SOPRANO
 from stilema.harmonizer.setting import Setting
 from stilema.report.engraving import engrave
 from stilema.report.page import render
-from stilema.report.playing import playable
+from stilema.report.player import playable
 
 
 def harmonization_page(

@@ -1,15 +1,30 @@
 """Filling the HTML templates. Every value is escaped unless a template marks it safe."""
 
+from abc import abstractmethod
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from stilema.report.table import counted, percent, probability
+from stilema.formats.outputs import REPORT, write_output
+from stilema.results import Result, clock, counted, percent, probability
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
 # After Okabe and Ito's palette for colour-blind readers. Colour is never the only sign of a style.
 PALETTE = ("#0072b2", "#d55e00", "#008a66", "#b8589a", "#3d9bd1", "#d99000", "#6b4c9a", "#6e6e00")
+
+
+class Report(Result):
+    """A result that is also a page."""
+
+    @abstractmethod
+    def html(self) -> str:
+        """One self-contained HTML document."""
+
+    def save(self, path: str | Path) -> None:
+        """Write the page."""
+        write_output(Path(path), self.html().encode(), REPORT)
 
 
 def style_colour(index: int) -> str:
@@ -37,7 +52,11 @@ def _environment() -> "Environment":
         lstrip_blocks=True,
     )
     environment.filters.update(
-        percent=percent, probability=probability, counted=counted, short_path=short_path
+        clock=clock,
+        percent=percent,
+        probability=probability,
+        counted=counted,
+        short_path=short_path,
     )
     environment.globals["style_colour"] = style_colour
     return environment

@@ -11,7 +11,7 @@ from stilema.attribution.patterns.viewpoints import Occurrences, Viewpoint
 from stilema.formats.musicxml_writer import write_musicxml
 from stilema.music.score import Score
 from stilema.report.engraving import engrave
-from stilema.report.playing import playable
+from stilema.report.player import playable
 from stilema.theory.harmony import analyse
 
 

@@ -1,18 +1,19 @@
-"""A performance as rows of piano roll, each under its style timeline."""
+"""The picture of findings in seconds: rows of piano roll, each under its style timeline."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from stilema.live.features.family import note_name
-from stilema.live.passages import Passage
-from stilema.live.topics import is_drumming
+from stilema.evidence import Findings, TimePlaces
+from stilema.learn.calibration import softmax
 from stilema.music.performance import Performance
+from stilema.playing.features.family import note_name
+from stilema.playing.topics import is_drumming
 from stilema.report.charts import Axis, steps
+from stilema.results import clock
 
 LEFT, RIGHT = 48, 892
 TIMELINE_TOP, TIMELINE_BOTTOM = 24, 64
@@ -22,18 +23,13 @@ LOUDNESS_LEVELS = 4
 DRUM_LABELS = {22: "hi-hat", 36: "kick", 40: "snare", 44: "pedal", 51: "ride"}
 
 
-def clock(seconds: float) -> str:
-    minutes, rest = divmod(round(seconds), 60)
-    return f"{minutes}:{rest:02d}"
-
-
-def roll_rows(
-    performance: Performance,
-    spans: tuple[np.ndarray, np.ndarray],
-    probabilities: np.ndarray,
-    passages: Sequence[Passage],
-) -> list[dict[str, Any]]:
-    """`spans` and `probabilities` have a row per window. Long files get more seconds a row."""
+def draw(findings: Findings, hues: list[int]) -> dict[str, Any]:
+    """Long files get more seconds a row."""
+    performance, places = findings.picture, findings.evidence.places
+    assert isinstance(places, TimePlaces)
+    spans = places.start_seconds, places.end_seconds
+    probabilities = softmax(findings.judgement.details["windows"].logits[:, hues])
+    passages = [(p, spans[0][p.first], spans[1][p.last]) for p in findings.passages]
     first = math.floor(min(performance.onset_seconds[0], spans[0][0]))
     length = max(performance.onset_seconds[-1] + 1, spans[1][-1]) - first
     count = min(math.ceil(length / ROW_SECONDS), MOST_ROWS)
@@ -46,7 +42,7 @@ def roll_rows(
     rows = []
     for start in range(first, first + count * seconds, seconds):
         time = Axis(start, start + seconds, LEFT, RIGHT)
-        shown = [p for p in passages if p.end_seconds > time.low and p.start_seconds < time.high]
+        shown = [(p, a, b) for p, a, b in passages if b > time.low and a < time.high]
         rows.append(
             {
                 "time": time,
@@ -55,10 +51,10 @@ def roll_rows(
                 "thickness": round(min(max((ROLL_BOTTOM - ROLL_TOP) / (high - low + 4), 2), 5), 1),
                 "notes": _notes(performance, time, keys),
                 "timeline": _timeline(spans, probabilities, time),
-                "passages": [(p, *time.place(np.array(p[:2])).tolist()) for p in shown],
+                "passages": [(p, *time.place(np.array(ends)).tolist()) for p, *ends in shown],
             }
         )
-    return rows
+    return {"rows": rows}
 
 
 def _notes(performance: Performance, time: Axis, keys: Axis) -> list[str]:

@@ -1,1 +1,4 @@
-"""The studio: a local web app over the public API, for people who do not use a terminal."""
+"""A local web app, for people who do not use a terminal.
+
+It may import only `api`, `session` and `errors`.
+"""

@@ -8,13 +8,13 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from stilema.live.inputs import Inputs
-from stilema.live.instrument import InstrumentState
-from stilema.live.messages import is_channel_message
-from stilema.live.recognizer import Decision
+from stilema.devices.inputs import Inputs
+from stilema.devices.instrument import InstrumentState
+from stilema.formats.midi_messages import is_channel_message
 from stilema.music.tracker import CONTROL, NOTE_OFF, NOTE_ON, SUSTAIN
+from stilema.playing.recognizer import Decision
+from stilema.session.listening import Listener
 from stilema.studio.broadcast import Broadcast
-from stilema.workflows.listening import Listener
 
 logger = logging.getLogger("stilema")
 

@@ -6,9 +6,9 @@ import itertools
 import secrets
 from collections.abc import Callable, Iterator, Sequence
 
-from stilema.formats.corpus import comparable
-from stilema.live.messages import Timed
-from stilema.live.simulation import MANNERS, improvise
+from stilema.corpus.listing import comparable
+from stilema.formats.midi_messages import Timed
+from stilema.playing.simulation import MANNERS, improvise
 
 TURN_SECONDS = 12
 

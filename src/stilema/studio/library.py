@@ -9,18 +9,18 @@ from functools import reduce
 from pathlib import Path
 from typing import Any, Literal
 
+from stilema.corpus.listing import comparable, list_corpus, music21_folder
+from stilema.corpus.manifest import GROUPS_NAME, MANIFEST_NAME, Entry
+from stilema.corpus.sheet import read_rows, write_rows
 from stilema.errors import InputError
-from stilema.formats.corpus import comparable, list_corpus, music21_folder
 from stilema.formats.files import is_music_file
-from stilema.formats.manifest import GROUPS_NAME, MANIFEST_NAME, Entry
-from stilema.formats.sheet import read_rows, write_rows
+from stilema.models.model import EXTENSION, built_in_names
 from stilema.studio import tasks
 from stilema.studio.broadcast import Broadcast
 from stilema.studio.jobs import Jobs
 from stilema.studio.memo import digest, recall, remember
 from stilema.studio.worker import Task, Worker
 from stilema.studio.workspace import Workspace, listed
-from stilema.workflows.model import EXTENSION, built_in_names
 
 Study = Literal["audit", "compare"]
 USUAL_MODEL = "chorales"

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from stilema.errors import InputError
-from stilema.live.prompts import kept_span, shuffled_rounds
+from stilema.session.prompts import kept_span, shuffled_rounds
 from stilema.studio.broadcast import Broadcast
 from stilema.studio.ear import Ear
 

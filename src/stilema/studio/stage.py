@@ -8,12 +8,14 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
+from stilema.corpus.pieces import Named, with_notes
+from stilema.devices.playback import looped, playing
 from stilema.errors import InputError
 from stilema.formats.files import read_events
-from stilema.live.messages import Timed
-from stilema.live.playback import looped, playing
-from stilema.live.prompts import PAPER_STYLES
-from stilema.live.simulation import write_simulated_takes
+from stilema.formats.midi_messages import Timed
+from stilema.playing.simulation import write_simulated_takes
+from stilema.session.prompts import PAPER_STYLES
+from stilema.session.retraining import newest_model
 from stilema.studio import tasks
 from stilema.studio.broadcast import Broadcast
 from stilema.studio.ear import Ear
@@ -23,8 +25,6 @@ from stilema.studio.memo import recall, remember
 from stilema.studio.prompting import Prompting
 from stilema.studio.take_set import TakeSet
 from stilema.studio.workspace import Workspace, listed
-from stilema.workflows.reading import Named, with_notes
-from stilema.workflows.retraining import newest_model
 
 Source = Literal["page", "port", "improviser", "file"]
 FIRST_SET, EXAMPLE_SET = "My playing", "Simulated improviser"

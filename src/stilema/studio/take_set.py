@@ -5,15 +5,15 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
+from stilema.corpus.listing import comparable, first_spellings
+from stilema.corpus.manifest import Entry, read_manifest
+from stilema.corpus.take_folder import TakeFolder
+from stilema.corpus.takes import checked_style
 from stilema.errors import InputError
-from stilema.formats.corpus import comparable, first_spellings
 from stilema.formats.files import read_events
-from stilema.formats.manifest import Entry, read_manifest
-from stilema.live.take_folder import TakeFolder
-from stilema.live.takes import checked_style
+from stilema.models.inputs import read_one
 from stilema.studio.memo import digest, recall, remember
 from stilema.studio.workspace import Workspace
-from stilema.workflows.reading import read_one
 
 ADDED_FOLDER = "added"
 MAX_STYLES = 24

@@ -11,11 +11,12 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import stilema
+from stilema.corpus.pieces import with_notes
 from stilema.errors import InputError
-from stilema.progress import track
-from stilema.workflows.model import EXTENSION, Model
-from stilema.workflows.reading import read_named, with_notes
-from stilema.workflows.retraining import new_model_path
+from stilema.models.inputs import read_named
+from stilema.models.model import EXTENSION, Model
+from stilema.parallel.progress import track
+from stilema.session.retraining import new_model_path
 
 Results = Iterator[dict[str, Any]]
 
@@ -32,7 +33,7 @@ def check_score(path: Path) -> Iterator[None]:
 
 
 def describe_model(source: str | Path) -> Results:
-    from stilema.workflows.harmonization import four_part_styles
+    from stilema.api.harmonize import four_part_styles
 
     model = _model(source)
     yield {"kind": model.kind, "styles": model.styles, "harmonizes": bool(four_part_styles(model))}

@@ -12,8 +12,8 @@ from contextlib import suppress
 from typing import Any
 
 from stilema.errors import InputError
+from stilema.parallel.progress import Watcher, watching
 from stilema.parallel.workers import begin_work, starting_workers
-from stilema.progress import Watcher, watching
 
 Task = Callable[..., Iterator[Any]]
 

@@ -17,10 +17,10 @@ from tempfile import NamedTemporaryFile, TemporaryDirectory
 
 import platformdirs
 
+from stilema.corpus.listing import comparable
+from stilema.corpus.takes import WINDOWS_DEVICES
 from stilema.errors import InputError, blaming
 from stilema.formats.atomic import write_atomically
-from stilema.formats.corpus import comparable
-from stilema.live.takes import WINDOWS_DEVICES
 
 MAX_NAME_BYTES = 150
 _OTHERS = stat.S_IRWXG | stat.S_IRWXO

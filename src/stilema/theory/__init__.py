@@ -1,1 +1,4 @@
-"""Beat, key, phrase, chord and function, inferred from the notes of a score."""
+"""Beat, key, phrase, chord and function, inferred from the notes of a score.
+
+It may import `music`, `learn` and the packages below them.
+"""

@@ -10,7 +10,7 @@ import numpy as np
 
 from stilema.music.key import Key
 from stilema.music.records import as_records
-from stilema.music.score import Score, row_at
+from stilema.music.score import TOLERANCE_QUARTERS, Score, row_at
 from stilema.theory import functions
 from stilema.theory.beats import Beats, find_beats
 from stilema.theory.chords import QUALITIES, name_chords
@@ -65,6 +65,17 @@ class Harmony:
         np.put_along_axis(foreign, self._members[:, :3], False, axis=1)
         seventh = (foreign & self._is_seventh(np.arange(12)[:, None]).T).any(axis=1)
         return np.where(seventh, 1, 2 * foreign.any(axis=1))
+
+    def locate_beats(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each beat's bar number, and its place in that bar."""
+        return self.score.bars.locate(self.beats.onset_quarters)
+
+    def notes_in(self, first: int, last: int) -> np.ndarray:
+        """The rows of the notes that sound during these beats."""
+        score, beats = self.score, self.beats
+        start = beats.onset_quarters[first] + TOLERANCE_QUARTERS
+        stop = beats.onset_quarters[last] + beats.length_quarters[last] - TOLERANCE_QUARTERS
+        return np.flatnonzero((score.onset_quarters < stop) & (score.release_quarters > start))
 
     def function_names(self) -> list[str]:
         return [functions.function_name(*chord, minor=self.key.minor) for chord in self._chords()]

@@ -1,5 +1,6 @@
 """The small networks that name chords, keys and phrase ends; see ``scripts/train_theory.py``."""
 
+import hashlib
 import os
 from functools import cache
 from pathlib import Path
@@ -15,9 +16,23 @@ WEIGHTS_VARIABLE = "STILEMA_THEORY_WEIGHTS"
 
 
 def trained_network(name: str) -> Network:
-    return _network(os.environ.get(WEIGHTS_VARIABLE) or WEIGHTS_FILE, name)
+    return _network(_path(), name)
+
+
+def networks_digest() -> str:
+    """Models store this, since other networks would give them other chords and keys."""
+    return _digest(_path())
+
+
+def _path() -> Path:
+    return Path(os.environ.get(WEIGHTS_VARIABLE) or WEIGHTS_FILE)
 
 
 @cache
-def _network(path: str | Path, name: str) -> Network:
+def _digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()[:16]
+
+
+@cache
+def _network(path: Path, name: str) -> Network:
     return Network.restore(State(load_file(path), {name: {}}).within(name))

@@ -1,0 +1,101 @@
+"""The paper's case, from music21's corpus: is the closing chorale of BWV 43 by Bach?"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any, cast
+
+from stilema.api.explain import Explanation, explain
+from stilema.attribution.expert_findings import sign_test_words
+from stilema.corpus.listing import music21_folder
+from stilema.models.inputs import read_one
+from stilema.models.model import load_model
+from stilema.report.explanation import passages_table, rules_table
+from stilema.report.page import Report
+from stilema.results import Table, percent, probability
+
+DOUBTED, GENUINE = "BWV 43.11", "BWV 11.6"
+TITLES = {DOUBTED: "Du Lebensfürst, Herr Jesu Christ", GENUINE: "Nun lieget alles unter dir"}
+RULES_SHOWN = 5
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Demo(Report):
+    """Both chorales by the paper's two experts, and by our built-in model of five styles."""
+
+    paper: dict[str, Explanation]
+    ours: dict[str, Explanation]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            side: {name: explanation.to_json() for name, explanation in explanations.items()}
+            for side, explanations in vars(self).items()
+        }
+
+    def tables(self) -> list[Table]:
+        rows = [
+            (
+                name,
+                f"{one.classification.headline}\n{one.classification.reason}",
+                "\n".join(f"{s} {probability(p)}" for s, p in one.classification.ranking),
+            )
+            for name, one in self.ours.items()
+        ]
+        note = (
+            f"{DOUBTED} is thought to be by Christoph Peter (1655), who is not among the "
+            f"candidates. {GENUINE} is Bach's own setting of the same tune."
+        )
+        title = "Our answer: the built-in model 'chorales'"
+        return [
+            *self.paper_tables(),
+            Table(title, ("chorale", "verdict", "probabilities"), rows, note),
+        ]
+
+    def paper_tables(self) -> list[Table]:
+        doubted = self.paper[DOUBTED].findings
+        rates = [
+            (
+                name,
+                *(percent(expert["classification_rate"]) for expert in experts),
+                *(f"{expert['log_likelihood']:.1f}" for expert in experts),
+                one.classification.headline,
+            )
+            for name, one in self.paper.items()
+            for experts in [one.findings.details["experts"].values()]
+        ]
+        measures = [f"{s} {m}" for m in ("rate", "log-likelihood") for s in doubted.styles]
+        note = f"Praetorius stands in for Scheidt. In {DOUBTED}, "
+        ranked = [*doubted.rules[:RULES_SHOWN]]
+        ranked += [rule for rule in doubted.rules[RULES_SHOWN:] if rule.details["rejected"]][:1]
+        return [
+            Table(
+                "The paper's Table 1: two experts, trained on major chorales in triple time",
+                ("chorale", *measures, "verdict"),
+                rates,
+                note + sign_test_words(doubted.details["sign_test"]),
+            ),
+            passages_table(doubted)._replace(title=f"Table 2: expected harmonies in {DOUBTED}"),
+            rules_table(replace(doubted, rules=ranked))._replace(
+                title=f"Table 3: {len(ranked)} of the {len(doubted.rules)} rules from {DOUBTED}",
+            ),
+        ]
+
+    def html(self) -> str:
+        ours, *_ = reversed(self.tables())
+        return self.ours[DOUBTED].html(appendix=[ours, *self.paper_tables()])
+
+
+def demo() -> Demo:
+    """Put BWV 43.11 and BWV 11.6, which no built-in model was trained on, to both methods."""
+    scores = {
+        name: replace(
+            cast(Any, read_one(music21_folder() / "bach" / f"bwv{name[4:]}.mxl", "score").music),
+            title=f"{name}: {title}",
+        )
+        for name, title in TITLES.items()
+    }
+    paper, ours = (
+        {name: explain(model, score) for name, score in scores.items()}
+        for model in map(load_model, ("bach-praetorius", "chorales"))
+    )
+    return Demo(paper, ours)

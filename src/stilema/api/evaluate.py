@@ -1,0 +1,173 @@
+"""How well does a method tell these styles apart, on pieces that it never saw?"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from stilema.api.groups import GroupList
+from stilema.corpus.corpus import Corpus
+from stilema.errors import InputError, blaming
+from stilema.learn import metrics
+from stilema.learn.method import Judgement, Labels, Method
+from stilema.learn.verdict import verdict_of
+from stilema.models.inputs import as_corpus
+from stilema.models.kinds import KINDS
+from stilema.models.training import cross_validate
+from stilema.parallel.spreading import map_files
+from stilema.report.page import Report
+from stilema.results import Table, counted, percent
+
+EXCERPTS_PER_PIECE = 5
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation(Report):
+    """Held-out judgements, one per case: a piece, or an excerpt of the piece at `piece_rows`."""
+
+    corpus: Corpus
+    method_name: str
+    method: Method
+    judgements: list[Judgement]
+    piece_rows: np.ndarray
+    excerpt_notes: int | None
+    seed: int
+
+    def __repr__(self) -> str:
+        return f"<Evaluation of {self.corpus.name}: {percent(self.balanced_accuracy)} balanced>"
+
+    @cached_property
+    def labels(self) -> Labels:
+        return self.corpus.labels.select(self.piece_rows)
+
+    @cached_property
+    def probabilities(self) -> np.ndarray:
+        """Cases × styles."""
+        return np.array([judgement.probabilities for judgement in self.judgements])
+
+    @property
+    def confusion(self) -> np.ndarray:
+        """Counts of true style (rows) against the likeliest (columns)."""
+        return metrics.confusion_matrix(self.labels.style, self.probabilities)
+
+    @property
+    def balanced_accuracy(self) -> float:
+        return metrics.balanced_accuracy(self.labels.style, self.probabilities)
+
+    @cached_property
+    def figures(self) -> dict[str, Any]:
+        """All figures by name; shares run from 0 to 1."""
+        truth, probabilities = self.labels.style, self.probabilities
+        right = probabilities.argmax(axis=1) == truth
+        usual = self.method.sure_threshold
+        verdicts = [verdict_of(j, threshold=j.threshold or usual) for j in self.judgements]
+        sure = np.array(verdicts) == "sure"
+        return {
+            "balanced_accuracy": self.balanced_accuracy,
+            "balanced_accuracy_interval": metrics.balanced_accuracy_interval(
+                truth, probabilities, self.labels.group, seed=self.seed
+            ),
+            "accuracy": float(right.mean()),
+            "calibration_error": metrics.calibration_error(truth, probabilities),
+            "sure_verdicts": float(sure.mean()),
+            "sure_verdicts_wrong": float((~right[sure]).mean()) if sure.any() else None,
+        } | self.method.measures(self.judgements, self.labels)
+
+    def to_json(self) -> dict[str, Any]:
+        styles = self.corpus.styles
+        pieces, groups = self.corpus.pieces, self.corpus.group_names
+        return self.figures | {
+            "method": self.method_name,
+            "styles": styles,
+            "confusion": self.confusion.tolist(),
+            "skipped": self.corpus.skipped,
+            "predictions": [
+                {
+                    "file": pieces[row].name,
+                    "style": pieces[row].entry.style,
+                    "group": groups[row],
+                    "probabilities": dict(zip(styles, shares, strict=True)),
+                }
+                for row, shares in zip(self.piece_rows, self.probabilities.tolist(), strict=True)
+            ],
+        }
+
+    def tables(self) -> list[Table]:
+        rows = [
+            (name.replace("_", " "), f"{value:.3f}" if "calibration" in name else percent(value))
+            for name, value in self.figures.items()
+            if isinstance(value, float)
+        ]
+        low, high = map(percent, self.figures["balanced_accuracy_interval"])
+        rows[0] = (rows[0][0], f"{rows[0][1]} (95% interval {low} to {high})")
+        cases = counted(len(self.judgements), "excerpt" if self.excerpt_notes else "piece")
+        groups = counted(len(set(self.labels.group.tolist())), "group")
+        note = f"{cases} in {groups}, each judged by a model that never saw its group."
+        if self.corpus.skipped:
+            note += f" {counted(len(self.corpus.skipped), 'file')} skipped."
+        styles = self.corpus.styles
+        confusion = [(s, *row) for s, row in zip(styles, self.confusion.tolist(), strict=True)]
+        return [
+            Table(f"Cross-validation of the {self.method_name} method", (), rows, note),
+            Table("Confusion", ("true style, taken for:", *styles), confusion),
+            *GroupList(self.corpus).found_tables(),
+        ]
+
+    def html(self) -> str:
+        """The tables; for windows also the figures of Dannenberg, Thom and Watson."""
+        from stilema.report.evaluation import evaluation_page
+
+        return evaluation_page(self.corpus, self.method, self.figures, self.tables())
+
+
+def evaluate(
+    corpus: Corpus | str | Path,
+    *,
+    method: str | None = None,
+    excerpt_notes: int | None = None,
+    seed: int = 0,
+    window_seconds: float | None = None,
+    hop_seconds: float | None = None,
+) -> Evaluation:
+    """Cross-validate on the manifest's folds, or on five grouped and stratified ones.
+
+    All fitting and calibration happens inside each training fold. With `excerpt_notes`, five
+    random stretches of that many notes are tested in place of each score. The other options are
+    those of `train`.
+
+    >>> stilema.evaluate("chorales.csv", method="harmonet").balanced_accuracy
+    """
+    corpus = as_corpus(corpus)
+    name, learner = KINDS[corpus.kind].method(
+        method, window_seconds=window_seconds, hop_seconds=hop_seconds
+    )
+    if excerpt_notes is not None:
+        cut = KINDS[corpus.kind].part("excerpt", wanted_for="an excerpt")
+        if excerpt_notes < 2:
+            raise InputError("an excerpt is two or more notes")
+    corpus, examples = corpus.prepared(learner)
+    cases: Sequence[Sequence[Any]] = [[example] for example in examples]
+    if excerpt_notes:
+        numbered = [(row, piece.music) for row, piece in enumerate(corpus.pieces)]
+        cases = map_files(
+            partial(_excerpts, learner, cut, excerpt_notes, seed), numbered, "Excerpting"
+        )
+    folds = corpus.folds(seed=seed)
+    with blaming(corpus.name):
+        by_piece = cross_validate(learner, examples, cases, corpus.labels, folds, seed)
+    judgements = [judgement for of_piece in by_piece.values() for judgement in of_piece]
+    piece_rows = np.repeat(np.arange(len(cases)), [len(of_piece) for of_piece in cases])
+    return Evaluation(corpus, name, learner, judgements, piece_rows, excerpt_notes, seed)
+
+
+def _excerpts(
+    method: Method, cut: Any, notes: int, seed: int, numbered: tuple[int, Any]
+) -> list[Any]:
+    row, score = numbered
+    rng = np.random.default_rng([seed, row])
+    return [method.prepare(cut(score, notes, rng)) for _ in range(EXCERPTS_PER_PIECE)]

@@ -1,0 +1,158 @@
+"""What the harmonic experts find in one score: Tables 1 to 3 of Hörnel and Olbrich."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from stilema.attribution import transitions
+from stilema.attribution.contexts import HARMONIES, MELODY, Contexts
+from stilema.attribution.experts import Experts, Predictions
+from stilema.attribution.rule_search import HarmonicRule, find_rules
+from stilema.attribution.rule_words import rule_notation, rule_sentence
+from stilema.evidence import Passage, Rule
+from stilema.learn.significance import sign_test
+from stilema.results import Table, counted, percent
+from stilema.theory.functions import class_name
+from stilema.theory.harmony import Harmony
+
+# Each rule costs dozens of retrainings, so a long work has only its clearest transitions searched.
+MOST_SEARCHED = 60
+MOST_FUNCTIONS = 16
+
+
+class ExpertFindings:
+    """`chosen` are the model's indices of `styles`; `theta` is that of the paper's equation 3."""
+
+    def __init__(
+        self,
+        experts: Experts,
+        harmony: Harmony,
+        contexts: Contexts,
+        chosen: np.ndarray,
+        styles: Sequence[str],
+        theta: float,
+    ) -> None:
+        self._harmony, self._contexts, self._styles, self._theta = harmony, contexts, styles, theta
+        self._experts, self._chosen = experts, chosen
+        self._predicted = Predictions(*(column[:, chosen] for column in experts.predict(contexts)))
+        expectation, _, correct, _ = self._predicted
+        self._dependent = transitions.dependent_styles(correct)
+        self._typical = transitions.typical_styles(expectation, correct, theta)
+
+    def figures(self) -> dict[str, dict[str, Any]]:
+        return {
+            name: {
+                "classification_rate": float(self._predicted.correct[:, style].mean()),
+                "log_likelihood": float(self._predicted.log_likelihood[:, style].sum()),
+                "dependent_transitions": int((self._dependent == style).sum()),
+                "typical_transitions": int((self._typical == style).sum()),
+            }
+            for style, name in enumerate(self._styles)
+        }
+
+    def sign_test(self) -> dict[str, Any]:
+        """Could the gap between the two best classification rates be chance?"""
+        correct = self._predicted.correct
+        one, other = np.argsort(-correct.sum(axis=0), kind="stable")[:2]
+        first, second = correct[:, one], correct[:, other]
+        beats = [int((first & ~second).sum()), int((second & ~first).sum())]
+        styles = [self._styles[one], self._styles[other]]
+        return {"styles": styles, "beats": beats, "p_value": sign_test(*beats)}
+
+    def table(self) -> Table:
+        rows = [
+            (style, percent(rate), f"{log_likelihood:.1f}", *counts)
+            for style, figures in self.figures().items()
+            for rate, log_likelihood, *counts in [figures.values()]
+        ]
+        columns = ("expert", "classification rate", "log-likelihood", "dependent", "typical")
+        note = (
+            "One network per style predicts each beat's function (Hörnel and Olbrich, 1999). A "
+            "transition is dependent when one expert alone is right, and typical when it also "
+            f"leads by θ = {self._theta:g}. {sign_test_words(self.sign_test())}"
+        )
+        return Table("By harmony alone", columns, rows, note)
+
+    def legends(self) -> tuple[str, str]:
+        return (
+            "Runs of harmonies that one expert alone predicts, at least once with a lead of "
+            f"θ = {self._theta:g}.",
+            "Each is the least context x in which one style alone predicts a harmony y of this "
+            "piece, ranked by the J-measure. s is the melody's degree, H the function, phr the "
+            "place in the phrase and str the stress.",
+        )
+
+    def passages(self) -> list[Passage]:
+        return transitions.typical_passages(self._contexts.beat, self._dependent, self._typical)
+
+    def expectations(self, passage: Passage, *, of_all: bool) -> dict[str, Any]:
+        """A passage's `remarks` and `details`: what is written, and what the experts expect."""
+        beat, minor = self._contexts.beat, self._contexts.minor
+        rows = np.flatnonzero((beat >= passage.first) & (beat <= passage.last))
+
+        def names(classes: np.ndarray) -> list[str]:
+            return [class_name(harmony, minor=minor) for harmony in classes[rows].tolist()]
+
+        written = names(self._contexts.outputs[:, 0])
+        expected = dict(zip(self._styles, map(names, self._predicted.favourite.T), strict=True))
+        shown = {f"{style} expects": functions for style, functions in expected.items()}
+        own = {"its expert expects": expected[self._styles[passage.style]]}
+        remarks = {
+            label: " ".join(functions[:MOST_FUNCTIONS]) + " …" * (len(functions) > MOST_FUNCTIONS)
+            for label, functions in ({"written": written} | (shown if of_all else own)).items()
+        }
+        return {"remarks": remarks, "details": {"functions": written, "expected": expected}}
+
+    def rules(self) -> list[Rule]:
+        lead = np.ptp(self._predicted.expectation, axis=1) * (self._dependent >= 0)
+        searched = self._dependent.copy()
+        searched[np.argsort(-lead, kind="stable")[MOST_SEARCHED:]] = transitions.NO_STYLE
+        tallies = [self._experts.tallies[style][self._contexts.minor] for style in self._chosen]
+        return list(map(self._placed, find_rules(tallies, self._contexts, searched)))
+
+    def _placed(self, rule: HarmonicRule) -> Rule:
+        """A harmonic rule in words, with the notes from its condition's first beat to its last."""
+        beat, minor = self._contexts.beat, self._contexts.minor
+        offsets = [0]
+        offsets += [feature - 1 for feature in rule.condition if feature < MELODY.stop]
+        offsets += [f - HARMONIES.stop for f in rule.condition if MELODY.stop <= f < HARMONIES.stop]
+        reach = np.array([min(offsets), max(offsets)])
+        spans = (beat.take(row + reach, mode="clip") for row in rule.transitions)
+        chances = dict(zip(self._styles, rule.probabilities.tolist(), strict=True))
+        counts = dict(zip(self._styles, rule.occurrences.tolist(), strict=True))
+        notation = rule_notation(rule, minor=minor)
+        remarks = {
+            "x → y": notation,
+            "P(y|x)": "\n".join(
+                f"{style} {chance:.2f} (x met {counted(counts[style], 'time')})"
+                for style, chance in chances.items()
+            ),
+            "J": "0, rejected: a style never met x" if rule.rejected else f"{rule.j_measure:.4f}",
+        }
+        details = {
+            "rule": notation,
+            "probabilities": chances,
+            "j_measure": rule.j_measure,
+            "rejected": rule.rejected,
+            "condition_counts": counts,
+        }
+        return Rule(
+            rule.style,
+            rule_sentence(rule, self._styles, minor=minor),
+            beat[rule.transitions].tolist(),
+            [self._harmony.notes_in(*span) for span in spans],
+            remarks,
+            details,
+        )
+
+
+def sign_test_words(test: dict[str, Any]) -> str:
+    (one, other), (wins, losses) = test["styles"], test["beats"]
+    chance = "could well be chance" if test["p_value"] > 0.05 else "is unlikely to be chance"
+    return (
+        f"{one} alone of the two predicts {wins} harmonies and {other} alone {losses}; that gap "
+        f"{chance} (sign test, p = {test['p_value']:.2g})."
+    )

@@ -1,0 +1,181 @@
+"""A corpus read into memory, with its labels, groups and folds."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from os.path import realpath
+from typing import Any
+
+import numpy as np
+
+from stilema.corpus.grouping import Group, find_groups
+from stilema.corpus.listing import comparable, corrected_groups, style_names
+from stilema.corpus.manifest import Entry
+from stilema.corpus.pieces import Music, Piece, Reader, read_file, with_notes
+from stilema.errors import InputError, blaming
+from stilema.learn.folds import assign_folds
+from stilema.learn.method import Labels, Method
+from stilema.music.fingerprint import copy_pairs, run_hashes
+from stilema.parallel.spreading import map_files
+from stilema.results import counted
+
+Keep = Callable[[Music], bool]
+logger = logging.getLogger("stilema")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Corpus:
+    """Pieces of one kind in two or more styles. `skipped` says why each other file is missing."""
+
+    name: str
+    kind: str
+    pieces: list[Piece]
+    skipped: list[str]
+
+    def __post_init__(self) -> None:
+        if len(self.styles) < 2:
+            found = f"only the style {self.styles[0]!r}" if self.styles else "no usable piece"
+            raise InputError(f"{self.name}: has {found}; two or more styles are needed")
+
+    def __repr__(self) -> str:
+        return f"<Corpus {self.name}: {len(self.pieces)} {self.kind}s in {self.styles}>"
+
+    @cached_property
+    def styles(self) -> list[str]:
+        return sorted({piece.entry.style for piece in self.pieces}, key=comparable)
+
+    @cached_property
+    def hashes(self) -> list[np.ndarray]:
+        return [run_hashes(piece.music) for piece in self.pieces]
+
+    @cached_property
+    def copies(self) -> list[tuple[int, int]]:
+        """Pairs of pieces that are duplicates or nearly so."""
+        return copy_pairs(self.hashes)
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        """The groups that were given, and those found for the other pieces."""
+        given = all(piece.entry.group for piece in self.pieces)
+        return find_groups(self.pieces, [] if given else self.hashes)
+
+    @cached_property
+    def group_names(self) -> list[str]:
+        names = {group.rows[0]: group.name for group in self.groups}
+        return [names[first_row] for first_row in self.labels.group.tolist()]
+
+    @cached_property
+    def labels(self) -> Labels:
+        entries = [piece.entry for piece in self.pieces]
+        index = {style: number for number, style in enumerate(self.styles)}
+        style = np.array([index[entry.style] for entry in entries])
+        ratings = np.eye(len(self.styles))[style]
+        for row, entry in enumerate(entries):
+            for name in entry.ratings.keys() & index.keys():
+                ratings[row, index[name]] = entry.ratings[name]
+        first_rows = np.empty(len(entries), int)
+        for group in self.groups:
+            first_rows[group.rows] = group.rows[0]
+        return Labels(style, first_rows, ratings)
+
+    def folds(self, *, seed: int) -> np.ndarray:
+        """The manifest's folds, or five that keep each group whole."""
+        given = [piece.entry.fold for piece in self.pieces]
+        if not any(given):
+            folds = assign_folds(self.labels, seed=seed)
+        elif not all(given):
+            name = self.pieces[given.index("")].name
+            raise InputError(f"{self.name}: {name} has no fold; give every row one, or none")
+        else:
+            folds = np.unique(given, return_inverse=True)[1]
+            strays = np.flatnonzero(folds != folds[self.labels.group])
+            if len(strays):
+                names = (self.pieces[i].name for i in (self.labels.group[strays[0]], strays[0]))
+                raise InputError(
+                    f"{self.name}: {' and '.join(names)} are one group or copies, but lie in "
+                    "different folds; give them one fold or, if they are unrelated, two groups"
+                )
+        for index, style in enumerate(self.styles):
+            if len(set(folds[self.labels.style == index])) < 2:
+                raise InputError(
+                    f"{self.name}: all of {style!r} is one piece, group or fold, so none is left "
+                    "to test; add independent pieces, correct its groups (see 'stilema groups') "
+                    "or leave it out with --styles"
+                )
+        return folds
+
+    def prepared(self, method: Method) -> tuple[Corpus, list[Any]]:
+        """The corpus without the pieces that the method cannot use, and its examples."""
+        outcomes = map_files(partial(_prepare, method), self.pieces, "Analysing")
+        problems = [outcome for outcome in outcomes if isinstance(outcome, InputError)]
+        if not problems:
+            return self, outcomes
+        usable = [row for row, o in enumerate(outcomes) if not isinstance(o, InputError)]
+        pieces = [self.pieces[row] for row in usable]
+        corpus = replace(self, pieces=pieces, skipped=self.skipped + _reported(problems))
+        return corpus, [outcomes[row] for row in usable]
+
+
+def read_corpus(
+    name: str, kind: str, entries: list[Entry], read: Reader, keep: Keep | None
+) -> Corpus:
+    """Read the files. Those that cannot be read are logged, and those not to `keep` passed over."""
+    by_file = map_files(partial(_read, read, keep), entries, "Reading", local=True)
+    outcomes = [outcome for found in by_file for outcome in found]
+    pieces = [outcome for outcome in outcomes if isinstance(outcome, Piece)]
+    if corrected := corrected_groups(name):
+        for row, piece in enumerate(pieces):
+            group = corrected.get(realpath(piece.name), piece.entry.group)
+            pieces[row] = piece._replace(entry=replace(piece.entry, group=group))
+    skipped = _reported([outcome for outcome in outcomes if isinstance(outcome, InputError)])
+    for style in sorted({e.style for e in entries} - {piece.entry.style for piece in pieces}):
+        logger.warning("no piece is left in the style %r", style)
+    return Corpus(name, kind, pieces, skipped)
+
+
+def style_indices(wanted: Sequence[str], known: Sequence[str]) -> np.ndarray:
+    """The sorted positions in `known` of style names as a user types them."""
+    index = {comparable(style): number for number, style in enumerate(known)}
+    names = style_names(wanted, known)
+    for name in names:
+        if comparable(name) not in index:
+            listed = ", ".join(f'"{style}"' if "," in style else style for style in known)
+            raise InputError(f"there is no style {name!r}; choose from {listed}")
+    return np.unique(np.array([index[comparable(name)] for name in names], int))
+
+
+def _read(read: Reader, keep: Keep | None, entry: Entry) -> list[Piece | InputError]:
+    try:
+        found = read_file(str(entry.path), read)
+    except InputError as error:
+        return [error]
+    outcomes: list[Piece | InputError] = []
+    for named in found:
+        try:
+            name, music = with_notes(named)
+            with blaming(name):
+                music = music.kept(entry.kept_seconds)
+                if not keep or keep(music):
+                    outcomes.append(Piece(name, music, entry))
+        except InputError as error:
+            outcomes.append(error)
+    return outcomes
+
+
+def _prepare(method: Method, piece: Piece) -> Any:
+    try:
+        with blaming(piece.name):
+            return method.prepare(piece.music)
+    except InputError as error:
+        return error
+
+
+def _reported(problems: list[InputError]) -> list[str]:
+    for problem in problems:
+        logger.warning("skipped %s", problem)
+    if problems:
+        logger.warning("%s skipped in all", counted(len(problems), "file"))
+    return [str(problem) for problem in problems]

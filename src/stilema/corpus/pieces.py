@@ -1,0 +1,50 @@
+"""Pieces of music under the names by which a user knows them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from stilema.corpus.manifest import Entry
+from stilema.errors import InputError
+from stilema.music.performance import Performance
+from stilema.music.score import Score
+
+Music = Score | Performance
+Reader = Callable[[Path], Sequence[Music]]
+
+
+class Named(NamedTuple):
+    name: str
+    music: Music
+
+
+class Piece(NamedTuple):
+    name: str
+    music: Music
+    entry: Entry
+
+
+def file_of(name: str) -> Path:
+    """The file that holds a piece: ``FILE#3`` is the third of a book."""
+    book, _, number = name.rpartition("#")
+    return Path(book if number.isdecimal() and Path(book).is_file() else name)
+
+
+def read_file(name: str, read: Reader) -> list[Named]:
+    """The pieces, named by their file. A book's are ``FILE#1`` and so on, which selects one."""
+    file = file_of(name)
+    book, _, number = name.rpartition("#") if file != Path(name) else (name, "", "")
+    found = read(file)
+    names = [book] if len(found) == 1 else [f"{book}#{n + 1}" for n in range(len(found))]
+    pieces = list(map(Named, names, found))
+    if number and not 1 <= int(number) <= len(pieces):
+        raise InputError(f"{book}: there is no piece {number}; choose 1 to {len(pieces)}")
+    return [pieces[int(number) - 1]] if number else pieces
+
+
+def with_notes(piece: Named) -> Named:
+    if not len(piece.music):
+        raise InputError(f"{piece.name}: has no notes; check that it is the right file")
+    return piece

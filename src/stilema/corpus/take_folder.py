@@ -1,0 +1,176 @@
+"""A folder of takes and its manifest, which recorders and a spreadsheet may all be changing."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path, PureWindowsPath
+
+from filelock import FileLock, Timeout
+
+from stilema.corpus.columns import RATING_PREFIX
+from stilema.corpus.listing import comparable, first_spellings, list_corpus
+from stilema.corpus.manifest import MANIFEST_NAME
+from stilema.corpus.sheet import Row, read_rows, write_rows
+from stilema.corpus.takes import CLASS_COLUMN, is_take, manifest_row
+from stilema.errors import InputError, blaming
+
+DELETED_NAME = "deleted.csv"
+LOCK_SECONDS = 3
+logger = logging.getLogger("stilema")
+
+
+class ManifestLockedError(InputError):
+    """Spreadsheets on Windows let no other program change a file that they have open."""
+
+
+class TakeFolder:
+    """A take is named by its ``path`` cell. Nothing here changes or removes a MIDI file.
+
+    >>> takes = stilema.TakeFolder("takes")
+    >>> takes.rate(takes.rows()[0]["path"], {"frantic": 1, "syncopated": 0.4})
+    """
+
+    def __init__(self, path: str | Path) -> None:
+        path = Path(path)
+        self.path = path.parent if path.name == MANIFEST_NAME else path
+        self.manifest = self.path / MANIFEST_NAME
+        self._deleted = self.path / DELETED_NAME
+        if self.path.is_file():
+            raise InputError(f"{path}: this is a file; name a folder of takes")
+
+    def rows(self) -> list[Row]:
+        return _rows(self.manifest)
+
+    def deleted_rows(self) -> list[Row]:
+        return _rows(self._deleted)
+
+    def styles(self) -> list[str]:
+        """The styles that have takes, each as it is first spelled."""
+        spellings = first_spellings(row["style"] for row in self.rows())
+        return [spellings[name] for name in sorted(spellings) if name]
+
+    def class_numbers(self) -> dict[int, str]:
+        """The styles by the class number under which each was last recorded."""
+        numbered = (row for row in self.rows() if row.get(CLASS_COLUMN, "").isdecimal())
+        return {int(row[CLASS_COLUMN]): row["style"] for row in numbered}
+
+    def prepare(self) -> None:
+        """Make the folder and find lost takes. A manifest that is only locked is no obstacle."""
+        try:
+            self.refresh()
+        except ManifestLockedError as error:
+            logger.warning("%s", error)
+
+    def refresh(self, finished: Path | None = None) -> None:
+        """List the take just `finished`, and every other that has lost its row."""
+        finished_row = manifest_row(finished) if finished else None
+        with self._editing() as rows:
+            known = {_file_name(row): row for row in [*_rows(self._deleted), *rows]}
+            takes = set(filter(is_take, self.path.glob("*/*.mid"))) - {finished}
+            unlisted = sorted(path for path in takes if path and path.name not in known)
+            found = list(filter(None, map(manifest_row, unlisted)))
+            rows += found
+            if finished_row and _file_name(finished_row) in known:
+                # Another recorder came across it while it was being played.
+                end = finished_row["keep_to_seconds"]
+                known[_file_name(finished_row)]["keep_to_seconds"] = end
+            elif finished_row:
+                rows.append(finished_row)
+        if found:
+            logger.warning("%s: takes found and listed again: %d", self.manifest, len(found))
+
+    def add(self, file: Path, style: str) -> None:
+        """List a MIDI file in this folder that was not recorded here."""
+        take = file.relative_to(self.path).as_posix()
+        with self._editing() as rows:
+            if take not in (row["path"] for row in rows):
+                rows.append({"path": take, "style": style})
+
+    def rate(self, take: str, ratings: Mapping[str, float]) -> None:
+        """Note how much of each style, from 0 to 1, there is in a take."""
+        for style, rating in ratings.items():
+            if not 0 <= rating <= 1:
+                raise InputError(f"the rating of {style!r} is {rating}; give one from 0 to 1")
+        with self._editing() as rows:
+            row = _find(rows, take, self.manifest)
+            columns = {comparable(column): column for column in row}
+            for style, rating in ratings.items():
+                column = RATING_PREFIX + style
+                row[columns.get(comparable(column), column)] = f"{rating:g}"
+
+    def delete(self, take: str) -> None:
+        """Leave a take out of training, by moving its row to ``deleted.csv``."""
+        with self._editing() as rows:
+            row = _find(rows, take, self.manifest)
+            deleted = [*_without(_rows(self._deleted), take), row]
+            write_rows(self._deleted, deleted, like=self.manifest)
+            rows.remove(row)
+
+    def restore(self, take: str) -> None:
+        """Undo `delete`. The take has its ratings again."""
+        with self._locked():
+            deleted = _rows(self._deleted)
+            row = _find(deleted, take, self._deleted)
+            write_rows(self.manifest, [*_without(self.rows(), take), row])
+            write_rows(self._deleted, _without(deleted, take))
+
+    @contextmanager
+    def _editing(self) -> Iterator[list[Row]]:
+        with self._locked():
+            before = self.rows() if self.manifest.exists() else None
+            rows = self._unlisted_corpus() if before is None else [dict(row) for row in before]
+            yield rows
+            if rows != before:
+                try:
+                    write_rows(self.manifest, rows)
+                except InputError as error:
+                    if isinstance(error.__cause__, PermissionError):
+                        cure = "close it in the spreadsheet, or make it writable"
+                        raise ManifestLockedError(f"{self.manifest}: is locked; {cure}") from error
+                    raise
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        lock = FileLock(self.path / f".{MANIFEST_NAME}.lock")
+        with blaming(self.path):
+            self.path.mkdir(parents=True, exist_ok=True)
+            try:
+                lock.acquire(timeout=LOCK_SECONDS)
+            except Timeout as error:
+                raise InputError("another stilema is holding the manifest; stop it") from error
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def _unlisted_corpus(self) -> list[Row]:
+        """Rows for the files already in subfolders, which a first manifest would otherwise hide."""
+        entries = []
+        with suppress(InputError):
+            entries = list_corpus(self.path)
+        return [
+            {"path": entry.path.relative_to(self.path).as_posix(), "style": entry.style}
+            for entry in entries
+            if not is_take(entry.path)
+        ]
+
+
+def _rows(path: Path) -> list[Row]:
+    return list(read_rows(path).values()) if path.exists() else []
+
+
+def _file_name(row: Row) -> str:
+    return PureWindowsPath(row["path"]).name.lower()
+
+
+def _without(rows: list[Row], take: str) -> list[Row]:
+    return [row for row in rows if row["path"] != take]
+
+
+def _find(rows: list[Row], take: str, source: Path) -> Row:
+    for row in rows:
+        if row["path"] == take:
+            return row
+    raise InputError(f"{source}: does not list {take!r}; name a take as its path column does")

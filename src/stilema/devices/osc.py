@@ -1,0 +1,207 @@
+"""Open Sound Control over UDP: notes and Wekinator's controls in, decisions out."""
+
+from __future__ import annotations
+
+import logging
+import math
+import re
+import socket
+import threading
+import time
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from pythonosc.osc_message import OscMessage, ParseError
+from pythonosc.osc_message_builder import OscMessageBuilder
+
+from stilema.errors import InputError
+from stilema.formats.midi_messages import is_channel_message
+from stilema.music.tracker import BEND, CONTROL, NOTE_ON
+
+LOOPBACK = "127.0.0.1"
+PREFIX = "/stilema"
+CONTROL_PREFIX = "/wekinator/control/"
+CONTROLS = ("startRecording", "stopRecording", "train", "startRunning", "stopRunning", "outputs")
+MAX_CLASS = 127
+# A MIDI cable carries about 1,000 messages a second.
+MESSAGES_PER_SECOND = 3000
+CONTROLS_PER_SECOND = 20
+_BUNDLE, _BUNDLE_HEADER_BYTES = b"#bundle\0", 16
+# python-osc logs a line for each type that it does not know, so such messages never reach it.
+_PLAIN_MESSAGE = re.compile(rb"/[!-~]{1,100}\0{1,4}(,[ihfdm]{0,64}\0|\Z)")
+logger = logging.getLogger("stilema")
+
+
+class Control(NamedTuple):
+    """One of Wekinator's controls. `class_number` comes with ``outputs``."""
+
+    name: str
+    class_number: int = 0
+
+
+class OscInput:
+    """Hands each note or control to `deliver`, from a thread of its own, as it arrives."""
+
+    def __init__(self, address: str | int, deliver: Callable[[bytes | Control], None]) -> None:
+        self._socket, place = _socket_for(address)
+        try:
+            self._socket.bind(place)
+        except OSError as error:
+            self._socket.close()
+            cure = "choose another port, or close the program that has it"
+            raise InputError(
+                f"cannot receive OSC at {address}: {error.strerror}; {cure}"
+            ) from error
+        self.name = f"OSC {place[0]}:{place[1]}"
+        self._socket.settimeout(0.05)
+        self._deliver = deliver
+        self._warned: set[str] = set()
+        self._closing = threading.Event()
+        self._thread = threading.Thread(target=self._serve, daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        self._closing.set()
+        self._thread.join()
+        self._socket.close()
+
+    def _serve(self) -> None:
+        # Controls have their own allowance, so that they get through a flood of notes.
+        notes, controls = _Allowance(MESSAGES_PER_SECOND), _Allowance(CONTROLS_PER_SECOND)
+        while not self._closing.is_set():
+            try:
+                packet = self._socket.recv(65_535)
+            except OSError:
+                continue
+            for content in _unbundled(packet):
+                allowance = controls if content.startswith(CONTROL_PREFIX.encode()) else notes
+                if not allowance.spend():
+                    self._warn_once("flood", "OSC comes too fast; the excess is dropped")
+                    break
+                if event := parse(content):
+                    self._deliver(event)
+                else:
+                    address = content.partition(b"\0")[0][:60].decode("latin-1")
+                    advice = f"send {PREFIX}/note KEY VELOCITY"
+                    self._warn_once("unknown", f"ignoring OSC such as {address!a}; {advice}")
+
+    def _warn_once(self, kind: str, message: str) -> None:
+        if kind not in self._warned:
+            self._warned.add(kind)
+            logger.warning("%s", message)
+
+
+class OscOutput:
+    """Sends without waiting, and carries on when the network or the receiver is down."""
+
+    def __init__(self, address: str | int) -> None:
+        self._socket, self._place = _socket_for(address)
+        self._socket.setblocking(False)
+        self._failing = False
+
+    def say(self, address: str, *values: str | float) -> None:
+        builder = OscMessageBuilder(address)
+        for value in values:
+            builder.add_arg(value, "s" if isinstance(value, str) else "f")
+        try:
+            self._socket.sendto(builder.build().dgram, self._place)
+            self._failing = False
+        except OSError as error:
+            if not self._failing:
+                logger.warning("cannot send OSC to %s: %s", self._place[0], error.strerror)
+            self._failing = True
+
+    def send(self, message: bytes) -> None:
+        """Send a MIDI message, in the form that `OscInput` takes."""
+        self.say(f"{PREFIX}/midi", *message)
+
+    def close(self) -> None:
+        self._socket.close()
+
+
+def parse(content: bytes) -> bytes | Control | None:
+    """The MIDI message or the control that one OSC message means, if any."""
+    if not _PLAIN_MESSAGE.match(content):
+        return None
+    try:
+        message = OscMessage(content)
+    except (ParseError, ValueError):
+        return None
+    values = message.params
+    if values and isinstance(values[0], tuple):  # OSC's MIDI type: port, status and two data bytes
+        status = values[0][1]
+        values = list(values[0][1 : 3 if 0xC0 <= status < 0xE0 else 4])
+    if not all(isinstance(value, int | float) and math.isfinite(value) for value in values):
+        return None
+    if message.address.startswith(CONTROL_PREFIX):
+        return _control(message.address.removeprefix(CONTROL_PREFIX), values)
+    midi = _midi(message.address.removeprefix(PREFIX), values)
+    return bytes(midi) if is_channel_message(midi) else None
+
+
+def _control(name: str, values: list[float]) -> Control | None:
+    if name == "outputs":
+        return Control(name, round(values[0])) if values and 0 <= values[0] <= MAX_CLASS else None
+    return Control(name) if name in CONTROLS else None
+
+
+def _midi(address: str, values: list[float]) -> list[int]:
+    match address, [round(value) for value in values]:
+        case "/midi", numbers:
+            return numbers
+        case "/note", [key, velocity, *channel]:
+            message = [NOTE_ON, key, velocity]
+        case "/control", [number, value, *channel]:
+            message = [CONTROL, number, value]
+        case "/bend", [_, *channel] if -1 <= values[0] <= 1:
+            wheel = min(round(8192 * (values[0] + 1)), 16_383)
+            message = [BEND, wheel & 127, wheel >> 7]
+        case _:
+            return []
+    number = channel[0] if channel else 1
+    return [message[0] + number - 1, *message[1:]] if 1 <= number <= 16 else []
+
+
+def _unbundled(packet: bytes) -> Iterator[bytes]:
+    """The messages of a packet. python-osc's own walk never ends on a negative element size."""
+    if not packet.startswith(_BUNDLE):
+        yield packet
+        return
+    position = _BUNDLE_HEADER_BYTES
+    while position + 4 < len(packet):
+        size, position = int.from_bytes(packet[position : position + 4]), position + 4
+        if packet.startswith(_BUNDLE, position):
+            position += _BUNDLE_HEADER_BYTES
+        else:
+            yield packet[position : position + size]
+            position += size
+
+
+class _Allowance:
+    """A token bucket that holds one second's worth."""
+
+    def __init__(self, per_second: int) -> None:
+        self._per_second = per_second
+        self._left, self._filled_at = float(per_second), time.monotonic()
+
+    def spend(self) -> bool:
+        now = time.monotonic()
+        self._left = min(self._left + (now - self._filled_at) * self._per_second, self._per_second)
+        self._filled_at = now
+        allowed = self._left >= 1
+        self._left -= allowed
+        return allowed
+
+
+def _socket_for(address: str | int) -> tuple[socket.socket, Any]:
+    """A socket for ``PORT`` (on this computer) or ``HOST:PORT``, and the place that it names."""
+    host, _, port = str(address).strip().rpartition(":")
+    if not (port.isdecimal() and len(port) <= 5 and 0 < int(port) < 65_536):
+        raise InputError(f"{address!r} is no OSC address; write PORT or HOST:PORT, as in 12000")
+    try:
+        places = socket.getaddrinfo(host.strip("[]") or LOOPBACK, int(port), type=socket.SOCK_DGRAM)
+        # Most patches listen on IPv4 alone, though "localhost" often names IPv6 first.
+        family, kind, _, _, place = min(places, key=lambda found: found[0] != socket.AF_INET)
+        return socket.socket(family, kind), place
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"the host {host!r} cannot be found; check its name") from error

@@ -1,0 +1,70 @@
+"""Playing messages out in time: a backing while recording, or a take to be rated."""
+
+from __future__ import annotations
+
+import itertools
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Protocol
+
+from stilema.devices.instrument import InstrumentState
+from stilema.formats.midi import Events
+from stilema.formats.midi_messages import Timed, is_channel_message
+
+SHORTEST_LOOP_SECONDS = 0.5
+
+
+class Synthesizer(Protocol):
+    def send(self, message: bytes) -> None: ...
+
+    def close(self) -> None: ...
+
+
+@contextmanager
+def playing(messages: Iterable[Timed], synthesizer: Synthesizer) -> Iterator[None]:
+    """Play in the background until the block ends, and leave no note sounding."""
+    stop = threading.Event()
+
+    def play() -> None:
+        state, start = InstrumentState(), time.monotonic()
+        for time_seconds, message in messages:
+            if stop.wait(start + time_seconds - time.monotonic()):
+                break
+            state.follow(message)
+            synthesizer.send(message)
+        for message in state.releases():
+            synthesizer.send(message)
+
+    thread = threading.Thread(target=play, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
+
+
+def looped(events: Events) -> Iterator[Timed]:
+    length_seconds = max(events.end_seconds, SHORTEST_LOOP_SECONDS)
+    messages = excerpt(events, None)
+    for turn in itertools.count() if messages else ():
+        for time_seconds, message in messages:
+            yield turn * length_seconds + time_seconds, message
+
+
+def excerpt(events: Events, span_seconds: tuple[float, float] | None) -> list[Timed]:
+    """A span, or the whole, from time 0: it starts with the state then and ends in silence."""
+    start, end = span_seconds or (0, events.end_seconds)
+    end = min(end, events.end_seconds)
+    state = InstrumentState()
+    heard = [timed for timed in events.messages() if is_channel_message(timed[1])]
+    for _, message in itertools.takewhile(lambda timed: timed[0] < start, heard):
+        state.follow(message)
+    messages = [(0.0, message) for message in state.restatement()]
+    for time_seconds, message in heard:
+        if start <= time_seconds <= end:
+            state.follow(message)
+            messages.append((time_seconds - start, message))
+    return messages + [(max(end - start, 0), message) for message in state.releases()]

@@ -1,0 +1,193 @@
+"""What a model says about a piece, place by place: evidence, passages and rules.
+
+A place is a beat of a score or a window of playing. Everything here counts places and styles by
+index; only `Places` knows their unit.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Protocol
+
+import numpy as np
+
+from stilema.learn.method import Judgement
+from stilema.results import Table, clock
+
+
+class Places(Protocol):
+    unit: ClassVar[str]
+
+    def at(self, index: Any) -> dict[str, Any]:
+        """Where one place or a slice of them begins, as JSON values."""
+        ...
+
+    def span(self, first: int, last: int) -> dict[str, Any]: ...
+
+    def words(self, first: int, last: int) -> str: ...
+
+
+@dataclass(frozen=True, eq=False)
+class BarPlaces:
+    """Beats, by the bar number as printed and the beat within it, from 1."""
+
+    unit: ClassVar[str] = "bar"
+
+    bar: np.ndarray
+    beat: np.ndarray
+
+    def at(self, index: Any) -> dict[str, Any]:
+        return {"bar": self.bar[index].tolist(), "beat": self.beat[index].tolist()}
+
+    def span(self, first: int, last: int) -> dict[str, Any]:
+        ends = {"start": self.at(first), "end": self.at(last)}
+        return {f"{end}_{name}": value for end, at in ends.items() for name, value in at.items()}
+
+    def words(self, first: int, last: int) -> str:
+        ends = (f"bar {self.bar[index]}, beat {self.beat[index]:g}" for index in (first, last))
+        return " to ".join(dict.fromkeys(ends))
+
+
+@dataclass(frozen=True, eq=False)
+class TimePlaces:
+    """Windows, by the time that each speaks for."""
+
+    unit: ClassVar[str] = "second"
+
+    start_seconds: np.ndarray
+    end_seconds: np.ndarray
+
+    @classmethod
+    def of_windows(cls, start_seconds: np.ndarray, window_seconds: float) -> TimePlaces:
+        """Each speaks up to halfway to a neighbour that it overlaps."""
+        start, end = start_seconds.copy(), start_seconds + window_seconds
+        halfway = (end[:-1] + start[1:]) / 2
+        touching = end[:-1] + 1e-6 > start[1:]
+        end[:-1][touching] = start[1:][touching] = halfway[touching]
+        return cls(start.round(3), end.round(3))
+
+    def at(self, index: Any) -> dict[str, Any]:
+        return {"time_seconds": self.start_seconds[index].tolist()}
+
+    def span(self, first: int, last: int) -> dict[str, Any]:
+        start, end = self.start_seconds[first], self.end_seconds[last]
+        return {"start_seconds": float(start), "end_seconds": float(end)}
+
+    def words(self, first: int, last: int) -> str:
+        return "–".join(map(clock, self.span(first, last).values()))
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """Calibrated log-scores whose sum is the verdict.
+
+    `log_scores` is places × styles; `unplaced` is what belongs to the piece as a whole.
+    """
+
+    places: Places
+    log_scores: np.ndarray
+    unplaced: np.ndarray
+
+    def among(self, styles: np.ndarray) -> Evidence:
+        """The evidence for these styles alone, each against their mean."""
+        placed, unplaced = self.log_scores[:, styles], self.unplaced[styles]
+        centred = placed - placed.mean(axis=1, keepdims=True)
+        return Evidence(self.places, centred, unplaced - unplaced.mean())
+
+    def lead(self, passage: Passage) -> float:
+        """The log-odds that a passage gives its style over the best rival."""
+        total = self.log_scores[passage.first : passage.last + 1].sum(axis=0)
+        return float(total[passage.style] - np.delete(total, passage.style).max())
+
+
+@dataclass(frozen=True)
+class Passage:
+    """The places from `first` to `last`, both included, that speak for one style.
+
+    `remarks` are for the reader, by their labels, and `details` are further JSON values.
+    """
+
+    style: int
+    first: int
+    last: int
+    verdict: str = "sure"
+    remarks: dict[str, str] = field(default_factory=dict)
+    details: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """A habit of one style, and the `places` that show it.
+
+    `notes` has the rows of the notes at each of them, where a rule is about single notes.
+    `remarks` and `details` are as in a `Passage`.
+    """
+
+    style: int
+    sentence: str
+    places: list[int]
+    notes: Sequence[np.ndarray] = ()
+    remarks: dict[str, str] = field(default_factory=dict)
+    details: dict[str, Any] = field(default_factory=dict)
+
+    def explains(self, passage: Passage) -> bool:
+        inside = (passage.first <= place <= passage.last for place in self.places)
+        return self.style == passage.style and any(inside)
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """All that a model finds in one piece, among `styles`. `judgement` is among all of its own.
+
+    `picture` is what a page draws the piece from: a score's harmony, or a performance's notes.
+    `sections` divide the whole piece, and `passages` are its telling parts. `legends` say how the
+    passages and the rules were found. `tables` and `details` hold a method's own results.
+    """
+
+    styles: list[str]
+    judgement: Judgement
+    evidence: Evidence
+    picture: Any
+    sections: Sequence[Passage]
+    passages: Sequence[Passage]
+    rules: Sequence[Rule]
+    legends: tuple[str, str]
+    tables: Sequence[Table] = ()
+    details: dict[str, Any] = field(default_factory=dict)
+
+    def where(self, passage: Passage) -> str:
+        return self.evidence.places.words(passage.first, passage.last)
+
+    def label(self, passage: Passage) -> str:
+        if passage.verdict == "unlike_any":
+            return "unlike any"
+        return "perhaps " * (passage.verdict != "sure") + self.styles[passage.style]
+
+    def rules_of(self, passage: Passage) -> list[int]:
+        return [index for index, rule in enumerate(self.rules) if rule.explains(passage)]
+
+    def passage_record(self, passage: Passage) -> dict[str, Any]:
+        return {
+            "style": self.styles[passage.style] if passage.verdict == "sure" else None,
+            **self.evidence.places.span(passage.first, passage.last),
+            "evidence": self.evidence.lead(passage),
+            "rules": self.rules_of(passage),
+        } | passage.details
+
+    def rule_record(self, rule: Rule) -> dict[str, Any]:
+        places = list(map(self.evidence.places.at, dict.fromkeys(rule.places)))
+        record = {"style": self.styles[rule.style], "sentence": rule.sentence, "places": places}
+        return record | rule.details
+
+    def to_json(self) -> dict[str, Any]:
+        evidence = self.evidence
+        key = "by_beat" if isinstance(evidence.places, BarPlaces) else "by_window"
+        by_style = zip(self.styles, evidence.log_scores.T, evidence.unplaced, strict=True)
+        styles = {s: {key: e.tolist(), "unplaced": float(u)} for s, e, u in by_style}
+        return self.details | {
+            "passages": list(map(self.passage_record, self.passages)),
+            "rules": list(map(self.rule_record, self.rules)),
+            "sections": list(map(self.passage_record, self.sections)),
+            "evidence": evidence.places.at(slice(None)) | {"styles": styles},
+        }

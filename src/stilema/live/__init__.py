@@ -1,1 +1,0 @@
-"""How someone is playing: windows, features, takes and ports."""

@@ -1,0 +1,92 @@
+"""Whatever a user hands over, read as one kind of music: a piece, or a corpus."""
+
+from __future__ import annotations
+
+import logging
+import os
+import re
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+from stilema.corpus.corpus import Corpus, read_corpus, style_indices
+from stilema.corpus.listing import list_corpus
+from stilema.corpus.pieces import Music, Named, file_of, read_file, with_notes
+from stilema.corpus.takes import check_takes
+from stilema.errors import InputError, blaming
+from stilema.formats.files import is_music_file, score_from_stream
+from stilema.models.kinds import KINDS, kind_named, kind_of
+
+# A path, a note table or a music21 Stream, whose type cannot be named without a slow import.
+Source = str | os.PathLike[str] | Music | Any
+logger = logging.getLogger("stilema")
+
+
+def read_named(source: Source, kind: str | None) -> list[Named]:
+    if isinstance(source, str | os.PathLike):
+        name = os.fspath(source)
+        return read_file(name, (kind_named(kind) if kind else kind_of(file_of(name))).part("read"))
+    music = source if isinstance(source, Music) else score_from_stream(source)
+    if kind not in (None, music.kind):
+        raise InputError(f"a {kind} is needed here, not a {music.kind}")
+    return [Named(getattr(music, "title", "") or f"untitled {music.kind}", music)]
+
+
+def read_one(source: Source, kind: str | None) -> Named:
+    """One piece that has notes."""
+    pieces = read_named(source, kind)
+    if len(pieces) != 1:
+        raise InputError(f"{source}: holds {len(pieces)} pieces; choose one, as in {source}#1")
+    return with_notes(pieces[0])
+
+
+def with_given(piece: Named, *, key: str | None, analysis: str | Path | None) -> Named:
+    """The piece with the user's own key and RomanText analysis, where they gave any."""
+    if not (key or analysis):
+        return piece
+    with blaming(piece.name):
+        apply = KINDS[piece.music.kind].part("analysis", wanted_for="a key or an analysis")
+    return Named(piece.name, apply(piece.music, key, analysis))
+
+
+def load_corpus(
+    source: str | Path,
+    *,
+    kind: str | None = None,
+    styles: Sequence[str] | None = None,
+    metre: str | None = None,
+    mode: Literal["major", "minor"] | None = None,
+) -> Corpus:
+    """Read a folder of styles, a CSV manifest or ``music21:NAME,NAME``.
+
+    `styles`, `metre` (``"duple"``, ``"triple"`` or a signature such as ``"3/4"``) and `mode` keep
+    part of it. A file that cannot be read is logged and listed in `Corpus.skipped`.
+
+    >>> corpus = stilema.load_corpus("chorales.csv", styles=["bach", "praetorius"], mode="major")
+    """
+    entries = list_corpus(source, warn=logger.warning)
+    with blaming(source):
+        if styles:
+            known = sorted({entry.style for entry in entries})
+            wanted = {known[index] for index in style_indices(styles, known)}
+            entries = [entry for entry in entries if entry.style in wanted]
+        files = [file_of(str(entry.path)) for entry in entries]
+        found = {kind_of(file).name for file in files if is_music_file(file)}
+        if kind is None and len(found) > 1:
+            mixed = " and ".join(f"{name}s" for name in KINDS if name in found)
+            raise InputError(f"mixes {mixed}; part them, or add --as score to read MIDI as scores")
+        chosen = kind_named(kind or next(iter(found or KINDS)))
+        keep = None
+        if metre or mode:
+            select = chosen.part("select", wanted_for="--metre or --mode, without --as score,")
+            keep = partial(select, metre=metre and metre.lower(), mode=mode)
+    if metre and not re.fullmatch(r"duple|triple|\d+/\d+", metre.lower()):
+        raise InputError(f"{metre!r} is not a metre; write duple, triple or a signature like 3/4")
+    if chosen.is_played:
+        check_takes(entries)
+    return read_corpus(str(source), chosen.name, entries, chosen.part("read"), keep)
+
+
+def as_corpus(corpus: Corpus | str | Path) -> Corpus:
+    return corpus if isinstance(corpus, Corpus) else load_corpus(corpus)

@@ -1,0 +1,108 @@
+"""The table of the kinds of music. No other module asks which kind it has.
+
+A new kind is one row here and one package. Rows name their parts as ``module:name``, so that only
+what a command needs is imported.
+"""
+
+from __future__ import annotations
+
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
+
+from stilema.errors import InputError
+from stilema.formats.files import MIDI_EXTENSIONS, NOTATION_EXTENSIONS
+from stilema.learn.method import Method
+
+
+class Kind(NamedTuple):
+    """`extensions` are the files read as this kind unless the user says otherwise.
+
+    The first of the `methods` is the default; each names its own extractor. `parts` are:
+
+    - ``read``: a path to its pieces;
+    - ``explain``: a piece to its `Findings`, whose places are bars or seconds;
+    - ``features``: a table of named numbers for other tools;
+    - optional, and refused where absent: ``compare``, ``excerpt``, ``select`` (by metre and mode),
+      ``analysis`` (the user's own), ``experts`` (to harmonize) and ``windows`` (to chart and
+      to listen).
+
+    Pieces of a kind that `is_played` are takes, which cannot be had again.
+    """
+
+    name: str
+    extensions: set[str]
+    is_played: bool
+    methods: dict[str, str]
+    parts: dict[str, str]
+
+    def part(self, name: str, *, wanted_for: str = "") -> Any:
+        if name not in self.parts:
+            able = " or ".join(f"{kind.name}s" for kind in KINDS.values() if name in kind.parts)
+            raise InputError(f"{wanted_for or name} is for {able}, not {self.name}s")
+        return resolve_name(f"stilema.{self.parts[name]}")
+
+    def method(self, name: str | None, **options: Any) -> tuple[str, Method]:
+        """The method's name and the method, with those options that are not None."""
+        name = next(iter(self.methods)) if name in (None, "default") else str(name).lower()
+        if name not in self.methods:
+            others = [kind.name for kind in KINDS.values() if name in kind.methods]
+            cure = f", or read the files with --as {others[0]}" if others else ""
+            known = ", ".join(self.methods)
+            raise InputError(f"{name!r} is no method for {self.name}s; choose {known}{cure}")
+        given = {option: value for option, value in options.items() if value is not None}
+        if given.keys() & {"window_seconds", "hop_seconds"}:
+            self.part("windows", wanted_for="a window or a hop")
+        return name, resolve_name(f"stilema.{self.methods[name]}")(**given)
+
+
+_ROWS = (
+    Kind(
+        "score",
+        NOTATION_EXTENSIONS,
+        is_played=False,
+        methods={
+            "committee": "attribution.committee:Committee",
+            "harmonet": "attribution.harmonet:Harmonet",
+        },
+        parts={
+            "read": "formats.files:read_scores",
+            "explain": "attribution.rules:find",
+            "features": "attribution.features:commonest_patterns",
+            "compare": "attribution.committee:Committee",
+            "excerpt": "music.excerpt:random_excerpt",
+            "select": "attribution.features:is_selected",
+            "analysis": "formats.romantext:with_given",
+            "experts": "attribution.experts:experts_of",
+        },
+    ),
+    Kind(
+        "performance",
+        MIDI_EXTENSIONS,
+        is_played=True,
+        methods={
+            "ensemble": "playing.methods:Ensemble",
+            "bayes": "playing.methods:Bayes",
+            "linear": "playing.methods:Linear",
+            "cascade": "playing.methods:Cascade",
+        },
+        parts={
+            "read": "formats.files:read_performances",
+            "explain": "playing.rules:find",
+            "features": "playing.methods:mean_paper_features",
+            "windows": "playing.methods:Linear",
+        },
+    ),
+)
+KINDS = {kind.name: kind for kind in _ROWS}
+
+
+def kind_named(name: str) -> Kind:
+    if name not in KINDS:
+        raise InputError(f"{name!r} is no kind of music; choose {' or '.join(KINDS)}")
+    return KINDS[name]
+
+
+def kind_of(path: Path) -> Kind:
+    """How a file is read by default. The first kind's reader explains an unknown extension."""
+    return next((kind for kind in _ROWS if path.suffix.lower() in kind.extensions), _ROWS[0])

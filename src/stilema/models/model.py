@@ -1,0 +1,142 @@
+"""A trained model."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from stilema.errors import InputError, blaming
+from stilema.formats.outputs import model_of, write_output
+from stilema.learn.method import Classifier, Method, State
+from stilema.models import model_file
+from stilema.models.kinds import KINDS
+from stilema.music.fingerprint import Fingerprints
+from stilema.results import Result, Table
+
+BUILT_IN_FOLDER = Path(__file__).with_name("builtin")
+EXTENSION = ".stilema"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model(Result):
+    """What `train` learned. `trained_styles` gives the style of each fingerprinted piece."""
+
+    kind: str
+    method_name: str
+    method: Method
+    classifier: Classifier
+    styles: list[str]
+    trained_styles: np.ndarray
+    fingerprints: Fingerprints | None
+    seed: int
+    credit: str = ""
+    format_version: int = model_file.FORMAT_VERSION
+
+    def __repr__(self) -> str:
+        return f"<Model of {self.kind}s by {self.method_name}: {', '.join(self.styles)}>"
+
+    @property
+    def piece_counts(self) -> dict[str, int]:
+        counts = np.bincount(self.trained_styles, minlength=len(self.styles))
+        return dict(zip(self.styles, counts.tolist(), strict=True))
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether training again, with the newest extractor, would give a better model."""
+        newest = KINDS[self.kind].method(self.method_name)[1]
+        return self.method.extractor["version"] < newest.extractor["version"]
+
+    def save(self, path: str | Path) -> None:
+        """Write the model file. If that fails, a file already there is left whole."""
+        state = State.nest(
+            classifier=self.classifier.state(),
+            fingerprints=State(vars(self.fingerprints) if self.fingerprints else {}, {}),
+        )
+        header = self._facts() | {"options": vars(self.method), "settings": state.settings}
+        content = model_file.pack(header, state.arrays | {"trained_styles": self.trained_styles})
+        write_output(Path(path), content, model_of(self.kind))
+
+    def to_json(self) -> dict[str, Any]:
+        return self._facts() | {
+            "format_version": self.format_version,
+            "options": {k: v for k, v in vars(self.method).items() if isinstance(v, int | float)},
+            "outdated": self.is_outdated,
+        }
+
+    def tables(self) -> list[Table]:
+        options = self.to_json()["options"].items()
+        facts = [
+            ("takes", f"{self.kind}s"),
+            ("method", self.method_name),
+            ("extractor", self.method.extractor["name"]),
+            *((name.replace("_", " "), value) for name, value in options),
+            ("format version", self.format_version),
+        ]
+        advice = "It answers as it always did. Training again would give a better model."
+        return [
+            Table("", (), facts, advice * self.is_outdated),
+            Table("", ("style", "pieces"), list(self.piece_counts.items()), self.credit),
+        ]
+
+    def _facts(self) -> dict[str, Any]:
+        return {
+            "kind": self.kind,
+            "method": self.method_name,
+            "extractor": self.method.extractor,
+            "styles": self.styles,
+            "pieces": self.piece_counts,
+            "seed": self.seed,
+            "credit": self.credit,
+        }
+
+
+def built_in_names() -> list[str]:
+    return sorted(path.stem for path in BUILT_IN_FOLDER.glob(f"*{EXTENSION}"))
+
+
+def load_model(source: str | Path | Model) -> Model:
+    """Open a model file, or the built-in model of that name.
+
+    >>> stilema.load_model("chorales").styles
+    """
+    if isinstance(source, Model):
+        return source
+    path = Path(source)
+    if not path.is_file():
+        if str(source).lower() not in built_in_names():
+            raise InputError(
+                f"{source}: no such model file; train one, or name a built-in model: "
+                f"{', '.join(built_in_names())}"
+            )
+        path = BUILT_IN_FOLDER / f"{str(source).lower()}{EXTENSION}"
+    with blaming(source), model_file.opened(path) as (header, arrays):
+        return _restored(header, arrays)
+
+
+def _restored(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
+    kind, extractor = KINDS.get(header["kind"]), header["extractor"]
+    is_known = kind and header["method"] in kind.methods
+    if not (kind and is_known) or (
+        extractor["version"] > kind.method(header["method"])[1].extractor["version"]
+    ):
+        raise InputError(model_file.TOO_NEW)
+    name, method = kind.method(header["method"], **header["options"])
+    if method.extractor != extractor:
+        raise InputError("was trained with other chord and key networks; train it again")
+    state = State(arrays, header["settings"])
+    prints = state.within("fingerprints").arrays
+    return Model(
+        kind.name,
+        name,
+        method,
+        method.restore(state.within("classifier")),
+        header["styles"],
+        arrays["trained_styles"],
+        Fingerprints(**prints) if prints else None,
+        header["seed"],
+        header["credit"],
+        header["format_version"],
+    )

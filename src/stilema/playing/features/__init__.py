@@ -1,0 +1,40 @@
+"""The default method's features: families of histograms and means, each column with its words.
+
+Every family is computed for every instrument, and training finds out which ones matter. A model
+finds its columns by name, so a column is never changed: a new one gets a new name.
+"""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from stilema.playing.features import pitch, registers, rhythm, summary, touch
+from stilema.playing.features.columns import Playing
+from stilema.playing.features.family import positions
+from stilema.playing.features.histograms import Layout, Part
+from stilema.playing.windows import Windows, one_note_window
+
+FAMILIES = (
+    *summary.FAMILIES,
+    *touch.FAMILIES,
+    *pitch.FAMILIES,
+    *rhythm.FAMILIES,
+    *registers.FAMILIES,
+)
+NAMES = tuple(name for family in FAMILIES for name in family.column_names)
+
+
+@cache
+def extractor_of(names: tuple[str, ...]) -> Callable[[Windows], np.ndarray]:
+    """Gives windows × these features, computing no family that is not among them."""
+    wanted = set(names)
+    families = [family for family in FAMILIES if not wanted.isdisjoint(family.column_names)]
+    columns = positions(names, [name for family in families for name in family.column_names])
+
+    def parts(windows: Windows) -> list[Part]:
+        playing = Playing(windows)
+        return [part for family in families for part in family.compute(playing)]
+
+    layout = Layout(parts(one_note_window()), columns)
+    return lambda windows: layout.fill(parts(windows), len(windows.start))

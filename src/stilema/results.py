@@ -1,0 +1,63 @@
+"""What the verbs return: JSON for programs, and plain tables that each interface draws."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from html import escape
+from typing import Any, NamedTuple
+
+
+class Table(NamedTuple):
+    """Cells are plain text. A table without column names is a list of labelled values."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    note: str = ""
+
+    def __html__(self) -> str:
+        """For pages and notebooks alike."""
+
+        def tagged(tag: str, cells: Sequence[object]) -> str:
+            return "".join(f"<{tag}>{escape(str(cell))}</{tag.split()[0]}>" for cell in cells)
+
+        head = tagged('th scope="col"', self.columns)
+        body = "".join(f"<tr>{tagged('td', row)}</tr>\n" for row in self.rows)
+        return (
+            f"<table>{tagged('caption', [self.title] * bool(self.title))}"
+            + f"<thead><tr>{head}</tr></thead>" * bool(head)
+            + f"<tbody>{body}</tbody></table>\n"
+            + tagged('p class="note"', [self.note] * bool(self.note))
+        )
+
+
+class Result(ABC):
+    @abstractmethod
+    def to_json(self) -> Any:
+        """The result as plain values, as ``--json`` prints it."""
+
+    @abstractmethod
+    def tables(self) -> list[Table]:
+        """The result for people to read."""
+
+    def _repr_html_(self) -> str:
+        return "".join(table.__html__() for table in self.tables())
+
+
+def percent(share: float, *, digits: int = 1) -> str:
+    return f"{100 * share:.{digits}f}%"
+
+
+def probability(value: float) -> str:
+    """A probability that is never rounded to certainty."""
+    return ">99.9%" if value > 0.999 else "<0.1%" if value < 0.001 else percent(value)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def clock(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes}:{rest:02d}"

@@ -1,0 +1,53 @@
+"""Which style is being played now?"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from stilema.errors import InputError
+from stilema.models.model import Model, load_model
+from stilema.models.verdict import candidates, sure_threshold
+from stilema.playing.classifier import WindowClassifier
+from stilema.playing.methods import WINDOW_SECONDS_RANGE, WindowMethod, check_seconds
+from stilema.playing.recognizer import Recognizer
+
+
+def recognizer(
+    model: Model | str | Path,
+    *,
+    styles: Sequence[str] | None = None,
+    window_seconds: float | None = None,
+    threshold: float | None = None,
+    steady: bool = True,
+) -> Recognizer:
+    """A live recognizer for a model of performances.
+
+    `styles` narrows the candidates, and `threshold` is the probability from which it is sure.
+    Probabilities are calibrated for the window that the model was trained with, which is the
+    default. Without `steady`, each decision rests on its own window alone.
+
+    >>> live = recognizer("drums")
+    >>> live.feed(0.5, [0x99, 38, 100])
+    >>> live.decide(1.0).state
+    """
+    model = load_model(model)
+    method, classifier = window_parts(model)
+    window_seconds = method.window_seconds if window_seconds is None else window_seconds
+    check_seconds("window", window_seconds, WINDOW_SECONDS_RANGE)
+    return Recognizer(
+        method,
+        classifier,
+        model.styles,
+        chosen=candidates(model, styles),
+        window_seconds=window_seconds,
+        threshold=sure_threshold(model, threshold),
+        steady=steady,
+    )
+
+
+def window_parts(model: Model) -> tuple[WindowMethod, WindowClassifier]:
+    """The method and the classifier of a model of performances."""
+    if isinstance(model.method, WindowMethod) and isinstance(model.classifier, WindowClassifier):
+        return model.method, model.classifier
+    raise InputError("this model judges scores, not playing; train one on MIDI takes, or try drums")

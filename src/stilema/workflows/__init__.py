@@ -1,1 +1,0 @@
-"""The verbs of the public API, and the model file."""

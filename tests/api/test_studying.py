@@ -1,0 +1,69 @@
+import csv
+from dataclasses import replace
+
+import pytest
+from made_up_chorales import chorale, corpus, write_corpus
+
+import stilema
+from stilema.corpus.pieces import Piece
+
+
+def test_audit_finds_a_wrong_label_a_copy_and_an_edition():
+    made = corpus(("plain", "walking"))
+    pieces = [
+        p._replace(music=replace(p.music, encoder="Quill")) if p.entry.style == "walking" else p
+        for p in made.pieces
+    ]
+    plain = pieces[0].entry
+    pieces += [
+        Piece("stray", chorale("walking", seed=60), plain),
+        Piece("copy", pieces[1].music.transposed(2), plain),
+        Piece("lonely", chorale("deceptive", seed=61), replace(plain, style="rare")),
+    ]
+    found = stilema.audit(replace(made, pieces=pieces))
+    first = found.to_json()[0]
+    assert (first["file"], first["style"], first["suggested"]) == ("stray", "plain", "walking")
+    assert ("plain1", "plain", "copy", "plain") in found.duplicates
+    assert any("rare has too few pieces" in warning for warning in found.warnings)
+    assert any("walking coincides with one encoder (Quill)" in w for w in found.warnings)
+    assert "stray" in found.html()
+
+
+def test_compare_finds_the_planted_habits():
+    found = stilema.compare(corpus(pieces=25))
+    walking = next(r for r in found.rules if r["style"] == "walking" and r["favours"])
+    assert walking["significant"]
+    assert walking["per_1000_notes"]["walking"] > 5 * walking["per_1000_notes"]["plain"]
+    deceptive = found.habits[3]
+    assert deceptive["share"]["deceptive"] > 0.2 > deceptive["share"]["plain"]
+    assert deceptive["p_value"]["deceptive"] < 0.05
+    assert found.html().count("<figcaption>") == len(found.rules)
+
+
+def test_compare_finds_nothing_between_two_halves_of_one_style():
+    made = corpus(("plain", "walking"), pieces=40)
+    halves = [
+        piece._replace(entry=replace(piece.entry, style=f"half {index % 2}"))
+        for index, piece in enumerate(made.pieces[:40])
+    ]
+    rules = stilema.compare(replace(made, pieces=halves)).rules
+    assert rules
+    assert not any(rule["significant"] for rule in rules)
+
+
+def test_features_have_names_and_never_replace_the_manifest(tmp_path):
+    write_corpus(tmp_path, ("plain", "walking"), pieces=2)
+    manifest = tmp_path / "list.csv"
+    manifest.write_text(
+        "path,style\nplain/0.krn,=plain\nplain/1.krn,=plain\nwalking/0.krn,walking\n"
+    )
+    table = stilema.features(manifest)
+    with pytest.raises(stilema.InputError, match="a file of that name exists"):
+        table.save(manifest)
+    table.save(tmp_path / "out.csv")
+    rows = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
+    assert [row["style"] for row in rows] == ["'=plain", "'=plain", "walking"]
+    assert [float(row["notes"]) for row in rows] == [140, 140, 165]
+    # Of the 35 chords in 140 notes, all but the ten around a phrase end are as long as the last.
+    even = "chord.parts.company.pace:3_3_x1/3_3_x1"
+    assert float(rows[0][even]) == pytest.approx(1000 * 21 / 140)

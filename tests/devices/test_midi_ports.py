@@ -1,0 +1,120 @@
+import json
+import sys
+import threading
+
+import pytest
+from stage_rig import device, events_of, jack_server, note, stilema_process, until, write_midi
+
+import stilema
+from stilema import InputError
+from stilema.devices import midi_ports as ports
+from stilema.devices.midi_ports import PortName, choose_port
+from stilema.session.outputs import MidiOutput
+
+
+@pytest.fixture(scope="module")
+def jack(tmp_path_factory):
+    with jack_server(tmp_path_factory.mktemp("jack")):
+        yield
+
+
+def received(synthesizer, count):
+    messages = []
+
+    def enough():
+        if waiting := synthesizer.get_message():
+            messages.append(waiting[0])
+        return len(messages) >= count
+
+    until(enough)
+    return messages
+
+
+def test_a_port_is_chosen_by_name_part_or_number(monkeypatch):
+    names = ["Midi Through:Port-0 14:0", "EWI:EWI MIDI 1 24:0", "TD-17:TD-17 MIDI 1 28:0"]
+    monkeypatch.setattr(ports, "list_ports", lambda _: [PortName(name, 0) for name in names])
+    for wanted in ("ewi", "2", names[1], "EWI:EWI MIDI 1 20:0"):
+        assert choose_port("input", wanted).name == names[1]
+    for wanted, problem in ((None, "several"), ("midi", "several"), ("piano", "is called")):
+        with pytest.raises(InputError, match=f"{problem}.*TD-17"):
+            choose_port("input", wanted)
+    names[2] = "stilema:output"
+    assert choose_port("input", None).name == names[1]
+
+
+def test_without_the_extra_one_line_says_how_to_get_it(stilema_command, monkeypatch):
+    for name in ("rtmidi", "supriya_midi"):
+        monkeypatch.setitem(sys.modules, name, None)
+    status, _, errors = stilema_command("ports")
+    assert status == 2 and "stilema[ports]" in errors and errors.count("\n") == 1
+
+
+def test_ports_are_listed_without_the_drivers_noise(jack, tmp_path):
+    with (
+        device("horn", sends=True),
+        device("synth", sends=False),
+        stilema_process("ports", "--json", log=tmp_path / "log") as process,
+    ):
+        assert process.wait() == 0
+    listed = json.loads((tmp_path / "log").read_text())
+    assert "horn:midi" in listed["inputs"] and "synth:midi" in listed["outputs"]
+
+
+def test_a_device_that_goes_has_its_notes_ended_and_is_heard_again(jack):
+    heard = []
+
+    def hears(message):
+        heard.extend(event for _, event in inputs.read(float("inf")))
+        return bytes(message) in heard
+
+    with device("horn", sends=True) as horn:
+        inputs = stilema.Inputs(port="horn", channels=[1])
+        for message in ([0xF8], [0x99, 36, 90], [0x90, 60, 90]):
+            horn.send_message(message)
+        until(lambda: hears([0x90, 60, 90]))
+    with inputs:
+        until(lambda: hears([0x80, 60, 0]))
+        assert not inputs.connected
+        with device("horn", sends=True) as horn:
+            until(lambda: inputs.read(float("inf")) == [] and inputs.connected)
+            horn.send_message([0x90, 62, 90])
+            until(lambda: hears([0x90, 62, 90]))
+    assert len(heard) == 3
+
+
+def test_the_class_goes_out_when_it_changes_and_to_a_device_that_returns(jack):
+    with device("synth", sends=False) as synthesizer:
+        output = MidiOutput("synth", controller=21, program=True, channel=2)
+        for number in (0, 0, 3):
+            output.announce(number)
+        assert received(synthesizer, 4) == [[0xB1, 21, 0], [0xC1, 0], [0xB1, 21, 3], [0xC1, 3]]
+    until(lambda: output.tend() or not output.connected)
+    with device("synth", sends=False) as synthesizer:
+        until(lambda: output.tend() or output.connected)
+        output.announce(3)
+        assert received(synthesizer, 2) == [[0xB1, 21, 3], [0xC1, 3]]
+        output.close()
+
+
+def test_recording_plays_a_backing_and_waits_for_a_pulled_cable(jack, tmp_path):
+    backing = write_midi(tmp_path / "backing.mid", note(0, 36, channel=10), 0.5)
+    prompts = []
+    options = {"styles": ["calm"], "rounds": 1, "seconds": 2, "keep_from_seconds": 0}
+    options |= {"port": "horn", "backing": backing, "midi_out": "synth"}
+    options |= {"on_prompt": prompts.append}
+    thread = threading.Thread(target=stilema.record, args=[tmp_path], kwargs=options, daemon=True)
+    with device("synth", sends=False) as synthesizer:
+        with device("horn", sends=True) as horn:
+            thread.start()
+            until(lambda: prompts)
+            horn.send_message([0x90, 60, 90])
+            until(lambda: prompts[-1].notes)
+        until(lambda: prompts[-1].paused)
+        with device("horn", sends=True) as horn:
+            until(lambda: not prompts[-1].paused)
+            horn.send_message([0x90, 72, 90])
+            thread.join()
+        assert received(synthesizer, 3) == [[0x99, 36, 90], [0x99, 36, 0], [0x99, 36, 90]]
+    keys = {path: events_of(path).performance().pitch.tolist() for path in tmp_path.glob("*/*.mid")}
+    assert sorted(keys.values()) == [[60], [72]]
+    assert [keys[tmp_path / row["path"]] for row in stilema.TakeFolder(tmp_path).rows()] == [[72]]

@@ -1,0 +1,92 @@
+import struct
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
+from pythonosc.osc_message_builder import build_msg
+from stage_rig import free_port, sender, until
+
+from stilema import InputError
+from stilema.devices import osc
+from stilema.devices.osc import Control, OscInput, parse
+
+
+@pytest.mark.parametrize(
+    ("address", "values", "meaning"),
+    [
+        ("/stilema/note", [60.0, 100.0], bytes([0x90, 60, 100])),
+        ("/note", [38, 0, 10], bytes([0x99, 38, 0])),
+        ("/stilema/control", [2, 64], bytes([0xB0, 2, 64])),
+        ("/stilema/bend", [1.0, 2], bytes([0xE1, 127, 127])),
+        ("/stilema/bend", [0.0], bytes([0xE0, 0, 64])),
+        ("/stilema/midi", [0xD0, 70], bytes([0xD0, 70])),
+        ("/midi", [(0, 0xD0, 70, 0)], bytes([0xD0, 70])),
+        ("/wekinator/control/outputs", [2.0], Control("outputs", 2)),
+        ("/wekinator/control/train", [], Control("train")),
+        ("/wekinator/control/outputs", [1e30], None),
+        ("/wekinator/control/loadModelFromFile", [1.0, "model"], None),
+        ("/stilema/note", [60, 100, 17], None),
+        ("/stilema/note", [128, 100], None),
+        ("/stilema/note", [float("nan"), 100], None),
+        ("/stilema/note", [60], None),
+    ],
+)
+def test_what_a_message_means(address, values, meaning):
+    assert parse(build_msg(address, values).dgram) == meaning
+
+
+@settings(max_examples=300, deadline=None, derandomize=True)
+@given(st.sampled_from(["/note", "/midi", "/bend"]), st.text("ifdhm", max_size=3), st.binary())
+def test_damaged_messages_never_raise(address, types, payload):
+    content = f"{address}\0\0\0,{types:\0<3}".encode() + payload
+    assert isinstance(parse(content), bytes | None)
+
+
+@pytest.fixture
+def receiver():
+    port, events = free_port(), []
+    listening = OscInput(port, events.append)
+    assert listening.name == f"OSC 127.0.0.1:{port}"
+    with sender(port) as client:
+        yield client, events
+    listening.close()
+
+
+class Raw:
+    def __init__(self, dgram):
+        self.dgram = dgram
+
+
+def test_bundles_are_opened_and_malformed_packets_warned_of_once(receiver, caplog):
+    client, events = receiver
+    header = b"#bundle\0" + bytes(8)
+    for packet in (b"", b"\xff\x1b[2J", header + struct.pack(">i", -4) + b"/abc", header * 3000):
+        client.send(Raw(packet))
+    inner, outer = OscBundleBuilder(IMMEDIATELY), OscBundleBuilder(IMMEDIATELY)
+    inner.add_content(build_msg("/note", [60, 1]))
+    outer.add_content(inner.build())
+    outer.add_content(build_msg("/note", [62, 1]))
+    client.send(outer.build())
+    until(lambda: len(events) == 2)
+    assert [event[1] for event in events] == [60, 62]
+    assert len(caplog.records) == 1
+
+
+def test_a_flood_is_cut_and_controls_get_through(monkeypatch, request, caplog):
+    monkeypatch.setattr(osc, "MESSAGES_PER_SECOND", 5)
+    client, events = request.getfixturevalue("receiver")
+    flood = OscBundleBuilder(IMMEDIATELY)
+    for _ in range(2000):
+        flood.add_content(build_msg("/note", [60, 1]))
+    client.send(flood.build())
+    client.send_message("/wekinator/control/train", [])
+    until(lambda: Control("train") in events)
+    assert 5 < len(events) < 100
+    assert "too fast" in caplog.text
+
+
+@pytest.mark.parametrize("address", ["", "127.0.0.1", "127.0.0.1:0", "70000", "a:b"])
+def test_a_bad_address_is_refused(address):
+    with pytest.raises(InputError, match="HOST:PORT"):
+        OscInput(address, print)

@@ -1,0 +1,140 @@
+import json
+import pickle
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from playing_samples import STYLES, simulated_model
+
+from stilema.errors import InputError
+from stilema.formats.midi import read_midi_events
+from stilema.formats.midi_messages import midi_file
+from stilema.learn.calibration import softmax
+from stilema.models.model import BUILT_IN_FOLDER
+from stilema.playing.simulation import improvise_in_turn
+from stilema.playing.steadying import Steadier
+from stilema.session.recognition import recognizer
+
+PEDAL = [(time, bytes([0xB0, 64, 127 * (time % 2)])) for time in range(1, 48)]
+MESSAGES = sorted(improvise_in_turn(STYLES, 12, seed=40), key=lambda timed: timed[0])
+EVENTS = read_midi_events(midi_file(sorted(MESSAGES + PEDAL, key=lambda timed: timed[0]), 48))
+
+
+def replayed(live, messages, times):
+    decisions, waiting = [], list(messages)[::-1]
+    for time in times:
+        while waiting and waiting[-1][0] < time:
+            live.feed(*waiting.pop())
+        decisions.append(live.decide(time))
+    return decisions
+
+
+def probabilities(decisions):
+    return np.array([list(decision.probabilities.values()) for decision in decisions])
+
+
+def rock_beat(gate_seconds):
+    strokes = [(n / 4, 42, 80) for n in range(40)] + [
+        (n / 2, (36, 38)[n % 2], 115) for n in range(20)
+    ]
+    ons = [(time, bytes([0x99, key, force])) for time, key, force in strokes]
+    return sorted(ons + [(time + gate_seconds, on[:2] + b"\0") for time, on in ons])
+
+
+@pytest.mark.parametrize("name", ["bayes", "linear", "cascade", "ensemble"])
+def test_a_replay_decides_as_batch_scoring_does_so_neither_looks_ahead(name):
+    model = simulated_model(name)
+    example = model.method.prepare(EVENTS.performance())
+    batch = softmax(model.classifier.judge_windows(example.features).logits)
+    live = replayed(recognizer(model, steady=False), EVENTS.messages(), example.start_seconds + 5)
+    assert len(live) > 40
+    assert np.allclose(probabilities(live), batch, rtol=0, atol=1e-5)
+
+
+def test_a_rehearsal_changes_no_decision():
+    plain, rehearsed = (recognizer(simulated_model("ensemble")) for _ in range(2))
+    decisions = []
+    for time in range(1, 40):
+        rehearsed.rehearse(time, within_seconds=60)
+        decisions += replayed(rehearsed, [m for m in MESSAGES if time - 1 <= m[0] < time], [time])
+    expected = replayed(plain, MESSAGES, range(1, 40))
+    assert np.array_equal(probabilities(decisions), probabilities(expected))
+
+
+def test_messages_that_came_after_the_time_of_a_decision_do_not_count():
+    early, timely = (recognizer(simulated_model("ensemble")) for _ in range(2))
+    for time, message in MESSAGES:
+        early.feed(time, message)
+    expected = replayed(timely, MESSAGES, [9])
+    assert np.allclose(probabilities([early.decide(9)]), probabilities(expected))
+
+
+def test_it_follows_each_manner_and_then_hears_silence():
+    decisions = replayed(recognizer(simulated_model("ensemble")), MESSAGES, range(1, 56))
+    for turn, style in enumerate(STYLES):
+        assert style in [decision.style for decision in decisions[12 * turn + 4 : 12 * turn + 12]]
+    named = [decision.style for decision in decisions[4:48] if decision.style]
+    assert sum(a != b for a, b in pairwise(named)) <= 4
+    last = json.loads(json.dumps(decisions[-1].to_json()))
+    assert (last["state"], last["style"], last["time_seconds"]) == ("silence", None, 55)
+
+
+def test_clock_sensing_sysex_and_broken_messages_change_nothing():
+    noise = [b"\xf8", b"\xfe", b"\xf0\x7e\x01\xf7", b"\xf2\x01\x02", b"", b"\x90", [0x90, 200, 1]]
+    noisy = [(time, one) for time, message in MESSAGES[:300] for one in (*noise, message)]
+    clean, dirty = (
+        replayed(recognizer(simulated_model("bayes")), messages, range(1, 8))
+        for messages in (MESSAGES[:300], noisy)
+    )
+    assert probabilities(clean).tolist() == probabilities(dirty).tolist()
+
+
+def test_a_lost_device_ends_its_notes():
+    lost, released = (recognizer(simulated_model("linear")) for _ in range(2))
+    for live in (lost, released):
+        live.feed(0, [0x90, 60, 64])
+    lost.release_all(0.1)
+    released.feed(0.1, [0x80, 60, 0])
+    assert lost.decide(4).probabilities == released.decide(4).probabilities
+
+
+def test_memory_stays_flat_with_the_pedal_down_and_no_note_offs():
+    live, sizes = recognizer(simulated_model("bayes")), []
+    live.feed(0, [0xB0, 64, 127])
+    for second in range(1, 3001):
+        for message in ([0x90, 60 + second % 5, 64], [0xE0, 0, 70], [0xD0, 9]):
+            live.feed(second - 0.5, message)
+        live.decide(second)
+        if second in (300, 3000):
+            sizes.append(len(pickle.dumps(live)))
+    assert sizes[1] <= sizes[0] + 100
+
+
+def test_styles_narrow_the_choice_and_the_threshold_can_change():
+    live = recognizer(simulated_model("ensemble"), styles=STYLES[:2])
+    (decision,) = replayed(live, MESSAGES, [8])
+    assert list(decision.probabilities) == live.styles == STYLES[:2]
+    assert (decision.style, sum(decision.probabilities.values())) == (STYLES[0], pytest.approx(1))
+    live.threshold = 1
+    assert live.decide(8)[1:3] == ("unsure", None)
+    with pytest.raises(InputError, match="no probability"):
+        recognizer(simulated_model("bayes"), threshold=70)
+
+
+def test_steadying_favours_the_held_style_and_follows_a_trend():
+    steadier = Steadier()
+    steadier.held = 0
+    assert steadier.steadied(1, np.array([0, 0.3])).argmax() == 0
+    assert steadier.steadied(2, np.array([0, 0.3])).argmax() == 0
+    assert steadier.steadied(3, np.array([0, 0.6])).argmax() == 1
+
+
+@pytest.mark.parametrize("gate_seconds", [0.005, 0.1, 0.2])
+def test_the_built_in_model_hears_a_rock_beat_from_any_kit(gate_seconds):
+    assert replayed(recognizer("drums"), rock_beat(gate_seconds), [8])[0].style == "rock"
+
+
+def test_the_built_in_model_is_small_and_knows_that_a_horn_is_no_drum_kit():
+    assert (BUILT_IN_FOLDER / "drums.stilema").stat().st_size < 3_000_000
+    decisions = replayed(recognizer("drums"), MESSAGES, range(5, 48, 4))
+    assert {decision.state for decision in decisions} == {"unlike_any"}
