@@ -22,7 +22,7 @@ parallel.TRIAL_SECONDS = parallel.WORTH_WORKERS_SECONDS = -1
 parallel.map_files(exec, ["", "", *[{STUCK!r}] * 4], "Working")
 """
 STUDIO = f"""
-from stilema.studio.worker import Worker
+from stilema.parallel.jobs import Worker
 list(Worker(patient=True).run(exec, {STUCK!r}))
 """
 ENGRAVING = "from stilema.report.engraving import engrave; engrave([b''])"

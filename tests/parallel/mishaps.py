@@ -3,9 +3,9 @@
 import os
 import time
 
+import stilema
 from stilema.corpus.listing import music21_folder
 from stilema.parallel.progress import track
-from stilema.studio import tasks
 
 
 def counting(total):
@@ -24,4 +24,4 @@ def sleeping():
 def explaining_with_a_crashing_engraver(folder):
     (folder / "verovio.py").write_text("import os; os._exit(134)")
     os.environ["PYTHONPATH"] = str(folder)
-    yield from tasks.explain("chorales", music21_folder() / "bach/bwv43.11.mxl", 1)
+    yield stilema.explain("chorales", music21_folder() / "bach/bwv43.11.mxl").html()
