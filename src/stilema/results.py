@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 
@@ -33,13 +34,27 @@ class Table(NamedTuple):
 
 
 class Result(ABC):
+    """`provenance` says what made the result, where a verb of the API did."""
+
+    provenance: Mapping[str, Any] = MappingProxyType({})
+
     @abstractmethod
     def to_json(self) -> Any:
-        """The result as plain values, as ``--json`` prints it."""
+        """The result as plain values, as ``--json`` prints it but for the `provenance`."""
 
     @abstractmethod
     def tables(self) -> list[Table]:
         """The result for people to read."""
+
+    def cited_json(self) -> Any:
+        """`to_json` with the `provenance`: on each item, if it is a list."""
+        values = self.to_json()
+        if not self.provenance:
+            return values
+        if isinstance(values, dict):
+            return values | {"provenance": self.provenance}
+        makers: Any = self if isinstance(self, list) else [self] * len(values)
+        return [v | {"provenance": m.provenance} for v, m in zip(values, makers, strict=True)]
 
     def _repr_html_(self) -> str:
         return "".join(table.__html__() for table in self.tables())

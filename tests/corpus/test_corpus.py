@@ -59,7 +59,7 @@ def test_selection_by_style_metre_and_mode(folder):
     ]
     assert sizes == [2, 6, 2, 8]
     with pytest.raises(stilema.InputError, match="two or more styles"):
-        stilema.load_corpus(folder, styles=["PLAIN"])
+        stilema.evaluate(stilema.load_corpus(folder, styles=["PLAIN"]))
     with pytest.raises(stilema.InputError, match="choose from plain, walking"):
         stilema.load_corpus(folder, styles=["plain", "walkin"])
 
@@ -77,3 +77,10 @@ def test_a_watcher_sees_progress_and_can_cancel(folder):
 
     with stilema.watching(cancel), pytest.raises(KeyboardInterrupt):
         stilema.train(folder)
+
+
+def test_features_need_no_labels(folder):
+    (folder / "paths.csv").write_text("path\nplain/0.krn\nwalking/1.krn\n")
+    for source, pieces in ((folder / "plain", 3), (folder / "paths.csv", 2)):
+        assert [row["style"] for row in stilema.features(source).to_json()] == [""] * pieces
+    assert stilema.load_corpus(folder / "plain").styles == ["plain"]

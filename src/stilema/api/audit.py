@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from stilema.api.provenance import cited
 from stilema.corpus.corpus import Corpus
-from stilema.learn.folds import inner_folds, linked_groups
+from stilema.learn.folds import inner_folds, linked_groups, splits
+from stilema.models.cross_validation import cross_validate
 from stilema.models.inputs import as_corpus
 from stilema.models.kinds import KINDS
-from stilema.models.training import cross_validate
 from stilema.report.page import Report
 from stilema.results import Table, counted, probability
 
@@ -42,14 +43,21 @@ class Suspect:
 class Audit(Report):
     """The pieces, most suspect first; the pairs of copies; and warnings about the corpus."""
 
-    name: str
-    styles: list[str]
+    corpus: Corpus
     suspects: list[Suspect]
     duplicates: list[tuple[str, str, str, str]]
     warnings: list[str]
 
     def __repr__(self) -> str:
         return f"<Audit of {self.name}: {len(self.doubted)} of {len(self.suspects)} doubted>"
+
+    @property
+    def name(self) -> str:
+        return self.corpus.name
+
+    @property
+    def styles(self) -> list[str]:
+        return self.corpus.styles
 
     @property
     def doubted(self) -> list[Suspect]:
@@ -96,6 +104,7 @@ class Audit(Report):
         return render("audit.html", title=Path(self.name).name or self.name, audit=self)
 
 
+@cited
 def audit(corpus: Corpus | str | Path, *, method: str | None = None, seed: int = 0) -> Audit:
     """Rank the pieces by how badly they fit their labels, each judged by models blind to it.
 
@@ -113,7 +122,8 @@ def audit(corpus: Corpus | str | Path, *, method: str | None = None, seed: int =
         folds = inner_folds(labels, count=FOLDS, seed=seed)
     cases = [[example] for example in examples]
     suspects = []
-    for row, (judgement,) in cross_validate(learner, examples, cases, labels, folds, seed).items():
+    judged = cross_validate(learner, examples, cases, labels, splits(folds), seed)
+    for row, (judgement,) in judged.items():
         piece, odds = corpus.pieces[row], np.log(judgement.probabilities + 1e-300)
         suspects.append(
             Suspect(
@@ -130,7 +140,7 @@ def audit(corpus: Corpus | str | Path, *, method: str | None = None, seed: int =
     duplicates.sort(key=lambda pair: pair[1] == pair[3])
     warnings = [*_small_styles(corpus, labels.group), *_editions(corpus)]
     warnings += [f"Skipped {problem}" for problem in corpus.skipped]
-    return Audit(corpus.name, corpus.styles, suspects, duplicates, warnings)
+    return Audit(corpus, suspects, duplicates, warnings)
 
 
 def _small_styles(corpus: Corpus, group: np.ndarray) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -11,14 +12,17 @@ from typing import Any
 import numpy as np
 
 from stilema.api.groups import GroupList
+from stilema.api.provenance import cited
 from stilema.corpus.corpus import Corpus
+from stilema.corpus.hold_out import column_values, hold_out_splits
 from stilema.errors import InputError, blaming
 from stilema.learn import metrics
+from stilema.learn.folds import splits
 from stilema.learn.method import Judgement, Labels, Method
 from stilema.learn.verdict import verdict_of
+from stilema.models.cross_validation import Split, cross_validate
 from stilema.models.inputs import as_corpus
 from stilema.models.kinds import KINDS
-from stilema.models.training import cross_validate
 from stilema.parallel.spreading import map_files
 from stilema.report.page import Report
 from stilema.results import Table, counted, percent
@@ -37,6 +41,7 @@ class Evaluation(Report):
     piece_rows: np.ndarray
     excerpt_notes: int | None
     seed: int
+    hold_out: str | None = None
 
     def __repr__(self) -> str:
         return f"<Evaluation of {self.corpus.name}: {percent(self.balanced_accuracy)} balanced>"
@@ -78,11 +83,34 @@ class Evaluation(Report):
             "sure_verdicts_wrong": float((~right[sure]).mean()) if sure.any() else None,
         } | self.method.measures(self.judgements, self.labels)
 
+    @cached_property
+    def by_value(self) -> list[dict[str, Any]]:
+        """Under `hold_out`, each value's pieces and accuracy; None if it could not be left out."""
+        if not self.hold_out:
+            return []
+        values = column_values(self.corpus, self.hold_out)
+        right = self.probabilities.argmax(axis=1) == self.labels.style
+        return [
+            {"value": value, "pieces": count, "accuracy": float(own.mean()) if len(own) else None}
+            for value, count in sorted(Counter(values.tolist()).items())
+            for own in [right[values[self.piece_rows] == value]]
+        ]
+
+    def _held_out_tables(self) -> list[Table]:
+        rows = [
+            (value, count, "holds all of a style" if accuracy is None else percent(accuracy))
+            for value, count, accuracy in (row.values() for row in self.by_value)
+        ]
+        note = "If this is far below the usual cross-validation, the model leans on this column."
+        columns = (str(self.hold_out), "pieces", "named rightly")
+        return [Table("Left out in turn", columns, rows, note)] if rows else []
+
     def to_json(self) -> dict[str, Any]:
         styles = self.corpus.styles
         pieces, groups = self.corpus.pieces, self.corpus.group_names
         return self.figures | {
             "method": self.method_name,
+            "held_out": self.by_value,
             "styles": styles,
             "confusion": self.confusion.tolist(),
             "skipped": self.corpus.skipped,
@@ -115,6 +143,7 @@ class Evaluation(Report):
         return [
             Table(f"Cross-validation of the {self.method_name} method", (), rows, note),
             Table("Confusion", ("true style, taken for:", *styles), confusion),
+            *self._held_out_tables(),
             *GroupList(self.corpus).found_tables(),
         ]
 
@@ -125,11 +154,13 @@ class Evaluation(Report):
         return evaluation_page(self.corpus, self.method, self.figures, self.tables())
 
 
+@cited
 def evaluate(
     corpus: Corpus | str | Path,
     *,
     method: str | None = None,
     excerpt_notes: int | None = None,
+    hold_out: str | None = None,
     seed: int = 0,
     window_seconds: float | None = None,
     hop_seconds: float | None = None,
@@ -150,19 +181,34 @@ def evaluate(
         cut = KINDS[corpus.kind].part("excerpt", wanted_for="an excerpt")
         if excerpt_notes < 2:
             raise InputError("an excerpt is two or more notes")
+    if hold_out:
+        with blaming(corpus.name):
+            column_values(corpus, hold_out)  # Before the long work.
     corpus, examples = corpus.prepared(learner)
+    divided = _by_column(corpus, hold_out, seed) if hold_out else splits(corpus.folds(seed=seed))
     cases: Sequence[Sequence[Any]] = [[example] for example in examples]
     if excerpt_notes:
         numbered = [(row, piece.music) for row, piece in enumerate(corpus.pieces)]
         cases = map_files(
             partial(_excerpts, learner, cut, excerpt_notes, seed), numbered, "Excerpting"
         )
-    folds = corpus.folds(seed=seed)
     with blaming(corpus.name):
-        by_piece = cross_validate(learner, examples, cases, corpus.labels, folds, seed)
+        by_piece = cross_validate(learner, examples, cases, corpus.labels, divided, seed)
     judgements = [judgement for of_piece in by_piece.values() for judgement in of_piece]
-    piece_rows = np.repeat(np.arange(len(cases)), [len(of_piece) for of_piece in cases])
-    return Evaluation(corpus, name, learner, judgements, piece_rows, excerpt_notes, seed)
+    piece_rows = np.repeat(list(by_piece), list(map(len, by_piece.values())))
+    return Evaluation(corpus, name, learner, judgements, piece_rows, excerpt_notes, seed, hold_out)
+
+
+def _by_column(corpus: Corpus, column: str, seed: int) -> list[Split]:
+    found = list(hold_out_splits(corpus, column_values(corpus, column), seed=seed))
+    tested = {style for _, test in found for style in corpus.labels.style[test].tolist()}
+    if lacking := [style for index, style in enumerate(corpus.styles) if index not in tested]:
+        raise InputError(
+            f"{corpus.name}: no {column} of {lacking[0]!r} can be left out, since some style would "
+            f"go with it; the styles cannot be told from their {column}. Add pieces that cross it, "
+            "or choose others with --styles"
+        )
+    return found
 
 
 def _excerpts(

@@ -53,5 +53,5 @@ def features(corpus: Corpus | str | Path) -> FeatureTable:
 
     >>> stilema.features("chorales.csv").save("features.csv")
     """
-    corpus = as_corpus(corpus)
+    corpus = as_corpus(corpus, least_styles=0)
     return FeatureTable(*KINDS[corpus.kind].part("features")(corpus))

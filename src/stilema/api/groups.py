@@ -90,4 +90,4 @@ def groups(corpus: Corpus | str | Path) -> GroupList:
 
     >>> stilema.groups("composers").save("composers/groups.csv")
     """
-    return GroupList(as_corpus(corpus))
+    return GroupList(as_corpus(corpus, least_styles=1))

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from stilema.api.provenance import cited
 from stilema.api.read import Records
 from stilema.attribution.experts import Experts
 from stilema.attribution.part_writing import PartWriting
@@ -128,6 +129,7 @@ class Harmonizations(list[Harmonization]):
             )
 
 
+@cited
 def harmonize(
     model: Model | str | Path,
     melody: Source,

@@ -71,9 +71,14 @@ class Selection:
     ] = None
     read_as: ReadAs = None
 
-    def load(self, corpus: str) -> Corpus:
+    def load(self, corpus: str, *, labelled: bool = True) -> Corpus:
         return stilema.load_corpus(
-            corpus, kind=self.read_as, styles=self.styles, metre=self.metre, mode=self.mode
+            corpus,
+            kind=self.read_as,
+            styles=self.styles,
+            metre=self.metre,
+            mode=self.mode,
+            labelled=labelled,
         )
 
 

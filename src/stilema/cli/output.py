@@ -27,7 +27,7 @@ UNWRAPPED_COLUMNS = 10_000
 
 def show(result: Result, *, as_json: bool) -> None:
     if as_json:
-        print(json.dumps(result.to_json(), allow_nan=False))
+        print(json.dumps(result.cited_json(), allow_nan=False))
     else:
         show_tables(result.tables())
 

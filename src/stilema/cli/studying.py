@@ -74,6 +74,6 @@ def features(
 ) -> None:
     """Export a table of named features, for R or pandas."""
     with stilema.cluster(scheduler):
-        table = stilema.features(selection.load(corpus))
+        table = stilema.features(selection.load(corpus, labelled=False))
     table.save(output)
     tell(f"Wrote {output}: {len(table.values)} pieces, {len(table.names)} features")

@@ -19,7 +19,7 @@ _SPELLINGS = {
 _RATING = re.compile(r"ratings?[\s_:.-]+(?=\S)", re.IGNORECASE)
 
 
-def column_names(header: Sequence[str]) -> list[str] | None:
+def column_names(header: Sequence[str], *, labelled: bool) -> list[str] | None:
     """Our name for each cell, or None if this row is not the header."""
     names = [cell.lower() for cell in header]
     words = ["_".join(re.findall(r"[^\W_]+", name)) for name in names]
@@ -27,7 +27,7 @@ def column_names(header: Sequence[str]) -> list[str] | None:
         exact = [index for index, word in enumerate(words) if word == column]
         for index in exact or [i for i, word in enumerate(words) if re.fullmatch(spellings, word)]:
             names[index] = column
-    if not {"path", "style"} <= set(names):
+    if "path" not in names or (labelled and "style" not in names):
         return None
     for index, (cell, word) in enumerate(zip(header, words, strict=True)):
         if prefix := _RATING.match(cell):

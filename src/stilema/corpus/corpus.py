@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from os.path import realpath
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from stilema.corpus.grouping import Group, find_groups
-from stilema.corpus.listing import comparable, corrected_groups, style_names
+from stilema.corpus.listing import MUSIC21_PREFIX, comparable, corrected_groups, style_names
 from stilema.corpus.manifest import Entry
-from stilema.corpus.pieces import Music, Piece, Reader, read_file, with_notes
+from stilema.corpus.pieces import Music, Piece, Reader, file_digest, file_of, read_file, with_notes
 from stilema.errors import InputError, blaming
 from stilema.learn.folds import assign_folds
 from stilema.learn.method import Labels, Method
@@ -28,17 +31,41 @@ logger = logging.getLogger("stilema")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Corpus:
-    """Pieces of one kind in two or more styles. `skipped` says why each other file is missing."""
+    """Pieces of one kind. `skipped` says why each other file is missing.
+
+    `source` is what it was read from, if anything, and `selection` the options that chose its part.
+    """
 
     name: str
     kind: str
     pieces: list[Piece]
     skipped: list[str]
+    source: str = ""
+    selection: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if len(self.styles) < 2:
-            found = f"only the style {self.styles[0]!r}" if self.styles else "no usable piece"
-            raise InputError(f"{self.name}: has {found}; two or more styles are needed")
+        if not self.pieces:
+            raise InputError(f"{self.name}: has no usable piece")
+
+    def need_styles(self, count: int) -> None:
+        if "" in self.styles:
+            raise InputError(f"{self.name}: has pieces without a style; put each into a subfolder")
+        if len(self.styles) < count:
+            raise InputError(
+                f"{self.name}: has only the style {self.styles[0]!r}; two or more styles are "
+                "needed, each in a subfolder of its own or named in a manifest"
+            )
+
+    @cached_property
+    def identity(self) -> dict[str, Any]:
+        """Its `sha256` is of the pieces' files and labels, wherever they lie."""
+        rows = []
+        for (name, music, entry), group in zip(self.pieces, self.labels.group, strict=True):
+            content = file_digest(file_of(name)) or len(music)
+            rows.append([content, entry.style, int(group), entry.ratings, entry.kept_seconds])
+        digest = hashlib.sha256(json.dumps(rows).encode()).hexdigest()
+        name = self.name if self.name.startswith(MUSIC21_PREFIX) else Path(self.name).resolve().name
+        return {"name": name, "pieces": len(rows), "sha256": digest}
 
     def __repr__(self) -> str:
         return f"<Corpus {self.name}: {len(self.pieces)} {self.kind}s in {self.styles}>"
@@ -116,6 +143,8 @@ class Corpus:
         usable = [row for row, o in enumerate(outcomes) if not isinstance(o, InputError)]
         pieces = [self.pieces[row] for row in usable]
         corpus = replace(self, pieces=pieces, skipped=self.skipped + _reported(problems))
+        if len(corpus.styles) < len(self.styles) and "" not in self.styles:
+            corpus.need_styles(2)
         return corpus, [outcomes[row] for row in usable]
 
 
@@ -133,7 +162,7 @@ def read_corpus(
     skipped = _reported([outcome for outcome in outcomes if isinstance(outcome, InputError)])
     for style in sorted({e.style for e in entries} - {piece.entry.style for piece in pieces}):
         logger.warning("no piece is left in the style %r", style)
-    return Corpus(name, kind, pieces, skipped)
+    return Corpus(name, kind, pieces, skipped, name)
 
 
 def style_indices(wanted: Sequence[str], known: Sequence[str]) -> np.ndarray:

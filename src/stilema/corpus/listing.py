@@ -30,19 +30,22 @@ _PAPER_EXTENSIONS = {
 _NAMES_SHOWN = 3
 
 
-def list_corpus(corpus: str | Path, *, warn: Warn = lambda _: None) -> list[Entry]:
+def list_corpus(
+    corpus: str | Path, *, warn: Warn = lambda _: None, labelled: bool = True
+) -> list[Entry]:
     """The entries of a corpus, each file once, with each style and group spelled one way.
 
-    `warn` hears of what lies in a folder and may be music, but is no part of the corpus.
+    `warn` is told of what lies in a folder and may be music, but is no part of the corpus. Unless
+    the corpus must be `labelled`, music without a style is listed too, under the style "".
     """
     if str(corpus).startswith(MUSIC21_PREFIX):
         entries = _music21_entries(str(corpus).removeprefix(MUSIC21_PREFIX).split(","))
     elif (path := Path(corpus)).is_dir():
-        entries = _folder_entries(path, warn)
+        entries = _folder_entries(path, warn, labelled)
     elif is_music_file(path):
         raise InputError(f"{path}: this is one piece; a corpus is a folder or a CSV manifest")
     else:
-        entries = _manifest_entries(path)
+        entries = _manifest_entries(path, labelled)
     with blaming(corpus):
         entries = _with_one_spelling(entries)
         _check_ratings(entries, warn)
@@ -117,15 +120,16 @@ def _music21_entries(names: list[str]) -> list[Entry]:
     return entries
 
 
-def _manifest_entries(path: Path) -> list[Entry]:
+def _manifest_entries(path: Path, labelled: bool) -> list[Entry]:
     stored = _StoredPaths()
-    entries = [replace(entry, path=stored.find(entry.path)) for entry in read_manifest(path)]
+    listed = read_manifest(path, labelled=labelled)
+    entries = [replace(entry, path=stored.find(entry.path)) for entry in listed]
     if not entries:
         raise InputError(f"{path}: no music is listed; add a row for each file")
     return entries
 
 
-def _folder_entries(folder: Path, warn: Warn) -> list[Entry]:
+def _folder_entries(folder: Path, warn: Warn, labelled: bool) -> list[Entry]:
     def leave_out(paths: Iterable[Path], reason: str) -> None:
         if names := [str(path.relative_to(folder)) for path in paths]:
             more = f" and {len(names) - _NAMES_SHOWN:,} more" if names[_NAMES_SHOWN:] else ""
@@ -133,7 +137,7 @@ def _folder_entries(folder: Path, warn: Warn) -> list[Entry]:
 
     files = [file for file in _files_in(folder) if not _is_paper(file)]
     if (manifest := _StoredPaths().find(folder / MANIFEST_NAME)).is_file():
-        entries = _manifest_entries(manifest)
+        entries = _manifest_entries(manifest, labelled)
         # A row may name one tune of a book, as in tunes.abc#3.
         listed = {re.sub(r"#\d+$", "", realpath(entry.path)) for entry in entries}
         unlisted = (file for file in filter(is_music_file, files) if realpath(file) not in listed)
@@ -143,13 +147,15 @@ def _folder_entries(folder: Path, warn: Warn) -> list[Entry]:
     files = without_sources(files)
     music = {file: None for file in files if is_music_file(file) or conversion_advice(file)}
     entries = [Entry(f, f.relative_to(folder).parts[0]) for f in music if f.parent != folder]
-    if not entries:
-        found = "its music lies loose" if music else "no music found"
-        raise InputError(f"{folder}: {found}; give each style a subfolder of its own")
-    leave_out(
-        (file for file in music if file.parent == folder and is_music_file(file)),
-        "music beside the style folders has no style; move it into one",
-    )
+    loose = [file for file in music if file.parent == folder]
+    if not music:
+        raise InputError(f"{folder}: no music found; give each style a subfolder of its own")
+    if labelled and entries:
+        cure = "music beside the style folders has no style; move it into one"
+        leave_out(filter(is_music_file, loose), cure)
+    else:
+        # A folder of nothing but pieces is one style, under its own name.
+        entries += [Entry(file, folder.resolve().name * labelled) for file in loose]
     others = [file for file in files if file not in music]
     leave_out((file for file in others if not file.exists()), "the link leads nowhere")
     leave_out(

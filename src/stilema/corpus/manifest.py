@@ -22,7 +22,7 @@ GROUPS_NAME = "groups.csv"
 
 @dataclass(frozen=True)
 class Entry:
-    """One file of a corpus."""
+    """One file of a corpus. `columns` is its whole row in the manifest."""
 
     path: Path
     style: str
@@ -30,18 +30,19 @@ class Entry:
     fold: str = ""
     ratings: dict[str, float] = field(default_factory=dict)
     kept_seconds: tuple[float, float] | None = None
+    columns: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
 
 
-def read_manifest(path: Path) -> list[Entry]:
+def read_manifest(path: Path, *, labelled: bool = True) -> list[Entry]:
     entries = []
-    for number, row in read_rows(path).items():
+    for number, row in read_rows(path, labelled=labelled).items():
         with blaming(f"{path}, row {number}"):
-            entries.append(_entry(row, path.parent))
+            entries.append(_entry({"style": ""} | row, path.parent, labelled))
     return entries
 
 
-def _entry(row: dict[str, str], folder: Path) -> Entry:
-    for column in ("path", "style"):
+def _entry(row: dict[str, str], folder: Path, labelled: bool) -> Entry:
+    for column in ("path", "style") if labelled else ("path",):
         if not row[column]:
             raise InputError(f"the {column} is empty; fill it in or delete the row")
     for column in ("path", "style", "group", "fold"):
@@ -58,7 +59,8 @@ def _entry(row: dict[str, str], folder: Path) -> Entry:
         if kept[0] >= kept[1]:
             raise InputError("keep_from_seconds must be less than keep_to_seconds")
     path = folder / _typed_path(row["path"])
-    return Entry(path, row["style"], row.get("group", ""), row.get("fold", ""), ratings, kept)
+    group, fold = row.get("group", ""), row.get("fold", "")
+    return Entry(path, row["style"], group, fold, ratings, kept, row)
 
 
 def _typed_path(cell: str) -> Path:

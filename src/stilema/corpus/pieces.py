@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -30,6 +31,14 @@ def file_of(name: str) -> Path:
     """The file that holds a piece: ``FILE#3`` is the third of a book."""
     book, _, number = name.rpartition("#")
     return Path(book if number.isdecimal() and Path(book).is_file() else name)
+
+
+def file_digest(path: Path) -> str | None:
+    """The SHA-256 of a file's bytes; None if there is no such file."""
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def read_file(name: str, read: Reader) -> list[Named]:

@@ -37,10 +37,10 @@ class _Sheet(NamedTuple):
     columns: list[str]
 
 
-def read_rows(path: Path) -> dict[int, Row]:
+def read_rows(path: Path, *, labelled: bool = True) -> dict[int, Row]:
     """Each filled row's cells by column name, keyed by its row number in a spreadsheet."""
     with blaming(path):
-        sheet, table = _read(path), {}
+        sheet, table = _read(path, labelled), {}
         for number, row in enumerate(sheet.body, start=sheet.title_rows + 2):
             cells = list(map(_meant, row))
             if any(cells[len(sheet.columns) :]):
@@ -91,13 +91,13 @@ def _csv_bytes(rows: Iterable[Iterable[object]], separator: str = ",", title: st
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 
-def _read(path: Path) -> _Sheet:
-    """The table under the separator with which one of its first rows names both needed columns."""
+def _read(path: Path, labelled: bool = True) -> _Sheet:
+    """The table under the separator with which one of its first rows names the needed columns."""
     text = _text(path)
     for separator in ",;\t|":
         title_lines = 0
         for index, (lines, row) in enumerate(islice(_rows(text, separator), _HEADER_SEARCH_ROWS)):
-            if columns := column_names(list(map(_meant, row))):
+            if columns := column_names(list(map(_meant, row)), labelled=labelled):
                 # A quote that never closes would swallow the rows after it, and this last one.
                 *rows, last = (row for _, row in _rows(f"{text}\n{_END}", separator))
                 if last != [_END]:

@@ -6,6 +6,7 @@ import logging
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -57,6 +58,7 @@ def load_corpus(
     styles: Sequence[str] | None = None,
     metre: str | None = None,
     mode: Literal["major", "minor"] | None = None,
+    labelled: bool = True,
 ) -> Corpus:
     """Read a folder of styles, a CSV manifest or ``music21:NAME,NAME``.
 
@@ -65,7 +67,7 @@ def load_corpus(
 
     >>> corpus = stilema.load_corpus("chorales.csv", styles=["bach", "praetorius"], mode="major")
     """
-    entries = list_corpus(source, warn=logger.warning)
+    entries = list_corpus(source, warn=logger.warning, labelled=labelled)
     with blaming(source):
         if styles:
             known = sorted({entry.style for entry in entries})
@@ -85,8 +87,15 @@ def load_corpus(
         raise InputError(f"{metre!r} is not a metre; write duple, triple or a signature like 3/4")
     if chosen.is_played:
         check_takes(entries)
-    return read_corpus(str(source), chosen.name, entries, chosen.part("read"), keep)
+    corpus = read_corpus(str(source), chosen.name, entries, chosen.part("read"), keep)
+    options = {"kind": kind, "styles": styles and corpus.styles, "metre": metre, "mode": mode}
+    return replace(corpus, selection={name: value for name, value in options.items() if value})
 
 
-def as_corpus(corpus: Corpus | str | Path) -> Corpus:
-    return corpus if isinstance(corpus, Corpus) else load_corpus(corpus)
+def as_corpus(corpus: Corpus | str | Path, *, least_styles: int = 2) -> Corpus:
+    """With no `least_styles`, pieces need no label."""
+    if not isinstance(corpus, Corpus):
+        corpus = load_corpus(corpus, labelled=bool(least_styles))
+    if least_styles:
+        corpus.need_styles(least_styles)
+    return corpus

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from stilema.corpus.pieces import file_digest
 from stilema.errors import InputError, blaming
 from stilema.formats.outputs import model_of, write_output
 from stilema.learn.method import Classifier, Method, State
 from stilema.models import model_file
 from stilema.models.kinds import KINDS
 from stilema.music.fingerprint import Fingerprints
-from stilema.results import Result, Table
+from stilema.results import Result, Table, percent
 
 BUILT_IN_FOLDER = Path(__file__).with_name("builtin")
 EXTENSION = ".stilema"
@@ -22,7 +23,10 @@ EXTENSION = ".stilema"
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model(Result):
-    """What `train` learned. `trained_styles` gives the style of each fingerprinted piece."""
+    """What `train` learned. `trained_styles` gives the style of each fingerprinted piece.
+
+    `trained_on` identifies its corpus, and `source` and `sha256` the file that it was opened from.
+    """
 
     kind: str
     method_name: str
@@ -33,7 +37,10 @@ class Model(Result):
     fingerprints: Fingerprints | None
     seed: int
     credit: str = ""
+    trained_on: dict[str, Any] | None = None
     format_version: int = model_file.FORMAT_VERSION
+    source: str = ""
+    sha256: str | None = None
 
     def __repr__(self) -> str:
         return f"<Model of {self.kind}s by {self.method_name}: {', '.join(self.styles)}>"
@@ -42,6 +49,29 @@ class Model(Result):
     def piece_counts(self) -> dict[str, int]:
         counts = np.bincount(self.trained_styles, minlength=len(self.styles))
         return dict(zip(self.styles, counts.tolist(), strict=True))
+
+    @property
+    def confusion(self) -> np.ndarray | None:
+        """True × likeliest styles of the cases that training held out, if it kept them."""
+        counts = getattr(self.classifier, "confusion", None)
+        is_whole = counts is not None and len(counts) > 1 and counts.sum(axis=1).all()
+        return counts if is_whole else None
+
+    @property
+    def held_out_accuracy(self) -> float | None:
+        """The balanced accuracy on those cases."""
+        counts = self.confusion
+        return None if counts is None else float((counts.diagonal() / counts.sum(axis=1)).mean())
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        return {
+            "name": Path(self.source).name,
+            "sha256": self.sha256,
+            "method": self.method_name,
+            "extractor": self.method.extractor,
+            "held_out_accuracy": self.held_out_accuracy,
+        }
 
     @property
     def is_outdated(self) -> bool:
@@ -64,6 +94,8 @@ class Model(Result):
             "format_version": self.format_version,
             "options": {k: v for k, v in vars(self.method).items() if isinstance(v, int | float)},
             "outdated": self.is_outdated,
+            "held_out_accuracy": self.held_out_accuracy,
+            "confusion": None if self.confusion is None else self.confusion.tolist(),
         }
 
     def tables(self) -> list[Table]:
@@ -75,6 +107,8 @@ class Model(Result):
             *((name.replace("_", " "), value) for name, value in options),
             ("format version", self.format_version),
         ]
+        if self.held_out_accuracy is not None:
+            facts.append(("held-out balanced accuracy", percent(self.held_out_accuracy)))
         advice = "It answers as it always did. Training again would give a better model."
         return [
             Table("", (), facts, advice * self.is_outdated),
@@ -90,6 +124,7 @@ class Model(Result):
             "pieces": self.piece_counts,
             "seed": self.seed,
             "credit": self.credit,
+            "trained_on": self.trained_on,
         }
 
 
@@ -113,7 +148,7 @@ def load_model(source: str | Path | Model) -> Model:
             )
         path = BUILT_IN_FOLDER / f"{str(source).lower()}{EXTENSION}"
     with blaming(source), model_file.opened(path) as (header, arrays):
-        return _restored(header, arrays)
+        return replace(_restored(header, arrays), source=str(source), sha256=file_digest(path))
 
 
 def _restored(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
@@ -138,5 +173,6 @@ def _restored(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
         Fingerprints(**prints) if prints else None,
         header["seed"],
         header["credit"],
+        header["trained_on"],
         header["format_version"],
     )

@@ -70,6 +70,7 @@ def opened(path: Path) -> Iterator[tuple[Header, Arrays]]:
 def _migrate_from_1(header: Header) -> None:
     header["extractor"] = _FIRST_EXTRACTORS[header["method"]] | {"version": 1}
     header["options"]["extractor_version"] = 1
+    header["trained_on"] = None
     if features := header["settings"]["classifier"].pop("features", None):
         # The default method listed whole families, as in "outline × 14".
         names = []
