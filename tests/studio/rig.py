@@ -78,9 +78,9 @@ class Server:
 
 
 @contextmanager
-def chromium():
+def chromium(*arguments):
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=arguments)
 
 
 def new_window(browser, *, instrument=True, **options):

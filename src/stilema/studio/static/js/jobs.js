@@ -11,9 +11,16 @@ export function isBusy(folder) {
 }
 
 export function showJob(container, folder) {
-  const job = jobs.value?.[folder];
-  const cancel = () => post("jobs/cancel", { folder });
-  redraw(container, [folder, job?.title, job?.error], () => {
+  drawJob(container, jobs.value?.[folder], () => post("jobs/cancel", { folder }));
+}
+
+const cancellers = new WeakMap();
+
+/** `job` has a title, step, done, total and error, or is missing. */
+export function drawJob(container, job, oncancel) {
+  cancellers.set(container, oncancel);
+  const cancel = () => cancellers.get(container)();
+  redraw(container, [job?.title, job?.error], () => {
     if (job?.error) return h("div.job.trouble", { role: "alert" }, h("p", `${job.title} stopped. ${job.error}`), button("Dismiss", cancel));
     return job && h("div.job", h("strong", job.title), h("span.faint"), h("progress", { "aria-label": job.title }), button("Cancel", cancel));
   });

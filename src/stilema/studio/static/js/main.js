@@ -28,6 +28,12 @@ function show() {
   for (const showScreen of Object.values(SCREENS)) showScreen();
 }
 
+function ignoreOnControls(event) {
+  if (!event.target.closest("button, a")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
 addEventListener("hashchange", show);
 addEventListener("unhandledrejection", (event) => {
   if (!(event.reason instanceof Refusal)) return;
@@ -35,8 +41,11 @@ addEventListener("unhandledrejection", (event) => {
   toast(event.reason.message, { trouble: true });
 });
 addEventListener("keydown", (event) => {
-  if (event.key === "z" && (event.ctrlKey || event.metaKey) && !isTyping(event)) undoLatest();
+  if (event.key === "z" && (event.ctrlKey || event.metaKey) && !event.repeat && !isTyping(event)) undoLatest();
 });
+// One gesture acts once. Its second half would land on whatever has moved under the pointer.
+addEventListener("click", (event) => event.detail > 1 && ignoreOnControls(event), { capture: true });
+addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
 on("notice", ({ text }) => toast(text));
 on("open", () => (byId("offline").hidden = true));
 on("close", async () => {

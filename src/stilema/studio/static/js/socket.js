@@ -26,3 +26,7 @@ export function connect() {
     setTimeout(connect, RETRY_MILLISECONDS);
   };
 }
+
+export function sendBytes(buffer) {
+  if (socket?.readyState === WebSocket.OPEN) socket.send(buffer);
+}
