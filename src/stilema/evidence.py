@@ -6,14 +6,29 @@ index; only `Places` knows their unit.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
 from stilema.learn.method import Judgement
 from stilema.results import Table, clock
+
+# The rival in the findings of a model of one style.
+SOMEONE_ELSE = "someone else"
+
+
+def shown_name(style: str) -> str:
+    """A style's name for readers. One that has capitals is shown as it was typed.
+
+    >>> shown_name("la_rue"), shown_name("de Orto")
+    ('La Rue', 'de Orto')
+    """
+    if not style.islower() or style == SOMEONE_ELSE:
+        return style
+    return re.sub(r"(?<![^ -])\w", lambda first: first[0].upper(), style.replace("_", " "))
 
 
 class Places(Protocol):
@@ -136,11 +151,18 @@ class Rule:
         return self.style == passage.style and any(inside)
 
 
+class Loudness(NamedTuple):
+    """The picture of a recording that has no notes."""
+
+    time_seconds: np.ndarray
+    decibels: np.ndarray
+
+
 @dataclass(frozen=True, eq=False)
 class Findings:
     """All that a model finds in one piece, among `styles`. `judgement` is among all of its own.
 
-    `picture` is what a page draws the piece from: a score's harmony, or a performance's notes.
+    `picture` is what a page draws the piece from: a score's harmony, played notes or `Loudness`.
     `sections` divide the whole piece, and `passages` are its telling parts. `legends` say how the
     passages and the rules were found. `tables` and `details` hold a method's own results.
     """
@@ -191,3 +213,44 @@ class Findings:
             "sections": list(map(self.passage_record, self.sections)),
             "evidence": evidence.places.at(slice(None)) | {"styles": styles},
         }
+
+
+@dataclass(frozen=True, eq=False)
+class Contrast:
+    """Something that a style `favours` or avoids, by more than chance explains.
+
+    `name` is for programs, `words` say what it is, and `sentence` adds the figures. `values` has a
+    number for each style, in `unit`, and `figures` the same in words. `p_value` is corrected for
+    all that was tested. `piece` is a row of the corpus that shows it; if that is a score, `notes`
+    are the rows to engrave. `details` are further JSON values.
+    """
+
+    style: int
+    favours: bool
+    name: str
+    words: str
+    sentence: str
+    values: Sequence[float]
+    figures: Sequence[str]
+    unit: str
+    p_value: float
+    piece: int
+    notes: np.ndarray | None = None
+    details: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Contrasts:
+    """What sets the styles of a corpus apart, out of so many things `tested`.
+
+    `works` counts each style's independent works, and `legend` says how the test was made.
+    `glossary` explains the terms used. `tables` and `details` are as in `Findings`.
+    """
+
+    found: Sequence[Contrast]
+    tested: int
+    works: Sequence[int]
+    legend: str
+    tables: Sequence[Table] = ()
+    details: dict[str, Any] = field(default_factory=dict)
+    glossary: dict[str, str] = field(default_factory=dict)
