@@ -102,7 +102,7 @@ def test_a_file_listed_in_two_ways_is_refused(tmp_path, row, cause):
 
 
 @pytest.mark.parametrize(
-    ("corpus", "cause"),
+    ("corpus", "cause"), [("y", "no music found"), ("x/a.krn", "one piece"), ("z", "No such")]
 )
 def test_what_is_no_corpus_is_refused(tmp_path, corpus, cause):
     with pytest.raises(InputError, match=cause):

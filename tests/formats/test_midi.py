@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from playing_samples import smf
 
+from stilema.corpus.listing import music21_folder
 from stilema.errors import InputError
 from stilema.formats.midi import read_midi_events
 
@@ -38,9 +39,9 @@ def test_a_file_that_lasts_for_weeks_is_refused():
         read_midi_events(smf("00 90 3c 40  ff ff ff 7f 3c 00"))
 
 
-def test_ordinary_files_give_the_onsets_that_mido_finds(data):
+def test_ordinary_files_give_the_onsets_that_mido_finds():
     compared = 0
-    for path in sorted((data / "formats").glob("*/*.mid")):
+    for path in sorted(music21_folder().parent.rglob("*.mid")):
         ours = read_midi_events(path.read_bytes()).performance()
         try:
             messages = list(mido.MidiFile(path))
@@ -52,4 +53,4 @@ def test_ordinary_files_give_the_onsets_that_mido_finds(data):
         assert ours.pitch.tolist() == [messages[row].note for row in onsets], path.name
         assert np.allclose(ours.onset_seconds, times[onsets], rtol=0, atol=1e-5), path.name
         compared += 1
-    assert compared > 50
+    assert compared > 15

@@ -5,6 +5,7 @@ import pytest
 from lxml import etree
 from notation_samples import DUET_KERN, kern, melody, notes, places
 
+from stilema.corpus.listing import music21_folder
 from stilema.formats.files import read_scores
 from stilema.formats.kern import read_kern
 from stilema.formats.musicxml import read_musicxml
@@ -40,9 +41,9 @@ def test_a_round_trip_changes_nothing(score):
     assert read.fermata.tolist() == score.fermata.tolist()
 
 
-def test_a_round_trip_of_real_scores(data):
-    paths = sorted(data.resolve().rglob("*.krn"))
-    for path in random.Random(0).sample(paths, 40):
+def test_a_round_trip_of_real_scores():
+    paths = sorted(p for p in music21_folder().glob("[bp]a*/*") if p.suffix in (".krn", ".mxl"))
+    for path in random.Random(0).sample(paths, 20):
         [score] = read_scores(path)
         assert sorted(notes(read_musicxml(write_musicxml(score))[0])) == sorted(notes(score))
 

@@ -22,12 +22,12 @@ def music21_notes(path):
             if "Harmony" in event.classes or not event.quarterLength:
                 continue
             for head in getattr(event, "notes", [event]):
-                ending = tied.pop((id(part), event.offset, head.pitch.ps), None)
+                ending = tied.pop((id(part), round(float(event.offset), 4), head.pitch.ps), None)
                 note = ending or [event.offset, 0, head.pitch.ps]
                 note[1] += event.quarterLength
                 merged += [] if ending else [note]
                 if head.tie and head.tie.type != "stop":
-                    tied[id(part), note[0] + note[1], head.pitch.ps] = note
+                    tied[id(part), round(float(note[0] + note[1]), 4), head.pitch.ps] = note
     return sorted(tuple(round(float(number), 4) for number in note) for note in merged)
 
 
@@ -49,19 +49,10 @@ def test_music21s_own_corpus(name):
     assert sorted(notes(read_scores(path)[0])) == music21_notes(path)
 
 
-@pytest.mark.parametrize("composer", ["bach", "praetorius", "goudimel", "gomolka", "apel"])
-def test_a_sample_of_the_real_chorales(composer, data):
-    for path in random.Random(0).sample(sorted((data / "chorales" / composer).iterdir()), 4):
+@pytest.mark.parametrize("pattern", ["bach/*.mxl", "palestrina/Benedictus*.krn"])
+def test_a_sample_of_real_scores(pattern):
+    for path in random.Random(0).sample(sorted(music21_folder().glob(pattern)), 4):
         assert sorted(notes(read_scores(path)[0])) == music21_notes(path), path.name
-
-
-def test_every_real_score_reads(data):
-    paths = [path for path in data.resolve().rglob("*") if path.suffix in OWN_READERS]
-    # The test suite has one file that is not well-formed XML.
-    paths = [path for path in paths if path.stem != "32ad-Notations5"]
-    empty = [path for path in paths if not len(read_scores(path)[0])]
-    assert len(paths) > 1000
-    assert {path.parent.name for path in empty} <= {"xmlFiles"}
 
 
 def test_a_sample_of_music21s_corpus_reads():

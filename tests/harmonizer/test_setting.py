@@ -54,12 +54,10 @@ def test_it_ends_with_a_perfect_cadence(case):
     assert result.score.spelling[result.score.voice == BASS][-1] == result.key.tonic_fifths
 
 
-def test_dissonances_are_prepared_and_resolved(data):
-    corpus = stilema.load_corpus(data / "bach-praetorius.csv")
-    few = type(corpus)(corpus.name, "score", corpus.pieces[::6], [])
-    learned, met = stilema.train(few, method="harmonet"), set()
-    for piece in corpus.pieces[1::60]:
-        for result in stilema.harmonize_in_each_style(learned, piece.music):
+def test_dissonances_are_prepared_and_resolved():
+    met = set()
+    for piece in stilema.load_corpus("music21:bach/bwv25").pieces[:4]:
+        for result in stilema.harmonize_in_each_style("bach-praetorius", piece.music):
             chords = result.setting.chords
             move, role = np.diff(chords.pitch, axis=0), chords.role
             assert (move[role[1:] == FOURTH] == 0).all()

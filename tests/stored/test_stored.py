@@ -7,11 +7,13 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import stilema
 from stilema.models.kinds import KINDS
 from stilema.models.model_file import FORMAT_VERSION
+from stilema.theory.weights import WEIGHTS_FILE, WEIGHTS_VARIABLE
 
 HERE = Path(__file__).parent
 MODELS = sorted(HERE.glob("version-*/*.stilema"))
@@ -28,6 +30,35 @@ def test_a_stored_model_keeps_its_answers(path):
         (found,) = stilema.classify(path, path.parent / answer["file"])
         assert (found.verdict, found.trained_as) == (answer["verdict"], answer["trained_as"])
         assert found.probabilities == pytest.approx(answer["probabilities"], rel=1e-3)
+
+
+@pytest.mark.parametrize("file", ["playing.mid", "drumming.mid", "pedalling.mid"])
+def test_each_family_of_stored_features_keeps_its_values(file):
+    """The stored models learned from a wind player, so they would miss drums and pedals."""
+    folder = HERE / "version-1"
+    method = stilema.load_model(folder / "ensemble.stilema").method
+    features = method.prepare(stilema.read(folder / file)[0]).features.astype(float)
+    family = np.array([name.split()[0] for name in method.feature_names])
+    blocks = {name: features[:, family == name].ravel() for name in family.tolist()}
+    sums = {name: block @ np.cos(np.arange(len(block))) for name, block in blocks.items()}
+    expected = json.loads((folder / "features.json").read_text())[file]
+    assert sums == pytest.approx(expected, rel=1e-4, abs=1e-3)
+
+
+def test_a_model_is_refused_under_other_theory_networks(tmp_path, monkeypatch):
+    (other := tmp_path / "other").write_bytes(WEIGHTS_FILE.read_bytes() + b" ")
+    monkeypatch.setenv(WEIGHTS_VARIABLE, str(other))
+    with pytest.raises(stilema.InputError, match="other chord and key networks"):
+        stilema.load_model(HERE / "version-1/committee.stilema")
+
+
+@pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_a_stored_model_can_be_saved_again_in_the_current_format(path, tmp_path):
+    stilema.load_model(path).save(tmp_path / "again")
+    file = (
+        path.parent / json.loads((path.parent / "answers.json").read_text())[path.stem][0]["file"]
+    )
+    assert stilema.classify(tmp_path / "again", file) == stilema.classify(path, file)
 
 
 @pytest.mark.parametrize("takes", sorted(HERE.glob("version-*/takes")), ids=lambda p: p.parent.name)

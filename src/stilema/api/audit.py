@@ -101,14 +101,31 @@ class Audit(Report):
     def html(self) -> str:
         from stilema.report.page import render
 
-        return render("audit.html", title=Path(self.name).name or self.name, audit=self)
+        title = Path(self.name).name or self.name
+        cited = {"styles": self.styles, "provenance": self.provenance}
+        return render("audit.html", title=title, audit=self, **cited)
 
 
 @cited
 def audit(corpus: Corpus | str | Path, *, method: str | None = None, seed: int = 0) -> Audit:
-    """Rank the pieces by how badly they fit their labels, each judged by models blind to it.
+    """Rank the pieces by how badly they fit their labels, each judged by a model blind to it.
 
-    >>> stilema.audit("chorales.csv").suspects[0].file
+    Parameters
+    ----------
+    corpus : Corpus, str or Path
+        A folder of styles, a CSV manifest, ``music21:NAME,NAME``, or what `load_corpus` gave.
+    method, seed
+        As for `train`.
+
+    Returns
+    -------
+    Audit
+        Its `suspects` are in order of the log-odds against their label.
+
+    Examples
+    --------
+    >>> stilema.audit("music21:bach/bwv25,palestrina/Benedictus_0").doubted
+    []
     """
     corpus = as_corpus(corpus)
     _, learner = KINDS[corpus.kind].method(method)
@@ -138,12 +155,17 @@ def audit(corpus: Corpus | str | Path, *, method: str | None = None, seed: int =
     pairs = [(corpus.pieces[one], corpus.pieces[other]) for one, other in corpus.copies]
     duplicates = [(a.name, a.entry.style, b.name, b.entry.style) for a, b in pairs]
     duplicates.sort(key=lambda pair: pair[1] == pair[3])
-    warnings = [*_small_styles(corpus, labels.group), *_editions(corpus)]
-    warnings += [f"Skipped {problem}" for problem in corpus.skipped]
+    warnings = corpus_warnings(corpus) + [f"Skipped {problem}" for problem in corpus.skipped]
     return Audit(corpus, suspects, duplicates, warnings)
 
 
-def _small_styles(corpus: Corpus, group: np.ndarray) -> list[str]:
+def corpus_warnings(corpus: Corpus) -> list[str]:
+    """What should make a reader wary of any model of this corpus."""
+    return _small_styles(corpus) + (_editions(corpus) if len(corpus.styles) > 1 else [])
+
+
+def _small_styles(corpus: Corpus) -> list[str]:
+    group = corpus.labels.group
     counts = [len(set(group[corpus.labels.style == index])) for index in range(len(corpus.styles))]
     return [
         f"{style} has too few pieces to judge by: {counted(count, 'independent work')}, where "

@@ -165,13 +165,32 @@ def evaluate(
     window_seconds: float | None = None,
     hop_seconds: float | None = None,
 ) -> Evaluation:
-    """Cross-validate on the manifest's folds, or on five grouped and stratified ones.
+    """Cross-validate a method on pieces that it never saw.
 
-    All fitting and calibration happens inside each training fold. With `excerpt_notes`, five
-    random stretches of that many notes are tested in place of each score. The other options are
-    those of `train`.
+    The folds are the manifest's, or five grouped and stratified ones. All fitting and calibration
+    happens inside each training fold.
 
-    >>> stilema.evaluate("chorales.csv", method="harmonet").balanced_accuracy
+    Parameters
+    ----------
+    corpus : Corpus, str or Path
+        A folder of styles, a CSV manifest, ``music21:NAME,NAME``, or what `load_corpus` gave.
+    excerpt_notes : int, optional
+        Test five random stretches of this many notes in place of each score.
+    hold_out : str, optional
+        A column of the manifest, such as an edition. Each of its values is left out in turn.
+    method, seed, window_seconds, hop_seconds
+        As for `train`.
+
+    Returns
+    -------
+    Evaluation
+        Its `figures` are shares from 0 to 1.
+
+    Examples
+    --------
+    >>> found = stilema.evaluate("music21:bach/bwv25,palestrina/Benedictus_0")
+    >>> found.balanced_accuracy > 0.9
+    True
     """
     corpus = as_corpus(corpus)
     name, learner = KINDS[corpus.kind].method(

@@ -47,11 +47,27 @@ class FeatureTable(Result):
 
 
 def features(corpus: Corpus | str | Path) -> FeatureTable:
-    """For scores, the commonest patterns of each viewpoint, per thousand notes.
+    """Describe each piece by named numbers, for other tools.
 
-    For performances, the 13 features of Dannenberg, Thom and Watson, averaged over the windows.
+    For scores these are the commonest patterns of each viewpoint, per thousand notes. For playing
+    they are the 13 features of Dannenberg, Thom and Watson (1997), averaged over the windows.
 
-    >>> stilema.features("chorales.csv").save("features.csv")
+    Parameters
+    ----------
+    corpus : Corpus, str or Path
+        A folder of styles, a CSV manifest, ``music21:NAME,NAME``, or what `load_corpus` gave.
+        Its pieces need no style.
+
+    Returns
+    -------
+    FeatureTable
+        `values` is pieces × `names`; `save` writes CSV.
+
+    Examples
+    --------
+    >>> table = stilema.features("music21:bach/bwv25")
+    >>> table.names[0], len(table.values)
+    ('notes', 11)
     """
     corpus = as_corpus(corpus, least_styles=0)
     return FeatureTable(*KINDS[corpus.kind].part("features")(corpus))

@@ -86,8 +86,22 @@ class GroupList(Result):
 
 
 def groups(corpus: Corpus | str | Path) -> GroupList:
-    """The groups of a corpus: pieces that never lie on both sides of a test.
+    """List the groups of a corpus: pieces that never lie on both sides of a test.
 
-    >>> stilema.groups("composers").save("composers/groups.csv")
+    Parameters
+    ----------
+    corpus : Corpus, str or Path
+        A folder of styles, a CSV manifest, ``music21:NAME,NAME``, or what `load_corpus` gave.
+
+    Returns
+    -------
+    GroupList
+        `save` writes them as a manifest, to correct.
+
+    Examples
+    --------
+    >>> rows = stilema.groups("music21:mozart/k80,mozart/k155").to_json()
+    >>> rows[0]["group"] == rows[1]["group"] != rows[-1]["group"]
+    True
     """
     return GroupList(as_corpus(corpus, least_styles=1))

@@ -138,13 +138,35 @@ def harmonize(
     key: Key | str | None = None,
     seed: int = 0,
 ) -> Harmonization:
-    """Add alto, tenor and bass to a score's top voice, in a style that the model has learned.
+    """Add alto, tenor and bass to a melody, in a style that the model has learned.
 
-    The method is HARMONET's (Hild, Feulner and Menzel, 1991), searched over the whole piece. `key`,
-    such as ``"g minor"``, replaces the key found in the melody. Seed 0 gives the likeliest chords,
-    and each other `seed` another version.
+    The method is HARMONET's (Hild, Feulner and Menzel, 1991), searched over the whole piece.
 
-    >>> stilema.harmonize("chorales", "tune.musicxml", style="bach").save("setting.html")
+    Parameters
+    ----------
+    model : Model, str or Path
+        A model of scores, its file, or the name of a built-in one.
+    melody : str, Path, Score or music21 Stream
+        Its top voice is the melody.
+    style : str
+        One that was learned from four-part settings.
+    key : Key or str, optional
+        Such as ``"g minor"``, in place of the key found in the melody.
+    seed : int
+        0 gives the likeliest chords, and each other seed another version.
+
+    Returns
+    -------
+    Harmonization
+        `save` writes MusicXML, MIDI or a page.
+
+    Examples
+    --------
+    >>> from music21.corpus import getWork
+    >>> chorale = getWork("bach/bwv66.6")
+    >>> setting = stilema.harmonize("chorales", chorale, style="praetorius")
+    >>> sorted(set(setting.score.voice.tolist()))
+    [0, 1, 2, 3]
     """
     model = load_model(model)
     suitable = _suitable_styles(model)
@@ -160,9 +182,24 @@ def harmonize(
 def harmonize_in_each_style(
     model: Model | str | Path, melody: Source, *, key: Key | str | None = None, seed: int = 0
 ) -> Harmonizations:
-    """`harmonize` for every style that was learned from four-part settings.
+    """`harmonize` in every style that was learned from four-part settings.
 
-    >>> page = stilema.harmonize_in_each_style("chorales", "tune.abc").html()
+    Parameters
+    ----------
+    model, melody, key, seed
+        As for `harmonize`.
+
+    Returns
+    -------
+    list of Harmonization
+        Its `html` shows them on one page.
+
+    Examples
+    --------
+    >>> from music21.corpus import getWork
+    >>> major = getWork("bach/bwv43.11")
+    >>> [each.style for each in stilema.harmonize_in_each_style("bach-praetorius", major)]
+    ['bach', 'praetorius']
     """
     model = load_model(model)
     return _harmonize(model, melody, _suitable_styles(model), key, seed)

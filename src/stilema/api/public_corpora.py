@@ -52,9 +52,22 @@ class PublicCorpora(Result):
 
 
 def public_corpora(*names: str) -> PublicCorpora:
-    """Describe these collections, or all that `get_corpus` can bring. Nothing is downloaded.
+    """Describe the collections that `get_corpus` can bring. Nothing is downloaded.
 
-    >>> stilema.public_corpora().names
+    Parameters
+    ----------
+    *names : str
+        Only these; by default all.
+
+    Returns
+    -------
+    PublicCorpora
+        With their licences and credit.
+
+    Examples
+    --------
+    >>> "sonatas" in stilema.public_corpora().names
+    True
     """
     for name in names:
         if comparable(name) not in COLLECTIONS:
@@ -66,13 +79,28 @@ def public_corpora(*names: str) -> PublicCorpora:
 def get_corpus(
     name: str, *, folder: str | Path = "corpora", mirror: str | None = None
 ) -> list[Path]:
-    """Download a public collection into `folder`, and return the manifests of its tasks.
+    """Download a public collection, and lay it out as corpora.
 
     Every file is checked against its checksum. Files already there are kept and never
-    overwritten, so a second call resumes the first. `mirror` is a server to ask in place of
-    GitHub, for ``OWNER/REPOSITORY/archive/COMMIT.tar.gz``. `public_corpora` gives the licences.
+    overwritten, so a second call resumes the first.
 
-    >>> stilema.evaluate(stilema.get_corpus("sonatas")[0])
+    Parameters
+    ----------
+    name : str
+        One of `public_corpora`, which gives the licences.
+    folder : str or Path
+        Where to put it.
+    mirror : str, optional
+        A server to ask in place of GitHub, for ``OWNER/REPOSITORY/archive/COMMIT.tar.gz``.
+
+    Returns
+    -------
+    list of Path
+        The manifests of its tasks.
+
+    Examples
+    --------
+    >>> (manifest,) = stilema.get_corpus("sonatas")  # doctest: +SKIP
     """
     (name,) = public_corpora(name).names
     folder, server = Path(folder), (mirror or GITHUB).rstrip("/")

@@ -23,17 +23,55 @@ class Records(list[dict[str, Any]], Result):
 
 
 def read(source: Source, *, kind: str | None = None) -> list[Music]:
-    """Every piece in a file or a music21 Stream: one, except in a book of tunes.
+    """Read every piece in a file or a music21 Stream: one, except in a book of tunes.
 
-    Notation is read as a score and MIDI as a performance, unless `kind` is ``"score"``.
+    Parameters
+    ----------
+    source : str, Path, Score, Performance or music21 Stream
+        ``FILE#3`` is the third piece of a book.
+    kind : str, optional
+        ``"score"`` reads MIDI as a score. By default the extension decides.
 
-    >>> (chorale,) = stilema.read("chorale.krn")
+    Returns
+    -------
+    list of Score, Performance or Recording
+        A score's times are in quarter notes, the others' in seconds.
+
+    Examples
+    --------
+    >>> from music21.corpus import getWork
+    >>> chorale = getWork("bach/bwv66.6")
+    >>> (score,) = stilema.read(chorale)
+    >>> len(score)
+    163
     """
     return [piece.music for piece in read_named(source, kind)]
 
 
 def notes(source: Source, *, kind: str | None = None) -> Records:
-    """The notes of a file. In a book of tunes each row also has the number of its `piece`."""
+    """List the notes of a file, with ties merged and at sounding pitch.
+
+    Parameters
+    ----------
+    source : str, Path, Score, Performance or music21 Stream
+        ``FILE#3`` is the third piece of a book.
+    kind : str, optional
+        ``"score"`` reads MIDI as a score. By default the extension decides.
+
+    Returns
+    -------
+    list of dict
+        Times are in quarter notes for a score, else in seconds. In a book of tunes each row also
+        has the number of its `piece`.
+
+    Examples
+    --------
+    >>> from music21.corpus import getWork
+    >>> chorale = getWork("bach/bwv66.6")
+    >>> first = stilema.notes(chorale)[0]
+    >>> first["bar"], first["beat"]
+    (0, 4.0)
+    """
     pieces = read_named(source, kind)
     if len(pieces) == 1:
         return Records(pieces[0].music.records())
@@ -47,9 +85,29 @@ def notes(source: Source, *, kind: str | None = None) -> Records:
 def chords(
     source: Source, *, key: str | None = None, analysis: str | Path | None = None
 ) -> Records:
-    """The chord on each beat of a score, as root and quality, function and numeral.
+    """Name the chord on each beat of a score.
 
-    `key` and a RomanText `analysis` stand in for ours.
+    Parameters
+    ----------
+    source : str, Path, Score, Performance or music21 Stream
+        ``FILE#3`` is the third piece of a book.
+    key : str, optional
+        The home key, such as ``"f# minor"``, in place of ours.
+    analysis : str or Path, optional
+        A RomanText file, in place of our chords.
+
+    Returns
+    -------
+    list of dict
+        Each beat's `root` (0 is C), `quality`, `function` and `numeral`.
+
+    Examples
+    --------
+    >>> from music21.corpus import getWork
+    >>> chorale = getWork("bach/bwv66.6")
+    >>> last = stilema.chords(chorale)[-1]
+    >>> last["root"], last["quality"]
+    (6, 'major')
     """
     name, score = with_given(read_one(source, "score"), key=key, analysis=analysis)
     assert isinstance(score, Score)

@@ -60,12 +60,32 @@ def load_corpus(
     mode: Literal["major", "minor"] | None = None,
     labelled: bool = True,
 ) -> Corpus:
-    """Read a folder of styles, a CSV manifest or ``music21:NAME,NAME``.
+    """Read a corpus, or part of one.
 
-    `styles`, `metre` (``"duple"``, ``"triple"`` or a signature such as ``"3/4"``) and `mode` keep
-    part of it. A file that cannot be read is logged and listed in `Corpus.skipped`.
+    Parameters
+    ----------
+    source : str or Path
+        A folder with a subfolder per style, a CSV manifest or ``music21:NAME,NAME``.
+    kind : str, optional
+        ``"score"`` reads MIDI as a score. By default the extension decides.
+    styles : list of str, optional
+        Only these styles.
+    metre : str, optional
+        Only scores in ``"duple"`` or ``"triple"`` metre, or in a signature such as ``"3/4"``.
+    mode : {"major", "minor"}, optional
+        Only scores in this mode.
+    labelled : bool
+        If false, pieces without a style are read too.
 
-    >>> corpus = stilema.load_corpus("chorales.csv", styles=["bach", "praetorius"], mode="major")
+    Returns
+    -------
+    Corpus
+        A file that cannot be read is logged, and listed in its `skipped`.
+
+    Examples
+    --------
+    >>> stilema.load_corpus("music21:bach/bwv25,corelli", metre="duple").styles
+    ['bach/bwv25', 'corelli']
     """
     entries = list_corpus(source, warn=logger.warning, labelled=labelled)
     with blaming(source):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,7 @@ class Model(Result):
     """What `train` learned. `trained_styles` gives the style of each fingerprinted piece.
 
     `trained_on` identifies its corpus, and `source` and `sha256` the file that it was opened from.
+    `class_numbers` are those by which patches already know the styles of a folder of takes.
     """
 
     kind: str
@@ -38,6 +39,7 @@ class Model(Result):
     seed: int
     credit: str = ""
     trained_on: dict[str, Any] | None = None
+    class_numbers: dict[str, int] = field(default_factory=dict)
     format_version: int = model_file.FORMAT_VERSION
     source: str = ""
     sha256: str | None = None
@@ -125,6 +127,7 @@ class Model(Result):
             "seed": self.seed,
             "credit": self.credit,
             "trained_on": self.trained_on,
+            "class_numbers": self.class_numbers,
         }
 
 
@@ -133,9 +136,21 @@ def built_in_names() -> list[str]:
 
 
 def load_model(source: str | Path | Model) -> Model:
-    """Open a model file, or the built-in model of that name.
+    """Open a model of any released format.
 
-    >>> stilema.load_model("chorales").styles
+    Parameters
+    ----------
+    source : str, Path or Model
+        A model file, or the name of a built-in model.
+
+    Returns
+    -------
+    Model
+
+    Examples
+    --------
+    >>> stilema.load_model("drums").styles
+    ['funk', 'jazz', 'latin', 'rock']
     """
     if isinstance(source, Model):
         return source
@@ -174,5 +189,6 @@ def _restored(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
         header["seed"],
         header["credit"],
         header["trained_on"],
+        header.get("class_numbers", {}),
         header["format_version"],
     )
