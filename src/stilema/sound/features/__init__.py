@@ -1,0 +1,16 @@
+"""The features of the sound itself, in families, each column with its words.
+
+No feature depends on the gain, or on the silence at a window's ends.
+"""
+
+import numpy as np
+
+from stilema.sound.features import dynamics, intonation, outline, timbre
+from stilema.sound.features.excerpt import Excerpt
+
+FAMILIES = (*outline.FAMILIES, *timbre.FAMILIES, *dynamics.FAMILIES, *intonation.FAMILIES)
+
+
+def sound_features(sound: Excerpt) -> np.ndarray:
+    parts = [part for family in FAMILIES for part in family.compute(sound)]
+    return np.concatenate(parts, dtype=np.float32)
