@@ -32,6 +32,7 @@ from .models.model import Model as Model
 from .models.model import load_model as load_model
 from .models.verdict import Classification as Classification
 from .music.performance import Performance as Performance
+from .music.recording import Recording as Recording
 from .music.score import Score as Score
 from .parallel.progress import watching as watching
 from .parallel.spreading import cluster as cluster

@@ -36,7 +36,11 @@ class StyleClassifier(ClassifierMixin, BaseEstimator):
         check_consistent_length(X, y, groups)
         works = [""] * len(X) if groups is None else map(str, groups)
         pieces = [
-            Piece(name, music, Entry(Path(name), str(style), work))
+            Piece(
+                name,
+                music.kept(getattr(music, "kept_seconds", None)),
+                Entry(Path(name), str(style), work),
+            )
             for (name, music), style, work in zip(
                 (read_one(source, self.kind) for source in X), np.asarray(y), works, strict=True
             )

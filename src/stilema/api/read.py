@@ -1,11 +1,12 @@
 """What was read from a file, row by row."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from stilema.corpus.pieces import Music
+from stilema.corpus.pieces import Music, Named
 from stilema.errors import blaming
 from stilema.models.inputs import Source, read_named, read_one, with_given
+from stilema.models.kinds import KINDS
 from stilema.music.score import Score
 from stilema.results import Result, Table
 from stilema.theory.harmony import analyse
@@ -74,12 +75,18 @@ def notes(source: Source, *, kind: str | None = None) -> Records:
     """
     pieces = read_named(source, kind)
     if len(pieces) == 1:
-        return Records(pieces[0].music.records())
+        return Records(_records(pieces[0]))
     return Records(
         {"piece": number} | record
         for number, piece in enumerate(pieces, start=1)
-        for record in piece.music.records()
+        for record in _records(piece)
     )
+
+
+def _records(piece: Named) -> list[dict[str, Any]]:
+    kind, music = KINDS[piece.music.kind], cast(Any, piece.music)
+    with blaming(piece.name):
+        return (kind.part("transcribe")(music) if "transcribe" in kind.parts else music).records()
 
 
 def chords(

@@ -10,7 +10,7 @@ from stilema.cli.output import show
 
 
 def notes(
-    file: Annotated[str, Parameter(help="A score or a MIDI file.")],
+    file: Annotated[str, Parameter(help="A score, a MIDI file or a recording of a solo line.")],
     /,
     *,
     read_as: options.ReadAs = None,

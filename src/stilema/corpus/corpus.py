@@ -22,6 +22,7 @@ from stilema.errors import InputError, blaming
 from stilema.learn.folds import assign_folds
 from stilema.learn.method import Labels, Method
 from stilema.music.fingerprint import copy_pairs, run_hashes
+from stilema.music.recording import Recording
 from stilema.parallel.spreading import map_files
 from stilema.results import counted
 
@@ -136,7 +137,8 @@ class Corpus:
 
     def prepared(self, method: Method) -> tuple[Corpus, list[Any]]:
         """The corpus without the pieces that the method cannot use, and its examples."""
-        outcomes = map_files(partial(_prepare, method), self.pieces, "Analysing")
+        streamed = isinstance(self.pieces[0].music, Recording)  # From its file, as it is used.
+        outcomes = map_files(partial(_prepare, method), self.pieces, "Analysing", local=streamed)
         problems = [outcome for outcome in outcomes if isinstance(outcome, InputError)]
         if not problems:
             return self, outcomes

@@ -160,7 +160,7 @@ def _folder_entries(folder: Path, warn: Warn, labelled: bool) -> list[Entry]:
     leave_out((file for file in others if not file.exists()), "the link leads nowhere")
     leave_out(
         (file for file in others if file.exists() and file.parent != folder),
-        "the extension is not that of kern, MusicXML, ABC, MEI or MIDI",
+        "the extension is not that of kern, MusicXML, ABC, MEI, MIDI or audio",
     )
     styles = {entry.style for entry in entries}
     subfolders = (path for path in sorted(folder.iterdir()) if _is_visible(path.name))

@@ -10,9 +10,10 @@ from typing import NamedTuple
 from stilema.corpus.manifest import Entry
 from stilema.errors import InputError
 from stilema.music.performance import Performance
+from stilema.music.recording import Recording
 from stilema.music.score import Score
 
-Music = Score | Performance
+Music = Score | Performance | Recording
 Reader = Callable[[Path], Sequence[Music]]
 
 

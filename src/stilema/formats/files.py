@@ -13,6 +13,7 @@ from stilema.music.score import Score
 
 if TYPE_CHECKING:
     from stilema.formats.midi import Events
+    from stilema.music.recording import Recording
 
 MIDI_EXTENSIONS = {".mid", ".midi", ".rmi", ".kar"}
 KERN_EXTENSIONS = {".krn", ".kern"}
@@ -21,6 +22,10 @@ MUSESCORE_EXTENSIONS = {".mscz", ".mscx"}
 NOTATION_EXTENSIONS = (
     KERN_EXTENSIONS | MUSICXML_EXTENSIONS | MUSESCORE_EXTENSIONS | {".abc", ".mei"}
 )
+AUDIO_EXTENSIONS = {
+    *(".wav", ".wave", ".w64", ".flac", ".aif", ".aiff", ".aifc", ".caf"),
+    *(".ogg", ".oga", ".opus", ".mp3", ".m4a", ".aac"),
+}
 
 _CONVERSIONS = {
     ".sib": "this is a Sibelius file; in Sibelius, choose File > Export > MusicXML",
@@ -30,21 +35,21 @@ _CONVERSIONS = {
     ".ly": "this is a LilyPond file; add a \\midi block and use the MIDI file that it makes",
     ".pdf .png .jpg .jpeg .tif .tiff": "this is a picture of music; turn it into MusicXML "
     "with a music scanning program such as Audiveris",
-    ".wav .mp3 .flac .ogg .m4a .aac .aif .aiff .opus .wma": "this is audio; turn it into MIDI "
-    "with a transcription program such as Basic Pitch",
+    ".wma": "this is Windows Media audio; save it as WAV or FLAC in an audio editor",
 }
 
 
 def is_music_file(path: Path) -> bool:
-    return path.suffix.lower() in MIDI_EXTENSIONS | NOTATION_EXTENSIONS
+    return path.suffix.lower() in MIDI_EXTENSIONS | NOTATION_EXTENSIONS | AUDIO_EXTENSIONS
 
 
 def without_sources(paths: Iterable[Path]) -> list[Path]:
     """The paths, less each that stands beside an export of itself, as piece.pdf by piece.mxl."""
 
     def remove(path: Path) -> int:
-        """How far the file is from one that we read unaided."""
-        return {".mscz": 1, ".mscx": 2}.get(path.suffix.lower(), 0 if is_music_file(path) else 3)
+        """How far the file is from notes that we read unaided."""
+        removes = {".mscz": 1, ".mscx": 2} | dict.fromkeys(AUDIO_EXTENSIONS, 3)
+        return removes.get(path.suffix.lower(), 0 if is_music_file(path) else 4)
 
     nearest_last = sorted(paths := list(paths), key=remove, reverse=True)
     nearest = {path.with_suffix(""): remove(path) for path in nearest_last}
@@ -102,6 +107,16 @@ def read_performances(path: Path) -> list[Performance]:
     return [read_performance(path)]
 
 
+def read_recordings(path: Path) -> list[Recording]:
+    from stilema.formats.audio import read_audio
+
+    with blaming(path):
+        _check_file(path)
+        if path.suffix.lower() not in AUDIO_EXTENSIONS:
+            raise InputError("this holds notes, but a recording is needed; give an audio file")
+        return [read_audio(path)]
+
+
 def read_events(path: Path) -> Events:
     from stilema.formats.midi import read_midi_events
 
@@ -112,14 +127,20 @@ def read_events(path: Path) -> Events:
 
 
 def _content(path: Path) -> bytes:
-    size = path.stat().st_size
-    if not is_music_file(path):
-        if path.is_dir():
-            raise InputError("this is a folder; name a file in it")
-        known = "give a kern (.krn), MusicXML (.musicxml, .xml, .mxl), ABC, MEI or MIDI file"
-        raise InputError(conversion_advice(path) or f"the extension is not known; {known}")
+    _check_file(path)
+    if path.suffix.lower() in AUDIO_EXTENSIONS:
+        raise InputError("this is audio, but notes are needed; give notation or a MIDI file")
     terse = path.suffix.lower() in KERN_EXTENSIONS | {".abc"}
-    check_limit(size, MAX_TEXT_BYTES if terse else MAX_BYTES, "bytes")
+    check_limit(path.stat().st_size, MAX_TEXT_BYTES if terse else MAX_BYTES, "bytes")
+    return path.read_bytes()
+
+
+def _check_file(path: Path) -> None:
+    size = path.stat().st_size
+    if path.is_dir():
+        raise InputError("this is a folder; name a file in it")
+    if not is_music_file(path):
+        known = "give a kern (.krn), MusicXML (.musicxml, .mxl), ABC, MEI, MIDI or audio file"
+        raise InputError(conversion_advice(path) or f"the extension is not known; {known}")
     if not size:
         raise InputError("the file is empty; save or fetch it again")
-    return path.read_bytes()

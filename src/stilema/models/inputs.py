@@ -17,7 +17,7 @@ from stilema.corpus.pieces import Music, Named, file_of, read_file, with_notes
 from stilema.corpus.takes import check_takes
 from stilema.errors import InputError, blaming
 from stilema.formats.files import is_music_file, score_from_stream
-from stilema.models.kinds import KINDS, kind_named, kind_of
+from stilema.models.kinds import KINDS, commonest_kind, kind_named, kind_of
 
 # A path, a note table or a music21 Stream, whose type cannot be named without a slow import.
 Source = str | os.PathLike[str] | Music | Any
@@ -94,11 +94,7 @@ def load_corpus(
             wanted = {known[index] for index in style_indices(styles, known)}
             entries = [entry for entry in entries if entry.style in wanted]
         files = [file_of(str(entry.path)) for entry in entries]
-        found = {kind_of(file).name for file in files if is_music_file(file)}
-        if kind is None and len(found) > 1:
-            mixed = " and ".join(f"{name}s" for name in KINDS if name in found)
-            raise InputError(f"mixes {mixed}; part them, or add --as score to read MIDI as scores")
-        chosen = kind_named(kind or next(iter(found or KINDS)))
+        chosen = kind_named(kind) if kind else commonest_kind(filter(is_music_file, files))
         keep = None
         if metre or mode:
             select = chosen.part("select", wanted_for="--metre or --mode, without --as score,")

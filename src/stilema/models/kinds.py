@@ -6,17 +6,21 @@ what a command needs is imported.
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterable
+from itertools import permutations
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 from stilema.errors import InputError
-from stilema.formats.files import MIDI_EXTENSIONS, NOTATION_EXTENSIONS
+from stilema.formats.files import AUDIO_EXTENSIONS, MIDI_EXTENSIONS, NOTATION_EXTENSIONS
 from stilema.learn.method import Method
 
 
 class Kind(NamedTuple):
-    """`extensions` are the files read as this kind unless the user says otherwise.
+    """`extensions` are the files read as this kind unless the user says otherwise, and
+    `also_reads` those that ``--as`` can make this kind.
 
     The first of the `methods` is the default; each names its own extractor. `parts` are:
 
@@ -24,7 +28,8 @@ class Kind(NamedTuple):
     - ``explain``: a piece to its `Findings`, whose places are bars or seconds;
     - ``features``: a table of named numbers for other tools;
     - optional, and refused where absent: ``compare``, ``excerpt``, ``select`` (by metre and mode),
-      ``analysis`` (the user's own), ``experts`` (to harmonize) and ``windows`` (to chart and
+      ``analysis`` (the user's own), ``experts`` (to harmonize), ``transcribe`` (to notes)
+      and ``windows`` (to chart and
       to listen).
 
     Pieces of a kind that `is_played` are takes, which cannot be had again.
@@ -35,6 +40,7 @@ class Kind(NamedTuple):
     is_played: bool
     methods: dict[str, str]
     parts: dict[str, str]
+    also_reads: frozenset[str] = frozenset()
 
     def part(self, name: str, *, wanted_for: str = "") -> Any:
         if name not in self.parts:
@@ -46,7 +52,7 @@ class Kind(NamedTuple):
         """The method's name and the method, with those options that are not None."""
         name = next(iter(self.methods)) if name in (None, "default") else str(name).lower()
         if name not in self.methods:
-            others = [kind.name for kind in KINDS.values() if name in kind.methods]
+            others = [k.name for k in _ROWS if name in k.methods and k.also_reads & self.extensions]
             cure = f", or read the files with --as {others[0]}" if others else ""
             known = ", ".join(self.methods)
             raise InputError(f"{name!r} is no method for {self.name}s; choose {known}{cure}")
@@ -75,6 +81,7 @@ _ROWS = (
             "analysis": "formats.romantext:with_given",
             "experts": "attribution.experts:experts_of",
         },
+        also_reads=frozenset(MIDI_EXTENSIONS),
     ),
     Kind(
         "performance",
@@ -91,6 +98,26 @@ _ROWS = (
             "explain": "playing.rules:find",
             "features": "playing.methods:mean_paper_features",
             "windows": "playing.methods:Linear",
+            "compare": "models.take_contrasts:of_performances",
+        },
+    ),
+    Kind(
+        "recording",
+        AUDIO_EXTENSIONS,
+        is_played=True,
+        methods={
+            "ensemble": "models.recordings:Ensemble",
+            "bayes": "models.recordings:Bayes",
+            "linear": "models.recordings:Linear",
+            "cascade": "models.recordings:Cascade",
+        },
+        parts={
+            "read": "formats.files:read_recordings",
+            "transcribe": "sound.notes:transcribe",
+            "explain": "models.recordings:find",
+            "features": "models.recordings:mean_features",
+            "compare": "models.take_contrasts:of_recordings",
+            "windows": "models.recordings:Linear",
         },
     ),
 )
@@ -106,3 +133,14 @@ def kind_named(name: str) -> Kind:
 def kind_of(path: Path) -> Kind:
     """How a file is read by default. The first kind's reader explains an unknown extension."""
     return next((kind for kind in _ROWS if path.suffix.lower() in kind.extensions), _ROWS[0])
+
+
+def commonest_kind(files: Iterable[Path]) -> Kind:
+    """Reading names each file of another kind. Where one kind could read both, the user chooses."""
+    counts = Counter(kind_of(file).name for file in files)
+    for one, other in permutations(map(kind_named, counts), 2):
+        if one.also_reads & other.extensions:
+            raise InputError(
+                f"mixes {one.name}s and {other.name}s; add --as {one.name} to read all so"
+            )
+    return KINDS[max(KINDS, key=counts.__getitem__)]

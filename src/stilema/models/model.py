@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -87,7 +88,8 @@ class Model(Result):
             classifier=self.classifier.state(),
             fingerprints=State(vars(self.fingerprints) if self.fingerprints else {}, {}),
         )
-        header = self._facts() | {"options": vars(self.method), "settings": state.settings}
+        header = self._facts() | {"class_numbers": self._numbers_over(Path(path))}
+        header |= {"options": vars(self.method), "settings": state.settings}
         content = model_file.pack(header, state.arrays | {"trained_styles": self.trained_styles})
         write_output(Path(path), content, model_of(self.kind))
 
@@ -116,6 +118,17 @@ class Model(Result):
             Table("", (), facts, advice * self.is_outdated),
             Table("", ("style", "pieces"), list(self.piece_counts.items()), self.credit),
         ]
+
+    def _numbers_over(self, path: Path) -> dict[str, int]:
+        """Training again into one file must not renumber the styles for a patch."""
+        if self.class_numbers or not (KINDS[self.kind].is_played and path.is_file()):
+            return self.class_numbers
+        from stilema.corpus.classes import Classes
+
+        with suppress(InputError):
+            earlier = load_model(path)
+            return Classes(earlier.class_numbers).admit(earlier.styles).admit(self.styles).numbers
+        return {}
 
     def _facts(self) -> dict[str, Any]:
         return {
