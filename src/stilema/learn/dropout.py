@@ -10,7 +10,7 @@ import numpy as np
 from stilema.learn.calibration import softmax
 
 BATCH = 128
-LEARNING_RATE = 1e-3
+LEARNING_RATE = 3e-3
 MOMENTUM = 0.9
 WEIGHT_DECAY = 2.0
 INPUT_DROPOUT, HIDDEN_DROPOUT = 0.6, 0.2

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
-from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,65 +14,36 @@ import numpy as np
 from stilema.corpus.corpus import Corpus
 from stilema.errors import InputError
 from stilema.learn.cascade import CascadeNetwork
-from stilema.learn.gaussian import LinearDiscriminant, NormalizedDistance, style_means
+from stilema.learn.gaussian import LinearDiscriminant, NormalizedDistance
 from stilema.learn.method import Judgement, Labels, State
+from stilema.learn.windows import measures
+from stilema.learn.windows.classifier import Scorer, WindowClassifier, WindowJudgements
+from stilema.learn.windows.ensemble import EnsembleScorer
+from stilema.learn.windows.method import (  # noqa: F401
+    HOP_SECONDS_RANGE,
+    EnsembleMethod,
+    WindowMethod,
+    check_seconds,
+)
+from stilema.learn.windows.training_set import Example, TrainingSet
 from stilema.music.performance import Performance
-from stilema.playing import measures, paper_features
-from stilema.playing.classifier import Scorer, WindowClassifier, WindowJudgements, calibrations
-from stilema.playing.ensemble import EnsembleScorer
-from stilema.playing.examples import Example, TrainingSet, describe
-from stilema.playing.features import FAMILIES, NAMES, extractor_of
+from stilema.playing import paper_features
+from stilema.playing.alterations import spoiled, varied
+from stilema.playing.anything_else import random_playing
+from stilema.playing.examples import describe, features_at
+from stilema.playing.features import FAMILIES, NAMES, extractor_of, summary
 from stilema.playing.features.family import positions
 from stilema.playing.outliers import OutlierTest
-from stilema.playing.windows import Windows, one_note_window
+from stilema.playing.recognizer import MidiRecognizer
+from stilema.playing.windows import Windows, microseconds, one_note_window, window_starts
 
-WINDOW_SECONDS_RANGE = (0.25, 60)
-HOP_SECONDS_RANGE = (0.05, 60)
-
-
-def check_seconds(name: str, seconds: float, allowed: tuple[float, float]) -> None:
-    low, high = allowed
-    if not low <= seconds <= high:
-        raise InputError(f"a {name} of {seconds:g} s is out of range; choose {low} to {high} s")
+MOST_COPIES, WINDOWS_PER_COPY = 16, 12
+RANDOM_WINDOWS, SPOILED_COPIES, WINDOWS_PER_SPOILED_COPY = 1000, 50, 6
 
 
 @dataclass(frozen=True)
-class WindowMethod(ABC):
-    """What the methods share: windows, inner folds, calibration and the outlier test."""
-
-    window_seconds: float = 5.0
-    hop_seconds: float = 1.0
-    feature_names: tuple[str, ...] = ()
-    extractor_version: int = 1
-
-    extractor_name: ClassVar[str]
-    scorer_type: ClassVar[type]
-    most_windows: ClassVar[float] = math.inf
-    # A bias per style would change which style wins, and the paper's rules are to stay exact.
-    with_bias: ClassVar[bool] = False
-
-    def __post_init__(self) -> None:
-        check_seconds("window", self.window_seconds, WINDOW_SECONDS_RANGE)
-        check_seconds("hop", self.hop_seconds, HOP_SECONDS_RANGE)
-        # A model file gives them back as a list.
-        object.__setattr__(self, "feature_names", tuple(self.feature_names))
-
-    @property
-    def extractor(self) -> dict[str, Any]:
-        return {"name": self.extractor_name, "version": self.extractor_version}
-
-    @property
-    def sure_threshold(self) -> float:
-        return 0.7
-
-    @property
-    def least_margin(self) -> float:
-        return 0.0
-
-    @property
-    def overlap(self) -> float:
-        """How many windows share each note."""
-        return max(self.window_seconds / self.hop_seconds, 1)
+class PlayingMethod(WindowMethod):
+    """A method whose windows hold notes."""
 
     @abstractmethod
     def features(self, windows: Windows) -> np.ndarray:
@@ -80,50 +52,48 @@ class WindowMethod(ABC):
     @property
     @abstractmethod
     def paper_columns(self) -> list[int]:
-        """Where the paper's 13 features lie, which the outlier test uses."""
+        """Where the paper's 13 features lie."""
 
     def prepare(self, music: Performance) -> Example:
         return describe(
             music, self.features, window_seconds=self.window_seconds, hop_seconds=self.hop_seconds
         )
 
-    def fit(self, examples: Sequence[Example], labels: Labels, *, seed: int) -> WindowClassifier:
-        training = TrainingSet.of(examples, labels, most_windows=self.most_windows, seed=seed)
-        scorer, held_out = self._learn_and_test(training, seed)
-        windows, takes = calibrations(
-            held_out, training, overlap=self.overlap, with_bias=self.with_bias
-        )
-        outliers = OutlierTest.fit(training, self.paper_columns)
-        typical = style_means(training.features, training.ratings.astype(np.float32))
-        return WindowClassifier(
-            self.paper_columns, typical, scorer, windows, takes, outliers, self.least_margin
-        )
+    def _recognizer(
+        self, classifier: WindowClassifier, styles: Sequence[str], **options: Any
+    ) -> MidiRecognizer:
+        return MidiRecognizer(self.features, classifier, styles, **options)
 
-    def restore(self, state: State) -> WindowClassifier:
-        self.features(one_note_window())  # Refuses a feature that is not known.
+    def _with_outlier_test(
+        self, state: State, scorer: Any, least_margin: float
+    ) -> WindowClassifier:
+        arrays = state.within("outliers").arrays | {"columns": np.array(self.paper_columns)}
         return WindowClassifier.restore(
-            state, self.scorer_type, self.paper_columns, least_margin=self.least_margin
+            state,
+            scorer(**state.within("scorer").arrays),
+            OutlierTest(**arrays),
+            least_margin=least_margin,
+            threshold=self.sure_threshold,
         )
-
-    def measures(self, judgements: Sequence[Judgement], labels: Labels) -> dict[str, Any]:
-        windows, labels = measures.stacked(judgements, labels)
-        return measures.window_measures(windows, labels, self._says_yes(windows))
-
-    @abstractmethod
-    def _learn_and_test(self, training: TrainingSet, seed: int) -> tuple[Scorer, np.ndarray]:
-        """The scorer, and each window's scores by one that never saw its take."""
-
-    def _says_yes(self, windows: WindowJudgements) -> np.ndarray:
-        return np.eye(windows.logits.shape[1], dtype=bool)[windows.logits.argmax(axis=1)]
 
 
 @dataclass(frozen=True)
-class PaperMethod(WindowMethod):
+class PaperMethod(PlayingMethod):
     """One learner on the paper's 13 features."""
 
     feature_names: tuple[str, ...] = paper_features.NAMES
 
     extractor_name = "paper"
+    scorer_type: ClassVar[type]
+    fixed_threshold: ClassVar[float | None] = None
+
+    @property
+    def sure_threshold(self) -> float:
+        return self.fixed_threshold or super().sure_threshold
+
+    @property
+    def least_margin(self) -> float:
+        return 0.0
 
     @property
     def paper_columns(self) -> list[int]:
@@ -133,15 +103,28 @@ class PaperMethod(WindowMethod):
         columns = positions(self.feature_names, paper_features.NAMES)
         return paper_features.paper_features(windows).take(columns, axis=1)
 
-    @abstractmethod
-    def _learn(self, training: TrainingSet, seed: int) -> Scorer: ...
-
-    def _learn_and_test(self, training: TrainingSet, seed: int) -> tuple[Scorer, np.ndarray]:
+    def fit(self, examples: Sequence[Example], labels: Labels, *, seed: int) -> WindowClassifier:
+        training = TrainingSet.of(examples, labels, seed=seed)
         held_out = np.empty(training.ratings.shape)
         for seen, unseen in training.splits():
             scorer = self._learn(training.select(seen), seed)
             held_out[unseen] = scorer.scores(training.features[unseen])
-        return self._learn(training, seed), held_out[:, None]
+        return WindowClassifier.fit(
+            training,
+            self._learn(training, seed),
+            OutlierTest.fit(training, self.paper_columns),
+            held_out[:, None],
+            overlap=self.overlap,
+            least_margin=self.least_margin,
+            threshold=self.fixed_threshold,
+        )
+
+    def restore(self, state: State) -> WindowClassifier:
+        self.features(one_note_window())  # Refuses a feature that is not known.
+        return self._with_outlier_test(state, self.scorer_type, self.least_margin)
+
+    @abstractmethod
+    def _learn(self, training: TrainingSet, seed: int) -> Scorer: ...
 
 
 @dataclass(frozen=True)
@@ -151,6 +134,8 @@ class Bayes(PaperMethod):
     distance_ratio: float = 0.85
 
     scorer_type = NormalizedDistance
+    # The paper abstains by the distance ratio, so no threshold is learned beside it.
+    fixed_threshold = 0.5
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -158,15 +143,12 @@ class Bayes(PaperMethod):
             raise InputError("a distance ratio lies above 0 and at most at 1")
 
     @property
-    def sure_threshold(self) -> float:
-        return 0.5
-
-    @property
     def least_margin(self) -> float:
         return -math.log(self.distance_ratio)
 
     def measures(self, judgements: Sequence[Judgement], labels: Labels) -> dict[str, Any]:
-        curve = measures.errors_against_ratio(*measures.stacked(judgements, labels))
+        windows, _, of_windows = measures.stacked(judgements, labels)
+        curve = measures.errors_against_ratio(windows, of_windows)
         return super().measures(judgements, labels) | {"errors_against_distance_ratio": curve}
 
     def _learn(self, training: TrainingSet, seed: int) -> Scorer:
@@ -201,25 +183,76 @@ class Cascade(PaperMethod):
 
 
 @dataclass(frozen=True)
-class Ensemble(WindowMethod):
-    """Our default: ridge regressions and a small network on about 1,900 features."""
+class Ensemble(PlayingMethod, EnsembleMethod):
+    """Our default: ridge regressions and a small network on about 2,400 features."""
 
     feature_names: tuple[str, ...] = NAMES
+    extractor_version: int = 2
 
     extractor_name = "histograms"
-    scorer_type = EnsembleScorer
-    most_windows = 12_000
-    with_bias = True
 
     @property
     def paper_columns(self) -> list[int]:
         return positions(FAMILIES[0].column_names, self.feature_names)
 
+    @property
+    def broad_columns(self) -> list[int]:
+        names = [name for family in summary.FAMILIES for name in family.column_names]
+        return positions(names, self.feature_names)
+
+    @property
+    def histogram_columns(self) -> list[list[int]]:
+        return [positions(f.column_names, self.feature_names) for f in FAMILIES if not f.mixed]
+
     def features(self, windows: Windows) -> np.ndarray:
         return extractor_of(self.feature_names)(windows)
 
-    def _learn_and_test(self, training: TrainingSet, seed: int) -> tuple[Scorer, np.ndarray]:
-        return EnsembleScorer.fit(training, seed=seed)
+    def altered(
+        self, example: Example, count: int, rng: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        copies = min(math.ceil(count / WINDOWS_PER_COPY), MOST_COPIES)
+        # Windows that overlap much would teach little more.
+        each = min(math.ceil(count / copies), math.ceil(len(example.features) / 3))
+        places, tables = zip(
+            *(self._sampled(example, varied, each, rng) for _ in range(copies)), strict=True
+        )
+        return np.concatenate(places), np.concatenate(tables)
+
+    def anything_else(self, examples: Sequence[Example], rng: np.random.Generator) -> np.ndarray:
+        tables = [
+            self._sampled(examples[row], spoiled, WINDOWS_PER_SPOILED_COPY, rng)[1]
+            for row in rng.integers(len(examples), size=SPOILED_COPIES)
+        ]
+        return np.concatenate([_random_windows(self), *tables])
+
+    def restore(self, state: State) -> WindowClassifier:
+        self.features(one_note_window())  # Refuses a feature that is not known.
+        if self.extractor_version == 1:
+            return self._with_outlier_test(state, EnsembleScorer, 0)
+        return super().restore(state)
+
+    def _sampled(
+        self,
+        example: Example,
+        alter: Callable[[Performance, np.random.Generator], Performance],
+        count: int,
+        rng: np.random.Generator,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The places and features of up to `count` windows, spread over one altered copy."""
+        copy, seconds = alter(example.source, rng), self.window_seconds
+        start = window_starts(copy, window_seconds=seconds, hop_seconds=self.hop_seconds)
+        if not (count := min(count, len(start))):
+            return np.empty(0), example.features[:0]
+        place = (np.arange(count) + rng.random()) / count
+        chosen = start[(place * len(start)).astype(int)]
+        return place, features_at(copy, chosen, self.features, window_seconds=seconds)
+
+
+@lru_cache(maxsize=1)
+def _random_windows(method: Ensemble) -> np.ndarray:
+    seconds = method.window_seconds
+    playing, start = random_playing(RANDOM_WINDOWS, seconds, np.random.default_rng(0))
+    return features_at(playing, microseconds(start), method.features, window_seconds=seconds)
 
 
 def mean_paper_features(corpus: Corpus) -> tuple[Corpus, list[str], np.ndarray]:

@@ -1,17 +1,18 @@
 """Is this playing like a style's training windows at all?
 
 Probabilities only rank the styles, and so does the paper's distance ratio. This test measures how
-far a window lies from each style on the paper's 13 features, whatever the method.
+far a window lies from each style on the paper's 13 features. It serves the paper's
+methods, and the default method's models of extractor version 1.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from stilema.learn.gaussian import style_means
-from stilema.playing.examples import TrainingSet
+from stilema.learn.windows.training_set import TrainingSet
 from stilema.playing.paper_features import on_even_scales
 
 # How far each feature strays between takes of any one style. A few takes would understate it.
@@ -23,8 +24,9 @@ LEAST_LIMIT = 5.5
 
 @dataclass(frozen=True, eq=False)
 class OutlierTest:
-    """`mean` and `unit` are styles × features. A window within one unit resembles the style."""
+    """`mean` and `unit` are styles × `columns`. A window within one unit resembles the style."""
 
+    columns: np.ndarray
     mean: np.ndarray
     unit: np.ndarray
 
@@ -34,22 +36,23 @@ class OutlierTest:
         profile = on_even_scales(training.features[:, columns].astype(float))
         distance = np.empty(training.ratings.shape)
         for seen, unseen in training.splits():
-            unlimited = cls._of(profile[seen], training.ratings[seen])
+            unlimited = cls._of(columns, profile[seen], training.ratings[seen])
             distance[unseen] = np.sqrt(unlimited._squared_distances(profile[unseen]))
         usual = np.quantile(
             distance, SHARE, axis=0, weights=training.ratings, method="inverted_cdf"
         )
-        whole = cls._of(profile, training.ratings)
-        return cls(whole.mean, whole.unit * np.maximum(MARGIN * usual, LEAST_LIMIT)[:, None])
+        whole = cls._of(columns, profile, training.ratings)
+        return replace(whole, unit=whole.unit * np.maximum(MARGIN * usual, LEAST_LIMIT)[:, None])
 
-    def familiar(self, paper_features: np.ndarray) -> np.ndarray:
+    def familiar(self, features: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """Windows × styles."""
-        return self._squared_distances(on_even_scales(paper_features)) <= 1
+        return self._squared_distances(on_even_scales(features[:, self.columns])) <= 1
 
     @classmethod
-    def _of(cls, profile: np.ndarray, ratings: np.ndarray) -> OutlierTest:
+    def _of(cls, columns: list[int], profile: np.ndarray, ratings: np.ndarray) -> OutlierTest:
         mean = style_means(profile, ratings)
-        return cls(mean, np.sqrt(style_means(profile**2, ratings) - mean**2 + LEAST_DEVIATION**2))
+        unit = np.sqrt(style_means(profile**2, ratings) - mean**2 + LEAST_DEVIATION**2)
+        return cls(np.array(columns), mean, unit)
 
     def _squared_distances(self, profile: np.ndarray) -> np.ndarray:
         steps = (profile[:, None] - self.mean) / self.unit

@@ -1,72 +1,38 @@
-"""Live recognition: MIDI messages in, a decision about the last few seconds out."""
+"""Live recognition of playing: MIDI messages in, the features of the last window out."""
 
 from __future__ import annotations
 
-import time
 from collections.abc import Sequence
-from copy import copy
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from stilema.formats.midi_messages import is_channel_message
-from stilema.learn.method import Judgement
-from stilema.learn.verdict import Verdict, verdict_of
+from stilema.learn.windows.classifier import WindowClassifier
+from stilema.learn.windows.recognizer import Decision, Recognizer  # noqa: F401
 from stilema.music.tracker import PORT_STEP, Tracker
-from stilema.playing.classifier import WindowClassifier
-from stilema.playing.methods import WindowMethod
-from stilema.playing.steadying import Steadier
+from stilema.playing.examples import Extractor
 from stilema.playing.windows import MICROSECONDS, cut, one_note_window
 
 SYSTEM_RESET = 0xFF
 
-State = Verdict | Literal["silence"]
 
-
-class Decision(NamedTuple):
-    """`style` is None unless the state is sure. In silence all probabilities are 0."""
-
-    time_seconds: float
-    state: State
-    style: str | None
-    probabilities: dict[str, float]
-    compute_ms: float
-
-    def to_json(self) -> dict[str, Any]:
-        return self._asdict()
-
-
-class Recognizer:
-    """Feed it messages as they come, and ask for a decision every `hop_seconds`.
-
-    `threshold` is the probability from which it is sure, and may be changed at any time. It is
-    not safe to use from several threads at once.
-    """
+class MidiRecognizer(Recognizer):
+    """Judges the notes that began in the last window. All is quiet when none of them sounds."""
 
     def __init__(
         self,
-        method: WindowMethod,
+        features: Extractor,
         classifier: WindowClassifier,
         styles: Sequence[str],
-        *,
-        chosen: np.ndarray,
-        window_seconds: float,
-        threshold: float,
-        steady: bool,
+        **options: Any,
     ) -> None:
-        self.styles = [styles[index] for index in chosen]
-        self.window_seconds = window_seconds
-        self.hop_seconds = method.hop_seconds
-        self.threshold = threshold
-        self._method = method
-        self._classifier = classifier
-        self._chosen = chosen if len(chosen) < len(styles) else slice(None)
-        self._steadier = Steadier() if steady else None
+        super().__init__(classifier, styles, **options)
+        self._features = features
         self._tracker = Tracker()
         self._latest_seconds = -np.inf
-        self._spent_seconds = 0.0
         # A first run is several times slower than the rest, and is better spent before the music.
-        classifier.judge_windows(method.features(one_note_window()))
+        classifier.judge_windows(features(one_note_window()))
 
     def feed(self, time_seconds: float, message: Sequence[int]) -> None:
         """Take the bytes of one MIDI message. Those that say nothing of playing are ignored."""
@@ -80,50 +46,15 @@ class Recognizer:
         """End all notes, as when the device is lost and their note-offs will never come."""
         self._tracker.release_all(self._in_order(time_seconds))
 
-    def decide(self, time_seconds: float) -> Decision:
-        """Judge the notes that began in the last `window_seconds` before `time_seconds`."""
-        began = time.perf_counter()
+    def _window(self, time_seconds: float) -> tuple[np.ndarray | None, float]:
         start = round(time_seconds * MICROSECONDS) - round(self.window_seconds * MICROSECONDS)
         self._tracker.forget(start / MICROSECONDS)
-        performance = self._tracker.performance(time_seconds)
-        windows = cut(performance, np.array([start], float), window_seconds=self.window_seconds)
-        state: State = "silence"
-        style, probabilities = None, [0.0] * len(self.styles)
-        if len(windows.note):
-            state, style, probabilities = self._judge(time_seconds, self._method.features(windows))
-        elif self._steadier:
-            self._steadier = Steadier()
-        named = dict(zip(self.styles, probabilities, strict=True))
-        self._spent_seconds = time.perf_counter() - began
-        return Decision(time_seconds, state, style, named, self._spent_seconds * 1000)
-
-    def rehearse(self, time_seconds: float, *, within_seconds: float) -> None:
-        """Go through the next decision, without any effect on it, if there is time for that.
-
-        After a pause the processor's caches are cold, and a decision takes twice as long or more.
-        """
-        if within_seconds > 1.2 * self._spent_seconds:
-            understudy = copy(self)
-            understudy._steadier = Steadier()
-            self._spent_seconds = understudy.decide(time_seconds).compute_ms / 1000
-
-    def _judge(
-        self, time_seconds: float, features: np.ndarray
-    ) -> tuple[State, str | None, list[float]]:
-        scores, window_logits, familiar = self._classifier.judge_windows(features)
-        logits = window_logits[0, self._chosen]
-        if self._steadier:
-            logits = self._steadier.steadied(time_seconds, logits)
-        best = int(logits.argmax())
-        # For so few numbers this is several times faster than `softmax`.
-        odds = np.exp(logits - logits[best])
-        probabilities = odds / sum(odds.tolist())
-        ambiguous = self._classifier.is_ambiguous(scores[0, 0, self._chosen])
-        judgement = Judgement(probabilities, familiar[0, self._chosen], ambiguous)
-        state = verdict_of(judgement, threshold=self.threshold)
-        if state == "sure" and self._steadier:
-            self._steadier.held = best
-        return state, self.styles[best] if state == "sure" else None, probabilities.tolist()
+        played = self._tracker.performance(time_seconds)
+        windows = cut(played, np.array([start], float), window_seconds=self.window_seconds)
+        if not len(windows.note):
+            return None, self.window_seconds
+        ends = played.onset_seconds + played.duration_seconds + played.pedalled_seconds
+        return self._features(windows), time_seconds - ends.max()
 
     def _in_order(self, time_seconds: float) -> float:
         """The time to the microsecond, and never before that of the last message."""

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from stilema.errors import InputError
+from stilema.learn.verdict import check_probability
+from stilema.learn.windows.classifier import WindowClassifier
+from stilema.learn.windows.method import WindowMethod
+from stilema.learn.windows.recognizer import Recognizer
 from stilema.models.model import Model, load_model
-from stilema.models.verdict import candidates, sure_threshold
-from stilema.playing.classifier import WindowClassifier
-from stilema.playing.methods import WINDOW_SECONDS_RANGE, WindowMethod, check_seconds
-from stilema.playing.recognizer import Recognizer
+from stilema.models.verdict import candidates
 
 
 def recognizer(
@@ -24,8 +25,8 @@ def recognizer(
     """A live recognizer for a model of performances.
 
     `styles` narrows the candidates, and `threshold` is the probability from which it is sure.
-    Probabilities are calibrated for the window that the model was trained with, which is the
-    default. Without `steady`, each decision rests on its own window alone.
+    A window other than the one that the model was trained with is refused.
+    Without `steady`, each decision rests on its own window alone.
 
     >>> live = recognizer("drums")
     >>> live.feed(0.5, [0x99, 38, 100])
@@ -33,15 +34,14 @@ def recognizer(
     """
     model = load_model(model)
     method, classifier = window_parts(model)
-    window_seconds = method.window_seconds if window_seconds is None else window_seconds
-    check_seconds("window", window_seconds, WINDOW_SECONDS_RANGE)
-    return Recognizer(
-        method,
+    if threshold is not None:
+        check_probability("threshold", threshold)
+    return method.recognizer(
         classifier,
         model.styles,
         chosen=candidates(model, styles),
         window_seconds=window_seconds,
-        threshold=sure_threshold(model, threshold),
+        threshold=threshold,
         steady=steady,
     )
 

@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from stilema.playing.features import pitch, registers, rhythm, summary, touch
+from stilema.playing.features import harmony, inflection, pitch, registers, rhythm, summary, touch
 from stilema.playing.features.columns import Playing
 from stilema.playing.features.family import positions
 from stilema.playing.features.histograms import Layout, Part
@@ -21,6 +21,8 @@ FAMILIES = (
     *pitch.FAMILIES,
     *rhythm.FAMILIES,
     *registers.FAMILIES,
+    *harmony.FAMILIES,
+    *inflection.FAMILIES,
 )
 NAMES = tuple(name for family in FAMILIES for name in family.column_names)
 

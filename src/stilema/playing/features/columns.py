@@ -20,7 +20,7 @@ MOVES = (
 )
 _MOVE_EDGES = np.array([-7.5, -4.5, -2.5, -1.5, -0.5, 0.5, 1.5, 2.5, 4.5, 7.5])
 CONTOURS = ("a leap down", "a step down", "a repeated note", "a step up", "a leap up")
-_CONTOUR_OF_MOVE = np.array([0, 0, 0, 1, 1, 2, 3, 3, 4, 4, 4])
+CONTOUR_OF_MOVE = np.array([0, 0, 0, 1, 1, 2, 3, 3, 4, 4, 4])
 CHANGES = ("much shorter", "shorter", "equal", "longer", "much longer")
 _CHANGE_EDGES = np.array([-0.9, -0.25, 0.25, 0.9])
 
@@ -106,7 +106,7 @@ class Playing:
         self.swell = self.chord_accent[after] - self.chord_accent[step]
         self.pace = _PACE_EDGES.searchsorted(self.log_gap)
         self.move = _MOVE_EDGES.searchsorted(self.interval)
-        self.contour = _CONTOUR_OF_MOVE[self.move]
+        self.contour = CONTOUR_OF_MOVE[self.move]
 
         self.pair = pair = (step[1:] == after[:-1]).nonzero()[0]
         self.pair_window = self.step_window[pair]

@@ -10,19 +10,25 @@ import numpy as np
 from stilema.learn import metrics
 from stilema.learn.calibration import softmax
 from stilema.learn.method import Judgement, Labels
-from stilema.playing.classifier import WindowJudgements
+from stilema.learn.windows.classifier import WindowJudgements
 
 THRESHOLDS = np.arange(20) / 20
 
 
-def stacked(judgements: Sequence[Judgement], labels: Labels) -> tuple[WindowJudgements, Labels]:
-    """All windows of all takes, each with the labels of its take."""
+def stacked(
+    judgements: Sequence[Judgement], labels: Labels
+) -> tuple[WindowJudgements, np.ndarray, Labels]:
+    """All windows of all takes, whether each is named, and the labels of its take."""
     windows = [judgement.details["windows"] for judgement in judgements]
     take = np.arange(len(windows)).repeat([len(one.scores) for one in windows])
-    return WindowJudgements(*map(np.concatenate, zip(*windows, strict=True))), labels.select(take)
+    named = np.concatenate([judgement.details["named"] for judgement in judgements])
+    joined = WindowJudgements(*map(np.concatenate, zip(*windows, strict=True)))
+    return joined, named, labels.select(take)
 
 
-def window_measures(windows: WindowJudgements, labels: Labels, yes: np.ndarray) -> dict[str, Any]:
+def window_measures(
+    windows: WindowJudgements, named: np.ndarray, labels: Labels, yes: np.ndarray
+) -> dict[str, Any]:
     """`yes` is windows × styles: the method's answer to "is it this style?"."""
     truth, probabilities = labels.style, softmax(windows.logits)
     top, wrong = probabilities.max(axis=1), probabilities.argmax(axis=1) != truth
@@ -31,6 +37,8 @@ def window_measures(windows: WindowJudgements, labels: Labels, yes: np.ndarray) 
         "window_accuracy": float(1 - wrong.mean()),
         "window_calibration_error": metrics.calibration_error(truth, probabilities),
         "window_yes_no_accuracy": float((yes == (labels.ratings >= 0.5)).mean()),
+        "windows_named": float(named.mean()),
+        "named_windows_wrong": _answered(named, wrong)["error"],
         "windows_unlike_any": float(1 - windows.familiar.any(axis=1).mean()),
         "windows": len(truth),
         "errors_against_coverage": [
