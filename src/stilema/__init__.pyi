@@ -27,6 +27,7 @@ from .corpus.corpus import Corpus as Corpus
 from .corpus.take_folder import TakeFolder as TakeFolder
 from .devices.inputs import Inputs as Inputs
 from .errors import InputError as InputError
+from .learn.windows.recognizer import Decision as Decision
 from .models.inputs import load_corpus as load_corpus
 from .models.model import Model as Model
 from .models.model import load_model as load_model
@@ -36,7 +37,6 @@ from .music.recording import Recording as Recording
 from .music.score import Score as Score
 from .parallel.progress import watching as watching
 from .parallel.spreading import cluster as cluster
-from .playing.recognizer import Decision as Decision
 from .report.page import Report as Report
 from .results import Result as Result
 from .results import Table as Table
