@@ -126,6 +126,7 @@ class Harmonizations(list[Harmonization]):
                 styles=first.model.styles,
                 remarks=first.remarks,
                 credit=first.model.credit,
+                provenance=first.provenance,
             )
 
 

@@ -75,7 +75,7 @@ _ROWS = (
             "read": "formats.files:read_scores",
             "explain": "attribution.rules:find",
             "features": "attribution.features:commonest_patterns",
-            "compare": "attribution.committee:Committee",
+            "compare": "attribution.contrasts:compare",
             "excerpt": "music.excerpt:random_excerpt",
             "select": "attribution.features:is_selected",
             "analysis": "formats.romantext:with_given",
