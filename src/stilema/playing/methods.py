@@ -25,6 +25,7 @@ from stilema.learn.windows.method import (  # noqa: F401
     WindowMethod,
     check_seconds,
 )
+from stilema.learn.windows.style_filter import LATEST_SHARE
 from stilema.learn.windows.training_set import Example, TrainingSet
 from stilema.music.performance import Performance
 from stilema.playing import paper_features
@@ -37,6 +38,8 @@ from stilema.playing.outliers import OutlierTest
 from stilema.playing.recognizer import MidiRecognizer
 from stilema.playing.windows import Windows, microseconds, one_note_window, window_starts
 
+# Live, often only the latest part of a window is judged, so this share of what is made up is short.
+SHORT_SHARE = 0.4
 MOST_COPIES, WINDOWS_PER_COPY = 16, 12
 RANDOM_WINDOWS, SPOILED_COPIES, WINDOWS_PER_SPOILED_COPY = 1000, 50, 6
 
@@ -240,6 +243,8 @@ class Ensemble(PlayingMethod, EnsembleMethod):
     ) -> tuple[np.ndarray, np.ndarray]:
         """The places and features of up to `count` windows, spread over one altered copy."""
         copy, seconds = alter(example.source, rng), self.window_seconds
+        if rng.random() < SHORT_SHARE:
+            seconds *= LATEST_SHARE
         start = window_starts(copy, window_seconds=seconds, hop_seconds=self.hop_seconds)
         if not (count := min(count, len(start))):
             return np.empty(0), example.features[:0]
@@ -250,9 +255,14 @@ class Ensemble(PlayingMethod, EnsembleMethod):
 
 @lru_cache(maxsize=1)
 def _random_windows(method: Ensemble) -> np.ndarray:
-    seconds = method.window_seconds
-    playing, start = random_playing(RANDOM_WINDOWS, seconds, np.random.default_rng(0))
-    return features_at(playing, microseconds(start), method.features, window_seconds=seconds)
+    rng, tables = np.random.default_rng(0), []
+    for length, share in ((1, 1 - SHORT_SHARE), (LATEST_SHARE, SHORT_SHARE)):
+        seconds = length * method.window_seconds
+        playing, start = random_playing(round(share * RANDOM_WINDOWS), seconds, rng)
+        tables.append(
+            features_at(playing, microseconds(start), method.features, window_seconds=seconds)
+        )
+    return np.concatenate(tables)
 
 
 def mean_paper_features(corpus: Corpus) -> tuple[Corpus, list[str], np.ndarray]:

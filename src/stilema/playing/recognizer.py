@@ -46,15 +46,15 @@ class MidiRecognizer(Recognizer):
         """End all notes, as when the device is lost and their note-offs will never come."""
         self._tracker.release_all(self._in_order(time_seconds))
 
-    def _window(self, time_seconds: float) -> tuple[np.ndarray | None, float]:
-        start = round(time_seconds * MICROSECONDS) - round(self.window_seconds * MICROSECONDS)
-        self._tracker.forget(start / MICROSECONDS)
+    def _window(self, time_seconds: float, seconds: float) -> tuple[np.ndarray | None, float]:
+        now = round(time_seconds * MICROSECONDS)
+        self._tracker.forget((now - round(self.window_seconds * MICROSECONDS)) / MICROSECONDS)
         played = self._tracker.performance(time_seconds)
-        windows = cut(played, np.array([start], float), window_seconds=self.window_seconds)
-        if not len(windows.note):
-            return None, self.window_seconds
+        start = np.array([now - round(seconds * MICROSECONDS)], float)
+        windows = cut(played, start, window_seconds=seconds)
         ends = played.onset_seconds + played.duration_seconds + played.pedalled_seconds
-        return self._features(windows), time_seconds - ends.max()
+        quiet_seconds = time_seconds - ends.max(initial=-np.inf)
+        return self._features(windows) if len(windows.note) else None, quiet_seconds
 
     def _in_order(self, time_seconds: float) -> float:
         """The time to the microsecond, and never before that of the last message."""

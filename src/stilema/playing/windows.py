@@ -7,7 +7,7 @@ microseconds here, so that a note on a boundary falls the same way in a file and
 from __future__ import annotations
 
 import math
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -108,7 +108,7 @@ def _edges(start: np.ndarray, length: int) -> np.ndarray:
     return (start + _reach(length)) / MICROSECONDS
 
 
-@cache
+@lru_cache
 def _reach(length: int) -> np.ndarray:
     return np.array([[-0.5], [length - 0.5]])
 

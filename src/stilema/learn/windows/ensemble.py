@@ -58,6 +58,7 @@ class EnsembleScorer:
         *,
         broad: Sequence[int],
         histograms: Sequence[Sequence[int]],
+        column_weights: np.ndarray | float,
         rng: np.random.Generator,
     ) -> tuple[EnsembleScorer, np.ndarray]:
         """The scorer, and each window's scores by learners that never saw its take.
@@ -68,7 +69,10 @@ class EnsembleScorer:
         """
         centre, spread = _moments(training.features)
         columns = np.flatnonzero(spread)
-        centre, scale = centre[columns], _scale(spread, histograms)[columns]
+        centre, scale = (
+            centre[columns],
+            (_scale(spread, histograms) * column_weights)[columns].astype(np.float32),
+        )
         count, styles = training.ratings.shape
         inputs = np.empty((count + len(anything_else), len(columns)), np.float32)
         for table, rows in ((training.features, inputs[:count]), (anything_else, inputs[count:])):
@@ -121,7 +125,7 @@ def _scale(spread: np.ndarray, histograms: Sequence[Sequence[int]]) -> np.ndarra
     spread = spread.copy()
     for bins in map(list, histograms):
         spread[bins] = (spread[bins] + np.sqrt(np.mean(spread[bins] ** 2))) / 2
-    return (1 / (spread + 0.002)).astype(np.float32)
+    return 1 / (spread + 0.002)
 
 
 def _standardize(inputs: np.ndarray, centre: np.ndarray, scale: np.ndarray) -> None:

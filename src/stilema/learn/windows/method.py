@@ -127,6 +127,11 @@ class EnsembleMethod(WindowMethod):
         """Sets of columns that share a unit, and so a scale."""
         return ()
 
+    @property
+    def column_weights(self) -> np.ndarray | float:
+        """How loud each standardized feature is, so that a large set need not drown a small one."""
+        return 1.0
+
     @abstractmethod
     def altered(
         self, example: Example, count: int, rng: np.random.Generator
@@ -152,7 +157,12 @@ class EnsembleMethod(WindowMethod):
         )
         others, broad = self.anything_else(examples, rng), self.broad_columns
         scorer, held_out = EnsembleScorer.fit(
-            training, others, broad=broad, histograms=self.histogram_columns, rng=rng
+            training,
+            others,
+            broad=broad,
+            histograms=self.histogram_columns,
+            column_weights=self.column_weights,
+            rng=rng,
         )
         novelty = Novelty.fit(training, held_out, others, broad)
         return WindowClassifier.fit(

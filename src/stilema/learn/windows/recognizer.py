@@ -89,30 +89,39 @@ class Recognizer(ABC):
         """Take what came at this time, in whatever form the kind of music has."""
 
     @abstractmethod
-    def _window(self, time_seconds: float) -> tuple[np.ndarray | None, float]:
-        """1 × features of the window that ends now, and for how many seconds all has been quiet.
+    def _window(self, time_seconds: float, seconds: float) -> tuple[np.ndarray | None, float]:
+        """1 × features of the last `seconds`, and for how many seconds all has been quiet.
 
-        The features are None if nothing was played in the window.
+        `seconds` is at most `window_seconds`. The features are None if nothing was played in them.
         """
 
     def decide(self, time_seconds: float) -> Decision:
-        """Judge the last `window_seconds` before `time_seconds`."""
+        """Judge what was played in the window that ends at `time_seconds`."""
         began = time.perf_counter()
-        features, quiet_seconds = self._window(time_seconds)
         state: State = "silence"
-        style, probabilities = None, [0.0] * len(self.styles)
-        if features is None:
-            self._filter = self._filter and StyleFilter(self.window_seconds)
-        elif not self._filter or quiet_seconds < self._silence_seconds:
-            state, style, probabilities = self._judge(time_seconds, features)
+        best, probabilities = None, [0.0] * len(self.styles)
+        if (features := self._features_unless_silent(time_seconds)) is not None:
+            state, best, probabilities = self._judge(time_seconds, features)
+        if self._filter:
+            self._filter.settle(time_seconds, best)
+        style = None if best is None else self.styles[best]
         changed, self._style = style != self._style, style
         by_style = dict(zip(self.styles, probabilities, strict=True))
         spent_ms = 1000 * (time.perf_counter() - began)
         return Decision(time_seconds, state, style, by_style, spent_ms, changed)
 
+    def _features_unless_silent(self, time_seconds: float) -> np.ndarray | None:
+        if not self._filter:
+            return self._window(time_seconds, self.window_seconds)[0]
+        features, quiet_seconds = self._window(time_seconds, self._filter.seconds(time_seconds))
+        if features is None and quiet_seconds < self._silence_seconds:
+            # A long note still sounds, and only the whole window has its beginning.
+            features, _ = self._window(time_seconds, self.window_seconds)
+        return features if quiet_seconds < self._silence_seconds else None
+
     def _judge(
         self, time_seconds: float, features: np.ndarray
-    ) -> tuple[State, str | None, list[float]]:
+    ) -> tuple[State, int | None, list[float]]:
         scores, logits, familiar = (
             part[0][..., self._chosen] for part in self._classifier.judge_windows(features)
         )
@@ -122,6 +131,4 @@ class Recognizer(ABC):
         threshold = self._filter.threshold(best, self.threshold) if self._filter else self.threshold
         judgement = Judgement(probabilities, familiar, self._classifier.is_ambiguous(scores[0]))
         state = verdict_of(judgement, threshold=threshold)
-        if state == "sure" and self._filter:
-            self._filter.name(best)
-        return state, self.styles[best] if state == "sure" else None, probabilities.tolist()
+        return state, best if state == "sure" else None, probabilities.tolist()

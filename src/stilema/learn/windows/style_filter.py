@@ -1,4 +1,8 @@
-"""From the evidence of single windows to a name that is safe to send as a cue."""
+"""From the evidence of single windows to a name that is safe to send as a cue.
+
+A full window is mostly the past, and after a change it holds two styles. So while no style is named
+only its latest part is judged, and it grows back for as long as a name stands.
+"""
 
 from __future__ import annotations
 
@@ -8,37 +12,52 @@ import numpy as np
 
 from stilema.learn.windows.threshold import log_odds
 
-# Earlier evidence fades with this time constant, in windows.
-MEMORY = 0.2
-# A window is mostly the past, so the evidence is followed this far along its trend.
-LEAD = 0.35
+# The latest part, as a share of the window.
+LATEST_SHARE = 0.6
+# Earlier evidence fades with this time constant, as a share of the window.
+MEMORY = 0.1
 # In log-odds against the threshold: what a new name needs more, and the standing one less.
-ENTRY, HOLD = 0.8, 0.3
+ENTRY, HOLD = 0.6, 0.3
 
 
 class StyleFilter:
-    """A leaky average of the windows' log-odds that looks ahead, with hysteresis on the name."""
+    """A leaky average of the windows' log-odds, with hysteresis on the name.
+
+    For each decision, call `seconds`, `update`, `threshold` and `settle` in turn.
+    """
 
     def __init__(self, window_seconds: float) -> None:
         self._window_seconds = window_seconds
+        self._level: np.ndarray | None = None
+        self._time_seconds = -math.inf
         self._last_named: int | None = None
-        self._earlier: tuple[float, np.ndarray, np.ndarray] | None = None
+        self._named_since = math.inf
+
+    def seconds(self, time_seconds: float) -> float:
+        """How far back the decision at this time should look."""
+        grown = max(time_seconds - self._named_since, 0)
+        return min(LATEST_SHARE * self._window_seconds + grown, self._window_seconds)
 
     def update(self, time_seconds: float, logits: np.ndarray) -> np.ndarray:
         """The filtered logits, given those of the window that ends now."""
-        then, level, slow = self._earlier or (-math.inf, logits, logits)
-        kept = math.exp(-max(time_seconds - then, 0) / (MEMORY * self._window_seconds))
-        level = logits + kept * (level - logits)
-        slow = level + kept * (slow - level)
-        self._earlier = time_seconds, level, slow
-        return level + (level - slow) * (LEAD / MEMORY)
+        passed = max(time_seconds - self._time_seconds, 0)
+        if self._level is not None:
+            kept = math.exp(-passed / (MEMORY * self._window_seconds))
+            logits = logits + kept * (self._level - logits)
+        self._level, self._time_seconds = logits, time_seconds
+        return logits
 
     def threshold(self, style: int, usual: float) -> float:
-        """The probability that this style needs. 0 names always and 1 never, as they would."""
-        if usual in (0, 1) or self._last_named is None:
+        """The probability that this style needs. 0 still names always, and 1 never."""
+        if usual in (0, 1):
             return usual
-        shift = -HOLD if style == self._last_named else ENTRY
+        stands = self._named_since < math.inf
+        shift = ENTRY if style != self._last_named else -HOLD * stands
         return 1 / (1 + math.exp(-log_odds(usual) - shift))
 
-    def name(self, style: int) -> None:
-        self._last_named = style
+    def settle(self, time_seconds: float, style: int | None) -> None:
+        """Note which style the decision named."""
+        if style is None:
+            self._named_since = math.inf
+        elif style != self._last_named or self._named_since == math.inf:
+            self._last_named, self._named_since = style, time_seconds
