@@ -1,11 +1,14 @@
+import shutil
+from urllib.parse import urlencode
+
 import pytest
 from playwright.sync_api import expect
 from starlette.testclient import TestClient
 from studio import rig
 
+from stilema.api.workspace.folder import Workspace
 from stilema.studio.access import Access
 from stilema.studio.app import build_app
-from stilema.studio.workspace import Workspace
 
 PATIENCE_MILLISECONDS = 1000 * rig.PATIENCE_SECONDS
 
@@ -30,6 +33,29 @@ def studio(tmp_path_factory):
 def server(browser, tmp_path):
     with rig.Server(tmp_path / "work") as server:
         yield server
+
+
+@pytest.fixture(scope="module")
+def shared_server(browser, tmp_path_factory):
+    with rig.Server(tmp_path_factory.mktemp("shared") / "work") as server:
+        yield server
+
+
+@pytest.fixture
+def desk(shared_server, window):
+    """Opens a tab at a place of Attribute, in a studio that is shared but has been cleared."""
+    for part in ("scores", "corpora", "models", "takes", "deleted"):
+        for path in (shared_server.workspace / part).glob("*"):
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+    def open_tab(**place):
+        page = window.new_page()
+        page.goto(f"{shared_server.address}#attribute?{urlencode(place)}")
+        expect(page.locator(".stand > *")).to_be_visible()
+        return page
+
+    open_tab.server, open_tab.root = shared_server, shared_server.workspace
+    return open_tab
 
 
 @pytest.fixture

@@ -91,7 +91,7 @@ def new_window(browser, *, instrument=True, **options):
 
 def drop(page, *paths, on=".desk"):
     """Drag files or folders from the disk and let go, as the operating system would."""
-    box = page.locator(on).first.bounding_box()
+    box = eventually(page.locator(on).first.bounding_box)
     place = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
     data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
     session = page.context.new_cdp_session(page)
@@ -105,6 +105,12 @@ def drop(page, *paths, on=".desk"):
         drag("dragOver")
         page.wait_for_timeout(40)
     drag("drop")
+
+
+def download(page, control):
+    with page.expect_download() as saving:
+        control.click()
+    return saving.value.path()
 
 
 def eventually(look):

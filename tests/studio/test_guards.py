@@ -2,7 +2,7 @@ import pytest
 from starlette.testclient import TestClient
 from starlette.websockets import WebSocketDisconnect
 
-from stilema.studio.guards import MAX_UPLOAD_BYTES
+from stilema.api.workspace.folder import MAX_FILE_BYTES
 
 OWN = "http://127.0.0.1:8743"
 EVENTS = "ws://127.0.0.1:8743/api/events"
@@ -34,7 +34,7 @@ def test_its_own_page_is_answered_and_cannot_be_framed(studio):
 
 
 def test_an_upload_must_state_a_length_within_the_limit(studio):
-    too_long = {"content-length": str(MAX_UPLOAD_BYTES + 1)}
+    too_long = {"content-length": str(MAX_FILE_BYTES + 1)}
     refusal = studio.post("/api/scores?name=a.krn", content=b"a", headers=too_long)
     assert (refusal.status_code, "100 MB" in refusal.text) == (413, True)
     assert studio.post("/api/scores?name=a.krn", content=iter([b"a"])).status_code == 411
@@ -46,7 +46,7 @@ def test_only_the_workspace_is_served_and_its_pages_are_sandboxed(studio):
     (studio.workspace.reports / "page.html").write_text("<p>")
     for address in ("/files/reports/page.html", "/paper/page.html"):
         policy = studio.get(address).headers["content-security-policy"]
-        assert policy.startswith("sandbox allow-scripts;")
+        assert policy.startswith("sandbox allow-scripts allow-downloads;")
 
 
 @pytest.fixture

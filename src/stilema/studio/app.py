@@ -6,21 +6,22 @@ import logging
 import mimetypes
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
+from functools import partial
 from pathlib import Path
 
 from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
+from stilema.api.workspace.folder import Workspace
+from stilema.api.workspace.jobs import Jobs
+from stilema.api.workspace.library import Library
 from stilema.errors import InputError
 from stilema.studio import attribute_routes, play_routes, socket_route, workspace_routes
 from stilema.studio.access import Access
 from stilema.studio.broadcast import Broadcast, Warnings
 from stilema.studio.guards import Guards
-from stilema.studio.jobs import Jobs
-from stilema.studio.library import Library
 from stilema.studio.stage import Stage
-from stilema.studio.workspace import Workspace
 
 STATIC_FOLDER = Path(__file__).parent / "static"
 logger = logging.getLogger("stilema")
@@ -28,16 +29,16 @@ logger = logging.getLogger("stilema")
 
 def build_app(workspace: Workspace, access: Access) -> FastAPI:
     broadcast = Broadcast()
-    jobs = Jobs(workspace, broadcast)
-    library = Library(workspace, jobs, broadcast)
+    jobs = Jobs(workspace, partial(broadcast.send, "jobs"))
+    library = Library(workspace, jobs, partial(broadcast.send, "library"))
     stage = Stage(workspace, jobs, broadcast)
 
     @asynccontextmanager
     async def running(_: FastAPI) -> AsyncIterator[None]:
         warnings = Warnings(broadcast, workspace.plain)
         logger.addHandler(warnings)
-        with closing(jobs), closing(library), closing(stage):
-            library.warm_up()
+        with closing(jobs), closing(library.judges), closing(stage):
+            library.judges.warm_up()
             yield
         logger.removeHandler(warnings)
 
@@ -48,8 +49,8 @@ def build_app(workspace: Workspace, access: Access) -> FastAPI:
     app.add_middleware(Guards, access)
     app.add_exception_handler(InputError, refuse)
     app.add_exception_handler(OSError, refuse)
-    app.include_router(workspace_routes.routes(workspace, jobs, broadcast))
-    app.include_router(attribute_routes.routes(workspace, library))
+    app.include_router(workspace_routes.routes(workspace, library, jobs, broadcast))
+    app.include_router(attribute_routes.routes(library))
     app.include_router(play_routes.routes(stage))
     app.include_router(socket_route.routes(stage, broadcast))
     # Windows may have scripts registered as plain text, which browsers refuse as modules.

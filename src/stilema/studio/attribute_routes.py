@@ -1,25 +1,30 @@
 """The requests of the Attribute screens."""
 
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Body, Depends
 
-from stilema.studio.library import Library, Study
-from stilema.studio.workspace import Workspace
+from stilema.api.workspace.judging import View
+from stilema.api.workspace.library import Library
+from stilema.api.workspace.tasks import Question
 from stilema.studio.workspace_routes import Text, Upload
 
-MAX_DEPTH = 8
 Count = Annotated[int, Body(ge=0)]
+Texts = Annotated[list[str], Body(min_length=1)]
 
 
-def routes(workspace: Workspace, library: Library) -> APIRouter:
+def routes(library: Library) -> APIRouter:
     router = APIRouter(prefix="/api")
+    _add_score_routes(router, library)
+    _add_collection_routes(router, library)
+    return router
 
-    def find_collection(collection: str) -> Path:
-        return workspace.find(workspace.corpora, collection)
 
-    found = Depends(find_collection)
+def _add_score_routes(router: APIRouter, library: Library) -> None:
+    def question(model: Text, scores: Texts, piece: Count = 1, seed: Count = 0) -> Question:
+        return library.judges.question(model, scores, piece=piece, seed=seed)
+
+    asked = Depends(question)
 
     @router.get("/library")
     def describe() -> dict[str, Any]:
@@ -33,47 +38,71 @@ def routes(workspace: Workspace, library: Library) -> APIRouter:
     def add_example_score() -> dict[str, str]:
         return {"name": library.add_example_score().name}
 
-    @router.post("/scores/explain")
-    def explain(score: Text, model: Text, piece: Count = 1) -> dict[str, Any]:
-        return library.explain(workspace.find(workspace.scores, score), model, piece)
+    @router.post("/scores/rename")
+    def rename_score(score: Text, name: Text) -> dict[str, str]:
+        return {"name": library.rename_score(score, name).name}
 
-    @router.post("/scores/harmonize")
-    def harmonize(score: Text, model: Text, piece: Count = 1, seed: Count = 0) -> dict[str, Any]:
-        return library.harmonize(workspace.find(workspace.scores, score), model, piece, seed)
+    @router.post("/scores/{view}")
+    def answer(view: View, question: Question = asked) -> dict[str, Any]:
+        return library.judges.answer(view, question)
+
+    @router.post("/scores/{view}/cancel")
+    def cancel(view: View, question: Question = asked) -> None:
+        library.judges.cancel(view, question)
 
     @router.post("/models")
     def add_model(name: str, content: Upload) -> dict[str, str]:
         return {"name": library.add_model(name, content).name}
 
+
+def _add_collection_routes(router: APIRouter, library: Library) -> None:
     @router.post("/collections")
     def add_collection(name: Text) -> dict[str, str]:
-        return {"name": workspace.new_folder(workspace.corpora, name).name}
+        return {"name": library.add_collection(name).name}
 
     @router.post("/collections/example")
     def add_example_collection() -> dict[str, str]:
         return {"name": library.add_example_collection().name}
 
+    @router.post("/collections/{collection}/rename")
+    def rename_collection(collection: str, name: Text) -> dict[str, str]:
+        return {"name": library.rename_collection(collection, name).name}
+
+    @router.post("/collections/{collection}/styles/rename")
+    def rename_style(collection: str, style: Text, name: Text) -> None:
+        library.rename_style(collection, style, name)
+
     @router.post("/collections/{collection}/pieces")
     def add_piece(
-        style: str, name: str, content: Upload, within: str = "", folder: Path = found
+        collection: str, name: str, content: Upload, style: str = "", within: str = ""
     ) -> dict[str, str]:
-        folders = [style, *filter(None, within.split("/"))][:MAX_DEPTH]
-        return {"name": library.add_piece(folder, folders, name, content).name}
+        folders = list(filter(None, [style, *within.split("/")]))
+        return {"name": library.add_piece(collection, folders, name, content).name}
+
+    @router.post("/collections/{collection}/pieces/move")
+    def move_piece(collection: str, file: Text, style: Text, name: Text) -> dict[str, str]:
+        return {"file": library.move_piece(collection, file, style, name)}
 
     @router.get("/collections/{collection}/groups")
-    def groups(folder: Path = found) -> list[dict[str, Any]]:
-        return library.groups(folder)
+    def groups(collection: str) -> list[dict[str, Any]]:
+        return library.groups(collection)
 
     @router.post("/collections/{collection}/groups")
-    def correct_group(file: Text, group: Text, folder: Path = found) -> list[dict[str, Any]]:
-        return library.correct_group(folder, file, group)
+    def correct_group(collection: str, file: Text, group: Text) -> None:
+        library.correct_group(collection, file, group)
 
     @router.post("/collections/{collection}/train")
-    def train(folder: Path = found) -> None:
-        library.train(folder)
+    def train(collection: str) -> None:
+        library.train(collection)
+
+    @router.post("/collections/{collection}/model")
+    def go_back(collection: str, version: Text) -> None:
+        library.go_back(collection, version)
+
+    @router.post("/collections/{collection}/hold_out")
+    def hold_out(collection: str, column: Text) -> None:
+        library.study(collection, "hold_out", column)
 
     @router.post("/collections/{collection}/{study}")
-    def study(study: Study, folder: Path = found) -> None:
-        library.study(folder, study)
-
-    return router
+    def study(collection: str, study: Literal["audit", "compare"]) -> None:
+        library.study(collection, study)

@@ -9,10 +9,9 @@ from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from stilema.formats.limits import MAX_BYTES
+from stilema.api.workspace.folder import MAX_FILE_BYTES
 from stilema.studio.access import Access
 
-MAX_UPLOAD_BYTES = MAX_BYTES
 NO_TOKEN = (
     "The studio needs its token: open the whole address, with ?token=, that 'stilema studio' "
     "printed when it started."
@@ -27,8 +26,8 @@ _DEFAULT_HEADERS = {
 }
 # A report shows text from users' files. It may run its player, but as a stranger to the studio.
 REPORT_HEADERS = {
-    "Content-Security-Policy": "sandbox allow-scripts; default-src 'none'; img-src data:; "
-    "script-src 'unsafe-inline'; style-src 'unsafe-inline'; frame-ancestors 'self'"
+    "Content-Security-Policy": "sandbox allow-scripts allow-downloads; default-src 'none'; "
+    "img-src data:; script-src 'unsafe-inline'; style-src 'unsafe-inline'; frame-ancestors 'self'"
 }
 
 
@@ -76,6 +75,6 @@ def _refusal(request: HTTPConnection, access: Access) -> tuple[int, str] | None:
         return 403, NO_TOKEN
     if "transfer-encoding" in headers:
         return 411, "a request must state its length"
-    if int(headers.get("content-length", 0)) > MAX_UPLOAD_BYTES:
-        return 413, f"a file may have {MAX_UPLOAD_BYTES // 10**6} MB; split it into movements"
+    if int(headers.get("content-length", 0)) > MAX_FILE_BYTES:
+        return 413, f"a file may have {MAX_FILE_BYTES // 10**6} MB; split it into movements"
     return None

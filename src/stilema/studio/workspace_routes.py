@@ -1,16 +1,17 @@
-"""Requests about the workspace as a whole: downloads, deleting and its undoing, and jobs."""
+"""Requests about the workspace as a whole: downloads, the bin, refused files and jobs."""
 
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Depends, Request
 from fastapi.responses import FileResponse, HTMLResponse
 
+from stilema.api.workspace.folder import Workspace
+from stilema.api.workspace.jobs import Jobs
+from stilema.api.workspace.library import Library
+from stilema.api.workspace.refusals import clear_refusals, note_refusal, refusals
 from stilema.errors import InputError
-from stilema.report.page import PALETTE
 from stilema.studio.broadcast import Broadcast
-from stilema.studio.guards import MAX_UPLOAD_BYTES, REPORT_HEADERS
-from stilema.studio.jobs import Jobs
-from stilema.studio.workspace import Workspace
+from stilema.studio.guards import REPORT_HEADERS
 
 _PASS_DROPS_ON = b"""<script>
 ondragover = (event) => (event.preventDefault(), parent.postMessage("dragover", "*"));
@@ -26,12 +27,12 @@ Upload = Annotated[bytes, Depends(_body)]
 Text = Annotated[str, Body(embed=True, max_length=1000)]
 
 
-def routes(workspace: Workspace, jobs: Jobs, broadcast: Broadcast) -> APIRouter:
+def routes(workspace: Workspace, library: Library, jobs: Jobs, broadcast: Broadcast) -> APIRouter:
     router = APIRouter()
 
     @router.get("/api/workspace")
     def describe() -> dict[str, Any]:
-        return {"folder": str(workspace.root), "palette": PALETTE, "limit": MAX_UPLOAD_BYTES}
+        return workspace.to_json()
 
     @router.get("/files/{name:path}")
     def file(name: str) -> FileResponse:
@@ -46,17 +47,36 @@ def routes(workspace: Workspace, jobs: Jobs, broadcast: Broadcast) -> APIRouter:
         return HTMLResponse(page + _PASS_DROPS_ON, headers=REPORT_HEADERS)
 
     @router.post("/api/delete")
-    def delete(path: Text) -> dict[str, str]:
-        jobs.cancel(workspace.find(workspace.root, path))
-        ticket = workspace.delete(path)
-        broadcast.send("library")
-        return {"ticket": ticket}
+    def delete(path: Text) -> dict[str, str | None]:
+        return {"ticket": library.delete(path)}
+
+    @router.get("/api/bin")
+    def list_deleted() -> dict[str, Any]:
+        return library.bin.to_json()
 
     @router.post("/api/restore")
-    def restore(ticket: Text) -> dict[str, str]:
-        path = workspace.restore(ticket)
-        broadcast.send("library")
-        return {"name": path.name}
+    def restore(ticket: Text) -> None:
+        library.restore(ticket)
+
+    @router.post("/api/restore/takes")
+    def restore_takes(take_set: Text, takes: Annotated[list[str], Body()]) -> None:
+        for take in takes:
+            library.bin.restore_take(take_set, take)
+        broadcast.send("stage")
+
+    @router.get("/api/refusals")
+    def list_refusals() -> dict[str, dict[str, str]]:
+        return refusals(workspace)
+
+    @router.post("/api/refusals")
+    def note(folder: Text, file: Text, reason: Annotated[str, Body(max_length=10_000)]) -> None:
+        note_refusal(workspace.find(workspace.root, folder), file, reason)
+        broadcast.send("refusals")
+
+    @router.post("/api/refusals/clear")
+    def clear(folder: Text, file: Text = "") -> None:
+        clear_refusals(workspace.find(workspace.root, folder), file)
+        broadcast.send("refusals")
 
     @router.get("/api/jobs")
     def list_jobs() -> dict[str, dict[str, Any]]:

@@ -5,15 +5,14 @@ from __future__ import annotations
 import itertools
 import os
 import re
-import secrets
 import shutil
 import stat
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
 from tempfile import NamedTemporaryFile, TemporaryDirectory
+from typing import Any
 
 import platformdirs
 
@@ -21,7 +20,10 @@ from stilema.corpus.listing import comparable
 from stilema.corpus.takes import WINDOWS_DEVICES
 from stilema.errors import InputError, blaming
 from stilema.formats.atomic import write_atomically
+from stilema.formats.limits import MAX_BYTES
+from stilema.report.page import PALETTE
 
+MAX_FILE_BYTES = MAX_BYTES
 MAX_NAME_BYTES = 150
 _OTHERS = stat.S_IRWXG | stat.S_IRWXO
 _UNFIT = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f-\x9f\ud800-\udfff]')
@@ -45,6 +47,9 @@ class Workspace:
             _make_private(self.root)
             for part in (self.scores, self.corpora, self.models, self.reports, self.takes):
                 part.mkdir(parents=True, exist_ok=True)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"folder": str(self.root), "palette": PALETTE, "limit": MAX_FILE_BYTES}
 
     def write_private(self, name: str, content: bytes) -> Path:
         """Replace one of the studio's own files with one that only its owner can read."""
@@ -81,17 +86,17 @@ class Workspace:
 
     def subfolder(self, folder: Path, name: str) -> Path:
         """The folder of this name, however it is capitalized; made if it is missing."""
-        name = fit_name(name)
         with self._naming:
-            same = (path for path in listed(folder) if comparable(path.name) == comparable(name))
-            path = next(same, folder / name)
+            path = namesake(folder, name)
             path.mkdir(exist_ok=True)
         return self.find(folder, path.name)
 
     def new_folder(self, folder: Path, name: str) -> Path:
+        """A folder with nothing in it, so that asking twice makes one."""
         with self._naming:
-            path = _free(folder, fit_name(name), "")
-            path.mkdir()
+            paths = numbered(folder, fit_name(name), "")
+            path = next(p for p in paths if not os.path.lexists(p) or _is_empty(p))
+            path.mkdir(exist_ok=True)
         return path
 
     def keep(self, folder: Path, name: str, content: bytes) -> Path:
@@ -103,6 +108,9 @@ class Workspace:
                 write_atomically(path, content)
         return path
 
+    def keep_page(self, title: str, page: str) -> str:
+        return self.keep(self.reports, f"{title}.html", page.encode()).name
+
     @contextmanager
     def draft(self, name: str, content: bytes = b"") -> Iterator[Path]:
         """A file that lasts as long as the block, to be looked at before it is kept."""
@@ -111,33 +119,51 @@ class Workspace:
             path.write_bytes(content)
             yield path
 
-    def delete(self, name: str) -> str:
-        """Move a file or folder into ``deleted/``, and give the ticket that brings it back."""
-        path = self.find(self.root, name)
-        if not {self.scores, self.corpora, self.models} & set(path.parents):
-            raise InputError(f"{name}: cannot be deleted here; use your file manager")
-        moment = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
-        grave = self.deleted / moment / self.name_of(path)
-        grave.parent.mkdir(parents=True)
-        shutil.move(path, grave)
-        return grave.relative_to(self.deleted).as_posix()
-
-    def restore(self, ticket: str) -> Path:
-        grave = self.find(self.deleted, ticket)
-        _, *parts = grave.relative_to(self.deleted).parts
-        if len(parts) < 2:
-            raise InputError(f"{ticket}: names nothing that was deleted")
-        home = self.root.joinpath(*parts)
-        home.parent.mkdir(parents=True, exist_ok=True)
-        stem, suffix = (home.name, "") if grave.is_dir() else (home.stem, home.suffix)
+    def move(self, path: Path, target: Path) -> Path:
+        """Move a file or folder. If another has its new name, it is numbered."""
+        target.parent.mkdir(parents=True, exist_ok=True)
+        stem, suffix = (target.name, "") if path.is_dir() else (target.stem, target.suffix)
         with self._naming:
-            return grave.rename(_free(home.parent, stem, suffix))
+            # Some file systems take a name in other capitals for the same one.
+            if not (target.exists() and target.samefile(path)):
+                target = _free(target.parent, stem, suffix)
+            return Path(shutil.move(path, target))
+
+    def merge(self, path: Path, target: Path) -> Path:
+        """Like `move`, but a folder joins its namesake, and a file is not doubled."""
+        if target.exists() and target.samefile(path):
+            return self.move(path, target)
+        if path.is_dir() and target.is_dir() and not path.is_symlink():
+            for child in list(path.iterdir()):
+                self.merge(child, target / child.name)
+            path.rmdir()
+        elif path.is_file() and target.is_file() and path.read_bytes() == target.read_bytes():
+            path.unlink()
+        else:
+            return self.move(path, target)
+        return target
 
 
 def listed(folder: Path) -> list[Path]:
     """What is visible in a folder, the newest first."""
-    paths = [path for path in folder.glob("[!.]*") if path.exists()]
-    return sorted(paths, key=lambda path: (-path.stat().st_mtime, path.name))
+    ages = {}
+    for path in folder.glob("[!.]*"):
+        with suppress(OSError):  # A broken link, or moved this moment.
+            ages[path] = -path.stat().st_mtime, path.name
+    return sorted(ages, key=ages.__getitem__)
+
+
+def namesake(folder: Path, name: str) -> Path:
+    """The path of this name, as the folder capitalizes it if it has one."""
+    name = fit_name(name)
+    same = (path for path in listed(folder) if comparable(path.name) == comparable(name))
+    return next(same, folder / name)
+
+
+def numbered(folder: Path, stem: str, suffix: str) -> Iterator[Path]:
+    """``NAME``, ``NAME (2)`` and so on, without end."""
+    yield folder / (stem + suffix)
+    yield from (folder / f"{stem} ({number}){suffix}" for number in itertools.count(2))
 
 
 def fit_name(name: str) -> str:
@@ -164,11 +190,13 @@ def _split(name: str) -> tuple[str, str]:
     return fit_name(path.stem), path.suffix[:20]
 
 
+def _is_empty(path: Path) -> bool:
+    return path.is_dir() and not any(path.iterdir())
+
+
 def _free(folder: Path, stem: str, suffix: str, *, unless_holding: bytes | None = None) -> Path:
-    numbered = (f"{stem} ({number}){suffix}" for number in itertools.count(2))
-    paths = (folder / name for name in itertools.chain([stem + suffix], numbered))
     return next(
         path
-        for path in paths
+        for path in numbered(folder, stem, suffix)
         if not os.path.lexists(path) or (path.is_file() and path.read_bytes() == unless_holding)
     )

@@ -1,10 +1,11 @@
 // Requests to the server. One that is refused throws a Refusal, whose message is for the user.
 
 export class Refusal extends Error {}
+export class Unanswered extends Refusal {}
 
 async function request(path, options, unanswered = "The studio is not answering. Is it still running?") {
   const response = await fetch(path, options).catch(() => {
-    throw new Refusal(unanswered);
+    throw new Unanswered(unanswered);
   });
   const answer = await response.json().catch(() => null);
   if (!response.ok) throw new Refusal(answer?.error ?? `The studio could not do that (error ${response.status}).`);
@@ -15,9 +16,9 @@ export function get(path, query = {}) {
   return request(`/api/${path}?${new URLSearchParams(query)}`);
 }
 
-export function post(path, body = {}) {
+export function post(path, body = {}, { signal } = {}) {
   const headers = { "Content-Type": "application/json" };
-  return request(`/api/${path}`, { method: "POST", headers, body: JSON.stringify(body) });
+  return request(`/api/${path}`, { method: "POST", headers, body: JSON.stringify(body), signal });
 }
 
 /** What to do if a studio is running but does not know this browser; a socket is never told. */
@@ -35,7 +36,7 @@ export async function upload(path, file, query = {}) {
   // A browser shows no reason when the server hangs up on an upload.
   if (file.size > workspace.limit) throw new Refusal(`${file.name}: a file may have ${workspace.limit / 1e6} MB`);
   const search = new URLSearchParams({ name: file.name, ...query });
-  const unanswered = `${file.name}: did not arrive; check that the file opens and that the studio is running`;
+  const unanswered = `${file.name}: did not arrive; check that the file opens, and drop it again`;
   return request(`/api/${path}?${search}`, { method: "POST", body: file }, unanswered);
 }
 

@@ -21,9 +21,9 @@ export function ask(title, content, choices, { dismiss = "Cancel" } = {}) {
   });
 }
 
-export async function askName(title, label, suggestion = "") {
+export async function askName(title, label, suggestion = "", action = "Create") {
   const field = h("input", { type: "text", value: suggestion, required: true, maxlength: 100 });
-  const answer = ask(title, h("label.field", label, field), ["Create"]);
+  const answer = ask(title, h("label.field", label, field), [action]);
   field.select();
   return (await answer) && field.value;
 }

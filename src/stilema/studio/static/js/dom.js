@@ -30,17 +30,19 @@ export function button(label, onclick, { kind, ...attributes } = {}) {
 
 const drawn = new WeakMap();
 
-/** Draw `container` anew if `facts` have changed, keeping focus, typing and open folds. */
+/** Draw `container` anew if `facts` have changed, keeping focus, typing, scrolling and open folds. */
 export function redraw(container, facts, build) {
   const signature = JSON.stringify(facts);
   if (drawn.get(container) === signature) return;
   drawn.set(container, signature);
   const active = container.contains(document.activeElement) ? document.activeElement : null;
   const open = new Set([...container.querySelectorAll("details[open] > summary")].map(identity));
+  const scrolled = new Map([...container.querySelectorAll("[data-key]")].map((each) => [each.dataset.key, each.scrollTop]));
   container.replaceChildren(...present([build()]));
   for (const summary of container.querySelectorAll("summary")) {
     summary.parentElement.open ||= open.has(identity(summary));
   }
+  for (const each of container.querySelectorAll("[data-key]")) each.scrollTop = scrolled.get(each.dataset.key) ?? 0;
   if (!active) return;
   const twin = [...container.querySelectorAll(active.tagName)].find((each) => identity(each) === identity(active));
   if (twin?.type === "text") twin.value = active.value;

@@ -3,8 +3,8 @@ import { fileAddress } from "./api.js";
 import { h } from "./dom.js";
 import { icon } from "./icons.js";
 
-export function downloadLink(label, path) {
-  const attributes = { href: fileAddress(path), download: path.split("/").at(-1), "aria-label": `Download the ${label.toLowerCase()}` };
+export function downloadLink(label, path, name = path.split("/").at(-1)) {
+  const attributes = { href: fileAddress(path), download: name, "aria-label": `Download the ${label.toLowerCase()}` };
   return h("a.button", attributes, icon("download"), label);
 }
 

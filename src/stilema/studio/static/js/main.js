@@ -1,7 +1,9 @@
 // The shell: which job is shown, and what concerns every screen.
 import "./theme.js";
 import { Refusal, refusedEntry, workspace } from "./api.js";
-import { showAttribute, takeDropped } from "./attribute/screen.js";
+import { takeDropped } from "./attribute/adding.js";
+import { showAttribute } from "./attribute/screen.js";
+import { showBin } from "./bin.js";
 import { isTyping } from "./dom.js";
 import { jobs } from "./jobs.js";
 import { takeDrops } from "./picking.js";
@@ -10,7 +12,7 @@ import { route } from "./route.js";
 import { connect, on } from "./socket.js";
 import { toast, undoLatest } from "./toasts.js";
 
-const SCREENS = { attribute: showAttribute, play: showPlay };
+const SCREENS = { attribute: showAttribute, play: showPlay, bin: showBin };
 const lastPlaces = {};
 const byId = (id) => document.getElementById(id);
 const stoppedNotice = [...byId("offline").childNodes];

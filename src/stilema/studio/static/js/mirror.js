@@ -1,6 +1,15 @@
-// A copy of something that the server holds, fetched again whenever the server says it changed.
-import { get } from "./api.js";
+// A copy of something that the server holds, fetched again whenever it may have changed.
+import { get, Unanswered } from "./api.js";
 import { on } from "./socket.js";
+
+export function pause(seconds) {
+  return new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
+}
+
+// The page already says when the server has stopped.
+function ignoreSilence(error) {
+  if (!(error instanceof Unanswered)) Promise.reject(error);
+}
 
 export class Mirror {
   value = null;
@@ -8,10 +17,24 @@ export class Mirror {
   #watchers = [];
   #latest = Promise.resolve();
   #waiting = null;
+  #isWanted = false;
 
-  constructor(path) {
+  /** The server announces it by its path, or `alsoOn`. It is fetched `everySeconds` at most. */
+  constructor(path, { alsoOn = [], everySeconds = 0, onlyIf = () => true } = {}) {
     this.#path = path;
-    for (const kind of [path, "open"]) on(kind, () => this.value && this.refresh());
+    let rest = null;
+    let isStale = false;
+    const renew = async () => {
+      isStale = this.#isWanted && onlyIf();
+      while (isStale && !rest) {
+        isStale = false;
+        await (rest = Promise.all([this.refresh().catch(ignoreSilence), pause(everySeconds)]));
+        rest = null;
+      }
+    };
+    for (const kind of [path, "open", ...alsoOn]) on(kind, renew);
+    // Files may have been changed in another program.
+    addEventListener("focus", renew);
   }
 
   watch(watcher) {
@@ -20,6 +43,7 @@ export class Mirror {
 
   /** One request runs at a time, so an old answer never replaces a newer one. */
   refresh() {
+    this.#isWanted = true;
     const fetchValue = async () => {
       this.#waiting = null;
       this.value = await get(this.#path);

@@ -20,6 +20,15 @@ export function duration(seconds) {
   return seconds < 120 ? counted(Math.round(seconds), "second") : counted(Math.round(seconds / 30) / 2, "minute");
 }
 
+export function listed(names, most = 8) {
+  const shown = names.length > most ? [...names.slice(0, most - 1), `${names.length - most + 1} more`] : names;
+  return new Intl.ListFormat("en-GB").format(shown);
+}
+
+export function moment(seconds) {
+  return new Date(1000 * seconds).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+}
+
 export function withoutExtension(name) {
   return name.replace(/\.[^.]+$/, "");
 }

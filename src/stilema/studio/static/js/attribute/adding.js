@@ -1,44 +1,53 @@
 // What becomes of files and folders that are dropped or chosen.
-import { post, Refusal, upload } from "../api.js";
-import { ask, askName } from "../dialogs.js";
-import { h } from "../dom.js";
+import { post } from "../api.js";
+import { askName } from "../dialogs.js";
+import { byStyle, namesAt, styleDepth } from "../folders.js";
 import { go, route } from "../route.js";
 import { toast } from "../toasts.js";
-import { counted, withoutExtension } from "../words.js";
-import { library } from "./library.js";
+import { sendFiles } from "../uploads.js";
+import { withoutExtension } from "../words.js";
+import { folderOf, library, routeOf } from "./library.js";
+import { askStyle } from "./moving.js";
 
-const AT_ONCE = 3;
-/** For each collection that files are being added to, how far that has come. */
-export const uploads = new Map();
-export const uploading = new EventTarget();
+const isModel = ({ file }) => /\.stilema$/i.test(file.name);
+const isTable = ({ file }) => /^(manifest|groups)\.csv$/i.test(file.name);
+const isLoose = ({ folders }) => !folders.length;
 
-export function unreadFiles(collection) {
-  return JSON.parse(localStorage[`unread ${collection}`] ?? "[]");
+export async function takeDropped(picked) {
+  if (!library.value) await library.refresh();
+  const open = openCollection();
+  if (!picked.every(isLoose)) return addFolders(picked);
+  if (open && picked.some(isTable)) return addPieces(open.name, byStyle(picked, 0));
+  if (!open || picked.some(isModel)) return addScores(picked);
+  if (open.model) return judgeWith(open.name, picked);
+  const style = await askStyle(open, picked.length);
+  if (style !== null) await addPieces(open.name, byStyle(picked, 0, style));
 }
 
-export function noteUnreadFiles(collection, reasons) {
-  localStorage[`unread ${collection}`] = JSON.stringify([...new Set(reasons)].slice(-500));
-  uploading.dispatchEvent(new Event("progress"));
+function openCollection() {
+  const { job, collection } = route();
+  return job === "attribute" ? library.value.collections.find(({ name }) => name === collection) : undefined;
 }
 
+/** Keeps scores and models, and opens the first score. */
 export async function addScores(picked) {
-  let first;
-  for (const { file } of picked) {
-    try {
-      if (file.name.toLowerCase().endsWith(".stilema")) {
-        localStorage.model = (await upload("models", file)).name;
-        toast(`Scores are now judged by ${withoutExtension(localStorage.model)}.`);
-      } else {
-        const { name } = await upload("scores", file);
-        first ??= name;
-      }
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      toast(error.message, { trouble: true });
-    }
+  if (!picked.length) return;
+  const answers = await sendFiles("scores", picked.map((each) => ({ route: isModel(each) ? "models" : "scores", file: each.file })));
+  const kept = (wanted) => answers.filter((answer, index) => answer && isModel(picked[index]) === wanted);
+  const [[score], [model]] = [kept(false), kept(true)];
+  if (model) {
+    localStorage.model = model.name;
+    toast(`Scores are now judged by ${withoutExtension(model.name)}.`);
   }
   await library.refresh();
-  if (first) go("attribute", { score: first });
+  // Refusals of scores are listed anywhere but in a collection.
+  const { job, score: open } = route();
+  if (score || model || job !== "attribute" || !open) go("attribute", { score: score?.name ?? open });
+}
+
+export function judgeWith(collection, picked) {
+  localStorage.model = folderOf(collection);
+  return addScores(picked);
 }
 
 export async function openExample(kind, parameter) {
@@ -51,7 +60,6 @@ export async function newCollection(suggestion) {
   const wanted = await askName("A new collection of styles", "What will you call it?", suggestion);
   if (!wanted) return null;
   const { name } = await post("collections", { name: wanted });
-  noteUnreadFiles(name, []);
   await library.refresh();
   go("attribute", { collection: name });
   return name;
@@ -60,48 +68,25 @@ export async function newCollection(suggestion) {
 /** Each folder becomes a style, in the collection that is open or else in a new one. */
 export async function addFolders(picked) {
   if (!picked.length) return;
-  const depth = await styleDepth(picked);
+  const open = openCollection();
+  const hasTable = namesAt(picked, 0).length === 1 && picked.some((each) => isTable(each) && each.folders.length === 1);
+  // A table says what its folder holds, but must not take over a collection that has other music.
+  const isWhole = hasTable && !(open && !open.has_manifest && open.styles.length);
+  const depth = isWhole ? 1 : open?.has_manifest ? 0 : await styleDepth(picked);
   if (depth === null) return;
-  const styles = namesAt(picked, depth);
-  const open = library.value.collections.find(({ name }) => name === route().collection)?.name;
-  const collection = open ?? (await newCollection(depth ? picked[0].folders[0] : styles.slice(0, 3).join(" and ")));
-  if (collection) await addPieces(collection, picked.map(({ file, folders }) => ({ file, style: folders[depth], within: folders.slice(depth + 1) })));
+  const collection = open?.name ?? (await newCollection(depth ? namesAt(picked, 0)[0] : namesAt(picked, 0).slice(0, 3).join(" and ")));
+  const strayTable = (piece) => (isTable(piece) && !isWhole ? { ...piece, refusal: "was not read; to use it, drop its folder alone, outside any collection" } : piece);
+  if (collection) await addPieces(collection, byStyle(picked, depth).map(strayTable));
 }
 
-function namesAt(picked, depth) {
-  return [...new Set(picked.map(({ folders }) => folders[depth]).filter(Boolean))];
-}
-
-/** One folder of folders may be a composer's works or several composers. Only the user knows. */
-async function styleDepth(picked) {
-  const [outer, inner] = [namesAt(picked, 0), namesAt(picked, 1)];
-  if (outer.length > 1 || inner.length < 2) return 0;
-  const choices = ["One style", counted(inner.length, "style")];
-  const listing = inner.slice(0, 8).join(", ") + (inner.length > 8 ? " and more" : "");
-  const answer = await ask("One style, or several?", h("p", `“${outer[0]}” holds the folders ${listing}.`), choices);
-  return answer ? choices.indexOf(answer) : null;
-}
-
+/** A manifest goes first, since it says which files belong. */
 export async function addPieces(collection, pieces) {
-  const progress = uploads.get(collection) ?? { done: 0, total: 0 };
-  progress.total += pieces.length;
-  uploads.set(collection, progress);
-  const waiting = pieces.values();
-  const reasons = [];
-  const addWaiting = async () => {
-    for (const { file, style, within } of waiting) {
-      try {
-        if (!style) throw new Refusal(`${file.name}: is in no style’s folder; drop it on a style`);
-        await upload(`collections/${encodeURIComponent(collection)}/pieces`, file, { style, within: within.join("/") });
-      } catch (error) {
-        reasons.push(style ? `${style}/${error.message}` : error.message);
-      }
-      progress.done += 1;
-      uploading.dispatchEvent(new Event("progress"));
-    }
-  };
-  await Promise.all(Array.from({ length: AT_ONCE }, addWaiting));
-  if (progress.done === progress.total) uploads.delete(collection);
-  noteUnreadFiles(collection, [...unreadFiles(collection), ...reasons.sort()]);
-  await library.refresh();
+  const item = ({ file, style, within, refusal }) => ({
+    route: routeOf(collection, "pieces"),
+    file,
+    query: { style, within: within.join("/") },
+    label: [style, ...within, file.name].filter(Boolean).join("/"),
+    refusal,
+  });
+  await sendFiles(folderOf(collection), pieces.toSorted((one, other) => isTable(other) - isTable(one)).map(item));
 }

@@ -1,22 +1,25 @@
-// The user's scores, collections and models, and deleting among them.
+// The user's scores, collections and models.
 import { post } from "../api.js";
 import { Mirror } from "../mirror.js";
-import { toast } from "../toasts.js";
 
-export const library = new Mirror("library");
+export const library = new Mirror("library", { everySeconds: 0.3 });
 
-export async function deleteWithUndo(label, paths) {
-  const tickets = [];
-  for (const path of paths) tickets.push((await post("delete", { path })).ticket);
-  const undo = async () => {
-    for (const ticket of tickets) await post("restore", { ticket });
-  };
-  toast(`Deleted ${label}.`, { undo });
+/** A collection's folder in the workspace, which also names its current model. */
+export function folderOf(collection) {
+  return `corpora/${collection}`;
 }
 
-/** The model that was asked for, else the last one used, else the first. */
-export function chosenModel(name) {
+export function routeOf(collection, action) {
+  return `collections/${encodeURIComponent(collection)}/${action}`;
+}
+
+export function tell(collection, action, details) {
+  return post(routeOf(collection, action), details);
+}
+
+/** The first of these models that exists, else the last one used, else the first of all. */
+export function chosenModel(...names) {
   const usable = library.value.models.filter((model) => !model.error);
-  const named = (wanted) => usable.find((model) => model.name === wanted);
-  return named(name) ?? named(localStorage.model) ?? usable[0];
+  const named = (wanted) => usable.find((model) => model.name === wanted || model.copies?.includes(wanted));
+  return [...names, localStorage.model].map(named).find(Boolean) ?? usable[0];
 }

@@ -1,71 +1,70 @@
 // One score: its report, or its tune harmonized in each of the model's styles.
-import { post, Refusal } from "../api.js";
+import { deleteWithUndo } from "../bin.js";
 import { button, h, redraw, select, tabs } from "../dom.js";
-import { iconButton } from "../icons.js";
+import { icon, iconButton } from "../icons.js";
 import { address, go } from "../route.js";
-import { withoutExtension } from "../words.js";
-import { chosenModel, deleteWithUndo, library } from "./library.js";
-import { paper, paperDownloads } from "./paper.js";
+import { toast } from "../toasts.js";
+import { chosenModel, folderOf, library } from "./library.js";
+import { movePiece, renameScore } from "./moving.js";
+import { paper, paperDownload } from "./paper.js";
+import { awaited, message } from "./waiting.js";
 
-export function scoreView(score) {
+const REPORT = { doing: "Reading the score…", failed: "No report was made" };
+const TUNE = { doing: "Writing the other voices…", failed: "This tune was not harmonized" };
+
+export function scoreView() {
   const [choices, extras, sheet] = [h("div.group"), h("div.group"), h("div.sheet")];
 
-  function update({ model: modelName, view, piece, seed }) {
-    const model = chosenModel(modelName);
-    if (!model) return redraw(sheet, "no model", () => message("No model can be opened", library.value.models[0].error));
-    const isTune = view === "tune" && model.harmonizes;
-    const here = { score, model: model.name, piece, view: isTune && "tune" };
+  /** `holder` is the score as the library lists it, or the collection that has the `file`. */
+  function update({ score, collection, file, model: modelName, view, piece, seed }, holder) {
     const { models } = library.value;
-    redraw(choices, [here, models], () => [
-      tabs("Views of the score", [
+    const model = chosenModel(modelName, file && folderOf(collection));
+    if (!model) return redraw(sheet, "no model", () => message("No model can be opened", models[0].error));
+    const isTune = view === "tune" && model.harmonizes;
+    const here = { score, collection, file, model: model.name, piece, view: isTune && "tune" };
+    redraw(choices, [here, models, holder.version], () => [
+      file && h("a.button", { href: address("attribute", { collection }) }, icon("back"), collection),
+      model.harmonizes && tabs("Views of the score", [
         ["Report", address("attribute", { ...here, view: null }), !isTune],
-        ...(model.harmonizes ? [["The tune in each style", address("attribute", { ...here, view: "tune" }), isTune]] : []),
+        ["The tune in each style", address("attribute", { ...here, view: "tune" }), isTune],
       ]),
-      modelChoice(models, model, here),
-      !model.built_in && iconButton("bin", "Delete this model", () => deleteWithUndo(model.name, [`models/${model.name}`])),
+      modelChoice(model, here),
+      !holder.has_manifest && button([icon("pencil"), file ? "Rename or move" : "Rename"], () => (file ? movePiece(holder, file) : renameScore(score)), { kind: "quiet" }),
     ]);
-    redraw(sheet, [here, seed], () => {
-      const waiting = h("div.message", h("progress", { "aria-label": "Working" }), h("p", isTune ? "Writing the other voices…" : "Reading the score…"));
+    redraw(sheet, [here, seed, model.version, holder.version], () => {
+      const scores = [file ? `${folderOf(collection)}/${file}` : `scores/${score}`];
+      const request = { scores, model: model.name, piece: Number(piece) || 1, seed: Number(seed) || 0 };
       extras.replaceChildren();
-      fetchPage(here, Number(seed) || 0, waiting);
-      return waiting;
+      return awaited(isTune ? "scores/harmonize" : "scores/explain", request, isTune ? TUNE : REPORT, ({ page, pieces }) => {
+        if (pieces > 1) extras.append(pieceChoice(pieces, here));
+        if (isTune) extras.append(button("Another version", () => go("attribute", { ...here, seed: request.seed + 1 })));
+        extras.append(paperDownload(page));
+        return paper(page);
+      });
     });
-  }
-
-  async function fetchPage(here, seed, waiting) {
-    const request = { score, model: here.model, piece: Number(here.piece) || 1, seed };
-    try {
-      const { page, pieces } = await post(here.view ? "scores/harmonize" : "scores/explain", request);
-      if (!waiting.isConnected) return;
-      waiting.replaceWith(paper(page));
-      if (pieces > 1) extras.append(pieceChoice(pieces, here));
-      if (here.view) extras.append(button("Another version", () => go("attribute", { ...here, seed: seed + 1 })));
-      extras.append(...paperDownloads(page));
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      waiting.replaceWith(message(here.view ? "This tune could not be harmonized" : "No report could be made", error.message));
-    }
   }
 
   return { element: h("div.document", h("div.toolbar", choices, extras), sheet), update };
 }
 
-function modelChoice(models, chosen, here) {
-  const label = ({ name, built_in, error }) => (built_in ? `${name} (built in)` : withoutExtension(name) + (error ? " (damaged)" : ""));
-  const choose = (name) => {
+export function modelChoice(chosen, here) {
+  const { models } = library.value;
+  const options = models.map(({ name, label, origin, error }) => [name, origin === "collection" && !error ? label : `${label} (${error ? "damaged" : origin})`]);
+  const choose = (name, control) => {
     const { error } = models.find((model) => model.name === name);
-    if (error) return Promise.reject(new Refusal(error));
+    if (error) {
+      control.value = chosen.name;
+      return toast(error, { trouble: true });
+    }
     localStorage.model = name;
     go("attribute", { ...here, model: name });
   };
-  return h("label.inline", "Model", select("Model", models.map((model) => [model.name, label(model)]), chosen.name, choose));
+  return h("div.titled",
+    h("label.inline", "Model", select("Model", options, chosen.name, choose)),
+    chosen.origin === "file" && iconButton("bin", "Delete this model", () => deleteWithUndo(chosen.name, [`models/${chosen.name}`])));
 }
 
 function pieceChoice(pieces, here) {
   const options = Array.from({ length: pieces }, (_, index) => [`${index + 1}`, `Piece ${index + 1} of ${pieces}`]);
   return select("Piece", options, here.piece, (piece) => go("attribute", { ...here, piece }));
-}
-
-function message(title, text) {
-  return h("div.message", { role: "alert" }, h("h2", title), h("p", text));
 }

@@ -1,17 +1,20 @@
 // The Attribute screen: a list of the user's work, beside the part of it that is open.
+import { deleteWithUndo } from "../bin.js";
 import { button, h, redraw } from "../dom.js";
 import { icon, iconButton } from "../icons.js";
 import { jobs } from "../jobs.js";
 import { pick } from "../picking.js";
 import { address, route } from "../route.js";
-import { counted } from "../words.js";
-import { addFolders, addScores, newCollection, openExample, uploading } from "./adding.js";
+import { showUploads, watchUploads } from "../uploads.js";
+import { listed } from "../words.js";
+import { addFolders, addScores, newCollection, openExample } from "./adding.js";
 import { collectionView } from "./collection.js";
-import { chosenModel, deleteWithUndo, library } from "./library.js";
+import { chosenModel, library } from "./library.js";
 import { scoreView } from "./score.js";
 
 const shelf = h("nav.shelf", { "aria-label": "Your work" });
-const desk = h("div.desk");
+const [adding, stand] = [h("div.adding"), h("div.stand")];
+const desk = h("div.desk", adding, stand);
 document.getElementById("attribute").append(shelf, desk);
 const chooseScores = async () => addScores(await pick());
 
@@ -20,35 +23,32 @@ export async function showAttribute() {
   if (route().job === "attribute") await library.refresh();
 }
 
-export async function takeDropped(picked) {
-  if (!library.value) await library.refresh();
-  const asStyles = route().collection || picked.some(({ folders }) => folders.length);
-  await (asStyles ? addFolders(picked) : addScores(picked));
-}
-
 let update = () => {};
 
 function draw() {
   const place = route();
   // A report that is only hidden would go on playing.
-  if (place.job !== "attribute" || !library.value) return redraw(desk, null, () => null);
+  if (place.job !== "attribute" || !library.value) return redraw(stand, null, () => null);
   const { scores, collections } = library.value;
-  const score = scores.find((name) => name === place.score);
+  const score = scores.find(({ name }) => name === place.score);
   const collection = collections.find(({ name }) => name === place.collection);
-  const names = collections.map(({ name }) => name);
-  redraw(shelf, [scores, names, score, collection?.name], () => shelfContent(scores, names, score, collection?.name));
-  redraw(desk, [score, collection?.name], () => {
-    const view = score ? scoreView(score) : collection ? collectionView() : welcomeView();
+  const file = collection && place.file;
+  const lists = [scores, collections].map((list) => list.map(({ name }) => name));
+  redraw(shelf, [lists, score?.name, collection?.name], () => shelfContent(...lists, score?.name, collection?.name));
+  redraw(stand, [score?.name, collection?.name, file], () => {
+    const view = score || file ? scoreView() : collection ? collectionView() : welcomeView();
     update = view.update;
     return view.element;
   });
-  update(place, collection);
+  adding.hidden = Boolean(collection);
+  showUploads(adding, "scores");
+  update(place, score ?? collection);
 }
 
 function shelfContent(scores, collections, openScore, openCollection) {
   const entry = (name, kind, folder, isOpen) =>
     h("li", { class: isOpen && "open" },
-      h("a", { href: address("attribute", { [kind]: name }), title: name, "aria-current": isOpen && "page" },
+      h("a", { href: address("attribute", { [kind]: name }), "aria-current": isOpen && "page" },
         icon(kind === "score" ? "score" : "folder"), h("span", name)),
       iconButton("bin", `Delete ${name}`, () => deleteWithUndo(name, [`${folder}/${name}`])));
   return [
@@ -81,13 +81,12 @@ function welcomeView() {
         button("Choose a folder…", async () => addFolders(await pick({ folder: true }))),
         button("Try Bach and Palestrina", () => openExample("collections", "collection")))));
   const update = () => {
-    const styles = chosenModel()?.styles ?? [];
-    const listing = styles.length > 8 ? counted(styles.length, "style") : styles.join(", ");
-    knows.textContent = styles.length ? `It chooses among ${listing}.` : "";
+    const styles = chosenModel()?.shown_styles ?? [];
+    knows.textContent = styles.length ? `It chooses among ${listed(styles)}.` : "";
   };
   return { element, update };
 }
 
 library.watch(draw);
 jobs.watch(draw);
-uploading.addEventListener("progress", draw);
+watchUploads(draw);

@@ -2,8 +2,8 @@ import os
 
 import pytest
 
+from stilema.api.workspace.folder import Workspace
 from stilema.errors import InputError
-from stilema.studio.workspace import Workspace
 
 
 def test_two_files_of_one_name_are_both_kept_and_a_twin_is_not(workspace):
@@ -32,18 +32,11 @@ def test_nothing_outside_a_folder_is_found(workspace, name):
             workspace.find(workspace.scores, spelling)
 
 
-def test_undoing_a_deletion_spares_a_newer_file_of_that_name(workspace):
-    workspace.keep(workspace.scores, "air.krn", b"old")
-    ticket = workspace.delete("scores/air.krn")
-    newer = workspace.keep(workspace.scores, "air.krn", b"new")
-    assert newer.name == "air.krn"
-    assert workspace.restore(ticket).read_bytes() == b"old"
-    assert newer.read_bytes() == b"new"
-
-
-def test_the_workspaces_own_folders_cannot_be_deleted(workspace):
-    with pytest.raises(InputError, match="cannot be deleted"):
-        workspace.delete("scores")
+def test_asking_twice_for_a_new_folder_makes_one(workspace):
+    first = workspace.new_folder(workspace.corpora, "Airs")
+    assert workspace.new_folder(workspace.corpora, "Airs") == first
+    (first / "air.krn").touch()
+    assert workspace.new_folder(workspace.corpora, "Airs").name == "Airs (2)"
 
 
 def test_a_style_has_one_folder_however_it_is_typed(workspace):

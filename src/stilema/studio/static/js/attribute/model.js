@@ -1,0 +1,80 @@
+// A collection's model: training it, how well it does on pieces that it never saw, and its history.
+import { deleteWithUndo } from "../bin.js";
+import { button, h } from "../dom.js";
+import { downloadLink, svgLink } from "../downloads.js";
+import { icon, iconButton } from "../icons.js";
+import { jobs } from "../jobs.js";
+import { pick } from "../picking.js";
+import { counted, listed, moment, percent } from "../words.js";
+import { judgeWith } from "./adding.js";
+import { confusionMatrix } from "./confusion.js";
+import { folderOf, tell } from "./library.js";
+
+export function modelCard(collection, isFree) {
+  const { name, styles, model } = collection;
+  const train = () => {
+    localStorage.model = folderOf(name);
+    return tell(name, "train");
+  };
+  const trainButton = (label) => button(label, train, { kind: "primary", disabled: !isFree || styles.length < 2 });
+  if (!model) {
+    const advice = styles.length > 1
+      ? "Training learns each style, then tests itself on pieces that it has not seen."
+      : "Add two styles or more. A dozen pieces of each is a fair start; more is better.";
+    return h("section.card.model", h("h2", "No model yet"), h("p", advice), h("div.actions", trainButton("Train")));
+  }
+  const matrix = model.evaluation && confusionMatrix(model.evaluation);
+  const figure = matrix && svgLink(matrix, `${name} confusion`, icon("download"), "Figure");
+  figure?.classList.add("button");
+  const notice = staleness(model);
+  return [
+    h("section.card.model",
+      notice && h("div.callout", h("p", notice), trainButton("Train again")),
+      matrix ? [headline(model.evaluation), matrix] : untested(name, model, !notice && trainButton("Train and test")),
+      model.warnings.length > 0 && h("ul.warnings", model.warnings.map((warning) => h("li", warning))),
+      h("div.actions",
+        button("Judge a score with it…", async () => judgeWith(name, await pick()), { kind: !notice && "primary" }),
+        downloadLink("Model", model.file, `${name}.stilema`),
+        figure),
+      h("p.faint", `Trained ${moment(model.trained_at)} on ${sizes(model)}. Drop a score on this page to have it judged.`)),
+    history(collection),
+  ];
+}
+
+function staleness({ changes }) {
+  if (!changes) return "This model was made by an earlier version, and the files may have changed since.";
+  return changes.length > 0 && `Changed since training: ${listed(changes)}.`;
+}
+
+function sizes({ pieces }) {
+  return counted(Object.values(pieces).reduce((a, b) => a + b, 0), "piece");
+}
+
+function untested(name, model, trainButton) {
+  const job = jobs.value?.[folderOf(name)];
+  const isTesting = job?.title === "Training" && !job.error;
+  const reason = model.untested ?? (isTesting ? "It is being tested." : "Its test was not finished.");
+  return [h("h2", "The model is ready, but untested"), h("p", reason), !model.untested && !isTesting && h("p", trainButton)];
+}
+
+function headline({ balanced_accuracy, balanced_accuracy_interval: [low, high], styles }) {
+  const range = percent(low) === percent(high) ? "" : `, probably between ${percent(low)} and ${percent(high)}`;
+  return [
+    h("div.headline",
+      h("strong", percent(balanced_accuracy)),
+      h("p", "right on pieces it had not seen", h("span.faint", `Cross-validated, with every style counting alike${range}. Guessing gets ${percent(1 / styles.length)}.`))),
+    low <= 1 / styles.length && h("p.callout", "That may be no better than guessing. Add more pieces before you rely on it."),
+  ];
+}
+
+function history({ name, history: models }) {
+  const row = (model) => {
+    const when = moment(model.trained_at);
+    const accuracy = model.evaluation ? `${percent(model.evaluation.balanced_accuracy)} right` : "untested";
+    return h("li",
+      h("p", when, h("span.faint", `${sizes(model)} of ${listed(Object.keys(model.pieces), 4)} · ${accuracy}`)),
+      button("Use again", () => tell(name, "model", { version: model.version })),
+      iconButton("bin", `Delete the model of ${when}`, () => deleteWithUndo(`the model of ${when}`, [model.file.replace(/\/[^/]+$/, "")])));
+  };
+  return models.length > 0 && h("details.card.history", h("summary", { "data-key": "history" }, counted(models.length, "other model"), " of this collection"), h("ul", models.map(row)));
+}

@@ -1,0 +1,65 @@
+// Questions about what a thing is called and which style it belongs to.
+import { post } from "../api.js";
+import { ask, askName } from "../dialogs.js";
+import { h } from "../dom.js";
+import { go, route } from "../route.js";
+import { counted, withoutExtension } from "../words.js";
+import { folderOf, library, tell } from "./library.js";
+
+const NEW = "/new";
+
+/** A choice among the collection's styles, none, and a new one. */
+function styleField({ styles }, chosen) {
+  const typed = h("input", { type: "text", maxlength: 100, "aria-label": "Name of the new style", placeholder: "Its name" });
+  const options = [...styles.map(({ name }) => [name, name]), [NEW, "A new style…"], ["", "No style: unknown or disputed"]];
+  const fit = () => {
+    typed.required = choice.value === NEW;
+    typed.hidden = !typed.required;
+  };
+  const choice = h("select", { onchange: fit, "aria-label": "Style" }, options.map(([value, text]) => h("option", { value, selected: value === chosen }, text)));
+  fit();
+  return [h("label.field", "Style", choice, typed), () => (choice.value === NEW ? typed.value : choice.value)];
+}
+
+/** Gives "" for no style, and null if cancelled. */
+export async function askStyle(collection, count) {
+  const [field, style] = styleField(collection, NEW);
+  const note = h("p", "This collection has no model to judge them yet. They can join it.");
+  return (await ask(`Add ${counted(count, "score")} to ${collection.name}`, [note, field], ["Add"])) ? style() : null;
+}
+
+export async function movePiece(collection, file) {
+  const name = h("input", { type: "text", value: withoutExtension(file.split("/").at(-1)), required: true, maxlength: 150 });
+  const [field, style] = styleField(collection, collection.styles.find(({ files }) => files.includes(file))?.name ?? "");
+  if (!(await ask("Rename or move this piece", [h("label.field", "Name", name), field], ["Save"]))) return;
+  const moved = await tell(collection.name, "pieces/move", { file, style: style(), name: name.value });
+  await follow("file", file, moved.file);
+}
+
+export async function renameStyle(collection, style) {
+  const name = await askName(`Rename ${style}`, "Its new name", style, "Rename");
+  if (!name) return;
+  const other = collection.styles.find((each) => each.name !== style && each.name.toLowerCase() === name.trim().toLowerCase());
+  const warning = other && h("p", `The pieces of ${style} would join those of ${other.name}, and could be parted again only one by one.`);
+  if (!other || (await ask("Join two styles?", warning, ["Join them"]))) await tell(collection.name, "styles/rename", { style, name });
+}
+
+export async function renameCollection(collection) {
+  const wanted = await askName(`Rename ${collection}`, "Its new name", collection, "Rename");
+  if (!wanted) return;
+  const { name } = await tell(collection, "rename", { name: wanted });
+  if (localStorage.model === folderOf(collection)) localStorage.model = folderOf(name);
+  await follow("collection", collection, name);
+}
+
+export async function renameScore(score) {
+  const wanted = await askName(`Rename ${score}`, "Its new name", withoutExtension(score), "Rename");
+  if (wanted) await follow("score", score, (await post("scores/rename", { score, name: wanted })).name);
+}
+
+/** Stay with what is open, under its new name. */
+async function follow(parameter, before, after) {
+  await library.refresh();
+  const { job, ...place } = route();
+  if (place[parameter] === before) go(job, { ...place, [parameter]: after });
+}

@@ -1,0 +1,60 @@
+// The styles of a collection, each with its pieces.
+import { deleteWithUndo } from "../bin.js";
+import { button, h, styleName } from "../dom.js";
+import { downloadLink } from "../downloads.js";
+import { askAboutFolders } from "../folders.js";
+import { icon, iconButton } from "../icons.js";
+import { pick, takeDrops } from "../picking.js";
+import { address } from "../route.js";
+import { counted } from "../words.js";
+import { addFolders, addPieces } from "./adding.js";
+import { folderOf } from "./library.js";
+import { movePiece, renameStyle } from "./moving.js";
+
+export function stylesList(collection) {
+  const { name, styles, unlabelled, has_manifest } = collection;
+  const more = has_manifest
+    ? [h("p", h("strong", "This collection follows its manifest.csv."), " To change it, edit that file and drop it here, with any new pieces."),
+        downloadLink("Manifest", `${folderOf(name)}/manifest.csv`)]
+    : [h("p", h("strong", "Drop a folder of scores for each style."), " The style takes its name."),
+        button("Choose a folder…", async () => addFolders(await pick({ folder: true })))];
+  return [
+    styles.map((style) => styleRow(collection, style)),
+    unlabelled.length > 0 && h("div.card.style-row", pieces(collection, "", styleName("No style", "var(--edge)"), unlabelled)),
+    h("div.dropzone.small", icon("folder"), more),
+  ];
+}
+
+function styleRow(collection, { name, colour, files }) {
+  const row = h("div.card.style-row", pieces(collection, name, styleName(name, colour), files));
+  if (collection.has_manifest) return row;
+  const add = async (picked) => addPieces(collection.name, await askAboutFolders(name, picked));
+  // Folders that differ only in their capitals are one style.
+  const folders = [...new Set(files.map((file) => file.split("/")[0]))];
+  row.append(h("div.tools",
+    iconButton("plus", `Add scores to ${name}`, async () => add(await pick())),
+    iconButton("pencil", `Rename the style ${name}`, () => renameStyle(collection, folders[0])),
+    iconButton("bin", `Delete the style ${name}`, () => deleteWithUndo(`the style ${name}`, folders.map((folder) => `${folderOf(collection.name)}/${folder}`)))));
+  return takeDrops(row, add);
+}
+
+function pieces(collection, style, title, files) {
+  const pieceRow = (file) => {
+    const label = collection.has_manifest ? file : file.slice(file.indexOf("/") + 1);
+    return h("li",
+      h("a", { href: pieceAddress(collection.name, file) }, label),
+      !collection.has_manifest && [
+        iconButton("pencil", `Rename or move ${file}`, () => movePiece(collection, file)),
+        iconButton("bin", `Delete ${file}`, () => deleteWithUndo(label, [`${folderOf(collection.name)}/${file}`])),
+      ]);
+  };
+  return h("details",
+    h("summary", { "data-key": `style ${style}` }, title, h("span.faint", counted(files.length, "file"))),
+    h("ul", { "data-key": `pieces of ${style}` }, files.map(pieceRow)));
+}
+
+/** A tune of a book is named as in "book.abc#3". */
+export function pieceAddress(collection, name) {
+  const [, file, piece] = name.match(/^(.*?)(?:#(\d+))?$/s);
+  return address("attribute", { collection, file, piece });
+}
