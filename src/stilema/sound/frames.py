@@ -53,7 +53,7 @@ class Analyser:
     def feed(self, samples: np.ndarray) -> np.ndarray:
         """The frames that these samples (one channel of float32) complete."""
         self._samples = np.concatenate((self._samples, self._resample(samples)))
-        frames = analyse(self._samples)
+        frames = _analyse(self._samples)
         self._samples = self._samples[len(frames) * HOP :]
         if len(frames):
             steps = frames.reshape(-1, STEP)
@@ -68,8 +68,13 @@ def frames_of(recording: Recording) -> Iterator[np.ndarray]:
     return map(analyser.feed, recording.blocks())
 
 
-def analyse(samples: np.ndarray) -> np.ndarray:
-    """As many whole steps of frames as fit into samples at `RATE`. None is marked as sounding."""
+def analyse_alone(samples: np.ndarray) -> np.ndarray:
+    """The frames of a stretch of samples at `RATE`, with silence before and after."""
+    return _analyse(np.pad(samples, (pitch.SIZE // 2, pitch.SIZE // 2 + STEP * HOP)))
+
+
+def _analyse(samples: np.ndarray) -> np.ndarray:
+    """As many whole steps of frames as fit into samples at `RATE`. All are marked as sounding."""
     count = max(len(samples) - pitch.SIZE + HOP, 0) // (HOP * STEP) * STEP
     frames = np.zeros(count, FRAME)
     if not count:
@@ -78,6 +83,7 @@ def analyse(samples: np.ndarray) -> np.ndarray:
     middle = spans[:, (pitch.SIZE - _SHORT) // 2 :][:, :_SHORT]
     frames["bands"] = _product(np.square(_magnitudes(middle)), _band_weights())
     frames["samples"] = spans[:, pitch.SIZE // 2 :][:, :HOP]
+    frames["sounding"] = True
     magnitude = _magnitudes(spans)
     low = magnitude[:, : len(pitch.HERTZ)]
     matches = _product(np.sqrt(low), pitch.templates())

@@ -6,6 +6,7 @@ of one pitch are joined again unless a dip lies between them.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -25,20 +26,28 @@ STEP_SEMITONES, LEAP_SEMITONES, SAME_SEMITONES = 0.4, 3, 0.6
 SHORTEST_FRAMES, LONGEST_BREAK_FRAMES = 5, 12
 # Half a cycle of vibrato, at about 4 to 8 cycles a second.
 SWING_FRAMES, SWING_SEMITONES = (6, 13), (0.25, 3)
+LINE_SHARE = 0.5
 BEND_STEP_SEMITONES, WIDEST_BEND_SEMITONES = 0.05, 2
 
 
 class Line(NamedTuple):
-    """For each frame: the pitch as a MIDI number with a fraction, the level, and 0 to 1."""
+    """The little of each frame that notes are made from, which is 5 MB for an hour."""
 
     pitch: np.ndarray
     level_db: np.ndarray
     harmonicity: np.ndarray
+    sounding: np.ndarray
 
     @classmethod
     def of(cls, frames: np.ndarray) -> Line:
         level = decibels(frames["bands"].sum(axis=1))
-        return cls(frames["pitch"].copy(), level, frames["harmonicity"][:, 0].copy())
+        columns = frames["pitch"], level, frames["harmonicity"][:, 0], frames["sounding"]
+        return cls(*map(np.copy, columns))
+
+    @classmethod
+    def joined(cls, parts: Iterable[Line]) -> Line:
+        """With a last frame of silence, so that no line is empty."""
+        return cls(*map(np.concatenate, zip(*parts, cls.of(np.zeros(1, FRAME)), strict=True)))
 
 
 class Notes:
@@ -60,6 +69,13 @@ class Notes:
         # Farther off, it is the tracker that has slipped.
         self.bend = np.where(np.abs(bend) < WIDEST_BEND_SEMITONES, bend, 0)
         self.peak_db = np.maximum.reduceat(line.level_db[self.frame], first)
+
+    @property
+    def are_a_line(self) -> bool:
+        """Whether they hold most of the sound, as they do not for drums, chords or noise."""
+        level = self.line.level_db - self.line.level_db.max()
+        weight = 10 ** (level / 20) * (level > -ECHO_DB)
+        return bool(weight[self.frame].sum() > LINE_SHARE * weight.sum())
 
     def struck(self, *, loudest_db: float = 0) -> Performance:
         """The notes as a keyboard would send them. A level of `loudest_db` is a velocity of 127."""
@@ -91,10 +107,7 @@ class Notes:
 
 def transcribe(recording: Recording) -> Performance:
     """The notes of a whole recording of one voice or instrument."""
-    # A last frame of silence ends the last note, and gives even the shortest sound a frame.
-    lines = [*map(Line.of, frames_of(recording)), Line.of(np.zeros(1, FRAME))]
-    line = Line(*map(np.concatenate, zip(*lines, strict=True)))
-    return Notes(line).performance()
+    return Notes(Line.joined(map(Line.of, frames_of(recording)))).performance()
 
 
 def _controller(level_db: np.ndarray) -> np.ndarray:
@@ -132,7 +145,7 @@ def _segments(line: Line) -> list[tuple[int, int, float]]:
             start = notes.pop()[0]
             height = median(start, end)
         notes.append((start, end, height))
-    return notes
+    return [note for note in notes if line.sounding[note[0] : note[1]].any()]
 
 
 def _without_vibrato(pitch: np.ndarray, voiced: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
-"""The features of the sound itself, in families, each column with its words.
+"""The features of the sound itself, in families, each column with its name and its words.
 
-No feature depends on the gain, or on the silence at a window's ends.
+No feature depends on the gain, or on the silence at a window's ends. A model finds its columns by
+name, so a column is never changed: a new one gets a new name.
 """
 
 import numpy as np
@@ -9,6 +10,7 @@ from stilema.sound.features import dynamics, intonation, outline, timbre
 from stilema.sound.features.excerpt import Excerpt
 
 FAMILIES = (*outline.FAMILIES, *timbre.FAMILIES, *dynamics.FAMILIES, *intonation.FAMILIES)
+NAMES = tuple(name for family in FAMILIES for name in family.names)
 
 
 def sound_features(sound: Excerpt) -> np.ndarray:

@@ -14,8 +14,6 @@ RANGE_DB, BAND_RANGE_DB = 24, 48
 VOICED_HARMONICITY = 0.6
 WIDEST_GLIDE_SEMITONES = 1.5
 MARGIN_FRAMES = 5
-# Sound is a line when this share of it lies in notes.
-LINE_SHARE = 0.5
 _HEADROOM_DB = 4
 _COSINES = np.cos(np.pi * np.outer(np.arange(BANDS) + 0.5, np.arange(1, BANDS)) / BANDS)
 _COSINES = (_COSINES * 2 / BANDS).astype(np.float32)
@@ -58,6 +56,6 @@ class Excerpt:
 
     def performance(self) -> Performance:
         """The notes of the line or, where there is none to follow, the strokes."""
-        if self.weight[self.notes.frame].sum() > LINE_SHARE:
+        if self.notes.are_a_line:
             return self.notes.struck(loudest_db=self.loud_db + _HEADROOM_DB)
         return strokes(self.relative("bands"))

@@ -21,7 +21,7 @@ class Family(NamedTuple):
     column counts once it is standardized.
     """
 
-    name: str
+    names: Sequence[str]
     words: Sequence[str]
     compute: Compute
     weight: float
@@ -30,11 +30,12 @@ class Family(NamedTuple):
 def family(
     families: list[Family], *words: Iterable[str], weight: float = 1
 ) -> Callable[[Compute], Compute]:
-    """Add the decorated function to `families`, under its own name."""
+    """Add the decorated function to `families`, with columns named after it."""
 
     def add(compute: Compute) -> Compute:
         phrases = tuple(phrase for some in words for phrase in some)
-        families.append(Family(compute.__name__, phrases, compute, weight))
+        names = tuple(f"{compute.__name__}_{number}" for number in range(len(phrases)))
+        families.append(Family(names, phrases, compute, weight))
         return compute
 
     return add

@@ -32,7 +32,10 @@ _SHAPES = (
 
 @family(
     FAMILIES,
-    ("" if step % 1 else f"time {step:+.0f} semitones from the middle pitch" for step in _HEIGHTS),
+    (
+        "" if step % 1 or not step else f"time {step:+.0f} semitones from the middle pitch"
+        for step in _HEIGHTS
+    ),
     ("" if step % 1 or not step else f"pitches {step:.0f} semitones apart" for step in _DISTANCES),
 )
 def scale(sound: Excerpt) -> Sequence[np.ndarray]:

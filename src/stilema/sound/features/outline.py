@@ -6,10 +6,8 @@ import numpy as np
 
 from stilema.sound.contours import HERTZ, change, decibels, periodogram, quantiles, smoothed
 from stilema.sound.features.excerpt import Excerpt
-from stilema.sound.features.family import Family, family
+from stilema.sound.features.family import Family
 from stilema.sound.frames import BAND_HERTZ
-
-FAMILIES: list[Family] = []
 
 _OCTAVES = np.log2(BAND_HERTZ).astype(np.float32)
 _BASS, _RING = BAND_HERTZ < 300, (BAND_HERTZ > 2000) & (BAND_HERTZ < 4000)
@@ -17,61 +15,67 @@ _VIBRATO = (HERTZ > 4) & (HERTZ < 9)
 # A note has settled after this many frames.
 _SETTLING = 5
 
+_OF_ANY_SOUND = {
+    "brightness": "brighter|darker tone",
+    "variety_of_tone": "more|less varied tone colour",
+    "bass": "fuller|thinner bass",
+    "ring": "ring in the tone",
+    "purity": "purer|noisier tone",
+    "pitched_share": "more|less pitched sound",
+    "attack": "sharper|softer attacks",
+    "release": "more|less abrupt releases",
+    "sustain": "more|less sustained sound",
+    "dynamic_range": "wider|narrower range of loudness",
+}
+_OF_A_LINE = {
+    "register": "higher|lower register",
+    "pitch_range": "wider|narrower range of pitch",
+    "pitch_motion": "more|less restless pitch",
+    "held_share": "more|less time in steady notes",
+    "vibrato_width": "wider|narrower vibrato",
+    "vibrato_rate": "faster|slower vibrato",
+    "tremolo": "tremolo",
+}
 
-@family(
-    FAMILIES,
-    (
-        "brighter|darker tone",
-        "more|less varied tone colour",
-        "fuller|thinner bass",
-        "ring in the tone",
-        "purer|breathier tone",
-        "more|less pitched sound",
-        "sharper|softer attacks",
-        "more|less abrupt releases",
-        "more|less sustained sound",
-        "wider|narrower range of loudness",
-        "higher|lower register",
-        "wider|narrower range of pitch",
-        "more|less restless pitch",
-        "more|less time in steady notes",
-        "wider|narrower vibrato",
-        "faster|slower vibrato",
-        "tremolo",
-    ),
-)
-def outline(sound: Excerpt) -> Sequence[np.ndarray]:
-    weight, notes = sound.weight, sound.notes
-    brightness = np.sqrt(sound.power) @ _OCTAVES / np.sqrt(sound.power).sum(axis=1)
-    mean_power = weight @ sound.power
+
+def _any_sound(sound: Excerpt) -> Sequence[np.ndarray]:
+    amplitude, mean_power = np.sqrt(sound.power), sound.weight @ sound.power
+    brightness = amplitude @ _OCTAVES / amplitude.sum(axis=1)
     release, attack = quantiles(change(sound.level, 2)[sound.active], (0.02, 0.98))
-    low, high = quantiles(sound.pitch[sound.voiced], (0.1, 0.9))
-    held = np.zeros(len(weight), bool)
-    age = notes.frame - notes.start[notes.note]
-    held[notes.frame] = (age >= _SETTLING) & (age < notes.length[notes.note] - _SETTLING)
-    vibrato, tremolo = _wavering(sound.glide, held), _wavering(change(sound.level, 1), held)
-    width = vibrato / HERTZ[_VIBRATO] ** 2 + 1e-9
     measures = (
-        weight @ brightness,
+        sound.weight @ brightness,
         np.log(brightness[sound.active].std() + 0.02),
         *decibels(np.array([mean_power @ _BASS, mean_power @ _RING]) / mean_power.sum()),
-        -(weight @ np.log(1.02 - sound.harmonicity)),
+        -(sound.weight @ np.log(1.02 - sound.harmonicity)),
         sound.voiced.sum() / sound.active.sum(),
         *np.arcsinh([attack, -release]),
         sound.active.mean(),
         sound.level[sound.active].std(),
+    )
+    return [np.array(measures)]
+
+
+def _line(sound: Excerpt) -> Sequence[np.ndarray]:
+    notes, held = sound.notes, np.zeros(len(sound.level))
+    age = notes.frame - notes.start[notes.note]
+    held[notes.frame] = (age >= _SETTLING) & (age < notes.length[notes.note] - _SETTLING)
+    # Scaled so that the power is that of the held notes alone, unless there are next to none.
+    inside = smoothed(held, 2) * np.sqrt(len(held) / (held.sum() + 20))
+    vibrato = periodogram(sound.glide * inside)[_VIBRATO] / HERTZ[_VIBRATO] ** 2 + 1e-9
+    tremolo = periodogram(change(sound.level, 1) * inside)[_VIBRATO]
+    low, high = quantiles(sound.pitch[sound.voiced], (0.1, 0.9))
+    measures = (
         sound.centre,
         np.log(high - low + 1),
         np.log(np.abs(smoothed(sound.glide, 2)).sum() / (sound.gliding.sum() + 1) + 0.01),
         held.sum() / sound.active.sum(),
-        np.log(width.sum()) / 2,
-        width @ HERTZ[_VIBRATO] / width.sum(),
+        np.log(vibrato.sum()) / 2,
+        vibrato @ HERTZ[_VIBRATO] / vibrato.sum(),
         np.log(tremolo.sum() + 1e-3) / 2,
     )
     return [np.array(measures)]
 
 
-def _wavering(slope: np.ndarray, held: np.ndarray) -> np.ndarray:
-    """The power at each rate of vibrato, inside held notes."""
-    inside = slope * smoothed(held.astype(float), 2)
-    return periodogram(inside)[_VIBRATO] * len(held) / (held.sum() + 20)
+ANY_SOUND = Family(tuple(_OF_ANY_SOUND), tuple(_OF_ANY_SOUND.values()), _any_sound, weight=1)
+LINE = Family(tuple(_OF_A_LINE), tuple(_OF_A_LINE.values()), _line, weight=1)
+FAMILIES = (ANY_SOUND, LINE)

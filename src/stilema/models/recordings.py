@@ -1,0 +1,252 @@
+"""The methods for recordings, which join the features of sound to those of its notes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import islice
+from typing import Any, cast
+
+import numpy as np
+
+from stilema.corpus.corpus import Corpus
+from stilema.errors import InputError
+from stilema.evidence import Findings, Loudness
+from stilema.learn.method import State
+from stilema.learn.windows.classifier import WindowClassifier
+from stilema.learn.windows.method import EnsembleMethod
+from stilema.learn.windows.training_set import Example
+from stilema.music.performance import Performance
+from stilema.music.recording import Recording
+from stilema.playing import features as of_notes
+from stilema.playing import methods, paper_features
+from stilema.playing.features import inflection, pitch, rhythm
+from stilema.playing.features.family import positions
+from stilema.playing.topics import topics as topics_of_notes
+from stilema.playing.windows import cut, microseconds
+from stilema.sound import features as of_sound
+from stilema.sound.anything_else import other_sounds
+from stilema.sound.contours import FRAME_RATE
+from stilema.sound.examples import describe
+from stilema.sound.features import intonation, outline
+from stilema.sound.features.excerpt import Excerpt
+from stilema.sound.frames import analyse_alone
+from stilema.sound.notes import Line, Notes, transcribe
+from stilema.sound.recognizer import SoundRecognizer
+from stilema.window_findings import Topic, window_findings
+
+# The sound's own features tell of bends and vibrato.
+_NOTE_FAMILIES = [family for family in of_notes.FAMILIES if family not in inflection.FAMILIES]
+_NOTE_NAMES = tuple(name for family in _NOTE_FAMILIES for name in family.column_names)
+NAMES = (*of_sound.NAMES, *_NOTE_NAMES)
+# There are four times as many features of the notes, and transcription makes them less certain.
+NOTE_WEIGHT = 0.5
+OTHER_SOUNDS, MOST_SPOILED = 160, 320
+BATCH_WINDOWS = 100
+# What a live transcription hears before its window, to know which notes began earlier.
+LEAD_SECONDS = 2
+# Stands in where a window has neither a note nor a stroke.
+_PLAIN_NOTE = Performance(np.zeros(1), np.full(1, 0.1), np.array([60]), np.array([64]))
+
+
+@dataclass(frozen=True)
+class Ensemble(EnsembleMethod):
+    """Our default: timbre, attack and vibrato, with the melody and rhythm of the notes."""
+
+    feature_names: tuple[str, ...] = NAMES
+
+    extractor_name = "sound"
+
+    @property
+    def broad_columns(self) -> list[int]:
+        return self._columns(name for family in outline.FAMILIES for name in family.names)
+
+    @property
+    def histogram_columns(self) -> list[list[int]]:
+        return [self._columns(family.column_names) for family in _NOTE_FAMILIES if not family.mixed]
+
+    @property
+    def column_weights(self) -> np.ndarray:
+        weights = {name: family.weight for family in of_sound.FAMILIES for name in family.names}
+        return np.array([weights.get(name, NOTE_WEIGHT) for name in self.feature_names])
+
+    def features(self, windows: Iterable[np.ndarray]) -> np.ndarray:
+        """Windows × `feature_names`, given each window's frames."""
+        rows = ((of_sound.sound_features(e), e.performance()) for e in map(Excerpt, windows))
+        tables = []
+        while batch := list(islice(rows, BATCH_WINDOWS)):
+            sounds, performances = zip(*batch, strict=True)
+            table = np.hstack((sounds, self._note_features(performances)), dtype=np.float32)
+            tables.append(table.take(_positions(self.feature_names), axis=1))
+        return np.concatenate(tables)
+
+    def prepare(self, music: Recording) -> Example:
+        return describe(
+            music, self.features, window_seconds=self.window_seconds, hop_seconds=self.hop_seconds
+        )
+
+    def altered(
+        self, example: Example, count: int, rng: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        rows = np.sort(rng.permutation(len(example.source.place))[:count])
+        return example.source.place[rows], example.source.varied[rows]
+
+    def anything_else(self, examples: Sequence[Example], rng: np.random.Generator) -> np.ndarray:
+        spoiled = np.concatenate([example.source.spoiled for example in examples])
+        return np.concatenate((_other_windows(self), rng.permutation(spoiled)[:MOST_SPOILED]))
+
+    def restore(self, state: State) -> WindowClassifier:
+        _positions(self.feature_names)  # Refuses a feature that is not known.
+        return super().restore(state)
+
+    def topics(self, *, is_line: bool) -> list[Topic]:
+        """Groups of columns with their words, but none of pitch where there is no line."""
+        unspoken = () if is_line else (outline.LINE, *intonation.FAMILIES)
+        groups = []
+        for family in (family for family in of_sound.FAMILIES if family not in unspoken):
+            pairs = list(zip(family.names, family.words, strict=True))
+            groups += [[pair] for pair in pairs] if family in outline.FAMILIES else [pairs]
+        for notes in (*rhythm.FAMILIES, *(pitch.FAMILIES if is_line else ())):
+            groups.append(list(zip(notes.column_names, notes.words, strict=True)))
+        column = {name: position for position, name in enumerate(self.feature_names)}
+        return [[(column[n], w) for n, w in group if w and n in column] for group in groups]
+
+    def _recognizer(
+        self, classifier: WindowClassifier, styles: Sequence[str], **options: Any
+    ) -> SoundRecognizer:
+        return SoundRecognizer(
+            lambda frames: self.features([frames]), classifier, styles, **options
+        )
+
+    def _columns(self, names: Iterable[str]) -> list[int]:
+        return positions(list(names), self.feature_names)
+
+    def _note_features(self, performances: Sequence[Performance]) -> np.ndarray:
+        """The windows' notes are laid end to end, and described at once."""
+        parts = [part if len(part) else _PLAIN_NOTE for part in performances]
+        start = np.arange(len(parts)) * (self.window_seconds + 1)
+        fields = ("onset_seconds", "duration_seconds", "pitch", "velocity")
+        notes: dict[str, Any] = {
+            name: np.concatenate([getattr(part, name) for part in parts]) for name in fields
+        }
+        # An altered copy may last a few frames longer than a window.
+        onset = np.minimum(notes.pop("onset_seconds"), self.window_seconds - 1 / FRAME_RATE)
+        onset += start.repeat(list(map(len, parts)))
+        joined = replace(_PLAIN_NOTE, onset_seconds=onset, _checked=True, **notes)
+        extractor = of_notes.extractor_of(_NOTE_NAMES)
+        return extractor(cut(joined, microseconds(start), window_seconds=self.window_seconds))
+
+
+@lru_cache(maxsize=4)
+def _positions(names: tuple[str, ...]) -> np.ndarray:
+    return np.array(positions(names, NAMES))
+
+
+@lru_cache(maxsize=1)
+def _other_windows(method: Ensemble) -> np.ndarray:
+    sounds = other_sounds(OTHER_SOUNDS, method.window_seconds, np.random.default_rng(0))
+    return method.features(map(analyse_alone, sounds))
+
+
+@dataclass(frozen=True)
+class _Transcribing(methods.PaperMethod):
+    """A method of the paper, with our transcription in the place of its pitch-to-MIDI box."""
+
+    extractor_name = "paper, from sound"
+
+    def prepare(self, music: Any) -> Example:
+        notes = transcribe(music).kept(music.kept_seconds)
+        if not len(notes):
+            raise InputError("has no line of notes; for drums or chords, leave out --method")
+        return super().prepare(notes)
+
+    def _recognizer(
+        self, classifier: WindowClassifier, styles: Sequence[str], **options: Any
+    ) -> Any:
+        def features(frames: np.ndarray) -> np.ndarray | None:
+            start = microseconds(np.array([len(frames) / FRAME_RATE - self.window_seconds]))
+            notes = Notes(Line.of(frames)).performance()
+            windows = cut(notes, start, window_seconds=self.window_seconds)
+            return self.features(windows) if len(windows.note) else None
+
+        return SoundRecognizer(features, classifier, styles, lead_seconds=LEAD_SECONDS, **options)
+
+
+@dataclass(frozen=True)
+class Bayes(_Transcribing, methods.Bayes):
+    """The paper's Bayesian rule."""
+
+
+@dataclass(frozen=True)
+class Linear(_Transcribing, methods.Linear):
+    """The paper's linear classifier."""
+
+
+@dataclass(frozen=True)
+class Cascade(_Transcribing, methods.Cascade):
+    """The paper's cascade-correlation network."""
+
+
+@dataclass(frozen=True)
+class Charted(methods.Linear):
+    """The paper's features for charts and tables. They are all 0 for sound that has no notes."""
+
+    def prepare(self, music: Any) -> Example:
+        return self.of_notes(transcribe(music).kept(music.kept_seconds))
+
+    def of_notes(self, notes: Performance) -> Example:
+        try:
+            return super().prepare(notes)
+        except InputError:
+            return Example(np.zeros(1), np.zeros((1, len(self.feature_names))))
+
+
+def described(corpus: Corpus) -> tuple[Corpus, list[Example]]:
+    """The usable recordings and their features, without the copies that only training needs."""
+    pieces = [
+        piece._replace(music=replace(cast(Recording, piece.music), is_example=False))
+        for piece in corpus.pieces
+    ]
+    return replace(corpus, pieces=pieces).prepared(Ensemble())
+
+
+def mean_features(corpus: Corpus) -> tuple[Corpus, list[str], np.ndarray]:
+    """The usable recordings, and the means of the paper's features and of the sound's own."""
+    corpus, examples = described(corpus)
+    rows = []
+    for piece, example in zip(corpus.pieces, examples, strict=True):
+        notes = Notes(example.source.line).performance().kept(piece.entry.kept_seconds)
+        tables = Charted().of_notes(notes).features, example.features[:, : len(of_sound.NAMES)]
+        rows.append(np.concatenate([table.mean(axis=0, dtype=float) for table in tables]))
+    names = [name.replace(" ", "_") for name in paper_features.NAMES]
+    return corpus, [*names, *of_sound.NAMES], np.array(rows)
+
+
+def find(
+    method: Ensemble | _Transcribing,
+    classifier: WindowClassifier,
+    recording: Recording,
+    chosen: np.ndarray,
+    names: Sequence[str],
+    *,
+    by: str | None,
+    theta: float,
+) -> Findings:
+    """`chosen` are the indices of the styles `names`."""
+    example = method.prepare(recording)
+    if isinstance(method, Ensemble):
+        notes = Notes(example.source.line)
+        picture = notes.performance() if notes.are_a_line else _loudness(notes.line)
+        topics = method.topics(is_line=notes.are_a_line)
+    else:
+        picture, topics = example.source, topics_of_notes(method, example.source)
+    return window_findings(
+        method, classifier, example, chosen, names, by=by, picture=picture, topics=topics
+    )
+
+
+def _loudness(line: Line) -> Loudness:
+    """The peak of each twentieth of a second."""
+    first = np.arange(0, len(line.level_db), FRAME_RATE // 20)
+    return Loudness(first / FRAME_RATE, np.maximum.reduceat(line.level_db, first))

@@ -1,0 +1,63 @@
+"""Altered copies of a window's samples: ones that are still its style, and ones that are not."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from stilema.sound.pitch import RATE
+
+NOISE_DB = (-32, -16)
+# Playing a copy faster also raises it, here by up to about a semitone.
+SPEED_OCTAVES = 0.1
+# A low sample rate or a poor codec takes the top off the spectrum.
+DULL_SHARE, DULL_HERTZ = 0.2, (3500, 6000)
+_NOISE_SAMPLES = 1 << 17
+_Numbers = Sequence[float] | np.ndarray
+
+
+def varied(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """As another day and another microphone might have it."""
+    samples = _at_speed(samples, 2 ** rng.uniform(-SPEED_OCTAVES, SPEED_OCTAVES))
+    samples = with_noise(samples, rng.uniform(*NOISE_DB), rng)
+    if rng.random() < DULL_SHARE:
+        samples = filtered(samples, [0, edge := rng.uniform(*DULL_HERTZ), edge + 200], [0, 0, -80])
+    return samples
+
+
+def spoiled(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The same voice or instrument with no pitch or pulse held, which is how people speak."""
+    turns = np.cumsum(rng.uniform(0.08, 0.3, len(samples) * 13 // RATE + 2)) * RATE
+    semitones = rng.normal(rng.uniform(-3, 4), rng.uniform(2, 3.5), len(turns))
+    return _at_speed(samples, 2 ** (np.interp(np.arange(len(samples)), turns, semitones) / 12))
+
+
+def with_noise(samples: np.ndarray, level_db: float, rng: np.random.Generator) -> np.ndarray:
+    return samples + noise(len(samples), rng) * np.float32(samples.std() * 10 ** (level_db / 20))
+
+
+def noise(count: int, rng: np.random.Generator) -> np.ndarray:
+    """White, pink or brown noise with a power of 1."""
+    start = rng.integers(_NOISE_SAMPLES)
+    return _noises()[rng.choice(3, p=(0.5, 0.35, 0.15))].take(np.arange(count) + start, mode="wrap")
+
+
+def filtered(samples: np.ndarray, hertz: _Numbers, gain_db: _Numbers) -> np.ndarray:
+    size = 1 << len(samples).bit_length()
+    gain = 10 ** (np.interp(np.fft.rfftfreq(size, 1 / RATE), hertz, gain_db) / 20)
+    return np.fft.irfft(np.fft.rfft(samples, size) * gain)[: len(samples)].astype(np.float32)
+
+
+def _at_speed(samples: np.ndarray, speed: float | np.ndarray) -> np.ndarray:
+    """No longer than before."""
+    places = np.cumsum(np.broadcast_to(speed, len(samples)))
+    places = places[places < len(samples)]
+    return np.interp(places, np.arange(len(samples)), samples).astype(np.float32)
+
+
+@cache
+def _noises() -> np.ndarray:
+    white = np.fft.rfft(np.random.default_rng(0).standard_normal(_NOISE_SAMPLES))
+    hertz = np.maximum(np.fft.rfftfreq(_NOISE_SAMPLES, 1 / RATE), 20)
+    noises = np.fft.irfft(white / hertz ** np.array([[0], [0.5], [1]]))
+    return (noises / noises.std(axis=1, keepdims=True)).astype(np.float32)
