@@ -9,6 +9,8 @@ from .api.evaluate import Evaluation as Evaluation
 from .api.evaluate import evaluate as evaluate
 from .api.explain import Explanation as Explanation
 from .api.explain import explain as explain
+from .api.explore import Exploration as Exploration
+from .api.explore import explore as explore
 from .api.features import FeatureTable as FeatureTable
 from .api.features import features as features
 from .api.groups import GroupList as GroupList

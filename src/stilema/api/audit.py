@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from stilema.corpus.corpus import Corpus
 from stilema.learn.folds import inner_folds, linked_groups, splits
 from stilema.models.cross_validation import cross_validate
 from stilema.models.inputs import as_corpus
-from stilema.models.kinds import KINDS
+from stilema.models.training import method_for
 from stilema.report.page import Report
 from stilema.results import Table, counted, probability
 
@@ -107,14 +108,21 @@ class Audit(Report):
 
 
 @cited
-def audit(corpus: Corpus | str | Path, *, method: str | None = None, seed: int = 0) -> Audit:
+def audit(
+    corpus: Corpus | str | Path,
+    *,
+    method: str | None = None,
+    background: Corpus | str | Path | None = None,
+    without: Sequence[str] | None = None,
+    seed: int = 0,
+) -> Audit:
     """Rank the pieces by how badly they fit their labels, each judged by a model blind to it.
 
     Parameters
     ----------
     corpus : Corpus, str or Path
         A folder of styles, a CSV manifest, ``music21:NAME,NAME``, or what `load_corpus` gave.
-    method, seed
+    method, background, without, seed
         As for `train`.
 
     Returns
@@ -128,7 +136,7 @@ def audit(corpus: Corpus | str | Path, *, method: str | None = None, seed: int =
     []
     """
     corpus = as_corpus(corpus)
-    _, learner = KINDS[corpus.kind].method(method)
+    _, learner = method_for(corpus, method, background=background, without=without)
     corpus, examples = corpus.prepared(learner)
     # Copies would vouch for each other, so they share a group here whatever the manifest says.
     links = [*enumerate(corpus.labels.group.tolist()), *corpus.copies]

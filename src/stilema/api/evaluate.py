@@ -23,6 +23,7 @@ from stilema.learn.verdict import verdict_of
 from stilema.models.cross_validation import Split, cross_validate
 from stilema.models.inputs import as_corpus
 from stilema.models.kinds import KINDS
+from stilema.models.training import method_for
 from stilema.parallel.spreading import map_files
 from stilema.report.page import Report
 from stilema.results import Table, counted, percent
@@ -161,6 +162,8 @@ def evaluate(
     method: str | None = None,
     excerpt_notes: int | None = None,
     hold_out: str | None = None,
+    background: Corpus | str | Path | None = None,
+    without: Sequence[str] | None = None,
     seed: int = 0,
     window_seconds: float | None = None,
     hop_seconds: float | None = None,
@@ -178,7 +181,7 @@ def evaluate(
         Test five random stretches of this many notes in place of each score.
     hold_out : str, optional
         A column of the manifest, such as an edition. Each of its values is left out in turn.
-    method, seed, window_seconds, hop_seconds
+    method, background, without, seed, window_seconds, hop_seconds
         As for `train`.
 
     Returns
@@ -193,8 +196,13 @@ def evaluate(
     True
     """
     corpus = as_corpus(corpus)
-    name, learner = KINDS[corpus.kind].method(
-        method, window_seconds=window_seconds, hop_seconds=hop_seconds
+    name, learner = method_for(
+        corpus,
+        method,
+        background=background,
+        without=without,
+        window_seconds=window_seconds,
+        hop_seconds=hop_seconds,
     )
     if excerpt_notes is not None:
         cut = KINDS[corpus.kind].part("excerpt", wanted_for="an excerpt")

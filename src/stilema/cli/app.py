@@ -31,6 +31,7 @@ COMMANDS = {
         "judging:explain",
     ],
     "Study a corpus": [
+        "exploring:explore",
         "studying:audit",
         "studying:groups",
         "studying:compare",

@@ -7,6 +7,7 @@ from cyclopts import Parameter
 
 import stilema
 from stilema.cli import options
+from stilema.cli.exploring import Background, Without
 from stilema.cli.output import complain, show, show_and_save, tell
 
 
@@ -16,6 +17,8 @@ def audit(
     *,
     output: options.Report = None,
     method: options.MethodName = None,
+    background: Background = None,
+    without: Without = None,
     selection: options.Selection = options.EVERYTHING,
     scheduler: options.Scheduler = None,
     seed: options.Seed = 0,
@@ -23,7 +26,9 @@ def audit(
 ) -> None:
     """Find the pieces of a corpus that may be misattributed."""
     with stilema.cluster(scheduler):
-        result = stilema.audit(selection.load(corpus), method=method, seed=seed)
+        result = stilema.audit(
+            selection.load(corpus), method=method, background=background, without=without, seed=seed
+        )
     show_and_save(result, output, as_json=json)
     for warning in result.warnings if json else ():
         complain(warning)

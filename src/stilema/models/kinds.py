@@ -27,7 +27,8 @@ class Kind(NamedTuple):
     - ``read``: a path to its pieces;
     - ``explain``: a piece to its `Findings`, whose places are bars or seconds;
     - ``features``: a table of named numbers for other tools;
-    - optional, and refused where absent: ``compare``, ``excerpt``, ``select`` (by metre and mode),
+    - optional, and refused where absent: ``compare``, ``kinship`` (to explore), ``span``,
+      ``excerpt``, ``select`` (by metre and mode),
       ``analysis`` (the user's own), ``experts`` (to harmonize), ``transcribe`` (to notes)
       and ``windows`` (to chart and
       to listen).
@@ -76,6 +77,8 @@ _ROWS = (
             "explain": "attribution.rules:find",
             "features": "attribution.features:commonest_patterns",
             "compare": "attribution.contrasts:compare",
+            "span": "music.excerpt:in_bars",
+            "kinship": "attribution.kinship:Kinship",
             "excerpt": "music.excerpt:random_excerpt",
             "select": "attribution.features:is_selected",
             "analysis": "formats.romantext:with_given",

@@ -114,7 +114,7 @@ class Model(Result):
             ("takes", f"{self.kind}s"),
             ("method", self.method_name),
             ("extractor", self.method.extractor["name"]),
-            *((name.replace("_", " "), value) for name, value in options),
+            *((name.replace("_", " "), _words(value)) for name, value in options if value),
             ("format version", self.format_version),
         ]
         if self.held_out_accuracy is not None:
@@ -174,6 +174,10 @@ class Model(Result):
             "trained_on": self.trained_on,
             "class_numbers": self.class_numbers,
         }
+
+
+def _words(option: Any) -> str:
+    return ", ".join(option) if isinstance(option, list | tuple) else str(option)
 
 
 def built_in_names() -> list[str]:
