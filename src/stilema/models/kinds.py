@@ -120,7 +120,7 @@ _ROWS = (
             "explain": "models.recordings:find",
             "features": "models.recordings:mean_features",
             "compare": "models.take_contrasts:of_recordings",
-            "windows": "models.recordings:Linear",
+            "windows": "models.recordings:Charted",
         },
     ),
 )
