@@ -60,7 +60,7 @@ class BarPlaces:
         return {f"{end}_{name}": value for end, at in ends.items() for name, value in at.items()}
 
     def words(self, first: int, last: int) -> str:
-        ends = (f"bar {self.bar[index]}, beat {self.beat[index]:g}" for index in (first, last))
+        ends = (f"bar {self.bar[index]}, beat {self.beat[index]:.3g}" for index in (first, last))
         return " to ".join(dict.fromkeys(ends))
 
 
@@ -136,7 +136,7 @@ class Rule:
     """A habit of one style, and the `places` that show it.
 
     `notes` has the rows of the notes at each of them, where a rule is about single notes.
-    `remarks` and `details` are as in a `Passage`.
+    `example` is the one of them to engrave. `remarks` and `details` are as in a `Passage`.
     """
 
     style: int
@@ -145,6 +145,7 @@ class Rule:
     notes: Sequence[np.ndarray] = ()
     remarks: dict[str, str] = field(default_factory=dict)
     details: dict[str, Any] = field(default_factory=dict)
+    example: int = 0
 
     def explains(self, passage: Passage) -> bool:
         inside = (passage.first <= place <= passage.last for place in self.places)
@@ -162,9 +163,10 @@ class Loudness(NamedTuple):
 class Findings:
     """All that a model finds in one piece, among `styles`. `judgement` is among all of its own.
 
-    `picture` is what a page draws the piece from: a score's harmony, played notes or `Loudness`.
+    `picture` is what a page draws the piece from: a labelled score, played notes or `Loudness`.
     `sections` divide the whole piece, and `passages` are its telling parts. `legends` say how the
-    passages and the rules were found. `tables` and `details` hold a method's own results.
+    passages and the rules were found. `tables` and `details` hold a method's own results,
+    and `glossary` explains its symbols and terms.
     """
 
     styles: list[str]
@@ -177,6 +179,7 @@ class Findings:
     legends: tuple[str, str]
     tables: Sequence[Table] = ()
     details: dict[str, Any] = field(default_factory=dict)
+    glossary: dict[str, str] = field(default_factory=dict)
 
     def where(self, passage: Passage) -> str:
         return self.evidence.places.words(passage.first, passage.last)
@@ -184,7 +187,7 @@ class Findings:
     def label(self, passage: Passage) -> str:
         if passage.verdict == "unlike_any":
             return "unlike any"
-        return "perhaps " * (passage.verdict != "sure") + self.styles[passage.style]
+        return "perhaps " * (passage.verdict != "sure") + shown_name(self.styles[passage.style])
 
     def rules_of(self, passage: Passage) -> list[int]:
         return [index for index, rule in enumerate(self.rules) if rule.explains(passage)]
@@ -244,7 +247,7 @@ class Contrasts:
     """What sets the styles of a corpus apart, out of so many things `tested`.
 
     `works` counts each style's independent works, and `legend` says how the test was made.
-    `glossary` explains the terms used. `tables` and `details` are as in `Findings`.
+    `tables` and `details` are as in `Findings`.
     """
 
     found: Sequence[Contrast]
@@ -253,4 +256,3 @@ class Contrasts:
     legend: str
     tables: Sequence[Table] = ()
     details: dict[str, Any] = field(default_factory=dict)
-    glossary: dict[str, str] = field(default_factory=dict)

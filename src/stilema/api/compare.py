@@ -5,164 +5,101 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
-import numpy as np
-
-from stilema.attribution.committee import Committee
-from stilema.attribution.contrasts import (
-    SIGNIFICANT,
-    Contrast,
-    habit_contrasts,
-    pattern_contrasts,
-    works_of,
-)
-from stilema.attribution.harmonic_habits import HABITS
-from stilema.attribution.pattern_rules import rate_words
-from stilema.attribution.patterns.words import pattern_name, pattern_words
+from stilema.api.provenance import cited
 from stilema.corpus.corpus import Corpus
 from stilema.errors import blaming
+from stilema.evidence import Contrasts
 from stilema.models.inputs import as_corpus
 from stilema.models.kinds import KINDS
-from stilema.music.score import Score
+from stilema.report.comparison import comparison_page, contrast_tables
 from stilema.report.page import Report
-from stilema.results import Table, percent
-
-MOST_ENGRAVED = 120
+from stilema.results import Table
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison(Report):
-    """The patterns that each style favours and avoids, and the paper's four harmonic habits."""
+    """What each style of a corpus favours and avoids."""
 
     corpus: Corpus
-    contrasts: list[Contrast]
-    patterns_tested: int
-    habit_shares: np.ndarray
-    habit_p_values: np.ndarray
+    contrasts: Contrasts
 
     def __repr__(self) -> str:
-        return f"<Comparison of {', '.join(self.corpus.styles)}: {len(self.contrasts)} rules>"
+        return f"<Comparison of {', '.join(self.corpus.styles)}: {len(self.rules)} rules>"
 
-    @cached_property
+    @property
     def works(self) -> dict[str, int]:
-        return self._by_style(np.bincount(works_of(self.corpus.labels)[1]))
+        return dict(zip(self.corpus.styles, map(int, self.contrasts.works), strict=True))
 
-    @cached_property
-    def rules(self) -> list[dict[str, Any]]:
-        return [self._rule(contrast) for contrast in self.contrasts]
+    @property
+    def patterns_tested(self) -> int:
+        return self.contrasts.tested
 
     @property
     def habits(self) -> list[dict[str, Any]]:
-        shares = np.where(np.isnan(self.habit_shares), cast(Any, None), self.habit_shares)
+        """For scores, the four harmonic habits of Hörnel and Olbrich."""
+        return self.contrasts.details.get("habits", [])
+
+    @cached_property
+    def rules(self) -> list[dict[str, Any]]:
+        styles, pieces = self.corpus.styles, self.corpus.pieces
         return [
-            {"habit": habit, "share": self._by_style(share), "p_value": self._by_style(p_value)}
-            for habit, share, p_value in zip(HABITS, shares, self.habit_p_values, strict=True)
+            {
+                "style": styles[contrast.style],
+                "favours": contrast.favours,
+                "rule": contrast.name,
+                "pattern": contrast.words,
+                "sentence": contrast.sentence,
+                "values": dict(zip(styles, map(float, contrast.values), strict=True)),
+                "unit": contrast.unit,
+                "p_value": contrast.p_value,
+                "significant": True,
+                "example": pieces[contrast.piece].name,
+                "example_style": pieces[contrast.piece].entry.style,
+            }
+            | contrast.details
+            for contrast in self.contrasts.found
         ]
 
     def to_json(self) -> dict[str, Any]:
         names = ("works", "patterns_tested", "rules", "habits")
-        return {name: getattr(self, name) for name in names} | {"skipped": self.corpus.skipped}
+        own = {name: getattr(self, name) for name in names}
+        return self.contrasts.details | own | {"skipped": self.corpus.skipped}
 
     def tables(self) -> list[Table]:
-        return [
-            *(
-                Table(
-                    f"{style} ({works} works)",
-                    ("pattern", "corrected p"),
-                    [
-                        (r["sentence"], p_words(r["p_value"]))
-                        for r in self.rules
-                        if r["style"] == style
-                    ],
-                )
-                for style, works in self.works.items()
-            ),
-            self.habits_table(),
-        ]
-
-    def habits_table(self) -> Table:
-        def cell(share: float | None, p_value: float) -> str:
-            return (
-                "–"
-                if share is None
-                else f"{percent(share, digits=0)}{' *' * (p_value < SIGNIFICANT)}"
-            )
-
-        rows = [
-            (habit["habit"], *map(cell, habit["share"].values(), habit["p_value"].values()))
-            for habit in self.habits
-        ]
-        note = (
-            "* differs from the other styles (Mann-Whitney test by work, Holm-corrected p < 0.05)."
-        )
-        return Table("Harmonic habits", ("how often a style…", *self.works), rows, note)
+        return [*contrast_tables(self.contrasts, self.corpus.styles), *self.contrasts.tables]
 
     def html(self) -> str:
-        from stilema.report.page import render, style_colour
-        from stilema.report.pattern_examples import engraved_examples
-
-        pieces, style_of = self.corpus.pieces, self.corpus.labels.style
-        wanted = [
-            (cast(Score, pieces[c.piece].music), c.key, style_colour(style_of[c.piece]))
-            for c in self.contrasts[:MOST_ENGRAVED]
-        ]
-        return render(
-            "comparison.html",
-            title=" against ".join(self.works) if len(self.works) == 2 else ", ".join(self.works),
-            comparison=self,
-            styles=self.corpus.styles,
-            examples=engraved_examples(wanted, Committee().viewpoints),
-            p_words=p_words,
-        )
-
-    def _by_style(self, values: np.ndarray) -> dict[str, Any]:
-        return dict(zip(self.corpus.styles, values.tolist(), strict=True))
-
-    def _rule(self, contrast: Contrast) -> dict[str, Any]:
-        styles, viewpoints = self.corpus.styles, Committee().viewpoints
-        style, words = styles[contrast.style], pattern_words(contrast.key, viewpoints)
-        others = styles[1 - contrast.style] if len(styles) == 2 else "the others"
-        piece = self.corpus.pieces[contrast.piece]
-        return {
-            "style": style,
-            "favours": contrast.favours,
-            "rule": pattern_name(contrast.key, viewpoints),
-            "pattern": words,
-            "sentence": (
-                f"{style} {'favours' if contrast.favours else 'avoids'} this: {words}. "
-                f"Per 1,000 notes: {rate_words(contrast.rates[contrast.style])}, in "
-                f"{contrast.works[contrast.style]} of {self.works[style]} works; "
-                f"{others}, {rate_words(contrast.other_rate)}."
-            ),
-            "per_1000_notes": self._by_style(contrast.rates),
-            "works": self._by_style(contrast.works),
-            "p_value": contrast.p_value,
-            "significant": contrast.p_value < SIGNIFICANT,
-            "example": piece.name,
-            "example_style": piece.entry.style,
-        }
+        return comparison_page(self.contrasts, self.corpus, provenance=self.provenance)
 
 
-def p_words(p_value: float) -> str:
-    if p_value >= SIGNIFICANT:
-        return f"{p_value:.2g}, may be chance"
-    return "< 0.001" if p_value < 0.001 else f"{p_value:.2g}"
-
-
+@cited
 def compare(corpus: Corpus | str | Path) -> Comparison:
-    """The patterns that each style of a corpus of scores favours and avoids.
+    """What each style of a corpus favours and avoids, by more than chance explains.
 
-    Each is tested by work, with Holm's correction for all patterns and styles.
+    For scores these are named habits, such as cadence types, suspensions and imitation, and
+    patterns of melody, rhythm and harmony. Each is tested by work, with Holm's correction for all
+    that was tested, so a style needs about eight works for anything to be found.
 
-    >>> stilema.compare("bach-praetorius.csv").save("comparison.html")
+    Parameters
+    ----------
+    corpus
+        A corpus of two or more styles, or its folder or manifest.
+
+    Returns
+    -------
+    Comparison
+        Its `rules` have a `sentence`, each style's `values` in their `unit`, and a `p_value`.
+
+    Examples
+    --------
+    >>> comparison = stilema.compare("music21:beach,corelli")
+    >>> comparison.works, comparison.rules
+    ({'beach': 1, 'corelli': 1}, [])
     """
     corpus = as_corpus(corpus)
     with blaming(corpus.name):
-        method = KINDS[corpus.kind].part("compare")()
-    corpus, examples = corpus.prepared(method)
-    return Comparison(
-        corpus,
-        *pattern_contrasts(examples, corpus.labels, method.viewpoints),
-        *habit_contrasts(examples, corpus.labels),
-    )
+        corpus.need_styles(2)
+        search = KINDS[corpus.kind].part("compare")
+    return Comparison(*search(corpus))

@@ -8,10 +8,12 @@ from typing import Any, cast
 from stilema.api.explain import Explanation, explain
 from stilema.attribution.expert_findings import sign_test_words
 from stilema.corpus.listing import music21_folder
+from stilema.corpus.pieces import file_digest
+from stilema.evidence import shown_name
 from stilema.models.inputs import read_one
 from stilema.models.model import load_model
-from stilema.report.explanation import passages_table, rules_table
-from stilema.report.page import Report
+from stilema.report.explanation import explanation_page, passages_table, rules_table
+from stilema.report.page import Report, with_names
 from stilema.results import Table, percent, probability
 
 DOUBTED, GENUINE = "BWV 43.11", "BWV 11.6"
@@ -29,15 +31,17 @@ class Demo(Report):
     def to_json(self) -> dict[str, Any]:
         return {
             side: {name: explanation.to_json() for name, explanation in explanations.items()}
-            for side, explanations in vars(self).items()
+            for side, explanations in (("paper", self.paper), ("ours", self.ours))
         }
 
     def tables(self) -> list[Table]:
         rows = [
             (
                 name,
-                f"{one.classification.headline}\n{one.classification.reason}",
-                "\n".join(f"{s} {probability(p)}" for s, p in one.classification.ranking),
+                "\n".join(_verdict_words(one)),
+                "\n".join(
+                    f"{shown_name(s)} {probability(p)}" for s, p in one.classification.ranking
+                ),
             )
             for name, one in self.ours.items()
         ]
@@ -58,12 +62,14 @@ class Demo(Report):
                 name,
                 *(percent(expert["classification_rate"]) for expert in experts),
                 *(f"{expert['log_likelihood']:.1f}" for expert in experts),
-                one.classification.headline,
+                _verdict_words(one)[0],
             )
             for name, one in self.paper.items()
             for experts in [one.findings.details["experts"].values()]
         ]
-        measures = [f"{s} {m}" for m in ("rate", "log-likelihood") for s in doubted.styles]
+        measures = [
+            f"{shown_name(s)} {m}" for m in ("rate", "log-likelihood") for s in doubted.styles
+        ]
         note = f"Praetorius stands in for Scheidt. In {DOUBTED}, "
         ranked = [*doubted.rules[:RULES_SHOWN]]
         ranked += [rule for rule in doubted.rules[RULES_SHOWN:] if rule.details["rejected"]][:1]
@@ -82,20 +88,46 @@ class Demo(Report):
 
     def html(self) -> str:
         ours, *_ = reversed(self.tables())
-        return self.ours[DOUBTED].html(appendix=[ours, *self.paper_tables()])
+        one, paper = self.ours[DOUBTED], self.paper[DOUBTED].findings
+        return explanation_page(
+            replace(one.findings, glossary=one.findings.glossary | paper.glossary),
+            one.classification,
+            styles=one.model.styles,
+            credit=one.model.credit,
+            appendix=[ours, *self.paper_tables()],
+            provenance=self.provenance,
+        )
+
+
+def _verdict_words(explanation: Explanation) -> list[str]:
+    verdict, styles = explanation.classification, explanation.model.styles
+    return [with_names(words, styles) for words in (verdict.headline, verdict.reason)]
 
 
 def demo() -> Demo:
-    """Put BWV 43.11 and BWV 11.6, which no built-in model was trained on, to both methods."""
+    """Put BWV 43.11 and BWV 11.6, which no built-in model was trained on, to both methods.
+
+    Returns
+    -------
+    Demo
+        Its `paper` and `ours` have the `Explanation` of each chorale, by the chorale's number.
+
+    Examples
+    --------
+    >>> stilema.demo().ours["BWV 11.6"].classification.likeliest
+    'bach'
+    """
+    paths = {name: music21_folder() / "bach" / f"bwv{name[4:]}.mxl" for name in TITLES}
     scores = {
-        name: replace(
-            cast(Any, read_one(music21_folder() / "bach" / f"bwv{name[4:]}.mxl", "score").music),
-            title=f"{name}: {title}",
-        )
-        for name, title in TITLES.items()
+        name: replace(cast(Any, read_one(path, "score").music), title=f"{name}: {TITLES[name]}")
+        for name, path in paths.items()
     }
     paper, ours = (
         {name: explain(model, score) for name, score in scores.items()}
         for model in map(load_model, ("bach-praetorius", "chorales"))
     )
-    return Demo(paper, ours)
+    files = [{"file": f"bach/{path.name}", "sha256": file_digest(path)} for path in paths.values()]
+    result = Demo(paper, ours)
+    made = {"files": files, "command": "stilema demo"}
+    vars(result)["provenance"] = {**ours[DOUBTED].provenance, **made}
+    return result

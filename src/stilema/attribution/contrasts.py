@@ -1,143 +1,189 @@
-"""What sets each style apart: the patterns and harmonic habits that it favours and avoids.
-
-The unit of every test is the work (a group's pieces in one style), since the movements of one
-work are not independent witnesses.
-"""
+"""What sets each style of scores apart: the habits and patterns that it favours and avoids."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from stilema.attribution.committee import Example
-from stilema.attribution.harmonic_habits import HABITS, habit_counts
-from stilema.attribution.patterns.bags import PER_NOTES, common_keys, count_matrix
-from stilema.attribution.patterns.viewpoints import Viewpoint, viewpoint_of
-from stilema.learn.method import Labels
+from stilema.attribution.committee import Committee
+from stilema.attribution.habit_rules import clearest, habit_words, occurrences
+from stilema.attribution.habits.survey import Survey
+from stilema.attribution.habits.voicing import MODAL, TONAL
+from stilema.attribution.harmonic_habits import habit_records, habits_table
+from stilema.attribution.pattern_rules import worded
+from stilema.attribution.patterns.bags import PER_NOTES, Bag
+from stilema.attribution.patterns.viewpoints import Occurrences, viewpoint_of
+from stilema.attribution.patterns.words import pattern_name
+from stilema.attribution.rates import figure, in_unit, rate_words, unit_words
+from stilema.attribution.usage import SIGNIFICANT, HabitCounts, PatternCounts, Usage
+from stilema.corpus.corpus import Corpus
+from stilema.evidence import Contrast, Contrasts, shown_name
 from stilema.learn.significance import fisher_by_style, holm
+from stilema.music.score import Score
+from stilema.theory.harmony import analyse
 
-FAVOURED, AVOIDED = 6, 3
-LEAST_RATIO = 1.5
-SIGNIFICANT = 0.05
-CANDIDATES = 400
-# Patterns whose rates rise and fall together within the styles say the same thing.
+# Whether favoured, how many named habits, and how many contrasts in all.
+WANTED = ((True, 6, 8), (False, 3, 3))
+LEAST_RATIO = 1.4
+CANDIDATES = 60
+# Things whose rates rise and fall together within the styles say the same.
 MOST_CORRELATION = 0.6
 MOST_OF_A_FAMILY = 2
+_LEGEND = (
+    "Of {} named habits and {:,} patterns, only those are shown that chance does not explain. A "
+    "style's works are set against the other styles' works: by Mann and Whitney's test for a habit "
+    "and by Fisher's for a pattern, with Holm's correction for all that was tested. A rhythm "
+    "counts in any note values, and an interval between voices in any octave."
+)
 
 
-@dataclass(frozen=True, eq=False)
-class Contrast:
-    """`rates` (per thousand notes) and `works` (that use it at all) have one entry per style.
-
-    `p_value` is corrected for all patterns and styles. `piece` is a row that shows the pattern.
-    """
-
-    style: int
-    key: int
-    favours: bool
-    rates: np.ndarray
-    other_rate: float
-    works: np.ndarray
-    p_value: float
-    piece: int
+class _Example(NamedTuple):
+    name: str
+    family: str
+    words: str
+    among: str
+    notes: np.ndarray
 
 
-def works_of(labels: Labels) -> tuple[np.ndarray, np.ndarray]:
-    """Each piece's work, and each work's style."""
-    works, work = np.unique(labels.group * labels.style_count + labels.style, return_inverse=True)
-    return work, works % labels.style_count
+def compare(corpus: Corpus) -> tuple[Corpus, Contrasts]:
+    """The usable pieces, and their contrasts."""
+    method = Committee()
+    corpus, examples = corpus.prepared(method)
+    search = _Search(corpus, [example.bag for example in examples], method)
+    found = [contrast for style in range(len(corpus.styles)) for contrast in search.of(style)]
+    papers = habit_records([example.contexts for example in examples], corpus.labels, corpus.styles)
+    return corpus, Contrasts(
+        found,
+        search.p_values.shape[1],
+        search.usage.works.tolist(),
+        _LEGEND.format(search.named, len(search.patterns.keys)),
+        [] if search.is_modal.all() else [habits_table(papers)],
+        {"habits": papers},
+    )
 
 
-def pattern_contrasts(
-    examples: Sequence[Example], labels: Labels, viewpoints: Sequence[Viewpoint]
-) -> tuple[list[Contrast], int]:
-    """The clearest contrasts of each style, and the number of patterns that were tested.
+class _Search:
+    """Its columns are the named habits, and then the patterns."""
 
-    The test asks whether a style's works exceed a pattern's mean rate more often than the others'.
-    """
-    from scipy.sparse import csr_array
+    def __init__(self, corpus: Corpus, bags: list[Bag], method: Committee) -> None:
+        self.corpus, self.viewpoints, labels = corpus, method.viewpoints, corpus.labels
+        self.scores = [cast(Score, piece.music) for piece in corpus.pieces]
+        self.habits = habits = HabitCounts.of(self.scores)
+        self.patterns = patterns = PatternCounts.of(bags, labels, self.viewpoints)
+        self.usage = usage = Usage.of(patterns, habits, labels)
+        self.named, styles = len(habits.names), np.arange(labels.style_count)
+        self.is_modal = np.bincount(labels.style, habits.is_modal) > np.bincount(labels.style) / 2
+        self.shares = np.c_[usage.shares, patterns.means() / PER_NOTES]
+        self.using = np.c_[usage.summed(usage.deeds > 0), usage.using].astype(int)
+        by_style = (labels.style == styles[:, None]).astype(np.float32)
+        self.totals = np.c_[by_style @ habits.deeds, by_style @ patterns.counts]
+        named = np.array([usage.habit_p_values(s, np.delete(styles, s).tolist()) for s in styles])
+        # The few habits and the many patterns each get half of the risk. Two styles are one test.
+        tested = 1 if len(styles) == 2 else len(styles)
+        both = named, fisher_by_style(usage.above.astype(int), usage.works)
+        corrected = np.minimum(2 * np.hstack([holm(p[:tested]) for p in both]), 1)
+        self.p_values = np.broadcast_to(corrected, self.shares.shape)
 
-    bags = [example.bag for example in examples]
-    vocabulary = common_keys(bags)
-    counts = count_matrix(bags, vocabulary)
-    work, style_of = works_of(labels)
-    notes = np.array([bag.notes for bag in bags])
-    shares = PER_NOTES / np.bincount(work, notes)[work]
-    rates = csr_array((shares.astype(np.float32), (work, np.arange(len(work))))) @ counts
-    member = np.eye(labels.style_count, dtype=np.float32)[style_of].T
-    sizes = np.bincount(style_of)
+    def of(self, style: int) -> Iterator[Contrast]:
+        own, others = self.shares[style], np.delete(self.shares, style, axis=0).mean(axis=0)
+        ratio = (own + 5e-5) / (others + 5e-5)
+        p_values = self.p_values[style]
+        # Among habits the surest come first; among patterns, those that carry most information.
+        merit = np.abs((own - others) * np.log(ratio))
+        merit[: self.named] = -np.log(p_values[: self.named] + 1e-300)
+        order = np.argsort(-merit, kind="stable")
+        # What one of two styles avoids, the other favours.
+        for favours, named, in_all in WANTED[: len(self.shares) - 1]:
+            clear = (ratio if favours else 1 / ratio) > LEAST_RATIO
+            columns = order[(clear & (p_values < SIGNIFICANT))[order]]
+            habits, patterns = columns[columns < self.named], columns[columns >= self.named]
+            kept: list[tuple[str, np.ndarray]] = []
+            for column in [*habits, *patterns[:CANDIDATES]]:
+                if len(kept) >= (named if column < self.named else in_all):
+                    continue
+                residuals = self._residuals(column)
+                if any(residuals @ earlier > MOST_CORRELATION for _, earlier in kept):
+                    continue
+                piece = self._densest(column, style, favours)
+                example = self._example(column, piece, MODAL if self.is_modal[style] else TONAL)
+                if example and [f for f, _ in kept].count(example.family) < MOST_OF_A_FAMILY:
+                    kept.append((example.family, residuals))
+                    yield self._contrast(column, style, favours, piece, example)
 
-    def works_with(flags: np.ndarray) -> np.ndarray:
-        marked = csr_array((flags.astype(np.float32), rates.indices, rates.indptr), rates.shape)
-        return np.rint(member @ marked).astype(int)
+    def _residuals(self, column: int) -> np.ndarray:
+        """Each work's distance from its style's mean, as a vector of length one."""
+        if column < self.named:
+            shares = self.usage.work_shares[:, column]
+        else:
+            shares = self.patterns.rates[:, [column - self.named]].toarray()[:, 0] / PER_NOTES
+        residuals = shares - self.shares[self.usage.style_of, column]
+        return residuals / max(np.linalg.norm(residuals), 1e-12)
 
-    mean = member @ rates / sizes[:, None]
-    using = works_with(rates.data > 0)
-    p_values = fisher_by_style(works_with(rates.data > mean.mean(axis=0)[rates.indices]), sizes)
-    corrected = holm(p_values)
-    family = np.array([viewpoint.family for viewpoint in viewpoints])[viewpoint_of(vocabulary)]
-    contrasts = []
-    for style in range(labels.style_count):
-        others = np.delete(mean, style, axis=0).mean(axis=0)
-        ratio = (mean[style] + 0.05) / (others + 0.05)
-        # Among significant patterns, those that carry most information come first.
-        merit = np.abs((mean[style] - others) * np.log(ratio))
-        certainty = np.where(corrected[style] < SIGNIFICANT, 0, p_values[style])
-        order = np.lexsort((-merit, certainty))
-        for favours, wanted in ((True, FAVOURED), (False, AVOIDED)):
-            clear = ratio > LEAST_RATIO if favours else ratio < 1 / LEAST_RATIO
-            columns = order[clear[order]][:CANDIDATES]
-            residuals = rates[:, columns].toarray() - mean[:, columns][style_of]
-            columns = columns[_distinct(residuals, family[columns], wanted)]
-            densities = counts[:, columns].toarray().T / np.sqrt(notes)
-            for column, density in zip(columns, densities, strict=True):
-                contrasts.append(
-                    Contrast(
-                        style,
-                        int(vocabulary[column]),
-                        favours,
-                        mean[:, column],
-                        float(others[column]),
-                        using[:, column],
-                        float(corrected[style, column]),
-                        int((density * ((labels.style == style) == favours)).argmax()),
-                    )
-                )
-    return contrasts, len(vocabulary)
+    def _densest(self, column: int, style: int, favours: bool) -> int:
+        if column < self.named:
+            counts = self.habits.deeds[:, column]
+        else:
+            counts = self.patterns.counts[:, [column - self.named]].toarray()[:, 0]
+        eligible = (self.corpus.labels.style == style) == favours
+        return int((counts / np.sqrt(list(map(len, self.scores))) * eligible).argmax())
 
+    def _example(self, column: int, piece: int, idiom: str) -> _Example | None:
+        """Nothing, if it cannot be said in this idiom."""
+        score = self.scores[piece]
+        harmony = analyse(score)
+        if column < self.named:
+            survey = Survey(harmony)
+            habit = survey.habits[column]
+            if habit.idiom not in (None, idiom):
+                return None
+            notes = occurrences(habit, survey.voicing)
+            shown = notes[clearest(habit, notes)]
+            return _Example(habit.name, habit.family, habit_words(habit), habit.among, shown)
+        key, viewpoints = int(self.patterns.keys[column - self.named]), self.viewpoints
+        found = Occurrences.of(harmony, viewpoints)
+        _, notes, example, words = worded(found, key, score, modal=idiom == MODAL)
+        name, family = pattern_name(key, viewpoints), viewpoints[viewpoint_of(key)].family
+        return _Example(name, family, words, "notes", notes[example]) if words else None
 
-def habit_contrasts(examples: Sequence[Example], labels: Labels) -> tuple[np.ndarray, np.ndarray]:
-    """Habits × styles: each style's rate (NaN without a chance to show it), and its p-value.
-
-    The test is Mann and Whitney's, on each work's rate against the other styles' works.
-    """
-    from scipy.stats import mannwhitneyu
-
-    work, style_of = works_of(labels)
-    counts = np.zeros((len(style_of), len(HABITS), 2))
-    np.add.at(counts, work, [habit_counts(example.contexts) for example in examples])
-    shares = np.full((len(HABITS), labels.style_count), np.nan)
-    p_values = np.ones_like(shares)
-    for habit, (deeds, chances) in enumerate(counts.transpose(1, 2, 0)):
-        rate, style = deeds[chances > 0] / chances[chances > 0], style_of[chances > 0]
-        for own in np.unique(style):
-            shares[habit, own] = rate[style == own].mean()
-            if (style != own).any() and np.ptp(rate):
-                p_values[habit, own] = mannwhitneyu(rate[style == own], rate[style != own]).pvalue
-    return shares, holm(p_values)
-
-
-def _distinct(residuals: np.ndarray, families: np.ndarray, wanted: int) -> list[int]:
-    unit = residuals / np.maximum(np.linalg.norm(residuals, axis=0), 1e-9)
-    kept: list[int] = []
-    for index, family in enumerate(families):
-        repeats = (unit[:, index] @ unit[:, kept] > MOST_CORRELATION).any()
-        if (
-            len(kept) < wanted
-            and not repeats
-            and (families[kept] == family).sum() < MOST_OF_A_FAMILY
-        ):
-            kept.append(index)
-    return kept
+    def _contrast(
+        self, column: int, style: int, favours: bool, piece: int, example: _Example
+    ) -> Contrast:
+        styles, works, among = self.corpus.styles, self.usage.works, example.among
+        shares, totals, using = (
+            self.shares[:, column],
+            self.totals[:, column],
+            self.using[:, column],
+        )
+        rest = np.arange(len(styles)) != style
+        others = shown_name(styles[1 - style]) if len(styles) == 2 else "the others"
+        sentence = (
+            f"{example.words}. {shown_name(styles[style])} has "
+            f"{rate_words(shares[style], totals[style], among)} and {others} "
+            f"{figure(shares[rest].mean(), totals[rest].sum(), among)}."
+        )
+        values = in_unit(shares, among).tolist()
+        by_style = {
+            "per_1000_notes" if among == "notes" else f"percent_of_{among}": values,
+            "works": using.tolist(),
+        }
+        details = {key: dict(zip(styles, each, strict=True)) for key, each in by_style.items()}
+        figures = [
+            figure(share, total, among) + f", in {some} of {count} works" * bool(some)
+            for share, total, some, count in zip(shares, totals, using, works, strict=True)
+        ]
+        return Contrast(
+            style,
+            favours,
+            example.name,
+            example.words,
+            sentence,
+            values,
+            figures,
+            unit_words(among),
+            float(self.p_values[style, column]),
+            piece,
+            example.notes,
+            details | {"family": example.family},
+        )

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,17 +12,26 @@ import numpy as np
 from stilema.attribution import transitions
 from stilema.attribution.contexts import HARMONIES, MELODY, Contexts
 from stilema.attribution.experts import Experts, Predictions
+from stilema.attribution.rates import LEAST_QUOTED, times
 from stilema.attribution.rule_search import HarmonicRule, find_rules
-from stilema.attribution.rule_words import rule_notation, rule_sentence
-from stilema.evidence import Passage, Rule
-from stilema.learn.significance import sign_test
-from stilema.results import Table, counted, percent
-from stilema.theory.functions import class_name
+from stilema.attribution.rule_words import rival_of, rule_notation, rule_sentence
+from stilema.attribution.terms import listed
+from stilema.attribution.usage import SIGNIFICANT
+from stilema.evidence import Passage, Rule, shown_name
+from stilema.learn.significance import fisher_by_style, sign_test
+from stilema.results import Table, percent
+from stilema.theory.functions import CLASSES, chord_words, class_name
 from stilema.theory.harmony import Harmony
 
 # Each rule costs dozens of retrainings, so a long work has only its clearest transitions searched.
 MOST_SEARCHED = 60
-MOST_FUNCTIONS = 16
+_SIGNS = {
+    "s(t)": "the melody's degree on the beat t; t-1 is the beat before, and t+1 the next",
+    "H(t)": "the harmonic function on the beat t",
+    "phr, str": "the place in the phrase, and whether the beat is stressed",
+    "P(y|x)": "how likely a style's network finds the harmony y in the context x",
+    "J": "the J-measure: how much the rule tells, in bits",
+}
 
 
 class ExpertFindings:
@@ -64,7 +75,7 @@ class ExpertFindings:
 
     def table(self) -> Table:
         rows = [
-            (style, percent(rate), f"{log_likelihood:.1f}", *counts)
+            (shown_name(style), percent(rate), f"{log_likelihood:.1f}", *counts)
             for style, figures in self.figures().items()
             for rate, log_likelihood, *counts in [figures.values()]
         ]
@@ -76,20 +87,32 @@ class ExpertFindings:
         )
         return Table("By harmony alone", columns, rows, note)
 
-    def legends(self) -> tuple[str, str]:
+    def legends(self, *, left_out: int) -> tuple[str, str]:
         return (
             "Runs of harmonies that one expert alone predicts, at least once with a lead of "
             f"θ = {self._theta:g}.",
             "Each is the least context x in which one style alone predicts a harmony y of this "
-            "piece, ranked by the J-measure. s is the melody's degree, H the function, phr the "
-            "place in the phrase and str the stress.",
+            "piece, ranked by the J-measure."
+            + f" Left out: {left_out} that chance explains, or that repeat another."
+            * (left_out > 0),
         )
 
-    def passages(self) -> list[Passage]:
-        return transitions.typical_passages(self._contexts.beat, self._dependent, self._typical)
+    def glossary(self, passages: Sequence[Passage], rules: Sequence[Rule]) -> dict[str, str]:
+        """The signs of the rules, and the functions that they or the experts name."""
+        texts = [text for each in (*passages, *rules) for text in each.remarks.values()]
+        used, minor = set(re.split(r"[\s,=]+", " ".join(texts))), self._contexts.minor
+        functions = {
+            name: chord_words(harmony // 3, harmony % 3 + name.endswith("+"), minor=minor)
+            for harmony in range(CLASSES)
+            if (name := class_name(harmony, minor=minor)) in used
+        }
+        return _SIGNS | functions
 
-    def expectations(self, passage: Passage, *, of_all: bool) -> dict[str, Any]:
-        """A passage's `remarks` and `details`: what is written, and what the experts expect."""
+    def passages(self) -> list[Passage]:
+        found = transitions.typical_passages(self._contexts.beat, self._dependent, self._typical)
+        return list(map(self._with_expectations, found))
+
+    def _with_expectations(self, passage: Passage) -> Passage:
         beat, minor = self._contexts.beat, self._contexts.minor
         rows = np.flatnonzero((beat >= passage.first) & (beat <= passage.last))
 
@@ -98,20 +121,22 @@ class ExpertFindings:
 
         written = names(self._contexts.outputs[:, 0])
         expected = dict(zip(self._styles, map(names, self._predicted.favourite.T), strict=True))
-        shown = {f"{style} expects": functions for style, functions in expected.items()}
-        own = {"its expert expects": expected[self._styles[passage.style]]}
-        remarks = {
-            label: " ".join(functions[:MOST_FUNCTIONS]) + " …" * (len(functions) > MOST_FUNCTIONS)
-            for label, functions in ({"written": written} | (shown if of_all else own)).items()
-        }
-        return {"remarks": remarks, "details": {"functions": written, "expected": expected}}
+        remarks = {f"{shown_name(style)} expects": listed(f) for style, f in expected.items()}
+        details = {"functions": written, "expected": expected}
+        return replace(passage, remarks={"written": listed(written)} | remarks, details=details)
 
-    def rules(self) -> list[Rule]:
+    def rules(self) -> tuple[list[Rule], list[Rule]]:
+        """Those to show, among them the paper's rejected ones; and those left out."""
         lead = np.ptp(self._predicted.expectation, axis=1) * (self._dependent >= 0)
         searched = self._dependent.copy()
         searched[np.argsort(-lead, kind="stable")[MOST_SEARCHED:]] = transitions.NO_STYLE
         tallies = [self._experts.tallies[style][self._contexts.minor] for style in self._chosen]
-        return list(map(self._placed, find_rules(tallies, self._contexts, searched)))
+        found, kept = find_rules(tallies, self._contexts, searched), []
+        for rule in found:
+            repeats = any(_narrows(rule, earlier) for earlier in kept)
+            if not repeats and (rule.rejected or _p_value(rule) < SIGNIFICANT):
+                kept.append(rule)
+        return list(map(self._placed, kept)), [self._placed(r) for r in found if r not in kept]
 
     def _placed(self, rule: HarmonicRule) -> Rule:
         """A harmonic rule in words, with the notes from its condition's first beat to its last."""
@@ -127,7 +152,9 @@ class ExpertFindings:
         remarks = {
             "x → y": notation,
             "P(y|x)": "\n".join(
-                f"{style} {chance:.2f} (x met {counted(counts[style], 'time')})"
+                f"{shown_name(style)} {chance:.2f}"
+                if counts[style] >= LEAST_QUOTED
+                else f"{shown_name(style)}: x met {times(counts[style])}"
                 for style, chance in chances.items()
             ),
             "J": "0, rejected: a style never met x" if rule.rejected else f"{rule.j_measure:.4f}",
@@ -149,8 +176,21 @@ class ExpertFindings:
         )
 
 
+def _p_value(rule: HarmonicRule) -> float:
+    """Fisher's test against the nearest rival, on the counts that the probabilities imply."""
+    sides = [rule.style, rival_of(rule)]
+    met = rule.occurrences[sides]
+    deeds = np.rint(rule.probabilities[sides] * met).astype(int)
+    return float(fisher_by_style(deeds[:, None], met)[0, 0])
+
+
+def _narrows(rule: HarmonicRule, earlier: HarmonicRule) -> bool:
+    same = (rule.style, rule.harmony) == (earlier.style, earlier.harmony)
+    return same and rule.condition.items() >= earlier.condition.items()
+
+
 def sign_test_words(test: dict[str, Any]) -> str:
-    (one, other), (wins, losses) = test["styles"], test["beats"]
+    (one, other), (wins, losses) = map(shown_name, test["styles"]), test["beats"]
     chance = "could well be chance" if test["p_value"] > 0.05 else "is unlikely to be chance"
     return (
         f"{one} alone of the two predicts {wins} harmonies and {other} alone {losses}; that gap "

@@ -2,84 +2,114 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from stilema.attribution.committee import CommitteeClassifier
-from stilema.attribution.patterns.bags import Bag
+from stilema.attribution.patterns.bags import PER_NOTES
 from stilema.attribution.patterns.viewpoints import Occurrences, viewpoint_of
-from stilema.attribution.patterns.words import pattern_name, pattern_words
-from stilema.evidence import Passage, Rule
+from stilema.attribution.patterns.words import is_sayable, pattern_name, pattern_words
+from stilema.attribution.rates import LEAST_QUOTED, figure, rate_words, times
+from stilema.attribution.usage import Usage, beyond_chance
+from stilema.evidence import Passage, Rule, shown_name
+from stilema.music.score import Score
 from stilema.theory.harmony import Harmony
 
-RULES_BY_RANK = (5, 3)
+if TYPE_CHECKING:
+    from stilema.attribution.committee import Weighed
+
 # A rule must be a habit of its style: this much commoner there than in the rival style.
 LEAST_RATIO = 2.0
-# Viewpoints overlap, so a pattern is passed over if it mostly marks the notes of an earlier rule.
-MOST_OVERLAP = 0.6
-CANDIDATES = 40
+CANDIDATES = 60
+# For a model that kept no counts by work: about so many occurrences are one independent witness.
+CLUSTERING = 4
 
 
-def pattern_rules(
-    classifier: CommitteeClassifier,
-    harmony: Harmony,
-    found: Occurrences,
-    bag: Bag,
-    chosen: np.ndarray,
-    names: Sequence[str],
-    passages: Sequence[Passage],
-    ranking: list[int],
-) -> list[Rule]:
-    """The strongest patterns for the two leading styles, and one for any passage without."""
-    viewpoints = classifier.viewpoints
-    evidence = classifier.pattern_evidence(bag)[:, chosen]
-    columns = classifier.learners.columns_of(bag.keys)
-    rates = classifier.learners.rates[columns][:, chosen].astype(float) * (columns >= 0)[:, None]
-    beat = harmony.beats.index_at(harmony.score.onset_quarters)
-    rules: list[Rule] = []
+class PatternRules:
+    """`chosen` are the model's indices of the styles `names`."""
 
-    def add(style: int, share: np.ndarray | float, count: int) -> None:
-        rival = next(other for other in ranking if other != style)
-        lead = evidence[:, style] - evidence[:, rival]
-        strength = lead * share * (rates[:, style] > LEAST_RATIO * rates[:, rival])
-        wanted = len(rules) + count
+    def __init__(
+        self,
+        weighed: Weighed,
+        usage: Usage | None,
+        harmony: Harmony,
+        chosen: np.ndarray,
+        names: Sequence[str],
+        *,
+        modal: bool,
+    ) -> None:
+        self._found, self._usage, self._score = weighed.found, usage, harmony.score
+        self._chosen, self._names, self._modal = chosen, names, modal
+        sayable = np.array(list(map(is_sayable, self._found.viewpoints)))
+        rows = sayable[viewpoint_of(weighed.keys)]
+        self._keys, self._evidence = weighed.keys[rows], weighed.by_pattern[rows][:, chosen]
+        self._rates, self._notes = weighed.rates[rows][:, chosen], weighed.notes[chosen]
+        self._totals = self._rates.astype(float) * self._notes / PER_NOTES
+        self._beat = harmony.beats.index_at(harmony.score.onset_quarters)[self._found.note]
+        self._counts = self._counted(self._found.key)
+
+    def rules(self, style: int, rival: int, within: Passage | None = None) -> Iterator[Rule]:
+        """The weightiest first: in the whole piece, or `within` a passage."""
+        lead = self._evidence[:, style] - self._evidence[:, rival]
+        p_values = self._p_values(style, rival)
+        stands = beyond_chance(p_values)
+        stands &= self._rates[:, style] > LEAST_RATIO * self._rates[:, rival]
+        stands &= self._counts >= LEAST_QUOTED
+        share = 1.0
+        if within:
+            inside = (self._beat >= within.first) & (self._beat <= within.last)
+            share = self._counted(self._found.key[inside]) / self._counts
+        strength = lead * share * stands
         for row in np.argsort(-strength)[:CANDIDATES]:
-            if len(rules) == wanted or strength[row] <= 0:
-                return
-            key, viewpoint = int(bag.keys[row]), viewpoints[viewpoint_of(bag.keys[row])]
-            hits = np.flatnonzero(found.key == key)
-            hits = hits[np.argsort(found.note[hits], kind="stable")]
-            places = [found.notes_of(hit) for hit in hits.tolist()]
-            if any(_overlap(places, rule.notes) > MOST_OVERLAP for rule in rules):
-                continue
-            sentence = (
-                f"{pattern_words(key, viewpoints)}. In 1,000 notes, {names[style]} has this "
-                f"{rate_words(rates[row, style])}; {names[rival]}, {rate_words(rates[row, rival])}."
-            )
-            details = {
-                "rule": pattern_name(key, viewpoints),
-                "per_1000_notes": dict(zip(names, rates[row].tolist(), strict=True)),
-                "family": viewpoint.family,
-                "evidence": float(lead[row]),
-            }
-            beats = beat[found.note[hits]].tolist()
-            rules.append(Rule(style, sentence, beats, places, {"about": viewpoint.family}, details))
+            if strength[row] > 0 and (rule := self._rule(row, style, rival, p_values[row])):
+                yield rule
 
-    for style, count in zip(ranking, RULES_BY_RANK, strict=False):
-        add(style, 1.0, count)
-    for passage in passages:
-        if not any(rule.explains(passage) for rule in rules):
-            inside = (beat[found.note] >= passage.first) & (beat[found.note] <= passage.last)
-            here = np.bincount(np.searchsorted(bag.keys, found.key[inside]), None, len(bag.keys))
-            add(passage.style, here / bag.counts, 1)
-    return sorted(rules, key=lambda rule: (ranking.index(rule.style), -rule.details["evidence"]))
+    def _counted(self, keys: np.ndarray) -> np.ndarray:
+        keys = np.sort(keys)
+        return keys.searchsorted(self._keys, "right") - keys.searchsorted(self._keys)
+
+    def _p_values(self, style: int, rival: int) -> np.ndarray:
+        if self._usage:
+            return self._usage.pattern_p_values(self._keys, *self._chosen[[style, rival]])
+        from scipy.special import bdtr
+
+        own, other = np.rint(self._totals[:, [style, rival]] / CLUSTERING).astype(int).T
+        expected = self._notes[rival] / self._notes[[style, rival]].sum()
+        return np.minimum(2 * bdtr(other, own + other, expected), 1)
+
+    def _rule(self, row: int, style: int, rival: int, p_value: float) -> Rule | None:
+        key, viewpoints = int(self._keys[row]), self._found.viewpoints
+        hits, notes, example, words = worded(self._found, key, self._score, modal=self._modal)
+        if not words:
+            return None
+        own, other = (
+            (self._rates[row, s] / PER_NOTES, self._totals[row, s], "notes") for s in (style, rival)
+        )
+        sentence = (
+            f"{words}. This piece does so {times(len(hits))}; {shown_name(self._names[style])} "
+            f"has {rate_words(*own)} and {shown_name(self._names[rival])} {figure(*other)}."
+        )
+        details = {
+            "rule": pattern_name(key, viewpoints),
+            "family": viewpoints[viewpoint_of(key)].family,
+            "count": len(hits),
+            "per_1000_notes": dict(zip(self._names, self._rates[row].tolist(), strict=True)),
+            "p_value": float(p_value),
+            "evidence": float(self._evidence[row, style] - self._evidence[row, rival]),
+        }
+        return Rule(style, sentence, self._beat[hits].tolist(), notes, {}, details, example)
 
 
-def rate_words(rate: float) -> str:
-    return f"{rate:.{0 if rate >= 10 else 1 if rate >= 0.5 else 2}f} times" if rate else "never"
-
-
-def _overlap(places: list[np.ndarray], others: Sequence[np.ndarray]) -> float:
-    own, other = np.unique(np.concatenate(places)), np.unique(np.concatenate(others))
-    return len(np.intersect1d(own, other, assume_unique=True)) / max(len(own), len(other))
+def worded(
+    found: Occurrences, key: int, score: Score, *, modal: bool
+) -> tuple[np.ndarray, list[np.ndarray], int, str]:
+    """A pattern's rows in `found`, the notes of each, the one of middling length, and its words."""
+    hits = np.flatnonzero(found.key == key)
+    hits = hits[np.argsort(found.note[hits], kind="stable")]
+    notes = [found.notes_of(hit) for hit in hits.tolist()]
+    example = int(
+        np.argsort([score.duration_quarters[rows].sum() for rows in notes])[len(hits) // 2]
+    )
+    quarters = score.duration_quarters[notes[example]].tolist()
+    return hits, notes, example, pattern_words(key, found.viewpoints, quarters, modal=modal)

@@ -5,20 +5,23 @@ from collections.abc import Sequence
 from stilema.attribution.contexts import (
     FEATURES,
     HARMONIES,
+    MELODY,
     NO_HARMONY,
     NO_NOTE,
     PHRASE,
     PHRASE_POSITIONS,
     STRESS,
 )
+from stilema.attribution.rates import LEAST_QUOTED
 from stilema.attribution.rule_search import HarmonicRule
+from stilema.evidence import shown_name
 from stilema.theory.functions import class_name, class_words, degree_name, degree_words
 
 _PHRASE_WORDS = (
     "a phrase begins",
-    "it is the second beat of a phrase",
-    "it is the third beat of a phrase",
-    "it is the middle of a phrase",
+    "a phrase is at its second beat",
+    "a phrase is at its third beat",
+    "a phrase is in mid-course",
     "the phrase ends three beats later",
     "the phrase ends two beats later",
     "the phrase ends on the next beat",
@@ -31,7 +34,7 @@ _NOTE_WORDS = (
     ("the melody is on {}", "the melody rests"),
     ("the melody goes on to {}", "no melody note follows"),
 )
-_CHORD_TIMES = ("three beats ago", "two beats ago", "on the last beat")
+_CHORD_TIMES = ("three beats earlier", "two beats earlier", "a beat earlier")
 
 
 def rule_notation(rule: HarmonicRule, *, minor: bool) -> str:
@@ -40,16 +43,34 @@ def rule_notation(rule: HarmonicRule, *, minor: bool) -> str:
     return f"{', '.join(terms)} → H(t)={class_name(rule.harmony, minor=minor)}"
 
 
+def rival_of(rule: HarmonicRule) -> int:
+    """The other style that is likeliest to do the same, if it ever had the chance."""
+    others = set(range(len(rule.occurrences))) - {rule.style}
+    return max(others, key=lambda s: (rule.occurrences[s] >= LEAST_QUOTED, rule.probabilities[s]))
+
+
 def rule_sentence(rule: HarmonicRule, styles: Sequence[str], *, minor: bool) -> str:
-    *clauses, last = (_clause(f, value, minor) for f, value in rule.condition.items())
-    condition = f"{', '.join(clauses)} and {last}" if clauses else last
-    rival = max(set(range(len(styles))) - {rule.style}, key=lambda s: rule.probabilities[s])
-    others = styles[rival] if len(styles) == 2 else f"the nearest other style, {styles[rival]},"
-    return (
-        f"When {condition}, {styles[rule.style]} writes {class_words(rule.harmony, minor=minor)} "
-        f"{rule.probabilities[rule.style]:.0%} of the time; {others} "
-        f"{rule.probabilities[rival]:.0%}."
-    )
+    melody = [_clause(f, v, minor) for f, v in rule.condition.items() if f < MELODY.stop]
+    # The melody is named once, for all that it does.
+    clauses = melody[:1] + [clause.removeprefix("the melody ") for clause in melody[1:]]
+    clauses = [_listed(clauses)] * bool(clauses)
+    clauses += [_clause(f, v, minor) for f, v in rule.condition.items() if f >= MELODY.stop]
+    chord, rival = class_words(rule.harmony, minor=minor), rival_of(rule)
+
+    def habit(style: int, deed: str) -> str:
+        name, met = shown_name(styles[style]), rule.occurrences[style]
+        if met < LEAST_QUOTED:
+            return f"{name} {'meets that only once' if met else 'never meets that'}"
+        return f"{name} {deed} in {rule.probabilities[style]:.0%} of {met:,} cases"
+
+    own = habit(rule.style, f"writes {chord}")
+    if rule.occurrences[rule.style] < LEAST_QUOTED:
+        own += f", but its expert expects {chord}"
+    return f"When {_listed(clauses)}, {own}; {habit(rival, 'does so')}."
+
+
+def _listed(clauses: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(clauses[:-1]), *clauses[-1:]]))
 
 
 def _value(feature: int, value: int, minor: bool) -> str:

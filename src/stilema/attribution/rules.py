@@ -1,29 +1,49 @@
-"""The passages and rules of one score: by its patterns, or by the paper's experts."""
+"""The passages and rules of one score: by its habits and patterns, or by the paper's experts."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import islice, takewhile
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from stilema.attribution import rolling
-from stilema.attribution.committee import CommitteeClassifier, Example
+from stilema.attribution.committee import CommitteeClassifier
 from stilema.attribution.contexts import contexts_of
 from stilema.attribution.expert_findings import ExpertFindings
+from stilema.attribution.habit_rules import HabitRules
+from stilema.attribution.habits.survey import Survey
+from stilema.attribution.habits.voicing import MODAL
 from stilema.attribution.harmonet import HarmonetClassifier
-from stilema.attribution.pattern_rules import pattern_rules
-from stilema.attribution.patterns.bags import Bag
-from stilema.attribution.patterns.viewpoints import Occurrences
+from stilema.attribution.pattern_rules import PatternRules
+from stilema.attribution.terms import ModalTerms, TonalTerms
 from stilema.errors import InputError
-from stilema.evidence import Findings
+from stilema.evidence import Evidence, Findings, Passage, Rule, shown_name
 from stilema.music.score import Score
-from stilema.theory.harmony import analyse
+from stilema.theory.harmony import Harmony, analyse
 
+# For the likeliest style and the next: how many named habits, and how many rules in all.
+RULES_BY_RANK = ((4, 6), (2, 3))
+MOST_OF_A_FAMILY = 2
+# Viewpoints overlap, so a rule is passed over if it mostly marks the notes of an earlier one.
+MOST_OVERLAP = 0.5
 _LEGENDS = (
-    "Where one style leads the others most clearly.",
-    "The patterns of this piece that weigh most, with their rates in the training music.",
+    "Where one style leads the others most clearly, with its log-odds over the nearest rival.",
+    "Named habits come first, then the patterns that the model weighs most. Each sets its style "
+    "apart from the rival by more than chance, and rates are those of the training music. A rhythm "
+    "counts in any note values, and an interval between voices in any octave.",
 )
+
+
+class LabelledScore(NamedTuple):
+    """`labels` (time in quarters, text) go under the bass, and `legend` says what they are."""
+
+    harmony: Harmony
+    labels: list[tuple[float, str]]
+    legend: str
 
 
 def find(
@@ -40,43 +60,110 @@ def find(
     if by not in (None, "harmonet"):
         raise InputError(f"this model explains by its own method or by harmonet, not by {by!r}")
     harmony = analyse(score)
-    contexts = contexts_of(harmony)
-    experts = ExpertFindings(classifier.experts, harmony, contexts, chosen, names, theta)
+    contexts, survey = contexts_of(harmony), Survey(harmony)
     if isinstance(classifier, CommitteeClassifier):
-        patterns = Occurrences.of(harmony, classifier.viewpoints)
-        example = Example(Bag.of(patterns, len(score)), contexts)
-        judgement = classifier.judge(example)
-        evidence = classifier.evidence(harmony, patterns, example).among(chosen)
+        weighed = classifier.weigh(harmony, contexts)
+        judgement, evidence = weighed.judgement, weighed.evidence.among(chosen)
     else:
         judgement = classifier.judge(contexts)
         evidence = classifier.evidence(harmony, contexts).among(chosen)
-    by_paper = bool(by) or isinstance(classifier, HarmonetClassifier)
-    if isinstance(classifier, CommitteeClassifier) and not by:
-        passages, legends = rolling.telling_passages(evidence.log_scores), _LEGENDS
-        ranking = np.argsort(-evidence.log_scores.sum(axis=0) - evidence.unplaced).tolist()
-        rules = pattern_rules(
-            classifier, harmony, patterns, example.bag, chosen, names, passages, ranking
-        )
-    else:
-        passages, rules, legends = experts.passages(), experts.rules(), experts.legends()
+    experts = None
+    if classifier.experts and not getattr(classifier, "verifies", False):
+        experts = ExpertFindings(classifier.experts, harmony, contexts, chosen, names, theta)
     sections = rolling.sections(evidence.log_scores)
     change = rolling.strongest_change(evidence.log_scores) if len(sections) > 1 else None
-    details = {
+    details: dict[str, Any] = {
         "key": str(harmony.key),
+        "idiom": survey.idiom,
         "strongest_change": change and evidence.places.at(change),
-        "experts": experts.figures(),
-        "sign_test": experts.sign_test(),
+        "experts": experts and experts.figures(),
+        "sign_test": experts and experts.sign_test(),
     }
-    described = [replace(p, **experts.expectations(p, of_all=by_paper)) for p in passages]
+    # The paper's method speaks of functions, whatever the music.
+    is_modal = survey.idiom == MODAL and isinstance(classifier, CommitteeClassifier) and not by
+    terms = ModalTerms(survey) if is_modal else TonalTerms(harmony)
+    tables, glossary = [experts.table()] if experts and not is_modal else [], terms.glossary()
+    if isinstance(classifier, CommitteeClassifier) and not by:
+        passages, legends = _passages(evidence, names, terms), _LEGENDS
+        ranking = np.argsort(-evidence.log_scores.sum(axis=0) - evidence.unplaced).tolist()
+        usage = classifier.usage
+        habits = usage and HabitRules(survey, usage, chosen, names)
+        patterns = PatternRules(weighed, usage, harmony, chosen, names, modal=is_modal)
+        rules = _rules(habits, patterns, passages, ranking)
+        if habits:
+            tables.insert(0, habits.profile(ranking))
+            glossary |= habits.glossary()
+    elif experts:
+        passages, (rules, by_chance) = experts.passages(), experts.rules()
+        legends = experts.legends(left_out=len(by_chance))
+        details["chance_rules"] = [rule.details for rule in by_chance]
+        glossary = experts.glossary(passages, rules) | glossary
+    else:
+        raise InputError("harmonet needs a model of two or more styles; leave out --method")
     return Findings(
         list(names),
         judgement,
         evidence,
-        harmony,
+        LabelledScore(harmony, terms.labels(), terms.legend),
         sections,
-        described,
+        passages,
         rules,
         legends,
-        [experts.table()],
+        tables,
         details,
+        glossary,
     )
+
+
+def _passages(
+    evidence: Evidence, names: Sequence[str], terms: ModalTerms | TonalTerms
+) -> list[Passage]:
+    passages = []
+    for passage in rolling.telling_passages(evidence.log_scores):
+        # Passages are found in smoothed evidence, so a short one may owe its lead to a neighbour.
+        if (lead := evidence.lead(passage)) > 0:
+            totals = evidence.log_scores[passage.first : passage.last + 1].sum(axis=0)
+            over = f"{lead:.2g} over {shown_name(names[np.argsort(-totals)[1]])}"
+            remarks, details = terms.described(passage)
+            passages.append(replace(passage, remarks={"lead": over} | remarks, details=details))
+    return passages
+
+
+def _rules(
+    habits: HabitRules | None, patterns: PatternRules, passages: list[Passage], ranking: list[int]
+) -> list[Rule]:
+    """The strongest for the two leading styles, and one for any passage that is left without."""
+    rules: list[Rule] = []
+
+    def add(candidates: Iterable[Rule], count: int) -> None:
+        wanted = len(rules) + count
+        for rule in takewhile(lambda _: len(rules) < wanted, candidates):
+            if _is_new(rule, rules):
+                rules.append(rule)
+
+    def rival(style: int) -> int:
+        return next(other for other in ranking if other != style)
+
+    for style, (named, in_all) in zip(ranking, RULES_BY_RANK, strict=False):
+        wanted = len(rules) + in_all
+        add(habits.rules(style, rival(style)) if habits else (), named)
+        add(patterns.rules(style, rival(style)), wanted - len(rules))
+    for passage in passages:
+        if not any(rule.explains(passage) for rule in rules):
+            style = passage.style
+            named_rules = habits.rules(style, rival(style)) if habits else ()
+            candidates = [*named_rules, *islice(patterns.rules(style, rival(style), passage), 5)]
+            add((rule for rule in candidates if rule.explains(passage)), 1)
+    return sorted(rules, key=lambda rule: (ranking.index(rule.style), "evidence" in rule.details))
+
+
+def _is_new(rule: Rule, earlier: Sequence[Rule]) -> bool:
+    families = Counter(other.details["family"] for other in earlier if other.style == rule.style)
+    if families[rule.details["family"]] >= MOST_OF_A_FAMILY:
+        return False
+    own = np.unique(np.concatenate(rule.notes))
+    for other in earlier:
+        theirs = np.unique(np.concatenate(other.notes))
+        if np.isin(own, theirs).sum() > MOST_OVERLAP * np.sqrt(len(own) * len(theirs)):
+            return False
+    return True

@@ -13,11 +13,12 @@ _START_SECONDS = 60
 _SECONDS_PER_MEGABYTE = 60
 
 
-def engrave(documents: Sequence[bytes], *, page_width: int = 2100) -> list[list[str]]:
+def engrave(documents: Sequence[bytes], *, page_width: int | list[int] = 2100) -> list[list[str]]:
     """For each MusicXML document, one SVG per system.
 
     A picture scales to the width of its container, and `page_width` (in tenths of a millimetre,
-    with staves 7.2 mm high) sets how much music fills that width. Notes keep their ids, as
+    with staves 7.2 mm high) sets how much music fills that width, for all or for each.
+    Notes keep their ids, as
     ``<g class="note" id=...>``; give each document on a page its own `id_prefix`. Whatever has no
     colour of its own is drawn in the page's text colour. Labels have the class ``harm``.
 
@@ -25,7 +26,8 @@ def engrave(documents: Sequence[bytes], *, page_width: int = 2100) -> list[list[
     """
     if not documents:
         return []
-    request = {"documents": [d.decode() for d in documents], "page_width": page_width}
+    widths = page_width if isinstance(page_width, list) else [page_width] * len(documents)
+    request = {"documents": [document.decode() for document in documents], "widths": widths}
     seconds = _START_SECONDS + _SECONDS_PER_MEGABYTE * sum(map(len, documents)) / 1e6
     try:
         child = subprocess.run(

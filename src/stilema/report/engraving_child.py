@@ -19,7 +19,7 @@ _OPTIONS = {
     "adjustPageHeight": True,
     "header": "none",
     "footer": "none",
-    "pageMarginTop": 20,
+    "pageMarginTop": 55,
     "pageMarginBottom": 10,
     "pageMarginLeft": 40,
     "pageMarginRight": 10,
@@ -29,6 +29,7 @@ _OPTIONS = {
     "spacingDurDetection": True,
     "minLastJustification": 0.6,
     "breaksNoWidow": True,
+    "mnumInterval": 1,
     "harmDist": 3.0,
     "lyricSize": _LABEL_SIZE,
     "svgViewBox": True,
@@ -50,9 +51,9 @@ def main() -> None:
     request = json.load(sys.stdin)
     verovio.enableLog(verovio.LOG_ERROR)
     toolkit = verovio.toolkit()
-    toolkit.setOptions(_OPTIONS | {"pageWidth": request["page_width"]})
     pictures = []
     for index, document in enumerate(request["documents"]):
+        toolkit.setOptions(_OPTIONS | {"pageWidth": request["widths"][index]})
         # Hard spaces keep neighbouring labels apart.
         loaded = toolkit.loadData(_LABEL.sub("\\1\u00a0\u00a0", document))
         if not loaded or not document.rstrip().endswith(("</score-partwise>", "</score-timewise>")):

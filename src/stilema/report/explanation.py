@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
-from stilema.evidence import Findings, Passage, Rule
-from stilema.report.page import render, short_path
+from stilema.evidence import Findings, Passage, Rule, shown_name
+from stilema.report.page import render, short_path, style_colours
 from stilema.results import Table
 
 MOST_LINKS = 12
+NO_RULES = " None was found; a model of few works cannot tell a habit from chance."
 # What draws the music, by the unit of its places. Each has a template of the same name.
 _PICTURES = {"bar": "notation", "second": "piano_roll"}
 
@@ -19,11 +21,20 @@ def finding_tables(findings: Findings) -> list[Table]:
     rows = [(findings.where(section), findings.label(section)) for section in findings.sections]
     divided = len(rows) > 1 and findings.sections is not findings.passages
     sections = Table("Along the piece", ("section", "leading style"), rows, _change(findings))
+    # A terminal has room only for the symbols that its tables use.
+    used = {
+        word
+        for each in findings.passages
+        for text in each.remarks.values()
+        for word in text.split()
+    }
+    symbols = {term: meaning for term, meaning in findings.glossary.items() if term in used}
     return [
         *[sections] * divided,
         passages_table(findings),
         rules_table(findings),
         *findings.tables,
+        *[glossary_table(symbols)] * bool(symbols),
     ]
 
 
@@ -40,11 +51,15 @@ def passages_table(findings: Findings) -> Table:
 def rules_table(findings: Findings) -> Table:
     labels, remarks = _remarks(findings.rules)
     rows = [
-        (number, findings.styles[rule.style], rule.sentence, *cells)
+        (number, shown_name(findings.styles[rule.style]), rule.sentence, *cells)
         for number, (rule, cells) in enumerate(zip(findings.rules, remarks, strict=True), start=1)
     ]
-    note = findings.legends[1] + " None was found." * (not rows)
-    return Table("Rules", ("", "for", "rule", *labels), rows, note)
+    note = findings.legends[1] + NO_RULES * (not rows)
+    return Table("Rules", ("no.", "for", "rule", *labels), rows, note)
+
+
+def glossary_table(glossary: Mapping[str, str]) -> Table:
+    return Table("Key to the symbols and terms", ("term", "meaning"), list(glossary.items()))
 
 
 def explanation_page(
@@ -54,24 +69,31 @@ def explanation_page(
     styles: list[str],
     credit: str,
     appendix: Sequence[Table] = (),
+    provenance: Mapping[str, Any] = {},
 ) -> str:
     """`styles` are all the model's, which fixes their colours whichever of them are compared."""
     name = _PICTURES[findings.evidence.places.unit]
-    hues = [styles.index(style) for style in findings.styles]
-    picture = resolve_name(f"stilema.report.{name}:draw")(findings, hues)
+    styles = list(dict.fromkeys([*styles, *findings.styles]))
+    hues, colours = [styles.index(style) for style in findings.styles], style_colours(styles)
+    draw = resolve_name(f"stilema.report.{name}:draw")
+    picture = draw(findings, hues, [colours[hue] for hue in hues])
     return render(
         f"{name}.html",
         title=picture.get("title") or short_path(classification.file),
+        styles=styles,
+        provenance=provenance,
         findings=findings,
         classification=classification,
-        styles=styles,
         hues=hues,
         credit=credit,
         appendix=appendix,
         change=_change(findings),
-        links=[_links(findings, rule) for rule in findings.rules],
+        links=list(map(partial(_links, findings), findings.rules, picture["rule_rows"])),
         most_links=MOST_LINKS,
         picture=picture,
+        passages_table=passages_table(findings),
+        rules_table=rules_table(findings),
+        glossary=glossary_table(findings.glossary),
     )
 
 
@@ -89,9 +111,10 @@ def _change(findings: Findings) -> str:
     return f"The strongest change is at bar {change['bar']}." if change else ""
 
 
-def _links(findings: Findings, rule: Rule) -> list[tuple[str, list[int]]]:
-    """Each place of a rule in words, with the rows of its notes."""
+def _links(findings: Findings, rule: Rule, marks: list[list[int]]) -> list[tuple[str, list[int]]]:
+    """Each place of a rule in words, with what the picture marks there."""
     rows: dict[int, list[int]] = {place: [] for place in rule.places}
-    for place, notes in zip(rule.places, rule.notes, strict=False):
-        rows[place] += notes.tolist()
-    return [(findings.evidence.places.words(place, place), notes) for place, notes in rows.items()]
+    for place, marked in zip(rule.places, marks, strict=True):
+        rows[place] += marked
+    words = findings.evidence.places.words
+    return [(words(place, place), marked) for place, marked in sorted(rows.items())]

@@ -1,6 +1,8 @@
 """A page that shows and plays one melody's settings."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +15,13 @@ from stilema.report.player import playable
 
 
 def harmonization_page(
-    title: str, settings: dict[str, Setting], *, styles: list[str], remarks: list[str], credit: str
+    title: str,
+    settings: dict[str, Setting],
+    *,
+    styles: list[str],
+    remarks: list[str],
+    credit: str,
+    provenance: Mapping[str, Any] = {},
 ) -> str:
     """`settings` are by style, and `styles` are all of the model's, which decide the colours."""
     documents, notes = [], []
@@ -31,6 +39,7 @@ def harmonization_page(
         styles=styles,
         remarks=remarks,
         credit=credit,
+        provenance=provenance,
     )
 
 

@@ -1,18 +1,19 @@
-"""The picture of findings in seconds: rows of piano roll, each under its style timeline."""
+"""The picture of findings in seconds: rows of notes or loudness, each under its style timeline."""
 
 from __future__ import annotations
 
 import math
+from bisect import bisect
 from typing import Any
 
 import numpy as np
 
-from stilema.evidence import Findings, TimePlaces
+from stilema.evidence import Findings, Loudness, TimePlaces
 from stilema.learn.calibration import softmax
 from stilema.music.performance import Performance
+from stilema.playing.alterations import is_drumming
 from stilema.playing.features.family import note_name
-from stilema.playing.topics import is_drumming
-from stilema.report.charts import Axis, steps
+from stilema.report.charts import Axis, line, steps
 from stilema.results import clock
 
 LEFT, RIGHT = 48, 892
@@ -20,41 +21,96 @@ TIMELINE_TOP, TIMELINE_BOTTOM = 24, 64
 ROLL_TOP, ROLL_BOTTOM = 74, 190
 ROW_SECONDS, MOST_ROWS = 40, 12
 LOUDNESS_LEVELS = 4
+SHOWN_DECIBELS = 60
+MOST_PLAYED_SECONDS = 20
 DRUM_LABELS = {22: "hi-hat", 36: "kick", 40: "snare", 44: "pedal", 51: "ride"}
 
 
-def draw(findings: Findings, hues: list[int]) -> dict[str, Any]:
-    """Long files get more seconds a row."""
-    performance, places = findings.picture, findings.evidence.places
+def draw(findings: Findings, hues: list[int], _colours: list[str]) -> dict[str, Any]:
+    """`hues` are the model's indices of the findings' styles. Long files get more seconds a row."""
+    music, places = findings.picture, findings.evidence.places
     assert isinstance(places, TimePlaces)
     spans = places.start_seconds, places.end_seconds
     probabilities = softmax(findings.judgement.details["windows"].logits[:, hues])
-    passages = [(p, spans[0][p.first], spans[1][p.last]) for p in findings.passages]
-    first = math.floor(min(performance.onset_seconds[0], spans[0][0]))
-    length = max(performance.onset_seconds[-1] + 1, spans[1][-1]) - first
+    passages = [
+        (n, p, spans[0][p.first], spans[1][p.last]) for n, p in enumerate(findings.passages)
+    ]
+    roll = _Envelope(music) if isinstance(music, Loudness) else _Roll(music)
+    first = math.floor(roll.seconds.min(initial=spans[0][0]))
+    length = (roll.seconds + 1).max(initial=spans[1][-1]) - first
     count = min(math.ceil(length / ROW_SECONDS), MOST_ROWS)
     seconds = math.ceil(length / count)
-    low, high = int(performance.pitch.min()), int(performance.pitch.max())
-    keys = Axis(low - 2, high + 2, ROLL_BOTTOM, ROLL_TOP)
-    labels = {key: note_name(key) for key in range(low - 1, high + 2) if key % 12 == 0}
-    if is_drumming(performance):
-        labels = {key: name for key, name in DRUM_LABELS.items() if low <= key <= high}
     rows = []
     for start in range(first, first + count * seconds, seconds):
         time = Axis(start, start + seconds, LEFT, RIGHT)
-        shown = [(p, a, b) for p, a, b in passages if b > time.low and a < time.high]
+        shown = [(n, p, a, b) for n, p, a, b in passages if b > time.low and a < time.high]
         rows.append(
             {
                 "time": time,
                 "ticks": [(clock(at), x) for at, x in time.ticks(min(seconds, 10))],
-                "keys": [(name, float(keys.place(key))) for key, name in labels.items()],
-                "thickness": round(min(max((ROLL_BOTTOM - ROLL_TOP) / (high - low + 4), 2), 5), 1),
-                "notes": _notes(performance, time, keys),
+                "notes": roll.paths(time),
                 "timeline": _timeline(spans, probabilities, time),
-                "passages": [(p, *time.place(np.array(ends)).tolist()) for p, *ends in shown],
+                "passages": [(n, p, *time.place(np.array(ends)).tolist()) for n, p, *ends in shown],
             }
         )
-    return {"rows": rows}
+    firsts = [passage.first for passage in findings.passages]
+    return {
+        "rows": rows,
+        "roll": roll,
+        "passage_rows": [[number] for number in range(len(firsts))],
+        "rule_rows": [
+            [[max(bisect(firsts, place) - 1, 0)] for place in rule.places]
+            for rule in findings.rules
+        ],
+        "sounds": [roll.playable(a, min(b, a + MOST_PLAYED_SECONDS)) for *_, a, b in passages],
+    }
+
+
+class _Roll:
+    legend = "Below are the notes, darker when louder."
+
+    def __init__(self, performance: Performance) -> None:
+        self.performance, self.seconds = performance, performance.onset_seconds
+        self.is_drumming = is_drumming(performance)
+        low, high = int(performance.pitch.min()), int(performance.pitch.max())
+        self.axis = Axis(low - 2, high + 2, ROLL_BOTTOM, ROLL_TOP)
+        names = {key: note_name(key) for key in range(low - 1, high + 2) if key % 12 == 0}
+        if self.is_drumming:
+            names = {key: name for key, name in DRUM_LABELS.items() if low <= key <= high}
+        self.labels = [(name, float(self.axis.place(key))) for key, name in names.items()]
+        self.thickness = round(min(max((ROLL_BOTTOM - ROLL_TOP) / (high - low + 4), 2), 5), 1)
+
+    def paths(self, time: Axis) -> list[str]:
+        return _notes(self.performance, time, self.axis)
+
+    def playable(self, start: float, end: float) -> list[list[float]]:
+        """As the player takes them: a drum's key is negative."""
+        notes = self.performance
+        keys = notes.pitch.astype(int) * (-1 if self.is_drumming else 1)
+        table = np.c_[self.seconds - start, notes.duration_seconds.clip(0.05, 4), keys]
+        return table[(self.seconds >= start) & (self.seconds < end)].round(3).tolist()
+
+
+class _Envelope:
+    legend, thickness = "Below is the loudness of the sound.", 1.2
+
+    def __init__(self, loudness: Loudness) -> None:
+        self.seconds, self.decibels = loudness
+        loudest = float(self.decibels.max())
+        self.axis = Axis(loudest - SHOWN_DECIBELS, loudest, ROLL_BOTTOM, ROLL_TOP)
+        self.labels = [(f"{level:g} dB", y) for level, y in self.axis.ticks(3)]
+
+    def paths(self, time: Axis) -> list[str]:
+        """One line, as dark as the loudest notes, through the peaks of its points."""
+        inside = (self.seconds >= time.low) & (self.seconds <= time.high)
+        xs, firsts = np.unique(time.place(self.seconds[inside]).round(), return_index=True)
+        if not len(xs):
+            return []
+        peaks = np.maximum.reduceat(self.decibels[inside], firsts)
+        return [""] * (LOUDNESS_LEVELS - 1) + [line(xs, self.axis.place(peaks))]
+
+    def playable(self, _start: float, _end: float) -> list[list[float]]:
+        return []
 
 
 def _notes(performance: Performance, time: Axis, keys: Axis) -> list[str]:

@@ -8,11 +8,15 @@ from stilema.theory.beats import Beats
 BEAT_SECONDS = 0.7
 
 
-def playable(score: Score, beats: Beats, rows: np.ndarray, *, id_prefix: str) -> list[tuple]:
+def playable(
+    score: Score, beats: Beats, rows: np.ndarray, *, id_prefix: str, from_quarters: float = 0
+) -> list[tuple]:
     """Onset and duration in seconds, key and element id of these notes, at a walking pace."""
     edges = np.r_[beats.onset_quarters, beats.onset_quarters[-1] + beats.length_quarters[-1]]
     quarters = np.array([score.onset_quarters[rows], score.release_quarters[rows]])
-    onset, release = np.interp(quarters, edges, np.arange(len(edges)) * BEAT_SECONDS)
+    onset, release = np.interp(
+        np.maximum(quarters, from_quarters), edges, np.arange(len(edges)) * BEAT_SECONDS
+    )
     return list(
         zip(
             np.round(onset - onset.min(initial=np.inf), 3).tolist(),

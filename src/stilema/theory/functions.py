@@ -9,7 +9,7 @@ minor or other.
 
 import numpy as np
 
-from stilema.theory.chords import TRIAD_SEMITONES
+from stilema.theory.chords import QUALITIES, TRIAD_SEMITONES
 
 CLASSES = 36
 MAJOR, MINOR, DIMINISHED, AUGMENTED = range(4)
@@ -53,10 +53,14 @@ def function_name(degree: int, quality: int, *, minor: bool) -> str:
     return name + "+" * (quality == AUGMENTED)
 
 
-def numeral(degree: int, quality: int, *, minor: bool) -> str:
+def numeral(degree: int, quality: int, *, minor: bool, fifths: int | None = None) -> str:
+    """`fifths` from the tonic spell the root, which tells a raised degree from a lowered one."""
     name = degree_name(degree, minor=minor)
+    sharps = None if fifths is None else (fifths + (4 if minor else 1)) // 7
     if quality == DIMINISHED and degree == 11:
         name = "VII"
+    elif fifths is not None and sharps in (-1, 0, 1):
+        name = ("", "♯", "♭")[sharps] + list(_ORDINALS)[fifths * 4 % 7]
     elif quality == DIMINISHED and name.startswith("♭"):
         # Its root is a leading note, so it is a raised degree rather than a lowered one.
         name = "♯" + degree_name(degree - 1, minor=minor)
@@ -69,7 +73,10 @@ def degree_name(degree: int, *, minor: bool) -> str:
 
 
 def degree_words(degree: int, *, minor: bool) -> str:
-    name = degree_name(degree, minor=minor)
+    return _roman_words(degree_name(degree, minor=minor))
+
+
+def _roman_words(name: str) -> str:
     alteration = {"♭": "lowered ", "♯": "raised "}.get(name[0], "")
     return f"the {alteration}{_ORDINALS[name.lstrip('♭♯')]} degree"
 
@@ -83,7 +90,15 @@ def class_name(harmony: int, *, minor: bool) -> str:
 def class_words(harmony: int, *, minor: bool) -> str:
     """A class as a musician would say it, such as "the dominant (D, V)"."""
     degree, quality = divmod(harmony, 3)
-    name = class_name(harmony, minor=minor)
-    kind = ("major", "minor", "diminished")[quality]
-    words = _WORDS.get(name, f"a {kind} chord on {degree_words(degree, minor=minor)}")
-    return f"{words} ({name}, {numeral(degree, quality, minor=minor)})"
+    quality += (degree, quality) == (11, DIMINISHED)
+    words, roman = chord_words(degree, quality, minor=minor).rsplit(", ", 1)
+    return f"{words} ({function_name(degree, quality, minor=minor)}, {roman})"
+
+
+def chord_words(degree: int, quality: int, *, minor: bool, fifths: int | None = None) -> str:
+    """Such as "the dominant, V" or "the diminished chord on the raised fourth degree, ♯iv°"."""
+    roman = numeral(degree, quality, minor=minor, fifths=fifths)
+    words = f"the {QUALITIES[quality]} chord on {_roman_words(roman.rstrip('°+').upper())}"
+    if quality < DIMINISHED:
+        words = _WORDS.get(function_name(degree, quality, minor=minor), words)
+    return f"{words}, {roman}"

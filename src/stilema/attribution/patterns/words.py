@@ -1,158 +1,197 @@
-"""A pattern as a sentence for musicians, and as a short name for a column."""
+"""A pattern as a sentence for musicians, and as a short name for a column.
 
-from collections.abc import Callable, Sequence
+Not every pattern can be said as a musician would say it. One that cannot is never a rule.
+"""
 
-from stilema.attribution.patterns.streams import (
-    HELD,
-    NO_STEP,
-    RATIO_STEPS,
-    WIDEST_RATIO,
-    WIDEST_STEP,
-)
+from collections.abc import Sequence
+from itertools import groupby
+
+from stilema.attribution.patterns.streams import HELD, NO_STEP, WIDEST_RATIO, WIDEST_STEP
 from stilema.attribution.patterns.viewpoints import Viewpoint, viewpoint_of
+
+Events = list[dict[str, int]]
 
 
 def _listed(words: str) -> list[str]:
     return words.split("|")
 
 
+_SAYABLE = [
+    set(names.split())
+    for names in (
+        "step size role part ratio",
+        "step over_bass",
+        "ratio rest",
+        "bass_step top_step sonority",
+        "bass_step top_step bass_size top_size outer",
+        "upper_step lower_step upper_size lower_size interval",
+    )
+]
 _INTERVALS = _listed(
     "a unison|a semitone|a tone|a minor third|a major third|a fourth|a tritone|a fifth|"
     "a minor sixth|a major sixth|a minor seventh|a major seventh|an octave|more than an octave"
 )
+_HARMONIC = [*_INTERVALS[:1], "a minor second", "a major second", *_INTERVALS[3:]]
+_ENTERS, _HOLDS, _REPEATS = "enters", "holds", "repeats its note"
 _SIZES = _listed(
-    "falls a sixth or more|falls a fourth or fifth|falls a third|falls a step|repeats its note|"
-    "rises a step|rises a third|rises a fourth or fifth|rises a sixth or more|enters|holds"
+    f"falls a sixth or more|falls a fourth or fifth|falls a third|falls a step|{_REPEATS}|"
+    f"rises a step|rises a third|rises a fourth or fifth|rises a sixth or more|{_ENTERS}|{_HOLDS}"
 )
-_RATIOS = _listed("1/10|1/8|1/6|1/5|1/4|1/3|3/8|1/2|2/3|3/4|1|4/3|3/2|2|8/3|3|4|5|6|8|10")
-_SYLLABLES = _listed("do|do♯|re|mi♭|mi|fa|fa♯|sol|sol♯|la|si♭|si")
-_FIGURES = _listed("1|♭2|2|♭3|3|4|♯4|5|♭6|6|♭7|7")
-_LAGS = _listed("within the beat|1 beat|2 beats|3-4 beats|5-8 beats|9-16 beats|17-64 beats|long")
-_CHORDS = {
-    (): "a bare octave",
-    (7,): "an open fifth",
-    (4, 7): "a major triad",
-    (3, 7): "a minor triad",
-    (3, 8): "a major sixth chord",
-    (4, 9): "a minor sixth chord",
-    (3, 9): "a diminished sixth chord",
-    (3, 6): "a diminished triad",
-    (5, 9): "a major six-four",
-    (5, 8): "a minor six-four",
-    (5, 7): "a suspended fourth",
-    (4, 7, 10): "a dominant seventh",
-    (3, 7, 10): "a minor seventh chord",
-    (3, 6, 8): "a dominant six-five",
-    (2, 6, 9): "a dominant four-two",
-    (3, 6, 9): "a diminished seventh",
+_TIMES = ["", "", " twice", " three times", " four times"]
+_SUBJECTS = {
+    "role": ["An inner voice", "The top voice", "The bass", "A voice on its own"],
+    "part": ["The top part", "A middle part", "The lowest part"],
 }
+_RATIOS = _listed("1/10|1/8|1/6|1/5|1/4|1/3|3/8|1/2|2/3|3/4|1|4/3|3/2|2|8/3|3|4|5|6|8|10")
+_PLAIN_VALUES = _listed("long|breve|semibreve|minim|crotchet|quaver|semiquaver|demisemiquaver")
+_VALUES = {
+    round(16 / 2**halvings * stretch, 3): prefix + name
+    for halvings, name in enumerate(_PLAIN_VALUES)
+    for prefix, stretch in (("", 1), ("dotted ", 1.5), ("triplet ", 2 / 3))
+}
+# By their semitones over the bass: in tonal words, and in modal ones where there are any.
+_CHORDS = {
+    (): ("", "a bare octave"),
+    (3,): ("", "a bare minor third"),
+    (4,): ("", "a bare major third"),
+    (7,): ("an open fifth", "an open fifth"),
+    (4, 7): ("a major triad", "a major five-three"),
+    (3, 7): ("a minor triad", "a minor five-three"),
+    (3, 8): ("a major triad in first inversion", "a six-three (both minor)"),
+    (4, 9): ("a minor triad in first inversion", "a six-three (both major)"),
+    (3, 9): ("a diminished triad in first inversion", "a six-three (minor third, major sixth)"),
+    (3, 6): ("a diminished triad", "a third with a diminished fifth"),
+    (5, 9): ("a major six-four", "a major six-four"),
+    (5, 8): ("a minor six-four", "a minor six-four"),
+    (5, 7): ("a five-four", "a five-four"),
+    (4, 7, 10): ("a dominant seventh", ""),
+    (3, 7, 10): ("a minor seventh chord", ""),
+    (4, 7, 9): ("a minor seventh chord in first inversion", ""),
+    (3, 6, 8): ("a dominant six-five", ""),
+    (3, 5, 9): ("a dominant four-three", ""),
+    (2, 6, 9): ("a dominant four-two", ""),
+    (3, 6, 9): ("a diminished seventh", ""),
+}
+
+
+def is_sayable(viewpoint: Viewpoint) -> bool:
+    return any(names.issuperset(viewpoint.attributes) for names in _SAYABLE)
+
+
+def pattern_words(
+    key: int, viewpoints: Sequence[Viewpoint], quarters: Sequence[float], *, modal: bool
+) -> str:
+    """Such as "The bass rises a fourth, then falls a semitone"; or nothing, if it cannot be said.
+
+    `quarters` are the lengths of the notes of one occurrence, which lend a rhythm its note values.
+    """
+    viewpoint = viewpoints[viewpoint_of(key)]
+    if not is_sayable(viewpoint):
+        return ""
+    events = viewpoint.values(key)
+    if viewpoint.stream == "line":
+        return _line(events, quarters)
+    if "sonority" in events[0]:
+        return _chords(events, modal)
+    if viewpoint.stream == "pair":
+        return _duet(events, "upper", "lower")
+    if "top_step" in events[0] or "top_size" in events[0]:
+        return _duet(events, "top", "bass")
+    motions = _motions(events, "bass_")
+    return "" if {_ENTERS, _HOLDS} & set(motions) else f"The bass {_melody(motions)}"
 
 
 def _members(mask: int) -> tuple[int, ...]:
     return tuple(bit for bit in range(12) if mask >> bit & 1)
 
 
-def _motion(step: int) -> str:
-    if step in (NO_STEP, HELD, WIDEST_STEP):
-        return {NO_STEP: "enters", HELD: "holds", WIDEST_STEP: "repeats its note"}[step]
-    return f"{'rises' if step > WIDEST_STEP else 'falls'} {_INTERVALS[abs(step - WIDEST_STEP)]}"
+def _motions(events: Events, voice: str = "") -> list[str]:
+    def motion(step: int) -> str:
+        if step in (NO_STEP, HELD, WIDEST_STEP):
+            return {NO_STEP: _ENTERS, HELD: _HOLDS, WIDEST_STEP: _REPEATS}[step]
+        return f"{'rises' if step > WIDEST_STEP else 'falls'} {_INTERVALS[abs(step - WIDEST_STEP)]}"
+
+    if f"{voice}step" in events[0]:
+        return [motion(event[f"{voice}step"]) for event in events]
+    return [_SIZES[event[f"{voice}size"]] for event in events if f"{voice}size" in event]
 
 
-def _sonority(mask: int) -> str:
-    above = _members(mask << 1)
-    if len(above) == 1 and above not in _CHORDS:
-        return f"only {_INTERVALS[above[0]]} over the bass"
-    return _CHORDS.get(above) or f"the figures {' '.join(_FIGURES[i] for i in above)} over the bass"
+def _in_turn(clauses: Sequence[str]) -> str:
+    *earlier, last = clauses
+    return f"{', '.join(earlier)} and then {last}" if earlier else last
 
 
-def _length(ratio: int) -> str:
-    words = {0: "as long", RATIO_STEPS: "twice as long", -RATIO_STEPS: "half as long"}
-    return words.get(ratio - WIDEST_RATIO, f"{_RATIOS[ratio]} times as long")
+def _melody(motions: Sequence[str]) -> str:
+    """Like motions are counted, and two in one direction share their verb."""
+    clauses = [m + _TIMES[len(list(run))] * (m != _HOLDS) for m, run in groupby(motions)]
+    if len(clauses) == 2:
+        clauses[1] = clauses[1].removeprefix(f"{clauses[0].split()[0]} ")
+    return _in_turn(clauses)
 
 
-def _wide(semitones: int) -> str:
-    octaves, rest = divmod(semitones, 12)
-    whole = ["", "an octave", "two octaves", "three octaves", "four octaves", "five octaves"]
-    return " and ".join(
-        filter(None, [whole[octaves], _INTERVALS[rest] * (rest > 0 or not octaves)])
-    )
+def _line(events: Events, quarters: Sequence[float]) -> str:
+    first, motions, subject = events[0], _motions(events), "A voice"
+    for name in _SUBJECTS.keys() & first.keys():
+        if any(event[name] != first[name] for event in events):
+            return ""
+        subject = _SUBJECTS[name][first[name]]
+    if _ENTERS in motions or any(event.get("rest") for event in events):
+        return ""
+    if "over_bass" in first:
+        if not all(event["over_bass"] for event in events):
+            return ""
+        goals = [
+            f"{m} to {_HARMONIC[e['over_bass']]}" for m, e in zip(motions, events, strict=True)
+        ]
+        return "" if _REPEATS in motions else f"{subject} {_in_turn(goals)} above the bass"
+    if "ratio" not in first:
+        return f"{subject} {_melody(motions)}"
+    values = [_VALUES.get(round(length, 3), "") for length in quarters]
+    # Without a motion, a first note as long as the last cannot be told from one after a rest.
+    is_vague = not motions and first["ratio"] == WIDEST_RATIO
+    if len(values) != len(events) + 1 or not all(values) or is_vague:
+        return ""
+    rhythm = f"even {values[0]}s" if len(set(values)) == 1 else f"the rhythm {', '.join(values)}"
+    return f"{subject} {_melody(motions)}, in {rhythm}" if motions else f"A voice has {rhythm}"
 
 
-def _height(height: int) -> str:
-    semitones = 3 * height - 24
-    side = f"about {abs(semitones)} semitones {'above' if semitones > 0 else 'below'}"
-    return f"{side if semitones else 'at'} the piece's middle pitch"
-
-
-_WORDS: dict[str, Callable[[int], str]] = {
-    "step": _motion,
-    "size": _SIZES.__getitem__,
-    "exit": lambda size: "then stops" if size == 9 else f"then {_SIZES[size]}",
-    "ratio": lambda ratio: f"to a note {_length(ratio)}",
-    "rest": ["", "before a rest"].__getitem__,
-    "syllable": lambda degree: f"to {_SYLLABLES[degree]}",
-    "role": ["inside the texture", "on top", "in the bass", "alone"].__getitem__,
-    "part": ["in the top part", "in a middle part", "on the lowest staff"].__getitem__,
-    "height": _height,
-    "over_bass": lambda i: f"{_INTERVALS[i]} over the bass" if i else "as the bass or its octave",
-    "clash": _listed(
-        "as a consonance|as a dissonance that clears|turning dissonant while held|as a dissonance"
-    ).__getitem__,
-    "echo": [
-        "plays a new figure",
-        "repeats its own figure",
-        "imitates another's figure",
-    ].__getitem__,
-    "echo_lag": lambda lag: f"from {_LAGS[lag]} before" if lag else "",
-    "echo_shift": lambda shift: (
-        f"{_INTERVALS[shift]} higher (or its inversion lower)" * (shift > 0)
-    ),
-    "sonority": lambda mask: f"making {_sonority(mask)}",
-    "degrees": lambda mask: f"sounding {'-'.join(_SYLLABLES[i] for i in _members(mask))}",
-    "doubled": lambda mask: (
-        "doubling "
-        + (" and ".join(_FIGURES[i] if i else "the bass" for i in _members(mask)) or "nothing")
-    ),
-    "bass_step": lambda step: f"the bass {_motion(step)}",
-    "top_step": lambda step: f"the top voice {_motion(step)}",
-    "bass_size": lambda size: f"the bass {_SIZES[size]}",
-    "top_size": lambda size: f"the top voice {_SIZES[size]}",
-    "outer": lambda interval: f"reaching {_INTERVALS[interval or 12]}",
-    "span": lambda semitones: f"spanning {_wide(semitones)}",
-    "parts": lambda count: f"{count + 1} {'voices sound' if count else 'voice sounds'}",
-    "company": lambda count: f"{count + 1} with a new note",
-    "pace": lambda ratio: f"lasting {_length(ratio)} as before",
-    "upper_step": lambda step: f"the upper {_motion(step)}",
-    "lower_step": lambda step: f"the lower {_motion(step)}",
-    "upper_size": lambda size: f"the upper {_SIZES[size]}",
-    "lower_size": lambda size: f"the lower {_SIZES[size]}",
-    "interval": lambda interval: f"making {_INTERVALS[interval]}",
-    "distance": lambda semitones: f"standing {_wide(semitones)} apart",
-    "on_bass": ["above the bass", "with the lower as bass"].__getitem__,
-    "lower_syllable": lambda degree: f"over {_SYLLABLES[degree]}",
-}
-# How a sentence opens when the viewpoint's first attribute has no subject of its own.
-_OPENINGS = {
-    "ratio": "moves ",
-    "sonority": "the voices move, ",
-    "degrees": "the voices move, ",
-    "interval": "they move, ",
-    "distance": "they move, ",
-}
-_SUBJECTS = {"line": "A voice ", "chord": "", "pair": "Of two voices, "}
-
-
-def pattern_words(key: int, viewpoints: Sequence[Viewpoint]) -> str:
-    """Such as "A voice rises a fourth; then falls a semitone", without a full stop."""
-    viewpoint = viewpoints[viewpoint_of(key)]
-    opening = _OPENINGS.get(viewpoint.attributes[0], "")
-    events = [
-        ", ".join(filter(None, (_WORDS[name](event[name]) for name in viewpoint.attributes)))
-        for event in viewpoint.values(key)
+def _chords(events: Events, modal: bool) -> str:
+    chords = [_CHORDS.get(_members(e["sonority"] << 1), ("", ""))[modal] for e in events]
+    bass, top = _motions(events, "bass_"), _motions(events, "top_")
+    if not all(chords) or _ENTERS in bass + top:
+        return ""
+    if not bass:
+        if len(set(chords)) == 1:
+            return f"{chords[0].capitalize()} is repeated, or followed by another"
+        return " is followed by ".join(chords).capitalize()
+    if top:
+        return f"The bass {bass[0]} and the top voice {top[0]}, to make {chords[0]}"
+    goals = [
+        f"{motion} {'under' if motion in (_HOLDS, _REPEATS) else 'to'} {chord}"
+        for motion, chord in zip(bass, chords, strict=True)
     ]
-    text = _SUBJECTS[viewpoint.stream] + opening + "; then ".join(events)
-    text = text.replace("Of two voices, they move", "Two voices move")
-    return text[0].upper() + text[1:]
+    return f"The bass {_in_turn(goals)}"
+
+
+def _duet(events: Events, high: str, low: str) -> str:
+    upper, lower = _motions(events, f"{high}_"), _motions(events, f"{low}_")
+    if not upper or _ENTERS in upper + lower:
+        return ""
+    is_outer = low == "bass"
+    both = "The outer voices" if is_outer else "Two voices"
+    sizes = [event.get("interval", event.get("outer") or 12) for event in events]
+    has_intervals = bool({"interval", "outer"} & events[0].keys())
+    goals = _in_turn([_HARMONIC[size] for size in sizes])
+    if upper == lower and _HOLDS not in upper:
+        together = f"{both} move together: each {_melody(upper)}"
+        apart = _in_turn([_HARMONIC[size] for size, _ in groupby(sizes)])
+        return together + f", {apart} apart" * has_intervals
+    # Two lines that both wander are more than a sentence can hold.
+    if len(set(upper)) + len(set(lower)) > (3 if len(events) == 2 else 2):
+        return ""
+    one, other = ("The top voice", "the bass") if is_outer else ("One voice", "a lower one")
+    words = f"{one} {_melody(upper)} while {other} {_melody(lower)}"
+    return words + f", making {goals}" * has_intervals
 
 
 def pattern_name(key: int, viewpoints: Sequence[Viewpoint]) -> str:

@@ -1,9 +1,22 @@
 // Plays the notes in a button's data-notes: rows of [onset seconds, duration seconds, key, element id].
+// A negative key is a drum.
 (() => {
   const AHEAD_SECONDS = 1;
+  // Kicks, snares, toms, and all else as cymbals: the band in hertz, the gain and the keys.
+  const DRUMS = [[70, 5, [35, 36]], [1500, 0.9, [37, 38, 39, 40]], [180, 3, [41, 43, 45, 47, 48, 50, 58]], [8000, 0.3]];
   let stopPlaying = null;
 
+  function drum(audio, start, key) {
+    const buffer = new AudioBuffer({ length: audio.sampleRate / 4, sampleRate: audio.sampleRate });
+    buffer.copyToChannel(new Float32Array(buffer.length).map((_, n) => (Math.random() * 2 - 1) * 0.9992 ** n), 0);
+    const [frequency, gain] = DRUMS.find(([, , keys]) => !keys || keys.includes(key));
+    const noise = new AudioBufferSourceNode(audio, { buffer });
+    noise.connect(new BiquadFilterNode(audio, { type: "bandpass", frequency })).connect(new GainNode(audio, { gain })).connect(audio.destination);
+    noise.start(start);
+  }
+
   function sound(audio, start, seconds, key) {
+    if (key < 0) return drum(audio, start, -key);
     const tone = new OscillatorNode(audio, { type: "triangle", frequency: 440 * 2 ** ((key - 69) / 12) });
     const level = new GainNode(audio, { gain: 0 });
     level.gain.setTargetAtTime(0.11, start, 0.012);

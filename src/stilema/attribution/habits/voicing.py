@@ -1,0 +1,127 @@
+"""What every search for a habit needs to know of a piece's voices, and what it gives back."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from stilema.music.score import TOLERANCE_QUARTERS
+from stilema.theory.harmony import Harmony
+from stilema.theory.lines import Lines
+
+MOST_LINES = 8
+# Stands for the interval into a voice's first note after a rest, and out of its last.
+NO_MOTION = 99
+ON_BEAT = 2
+MODAL, TONAL = "modal", "tonal"
+
+
+class Habit(NamedTuple):
+    """`name` is a plural noun, and `meaning` explains it if need be.
+
+    `notes` is occurrences × any width: rows of the score, or -1.
+    The first note of an occurrence gives its place. A habit is measured `among` so many `chances`,
+    and is only spoken of in its `idiom`, if it has one.
+    """
+
+    family: str
+    name: str
+    meaning: str
+    notes: np.ndarray
+    chances: int
+    among: str = "notes"
+    idiom: str | None = None
+
+
+class Voicing:
+    """Columns by note, with one more row at the end that the row -1 reaches.
+
+    `degree` counts lines and spaces, `into` and `out` are the steps to a note and from it, and
+    `before` and `after` are its neighbours in the voice, with no rest between.
+    """
+
+    def __init__(self, harmony: Harmony) -> None:
+        score, slices = harmony.score, harmony.slices
+        self.harmony, self.score, self.slices = harmony, score, slices
+        self.rows, self.lines = np.arange(len(score)), Lines.of(score)
+        self.pitch = np.append(score.pitch, 0).astype(int)
+        self.onset = np.append(score.onset_quarters, np.inf)
+        self.length = np.append(score.duration_quarters, np.nan)
+        self.first = np.append(slices.note_first, -1)
+        sharps = (score.spelling.astype(int) + 1) // 7
+        self.degree = np.append((score.pitch - sharps) // 12 * 7 + score.spelling * 4 % 7, 0)
+        previous = self.lines.previous
+        joined = score.release_quarters[previous] + TOLERANCE_QUARTERS >= score.onset_quarters
+        joined &= previous >= 0
+        self.before, self.after = np.full((2, len(score) + 1), -1)
+        self.before[self.rows[joined]] = previous[joined]
+        self.after[previous[joined]] = self.rows[joined]
+        self.into = np.where(self.before < 0, NO_MOTION, self.degree - self.degree[self.before])
+        self.out = self.into[self.after]
+        self.slice_weight = self._weights(slices.start_quarters)
+        self.weight = self.slice_weight[self.first]
+        beat = harmony.beats.index_at(score.onset_quarters)
+        self.pulse = np.append(harmony.beats.length_quarters[beat], 1)
+
+    def _weights(self, quarters: np.ndarray) -> np.ndarray:
+        """4 on a downbeat, 3 on another stress, 2 on a beat, 1 halfway through it, or else 0."""
+        beats = self.harmony.beats
+        beat = beats.index_at(quarters)
+        part = (quarters - beats.onset_quarters[beat]) / beats.length_quarters[beat]
+        on_beat = ON_BEAT + beats.stressed[beat].astype(int) + beats.downbeat[beat]
+        return np.where(np.abs(part) < 1e-3, on_beat, np.abs(part - 0.5) < 1e-3)
+
+    @cached_property
+    def sounding(self) -> np.ndarray:
+        """The busiest lines × slices: the row of the note that sounds, or -1."""
+        line, slices = self.lines.line, self.slices
+        busiest = np.sort(np.argsort(-np.bincount(line), kind="stable")[:MOST_LINES])
+        begun = np.full((len(busiest), len(slices.start_quarters)), -1)
+        which, rows = np.nonzero(line == busiest[:, None])
+        begun[which, slices.note_first[rows]] = rows
+        latest = np.maximum.accumulate(begun, axis=1)
+        return np.where(slices.note_stop[latest] > np.arange(begun.shape[1]), latest, -1)
+
+    @cached_property
+    def struck(self) -> np.ndarray:
+        """Lines × slices: whether a note begins."""
+        return self.first[self.sounding] == np.arange(self.sounding.shape[1])
+
+    @cached_property
+    def attacks(self) -> np.ndarray:
+        """The slices in which a note begins."""
+        return np.flatnonzero(self.struck.any(axis=0))
+
+    @cached_property
+    def lowest(self) -> np.ndarray:
+        """The row of each slice's lowest note, or -1."""
+        return self._extreme(1)
+
+    @cached_property
+    def highest(self) -> np.ndarray:
+        return self._extreme(-1)
+
+    def _extreme(self, sign: int) -> np.ndarray:
+        line = np.where(self.sounding < 0, 999, sign * self.pitch[self.sounding]).argmin(axis=0)
+        return self.sounding[line, np.arange(len(line))]
+
+    def onward(self, starts: np.ndarray, count: int) -> np.ndarray:
+        """Starts × `count`: each of these notes and those that follow it without a rest."""
+        columns = [starts]
+        for _ in range(count - 1):
+            columns.append(self.after[columns[-1]])
+        return np.column_stack(columns)
+
+    def chords(self, slice_rows: np.ndarray) -> np.ndarray:
+        """The notes of each slice, or of each row of slices. The latest comes first."""
+        notes = self.sounding.T[slice_rows]
+        return -np.sort(-notes.reshape(len(notes), int(np.prod(notes.shape[1:]))), axis=1)
+
+
+def runs(flags: np.ndarray, length: int) -> np.ndarray:
+    """Runs × `length`: the first indices of each run of true flags that is at least so long."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    starts = edges[::2][edges[1::2] - edges[::2] >= length]
+    return starts[:, None] + np.arange(length)
