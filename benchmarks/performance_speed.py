@@ -10,9 +10,8 @@ import numpy as np
 
 import stilema
 from benchmarks.figures import Figure, command_cost, cpu_seconds
-from stilema.corpus.manifest import Entry
+from benchmarks.replaying import messages_of
 from stilema.formats.files import read_performance
-from stilema.formats.midi import read_midi_events
 from stilema.models.model import Model
 from stilema.playing.methods import Bayes
 from stilema.playing.simulation import MANNERS, improvise_in_turn, write_simulated_takes
@@ -28,13 +27,18 @@ def run(data: Path) -> list[Figure]:
         moods = command_cost("train", data / "moods.csv", "-o", Path(folder, "moods.stilema"))
         simulated = stilema.load_corpus(write_simulated_takes(Path(folder, "takes")))
     figures = [Figure("training on moods", moods.cpu_seconds, "s", megabytes=moods.peak_megabytes)]
+    violins = command_cost("evaluate", data / "violinists.csv")
+    name = "evaluating the violinists, by the wall clock"
+    figures.append(Figure(name, violins.wall_seconds, "s", megabytes=violins.peak_megabytes))
     for method in ("default", "cascade"):
         seconds = cpu_seconds(partial(stilema.train, simulated, method=method), repeats=2)
         figures.append(Figure(f"training {method} on 1,200 windows of 8 styles", seconds, "s"))
 
     drummer = stilema.load_corpus(data / "one-drummer.csv")
+    violinists = stilema.load_corpus(data / "violinists.csv")
     streams = {
-        "drums": (drummer, [messages_of(piece.entry) for piece in drummer.pieces[:12]]),
+        "violin": (violinists, [messages_of(piece) for piece in violinists.pieces[:4]]),
+        "drums": (drummer, [messages_of(piece) for piece in drummer.pieces[:12]]),
         "simulated bends and breath": (simulated, [improvise_in_turn(MANNERS, 150, seed=99)]),
     }
     for name, (corpus, takes) in streams.items():
@@ -44,10 +48,6 @@ def run(data: Path) -> list[Figure]:
             for rank, spent in zip(RANKS, np.percentile(replays, [50, 99]), strict=True):
                 figures.append(Figure(f"{method} decision on {name}, {rank}", spent, "ms"))
     return figures + [feature_speed(data, task) for task in ("drums", "jazz-styles", "moods")]
-
-
-def messages_of(entry: Entry) -> list[tuple[float, bytes]]:
-    return list(read_midi_events(entry.path.read_bytes()).messages())
 
 
 def decision_ms(model: Model, takes: Iterable[Iterable[tuple[float, Sequence[int]]]]) -> np.ndarray:

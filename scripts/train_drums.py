@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 import stilema
+from stilema.corpus.corpus import Corpus
 from stilema.corpus.pieces import Piece
-from stilema.models.model import BUILT_IN_FOLDER, EXTENSION
+from stilema.models.model import BUILT_IN_FOLDER, EXTENSION, Model
 
 CREDIT = (
     "Trained on the Groove MIDI Dataset by Gillick, Roberts, Engel, Eck and Bamman (CC BY 4.0)."
@@ -23,14 +24,17 @@ def on_another_kit(piece: Piece, rng: np.random.Generator) -> Piece:
     return piece._replace(music=replace(piece.music, duration_seconds=durations, foot=0.0))
 
 
+def train_for_any_kit(corpus: Corpus) -> Model:
+    rng = np.random.default_rng(0)
+    pieces = [on_another_kit(piece, rng) for piece in corpus.pieces]
+    return replace(stilema.train(replace(corpus, pieces=pieces)), credit=CREDIT)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds drums.csv")
     corpus = stilema.load_corpus(parser.parse_args().data / "drums.csv")
-    rng = np.random.default_rng(0)
-    pieces = [on_another_kit(piece, rng) for piece in corpus.pieces]
-    model = replace(stilema.train(replace(corpus, pieces=pieces)), credit=CREDIT)
-    model.save(BUILT_IN_FOLDER / f"drums{EXTENSION}")
+    train_for_any_kit(corpus).save(BUILT_IN_FOLDER / f"drums{EXTENSION}")
 
 
 if __name__ == "__main__":

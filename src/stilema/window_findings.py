@@ -33,7 +33,7 @@ RULES = 10
 _LEGENDS = (
     "Listed are the features that count most, each alone, against the average of these styles; "
     f"the model weighs many more. At most the {DESCRIBED_PASSAGES} longest passages are described.",
-    "The features that speak longest for a style, over the whole performance.",
+    "The features that speak longest for a style, over the whole take.",
 )
 
 
@@ -136,11 +136,12 @@ def _reasons(
         evidence = lead[-1] - lead[:-1]
         column, words = columns[evidence.argmax()]
         if evidence.max() > 0:
-            found[_phrase(words, mean[column] > average[column])] = float(evidence.max())
+            found[phrase(words, mean[column] > average[column])] = float(evidence.max())
     return dict(sorted(found.items(), key=lambda reason: -reason[1])[:REASONS_PER_PASSAGE])
 
 
-def _phrase(words: str, is_high: bool) -> str:
+def phrase(words: str, is_high: bool) -> str:
+    """A column's words, said of a high or of a low value."""
     comparatives, subject = words.split(" ", 1) if "|" in words else ("more|less", words)
     high, low = comparatives.split("|")
     return f"{high if is_high else low} {subject}"

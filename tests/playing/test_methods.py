@@ -8,8 +8,8 @@ from stilema.errors import InputError
 from stilema.learn.gaussian import NormalizedDistance
 from stilema.learn.method import Labels
 from stilema.learn.verdict import verdict_of
+from stilema.learn.windows.training_set import TrainingSet
 from stilema.models.model import load_model
-from stilema.playing.examples import TrainingSet
 from stilema.playing.methods import Bayes, Cascade, Ensemble, Linear
 
 METHODS = ("bayes", "linear", "cascade", "ensemble")
@@ -33,7 +33,11 @@ def test_a_saved_model_tells_the_manners_apart_as_it_did_before(name, tmp_path):
         for one in (model, load_model(tmp_path / "model.stilema"))
     )
     assert np.allclose([j.probabilities for j in before], [j.probabilities for j in after])
+    assert [j.threshold for j in before] == [j.threshold for j in after]
+    assert np.array_equal([j.familiar for j in before], [j.familiar for j in after])
     figures = model.method.measures(after, UNSEEN)
+    assert figures["windows_named"] > 0.6
+    assert figures["named_windows_wrong"] < 0.1
     assert figures["window_balanced_accuracy"] > 0.85
     assert figures["window_yes_no_accuracy"] > 0.9
     coverage = [point["coverage"] for point in figures["errors_against_coverage"]]
@@ -50,6 +54,7 @@ def test_shuffled_labels_give_chance_and_little_confidence():
     figures = Ensemble().measures(judgements, labels.select(np.arange(60, 120)))
     assert abs(figures["window_balanced_accuracy"] - 0.25) < 0.12
     assert max(judgement.probabilities.max() for judgement in judgements) < 0.7
+    assert figures["windows_named"] < 0.02
 
 
 def test_bayes_names_the_least_distance_and_rejects_by_its_ratio():
@@ -69,7 +74,7 @@ def test_one_take_a_style_is_enough_to_be_sure_of_plain_differences():
     classifier = fitted(Ensemble(), takes, labelled([0, 1]))
     judgements = judged(Ensemble(), classifier, [take("lyrical", 7), take("frantic", 8)])
     assert [j.probabilities.argmax() for j in judgements] == [0, 1]
-    assert [verdict_of(j, threshold=0.7) for j in judgements] == ["sure", "sure"]
+    assert [verdict_of(j, threshold=j.threshold) for j in judgements] == ["sure", "sure"]
 
 
 @pytest.mark.parametrize("method", [Bayes(), Linear(), Cascade(), Ensemble()])
@@ -78,7 +83,10 @@ def test_takes_of_one_note_can_be_trained_on(method, keys):
     takes = [performance([(0, 1, key, 64)]) for key in keys]
     (judgement,) = judged(method, fitted(method, takes, labelled([0, 1])), takes[:1])
     assert judgement.probabilities.sum() == pytest.approx(1)
-    assert judgement.probabilities[0] >= 0.499
+    is_distinct = keys[0] != keys[1]
+    assert (
+        judgement.probabilities[0] > 0.499 if is_distinct else judgement.probabilities.max() < 0.7
+    )
 
 
 @pytest.mark.parametrize("method", [Bayes(), Linear(), Cascade(), Ensemble()])

@@ -12,7 +12,6 @@ from stilema.formats.midi_messages import midi_file
 from stilema.learn.calibration import softmax
 from stilema.models.model import BUILT_IN_FOLDER
 from stilema.playing.simulation import improvise_in_turn
-from stilema.playing.steadying import Steadier
 from stilema.session.recognition import recognizer
 
 PEDAL = [(time, bytes([0xB0, 64, 127 * (time % 2)])) for time in range(1, 48)]
@@ -49,16 +48,6 @@ def test_a_replay_decides_as_batch_scoring_does_so_neither_looks_ahead(name):
     live = replayed(recognizer(model, steady=False), EVENTS.messages(), example.start_seconds + 5)
     assert len(live) > 40
     assert np.allclose(probabilities(live), batch, rtol=0, atol=1e-5)
-
-
-def test_a_rehearsal_changes_no_decision():
-    plain, rehearsed = (recognizer(simulated_model("ensemble")) for _ in range(2))
-    decisions = []
-    for time in range(1, 40):
-        rehearsed.rehearse(time, within_seconds=60)
-        decisions += replayed(rehearsed, [m for m in MESSAGES if time - 1 <= m[0] < time], [time])
-    expected = replayed(plain, MESSAGES, range(1, 40))
-    assert np.array_equal(probabilities(decisions), probabilities(expected))
 
 
 def test_messages_that_came_after_the_time_of_a_decision_do_not_count():
@@ -121,12 +110,35 @@ def test_styles_narrow_the_choice_and_the_threshold_can_change():
         recognizer(simulated_model("bayes"), threshold=70)
 
 
-def test_steadying_favours_the_held_style_and_follows_a_trend():
-    steadier = Steadier()
-    steadier.held = 0
-    assert steadier.steadied(1, np.array([0, 0.3])).argmax() == 0
-    assert steadier.steadied(2, np.array([0, 0.3])).argmax() == 0
-    assert steadier.steadied(3, np.array([0, 0.6])).argmax() == 1
+def test_a_change_is_followed_within_four_seconds_and_flagged_once():
+    messages = improvise_in_turn(["frantic", "lyrical"] * 3, 10, seed=3)
+    decisions = replayed(recognizer(simulated_model("ensemble")), messages, range(1, 66))
+    styles = [decision.style for decision in decisions]
+    delays = [styles[10 * n :].index(("frantic", "lyrical")[n % 2]) + 1 for n in range(1, 6)]
+    assert np.median(delays) <= 4
+    assert [d.changed for d in decisions] == [a != b for a, b in pairwise([None, *styles])]
+
+
+@pytest.mark.parametrize("pedal_seconds", [0, 2])
+def test_silence_comes_a_second_and_a_half_after_the_last_sound(pedal_seconds):
+    messages = [
+        (n / 2 + at, [status, 60, 64]) for n in range(12) for at, status in ((0, 0x90), (0.5, 0x80))
+    ]
+    messages = [(0, [0xB0, 64, 127]), *messages, (6 + pedal_seconds, [0xB0, 64, 0])]
+    decisions = replayed(recognizer(simulated_model("ensemble")), messages, np.arange(1, 13) + 0.5)
+    first = next(d.time_seconds for d in decisions if d.state == "silence")
+    assert first == 7.5 + pedal_seconds
+
+
+def test_a_long_note_is_no_silence():
+    live = recognizer(simulated_model("ensemble"))
+    assert replayed(live, [(0, [0x90, 60, 64])], [4])[0].state != "silence"
+
+
+def test_a_window_that_the_model_was_not_trained_on_is_refused():
+    assert recognizer(simulated_model("bayes"), window_seconds=5).window_seconds == 5
+    with pytest.raises(InputError, match="train it with --window 2"):
+        recognizer(simulated_model("bayes"), window_seconds=2)
 
 
 @pytest.mark.parametrize("gate_seconds", [0.005, 0.1, 0.2])

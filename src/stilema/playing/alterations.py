@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
@@ -10,8 +13,12 @@ from stilema.music.performance import Curve, Performance
 from stilema.playing.features.columns import is_on_the_kit
 from stilema.playing.windows import CHORD_MICROSECONDS, MICROSECONDS
 
-# How far a copy may differ either way. Styles that lie further apart than twice this stay apart.
-TEMPO_OCTAVES, LOUDNESS_OCTAVES, SEMITONES = 0.35, 0.4, 6
+# How far a copy may differ either way: in octaves of tempo and of velocity, and in semitones.
+REACH = np.array([0.35, 0.4, 6.5])
+SAME_KEY_SHARE = 0.2
+# Two styles differ in little else when those leave at most this much, and this share, of a clear
+# gap between them. Copies then cross only a part of the gap.
+MOST_LEFT, SHARE_LEFT, CLEAR_GAP, GAP_SHARE = 4.5, 0.4, 5, 0.15
 KIT_SHARE = 0.8
 # A bass line lies on the drums' keys too, but its notes last and come one at a time.
 STROKE_SECONDS, TOGETHER_SHARE = 0.13, 0.1
@@ -48,19 +55,54 @@ def changed(
     )
 
 
-def varied(take: Performance, rng: np.random.Generator) -> Performance:
-    """The same style at another tempo, in another key and on a softer or harder keyboard."""
-    return changed(
-        take,
-        tempo=2 ** rng.uniform(-TEMPO_OCTAVES, TEMPO_OCTAVES),
-        loudness=2 ** rng.uniform(-LOUDNESS_OCTAVES, LOUDNESS_OCTAVES),
-        semitones=0 if is_drumming(take) else int(rng.integers(-SEMITONES, SEMITONES + 1)),
-    )
+def moved(take: Performance, amounts: np.ndarray) -> Performance:
+    """The take changed by these shares of the `REACH` in tempo, loudness and pitch."""
+    tempo, loudness, semitones = (amounts * REACH).tolist()
+    semitones = 0 if is_drumming(take) else round(semitones)
+    return changed(take, tempo=2**tempo, loudness=2**loudness, semitones=semitones)
+
+
+def varied(
+    take: Performance, rng: np.random.Generator, reach: np.ndarray | float = 1
+) -> Performance:
+    """The same style at another tempo, on a softer or harder keyboard and mostly in another key."""
+    amounts = reach * rng.uniform(-1, 1, len(REACH))
+    amounts[-1] *= rng.random() > SAME_KEY_SHARE
+    return moved(take, amounts)
+
+
+def safe_reach(
+    tables: Sequence[np.ndarray],
+    takes: Sequence[Performance],
+    measure: Callable[[Performance], np.ndarray],
+) -> np.ndarray:
+    """The share of each `REACH` that blurs no two styles which differ in little else.
+
+    For each style, `tables` has windows × broad measures, and `takes` one take. `measure` gives
+    such a table of a take.
+    """
+    within = np.mean([table.var(axis=0) for table in tables], axis=0)
+    unit = np.sqrt(within + 0.1 * np.concatenate(tables).var(axis=0) + 1e-6)
+    means = [table.mean(axis=0) / unit for table in tables]
+
+    def slope(take: Performance, step: np.ndarray) -> np.ndarray:
+        more, less = (measure(moved(take, way * step)).mean(axis=0) for way in (1, -1))
+        return (more - less) / (2 * unit)
+
+    steps, reach = np.eye(len(REACH)), np.ones(len(REACH))
+    slopes = np.array([[slope(take, step) for step in steps] for take in takes])
+    for one, other in combinations(range(len(takes)), 2):
+        gap, effects = means[other] - means[one], (slopes[one] + slopes[other]).T / 2
+        amounts = np.linalg.lstsq(effects, gap)[0]
+        width, left = math.hypot(*gap), math.hypot(*(gap - effects @ amounts))
+        if width > CLEAR_GAP and left < min(MOST_LEFT, SHARE_LEFT * width):
+            most = np.abs(amounts).argmax()
+            reach[most] = min(reach[most], abs(amounts[most]) * GAP_SHARE)
+    return reach
 
 
 def spoiled(take: Performance, rng: np.random.Generator) -> Performance:
     """The same instrument and touch, but with random keys, random timing or both."""
-    take = varied(take, rng)
     keys = rng.integers(take.pitch.min(), take.pitch.max() + 1, len(take))
     times = np.sort(rng.uniform(take.onset_seconds[0], take.onset_seconds[-1], len(take)))
     keys, times = [(keys, take.onset_seconds), (take.pitch, times), (keys, times)][rng.integers(3)]

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import compress
 from typing import Any, ClassVar
 
 import numpy as np
@@ -29,7 +30,7 @@ from stilema.learn.windows.style_filter import LATEST_SHARE
 from stilema.learn.windows.training_set import Example, TrainingSet
 from stilema.music.performance import Performance
 from stilema.playing import paper_features
-from stilema.playing.alterations import spoiled, varied
+from stilema.playing.alterations import safe_reach, spoiled, varied
 from stilema.playing.anything_else import random_playing
 from stilema.playing.examples import describe, features_at
 from stilema.playing.features import FAMILIES, NAMES, extractor_of, summary
@@ -41,6 +42,7 @@ from stilema.playing.windows import Windows, microseconds, one_note_window, wind
 # Live, often only the latest part of a window is judged, so this share of what is made up is short.
 SHORT_SHARE = 0.4
 MOST_COPIES, WINDOWS_PER_COPY = 16, 12
+PROBE_WINDOWS = 40
 RANDOM_WINDOWS, SPOILED_COPIES, WINDOWS_PER_SPOILED_COPY = 1000, 50, 6
 
 
@@ -210,6 +212,12 @@ class Ensemble(PlayingMethod, EnsembleMethod):
     def features(self, windows: Windows) -> np.ndarray:
         return extractor_of(self.feature_names)(windows)
 
+    def fit(self, examples: Sequence[Example], labels: Labels, *, seed: int) -> WindowClassifier:
+        """Each take goes on with the reach within which it may be altered."""
+        reach = self._safe_reach(examples, labels)
+        examples = [example._replace(source=(example.source, reach)) for example in examples]
+        return super().fit(examples, labels, seed=seed)
+
     def altered(
         self, example: Example, count: int, rng: np.random.Generator
     ) -> tuple[np.ndarray, np.ndarray]:
@@ -217,13 +225,13 @@ class Ensemble(PlayingMethod, EnsembleMethod):
         # Windows that overlap much would teach little more.
         each = min(math.ceil(count / copies), math.ceil(len(example.features) / 3))
         places, tables = zip(
-            *(self._sampled(example, varied, each, rng) for _ in range(copies)), strict=True
+            *(self._sampled(example, each, rng) for _ in range(copies)), strict=True
         )
         return np.concatenate(places), np.concatenate(tables)
 
     def anything_else(self, examples: Sequence[Example], rng: np.random.Generator) -> np.ndarray:
         tables = [
-            self._sampled(examples[row], spoiled, WINDOWS_PER_SPOILED_COPY, rng)[1]
+            self._sampled(examples[row], WINDOWS_PER_SPOILED_COPY, rng, spoil=True)[1]
             for row in rng.integers(len(examples), size=SPOILED_COPIES)
         ]
         return np.concatenate([_random_windows(self), *tables])
@@ -234,15 +242,27 @@ class Ensemble(PlayingMethod, EnsembleMethod):
             return self._with_outlier_test(state, EnsembleScorer, 0)
         return super().restore(state)
 
+    def _safe_reach(self, examples: Sequence[Example], labels: Labels) -> np.ndarray:
+        columns = self.broad_columns
+        broad = replace(self, feature_names=tuple(self.feature_names[n] for n in columns))
+        styles = [list(compress(examples, r == r.max())) for r in labels.ratings.T]
+        return safe_reach(
+            [np.concatenate([e.features[:, columns] for e in takes]) for takes in styles],
+            [
+                min(takes, key=lambda e: abs(len(e.features) - PROBE_WINDOWS)).source
+                for takes in styles
+            ],
+            lambda take: broad.prepare(take).features,
+        )
+
     def _sampled(
-        self,
-        example: Example,
-        alter: Callable[[Performance, np.random.Generator], Performance],
-        count: int,
-        rng: np.random.Generator,
+        self, example: Example, count: int, rng: np.random.Generator, *, spoil: bool = False
     ) -> tuple[np.ndarray, np.ndarray]:
         """The places and features of up to `count` windows, spread over one altered copy."""
-        copy, seconds = alter(example.source, rng), self.window_seconds
+        take, reach = example.source
+        copy, seconds = varied(take, rng, reach), self.window_seconds
+        if spoil:
+            copy = spoiled(copy, rng)
         if rng.random() < SHORT_SHARE:
             seconds *= LATEST_SHARE
         start = window_starts(copy, window_seconds=seconds, hop_seconds=self.hop_seconds)

@@ -1,5 +1,6 @@
 """An evaluation as a page."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,11 @@ from stilema.results import Table, percent
 
 
 def evaluation_page(
-    corpus: Corpus, method: Any, measures: dict[str, Any], tables: list[Table]
+    corpus: Corpus,
+    method: Any,
+    measures: dict[str, Any],
+    tables: list[Table],
+    provenance: Mapping[str, Any] = {},
 ) -> str:
     """The tables; for windows also histograms, a scatter plot and errors against confidence."""
     has_windows = "windows" in KINDS[corpus.kind].parts
@@ -21,6 +26,7 @@ def evaluation_page(
         "evaluation.html",
         title=Path(corpus.name).name or corpus.name,
         styles=corpus.styles,
+        provenance=provenance,
         tables=tables,
         has_windows=has_windows,
         **_window_charts(corpus, method, measures) if has_windows else {},
@@ -45,7 +51,6 @@ def _window_charts(corpus: Corpus, method: Any, measures: dict[str, Any]) -> dic
     ]
     return {
         "window_seconds": method.window_seconds,
-        "threshold": method.sure_threshold,
         "rejections": rejections,
         "coverage": Table("", ("threshold", "windows answered", "answers wrong"), coverage),
         "scatter": figures.scatter(features, style, columns) if len(columns) > 1 else None,

@@ -18,6 +18,8 @@ from stilema.learn.windows.trial import Trial
 FAMILIAR_SHARE = 0.3
 # Fewer takes than this cannot calibrate themselves, and a take is then judged as its mean window.
 FEW_TAKES = 20
+# Calibration doubts few cases, so much that a few short takes could never be sure of anything.
+LEAST_CASES = 20
 PULL_TAKE_BIAS, NO_BIAS = 2.0, 1e12
 
 
@@ -204,7 +206,7 @@ def _window_calibration(
     """The windows of a take err together, so the `pull` to equal scales is measured in takes."""
     stands_for, style = training.stands_for, training.style
     weights = stands_for / np.bincount(style, stands_for)[style]
-    cases = stands_for.sum() / overlap
+    cases = max(stands_for.sum() / overlap, min(stands_for.sum(), LEAST_CASES))
     return Calibration.fit(
         held_out,
         style,

@@ -17,12 +17,12 @@ from stilema.learn.windows.training_set import TrainingSet
 
 # Standardized features are cut off here, so that one never seen in training cannot decide alone.
 LARGEST_DEVIATIONS = np.float32(6)
-WINDOW_PENALTY, TAKE_PENALTY, BROAD_PENALTY = 1.5, 1.5, 0.3
+WINDOW_PENALTY, TAKE_PENALTY, BROAD_PENALTY = 0.8, 1.5, 0.3
 BROAD_SHARE = 0.5
 RIDGE_STEPS = 16
 LEARNERS = 3
 UNITS_PER_FOLD = 32
-STEPS_RANGE = (100, 500)
+STEPS_RANGE = (100, 600)
 WINDOWS_PER_STEP = 12
 ELSE_SHARE = 0.15
 

@@ -22,7 +22,7 @@ from stilema.learn.windows.training_set import Example, TrainingSet
 WINDOW_SECONDS_RANGE = (0.25, 60)
 HOP_SECONDS_RANGE = (0.05, 60)
 # Neighbouring windows overlap, so more than this would cost time and teach nothing.
-OWN_WINDOWS, ALTERED_WINDOWS = 5_000, 3_000
+OWN_WINDOWS, ALTERED_WINDOWS = 6_500, 2_500
 
 
 def check_seconds(name: str, seconds: float, allowed: tuple[float, float]) -> None:

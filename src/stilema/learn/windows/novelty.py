@@ -19,8 +19,7 @@ from stilema.learn.windows.training_set import TrainingSet
 USUAL_SHARE = 0.95
 # How many times their squared distance a window may lie from the style.
 REACH = 2.0
-# Each measure may stray by these shares of its variance in the takes and in anything else. So a
-# controller that the takes never moved can be touched, but not played throughout.
+# Each measure may stray by these shares of its variance in the takes and in anything else.
 OWN_SLACK, ELSE_SLACK = 0.1, 0.01
 
 
@@ -45,7 +44,9 @@ class Novelty:
         """`held_out` are the windows' scores by an `EnsembleScorer` that never saw their takes."""
         columns = np.array(broad)
         measures, ratings = training.features[:, columns].astype(float), training.ratings
-        slack = OWN_SLACK * measures.var(axis=0) + ELSE_SLACK * anything_else[:, columns].var(0)
+        # A controller that the takes never moved may be touched, though not played throughout.
+        share = np.where(np.ptp(measures, axis=0) > 0, ELSE_SLACK, 1)
+        slack = OWN_SLACK * measures.var(axis=0) + share * anything_else[:, columns].var(axis=0)
 
         def geometry(rows: np.ndarray | slice) -> tuple[np.ndarray, np.ndarray]:
             means = style_means(measures[rows], ratings[rows])

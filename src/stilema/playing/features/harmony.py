@@ -49,8 +49,8 @@ def triads(playing: Playing) -> Sequence[Part]:
     cell = (window * _SLICES * 12 + pitch_class)[:, None] + 12 * np.arange(_SLICES)
     chroma = np.bincount(cell.ravel(), weight.ravel(), playing.size * _SLICES * 12).reshape(-1, 12)
     total = chroma.sum(axis=1)
-    chroma /= total[:, None] + 1e-9
-    triad = best_column(chroma @ _TRIADS)
+    shares = chroma / (total[:, None] + 1e-9)
+    triad = best_column(shares @ _TRIADS)
     quality = triad // 12 * 12
     slice_window = np.arange(playing.size).repeat(_SLICES)
     sounds = total > 0
@@ -65,7 +65,7 @@ def triads(playing: Playing) -> Sequence[Part]:
     above_root = quality[:, None] + (_STEPS - triad[:, None]) % 12
     degree = (pitch_class - tonic[window]) % 12
     return (
-        WeightedShares(slice_window.repeat(12), above_root.ravel(), 24, chroma.ravel()),
+        WeightedShares(slice_window.repeat(12), above_root.ravel(), 24, shares.ravel()),
         Shares(slice_window[move], motion, 48),
         WeightedShares(slice_window, quality + (triad - tonic[slice_window]) % 12, 24, sounds),
         Shares(playing.chord_window, above_root[under, playing.top % 12], 24),

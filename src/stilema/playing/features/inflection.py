@@ -98,8 +98,8 @@ def _ticks(windows: Windows) -> _Ticks:
 
 def _parts(playing: Playing, ticks: _Ticks) -> list[Part]:
     notes = len(playing.key)
-    tuning = np.bincount(ticks.note, ticks.bend, notes)
-    tuning /= np.maximum(np.bincount(ticks.note, None, notes), 1)
+    held = np.maximum(np.bincount(ticks.note, None, notes), 1)
+    tuning = np.bincount(ticks.note, ticks.bend, notes) / held
     register = bounded((playing.key - 52) // 5, 0, len(_REGISTERS) - 1)
     # The move into each note and the move out of it.
     moves = np.full((2, len(playing.top)), MOVES.index("a repeated note"))
