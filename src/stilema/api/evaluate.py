@@ -152,7 +152,9 @@ class Evaluation(Report):
         """The tables; for windows also the figures of Dannenberg, Thom and Watson."""
         from stilema.report.evaluation import evaluation_page
 
-        return evaluation_page(self.corpus, self.method, self.figures, self.tables())
+        return evaluation_page(
+            self.corpus, self.method, self.figures, self.tables(), self.provenance
+        )
 
 
 @cited
