@@ -16,7 +16,9 @@ OTHERS = (
 
 
 def save(model: stilema.Model, name: str, credit: str) -> None:
-    replace(model, credit=credit).save(BUILT_IN_FOLDER / f"{name}{EXTENSION}")
+    replace(model, credit=f"{credit} {model.credit}".strip()).save(
+        BUILT_IN_FOLDER / f"{name}{EXTENSION}"
+    )
 
 
 if __name__ == "__main__":

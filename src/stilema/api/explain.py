@@ -7,6 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from stilema.api.classify import Bars, in_bars
+from stilema.api.provenance import cited
 from stilema.errors import blaming
 from stilema.evidence import Findings
 from stilema.learn.verdict import check_probability
@@ -17,6 +21,8 @@ from stilema.models.verdict import Classification, candidates, conclude
 from stilema.report.explanation import explanation_page, finding_tables
 from stilema.report.page import Report
 from stilema.results import Table
+
+SOMEONE_ELSE = "someone else"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,9 +58,11 @@ class Explanation(Report):
             styles=model.styles,
             credit=model.credit,
             appendix=appendix,
+            provenance=self.provenance,
         )
 
 
+@cited
 def explain(
     model: Model | str | Path,
     source: Source,
@@ -62,26 +70,46 @@ def explain(
     styles: Sequence[str] | None = None,
     method: str | None = None,
     theta: float = 0.2,
+    bars: Bars | None = None,
     key: str | None = None,
     analysis: str | Path | None = None,
 ) -> Explanation:
     """The verdict on one piece, the passages where each style shows, and the rules behind them.
 
-    ``method="harmonet"`` asks any score model for the passages and rules of Hörnel and Olbrich
-    (1999), with `theta` as the lead that makes a transition typical. `key` and a RomanText
-    `analysis` stand in for ours.
+    A model of one style shows what speaks for it, and what for someone else.
 
-    >>> stilema.explain("chorales", "chorale.krn").save("report.html")
+    Parameters
+    ----------
+    model, styles, bars, key, analysis
+        As for `classify`.
+    source
+        A file, a note table or a music21 Stream.
+    method : str, optional
+        ``"harmonet"`` asks any score model for the passages and rules of Hörnel and Olbrich (1999).
+    theta : float
+        The lead in expectation, from 0 to 1, that makes a transition typical (their equation 3).
+
+    Returns
+    -------
+    Explanation
+
+    Examples
+    --------
+    >>> from music21 import corpus
+    >>> explanation = stilema.explain("chorales", corpus.getWork("bach/bwv66.6"))
+    >>> explanation.rules[0]["style"]
+    'bach'
     """
     check_probability("theta", theta)
     model = load_model(model)
     chosen = candidates(model, styles)
     piece = with_given(read_one(source, model.kind), key=key, analysis=analysis)
-    names = [model.styles[index] for index in chosen]
+    columns, names = chosen, [model.styles[index] for index in chosen]
+    if len(chosen) == 1:
+        columns, names = np.arange(2), [*names, SOMEONE_ELSE]
     by = method.lower() if method and method.lower() != model.method_name else None
+    span, find = in_bars(piece, bars).music, KINDS[model.kind].part("explain")
     with blaming(piece.name):
-        find = KINDS[model.kind].part("explain")
-        findings = find(
-            model.method, model.classifier, piece.music, chosen, names, by=by, theta=theta
-        )
-    return Explanation(conclude(model, piece, findings.judgement, chosen), findings, model)
+        findings = find(model.method, model.classifier, span, columns, names, by=by, theta=theta)
+    verdict = conclude(model, piece.name, [piece.music], findings.judgement, chosen)
+    return Explanation(verdict, findings, model)

@@ -1,137 +1,139 @@
-"""Our default for scores: pattern learners and the harmonic experts, weighed on held-out music."""
+"""Our default method for scores: which of the candidates wrote a piece, and whether any did."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from stilema.attribution.attributor import Attributor
+from stilema.attribution.background import Background
 from stilema.attribution.contexts import Contexts, contexts_of
 from stilema.attribution.experts import Experts, Training
-from stilema.attribution.held_out import held_out_likelihoods
 from stilema.attribution.patterns.bags import Bag
-from stilema.attribution.patterns.learners import HeldOut, Learners, fit_learners
 from stilema.attribution.patterns.viewpoints import Occurrences, Viewpoint, default_viewpoints
+from stilema.attribution.repertoire import repertoire
+from stilema.attribution.usage import Usage
+from stilema.attribution.vote import Example, Vote
+from stilema.corpus.corpus import Corpus
+from stilema.errors import InputError
 from stilema.evidence import BarPlaces, Evidence
-from stilema.learn.calibration import Calibration, softmax
-from stilema.learn.familiarity import Familiarity
-from stilema.learn.folds import inner_folds
 from stilema.learn.method import Judgement, Labels, State
 from stilema.music.score import Score
 from stilema.parallel.threads import one_thread
+from stilema.results import counted
 from stilema.theory.harmony import Harmony, analyse
 from stilema.theory.weights import networks_digest
 
-INNER_FOLDS = 4
-RIDGE = 0
-# The experts vote in the paper's quick two-layer form. Rules and harmony use the full one.
-VOTING_EXPERTS = Training(hidden=0, epochs=8, decay=3.0, most_beats=400, harmonizes=False)
-# The say of the ridge, the logistic regression, the counts and the experts before any evidence.
-SHARES = np.array([0.5, 1.0, 0.25, 0.1])
-PULL_TO_SHARES = 2.0
-USUAL_DEVIATIONS = 1.7
-FAMILIAR_DEVIATIONS = 3.3
-# Nothing was calibrated on music with much fewer distinct patterns than a stretch has.
-LEAST_VARIETY = 0.7
+# Of a larger background, an even sample is as good.
+LEAST_BACKGROUND, MOST_BACKGROUND = 20, 3000
 
 
-class Example(NamedTuple):
-    bag: Bag
-    contexts: Contexts
+class Weighed(NamedTuple):
+    """A judgement taken apart. Columns are the styles, or a single style and someone else.
+
+    `by_pattern` (the evidence of all occurrences) and `rates` (per thousand of a column's training
+    `notes`) have a row for each of the piece's distinct `keys`.
+    """
+
+    judgement: Judgement
+    evidence: Evidence
+    found: Occurrences
+    keys: np.ndarray
+    by_pattern: np.ndarray
+    rates: np.ndarray
+    notes: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
 class CommitteeClassifier:
-    """`short` is calibrated on stretches and `long` on whole pieces, of these usual `lengths`.
+    """In version 1 the vote alone `decides`.
 
-    `familiar` bounds how little of a piece a style may know; `usual`, how weakly it may claim it;
-    and `least_patterns`, how little variety it may have for a sure verdict.
+    The full experts and the usage serve explanations only, so they are made when first needed:
+    after `train` has returned, and never in cross-validation.
     """
 
-    viewpoints: Sequence[Viewpoint]
-    learners: Learners
-    voting_experts: Experts
-    short: Calibration
-    long: Calibration
-    lengths: Sequence[float]
-    least_patterns: float
-    familiar: Familiarity
-    usual: Familiarity
-    full_experts: Callable[[], Experts]
+    method: Committee
+    decides: Attributor | Vote
+    make_experts: Callable[[], Experts]
+    make_usage: Callable[[], Usage] | None
 
     @cached_property
     @one_thread()
     def experts(self) -> Experts:
-        """Trained when first needed: after `train` has returned, and never in cross-validation."""
-        return self.full_experts()
+        return self.make_experts()
+
+    @cached_property
+    def usage(self) -> Usage | None:
+        return self.make_usage() if self.make_usage else None
+
+    @property
+    def confusion(self) -> np.ndarray | None:
+        return self.decides.confusion if isinstance(self.decides, Attributor) else None
+
+    @property
+    def verifies(self) -> bool:
+        """Whether it knows a single style, and sets that against someone else."""
+        return self.confusion is not None and len(self.confusion) == 1
 
     def judge(self, example: Example) -> Judgement:
-        bag = example.bag
-        scores, coverage = self.learners.predict(bag)
-        harmonic = self.voting_experts.predict(example.contexts).log_likelihood.mean(axis=0)
-        probabilities = softmax(self.calibration(bag.notes).logits(np.r_[scores, harmonic[None]]))
-        usual = self.usual.accepts(scores[RIDGE], bag.notes)
-        familiar = self.familiar.accepts(coverage, bag.notes)
-        trusted = usual[probabilities.argmax()] and len(bag.keys) >= self.least_patterns
-        return Judgement(probabilities, familiar, atypical=not trusted)
+        return self.decides.judge(example)
 
-    def calibration(self, notes: int) -> Calibration:
-        way = np.interp(np.log(notes), np.log(self.lengths), [0, 1])
-        # Below a stretch, nothing was measured: claim less.
-        caution = min(notes / self.lengths[0], 1) ** 0.25
-        return Calibration(
-            caution * ((1 - way) * self.short.scale + way * self.long.scale),
-            caution * ((1 - way) * self.short.bias + way * self.long.bias),
-        )
-
-    def pattern_evidence(self, bag: Bag) -> np.ndarray:
-        """Keys × styles: the calibrated evidence of all of each pattern's occurrences."""
-        weights = self.learners.weights[self.learners.columns_of(bag.keys)]
-        # The ridge's offsets only say what an average pattern is worth, so all patterns share them.
-        weights = weights + self.learners.offsets / bag.profile.sum()
-        return self.calibration(bag.notes).scale[:-1] @ weights * bag.profile[:, None]
-
-    def evidence(self, harmony: Harmony, found: Occurrences, example: Example) -> Evidence:
-        score, (bag, contexts) = harmony.score, example
-        calibration = self.calibration(len(score))
-        each = (self.pattern_evidence(bag) / bag.counts[:, None])[
-            np.searchsorted(bag.keys, found.key)
-        ]
-        beat = harmony.beats.index_at(score.onset_quarters)[found.note]
-        by_beat = np.column_stack(
-            [np.bincount(beat, style, len(harmony.beats)) for style in each.T]
-        )
-        harmonic = self.voting_experts.predict(contexts).log_likelihood
-        by_beat[contexts.beat] += calibration.scale[-1] * harmonic / len(contexts)
-        return Evidence(BarPlaces(*harmony.locate_beats()), by_beat, calibration.bias)
+    def weigh(self, harmony: Harmony, contexts: Contexts) -> Weighed:
+        """A pattern's evidence is shared among its occurrences, and lands on their last notes."""
+        score, beats, found = harmony.score, harmony.beats, self.method.occurrences(harmony)
+        example = Example(score, bag := Bag.of(found, len(score)), contexts)
+        by_pattern, by_transition, unplaced, rates, notes = self.decides.weigh(example)
+        each = (by_pattern / bag.counts[:, None])[np.searchsorted(bag.keys, found.key)]
+        beat = beats.index_at(score.onset_quarters)[found.note]
+        by_beat = np.column_stack([np.bincount(beat, style, len(beats)) for style in each.T])
+        by_beat[contexts.beat] += by_transition
+        evidence = Evidence(BarPlaces(*harmony.locate_beats()), by_beat, unplaced)
+        return Weighed(self.judge(example), evidence, found, bag.keys, by_pattern, rates, notes)
 
     def state(self) -> State:
-        return State.nest(
-            voices=self.learners.state(),  # Their name in stored models.
-            voting_experts=self.voting_experts.state(with_tallies=False),
-            short=self.short.state(),
-            long=self.long.state(),
-            lengths=State({}, {"notes": self.lengths, "least_patterns": self.least_patterns}),
-            familiar=self.familiar.state(),
-            usual=self.usual.state(),
-            experts=self.experts.state(),
+        decides = self.decides.state()
+        others = State.nest(
+            experts=self.experts.state(), **({"usage": self.usage.state()} if self.usage else {})
         )
+        return State(decides.arrays | others.arrays, decides.settings | others.settings)
 
 
 @dataclass(frozen=True)
 class Committee:
-    sure_threshold: ClassVar[float] = 0.9
+    """`without` names families of viewpoints to leave out.
+
+    A `background` stands in for the built-in one while fitting; after that the classifier has it.
+    Version 1 read voices as encoded, and had no background.
+    """
 
     viewpoints: Sequence[Viewpoint] = default_viewpoints()
-    extractor_version: int = 1
+    extractor_version: int = 2
+    without: Sequence[str] = ()
+    background: Background | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         # A model file gives them back as plain lists.
         named = tuple(Viewpoint(f, s, tuple(a), n) for f, s, a, n in self.viewpoints)
         object.__setattr__(self, "viewpoints", named)
+        families = list(dict.fromkeys(viewpoint.family for viewpoint in named))
+        if unknown := [name for name in self.without if name not in families]:
+            known = ", ".join(families)
+            raise InputError(f"{unknown[0]!r} is no feature family; choose from {known}")
+        if not self.used:
+            raise InputError("no feature family is left; keep one at least")
+
+    @property
+    def sure_threshold(self) -> float:
+        return 0.9 if self.extractor_version == 1 else 0.8
+
+    @property
+    def used(self) -> tuple[int, ...]:
+        """The numbers of the viewpoints that are not left out."""
+        return tuple(n for n, v in enumerate(self.viewpoints) if v.family not in self.without)
 
     @property
     def extractor(self) -> dict[str, Any]:
@@ -141,54 +143,58 @@ class Committee:
             "networks": networks_digest(),
         }
 
+    @property
+    def chosen_background(self) -> Background:
+        return self.background or repertoire(self.used).background
+
+    @property
+    def credit(self) -> str:
+        if not self.background:
+            return repertoire(self.used).credit
+        return f"The background is the user's own, of {len(self.background.cohort):,} works."
+
+    def with_background(self, corpus: Corpus) -> Committee:
+        """The method with these works for a background. One without a style is its own author."""
+        corpus, examples = corpus.prepared(self)
+        if len(examples) < LEAST_BACKGROUND:
+            raise InputError(
+                f"{corpus.name}: has {counted(len(examples), 'work')} by others than the "
+                f"candidates; a background needs {LEAST_BACKGROUND}, and better several hundred"
+            )
+        labels, named = corpus.labels, [bool(piece.entry.style) for piece in corpus.pieces]
+        author = np.where(named, labels.style, -1 - labels.group)
+        rows = slice(None, None, -(-len(examples) // MOST_BACKGROUND))
+        bags = [example.bag for example in examples[rows]]
+        return replace(self, background=Background.fit(bags, author[rows]))
+
+    def occurrences(self, harmony: Harmony) -> Occurrences:
+        as_encoded = self.extractor_version == 1
+        found = Occurrences.of(harmony, self.viewpoints, as_encoded=as_encoded).only(self.used)
+        if not len(found.key):
+            raise InputError("has no pattern of the families that are left; keep more of them")
+        return found
+
     def prepare(self, music: Score) -> Example:
         harmony = analyse(music)
-        found = Occurrences.of(harmony, self.viewpoints)
-        return Example(Bag.of(found, len(music)), contexts_of(harmony))
+        return Example(music, Bag.of(self.occurrences(harmony), len(music)), contexts_of(harmony))
 
     def fit(self, examples: Sequence[Example], labels: Labels, *, seed: int) -> CommitteeClassifier:
-        bags, contexts = zip(*examples, strict=True)
-        fold = inner_folds(labels, count=INNER_FOLDS, seed=seed)
-        learners, pieces, stretches, coverage = fit_learners(bags, labels, fold, seed=seed)
-        harmonic = held_out_likelihoods(contexts, labels, VOTING_EXPERTS, seed=seed)
-
-        def calibrated(cases: HeldOut) -> Calibration:
-            votes = np.hstack([cases.scores, harmonic.means(cases.piece)[:, None]])
-            return Calibration.fit(
-                votes, labels.style[cases.piece], shares=SHARES, pull_to_equal=PULL_TO_SHARES
-            )
-
-        truth, notes = labels.style[pieces.piece], np.array([bag.notes for bag in bags])
-        stretch_count = sum(len(bag.stretch_sizes) for bag in bags)
-        stretch_notes = float(notes.sum() / stretch_count)
-        tested_notes = notes[pieces.piece]
-        # The ridge aims at a fixed score for its own style, whatever the rivals get.
-        claims = pieces.scores[:, RIDGE]
+        """`seed` is for the full experts, which have no say in a verdict."""
+        bags, scores = [one.bag for one in examples], [one.score for one in examples]
+        usage = partial(Usage.fit, bags, scores, labels, self.viewpoints)
         return CommitteeClassifier(
-            self.viewpoints,
-            learners,
-            Experts.fit(contexts, labels, VOTING_EXPERTS, seed=seed),
-            calibrated(stretches),
-            calibrated(pieces),
-            [stretch_notes, max(float(np.median(notes)), stretch_notes + 1)],
-            LEAST_VARIETY * sum(len(bag.stretch_rows) for bag in bags) / stretch_count,
-            Familiarity.fit(coverage, truth, tested_notes, deviations=FAMILIAR_DEVIATIONS),
-            Familiarity.fit(claims, truth, tested_notes, deviations=USUAL_DEVIATIONS),
-            partial(Experts.fit, contexts, labels, Training(), seed=seed),
+            self,
+            Attributor.fit(examples, labels, self.chosen_background, repertoire(self.used).weights),
+            partial(Experts.fit, [one.contexts for one in examples], labels, Training(), seed=seed),
+            usage if labels.style_count > 1 else None,
         )
 
     def restore(self, state: State) -> CommitteeClassifier:
         return CommitteeClassifier(
-            self.viewpoints,
-            Learners.restore(state.within("voices")),
-            Experts.restore(state.within("voting_experts")),
-            Calibration.restore(state.within("short")),
-            Calibration.restore(state.within("long")),
-            state.settings["lengths"]["notes"],
-            state.settings["lengths"]["least_patterns"],
-            Familiarity.restore(state.within("familiar")),
-            Familiarity.restore(state.within("usual")),
+            self,
+            Vote.restore(state) if self.extractor_version == 1 else Attributor.restore(state),
             partial(Experts.restore, state.within("experts")),
+            partial(Usage.restore, state.within("usage")) if "usage" in state.settings else None,
         )
 
     def measures(self, judgements: Sequence[Judgement], labels: Labels) -> dict[str, Any]:

@@ -9,6 +9,8 @@ from stilema.cli import options
 from stilema.cli.output import show, show_and_save
 from stilema.errors import InputError
 
+Bars = Annotated[str | None, Parameter(help="Judge only these bars of a score, such as 12-40.")]
+
 
 def classify(
     model: options.ModelName,
@@ -16,16 +18,22 @@ def classify(
     *files: Annotated[str, Parameter(help="The scores or MIDI files to judge.", required=True)],
     styles: options.Styles = None,
     threshold: options.Threshold = None,
+    bars: Bars = None,
+    together: Annotated[
+        bool, Parameter(help="Judge the files as the parts of one work.", show_default=False)
+    ] = False,
     key: options.KeyName = None,
     analysis: options.Analysis = None,
     json: options.Json = False,
 ) -> None:
-    """Say which style each file is in."""
+    """Say which style each file is in, or that it may be in none."""
     results = stilema.classify(
         model,
         *files,
         styles=styles,
         threshold=threshold,
+        bars=bars,
+        together=together,
         key=key,
         analysis=analysis,
     )
@@ -47,6 +55,7 @@ def explain(
     theta: Annotated[
         float, Parameter(help="The lead in expectation that makes a transition typical.")
     ] = 0.2,
+    bars: Bars = None,
     key: options.KeyName = None,
     analysis: options.Analysis = None,
     json: options.Json = False,
@@ -58,6 +67,7 @@ def explain(
         styles=styles,
         method=method,
         theta=theta,
+        bars=bars,
         key=key,
         analysis=analysis,
     )

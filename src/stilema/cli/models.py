@@ -7,6 +7,7 @@ from cyclopts import Parameter
 
 import stilema
 from stilema.cli import options
+from stilema.cli.exploring import Background, Without
 from stilema.cli.output import show, show_and_save, tell
 
 
@@ -16,6 +17,8 @@ def train(
     *,
     output: Annotated[Path, Parameter(name=["--output", "-o"], help="The model file to write.")],
     method: options.MethodName = None,
+    background: Background = None,
+    without: Without = None,
     selection: options.Selection = options.EVERYTHING,
     scheduler: options.Scheduler = None,
     window: options.Window = None,
@@ -30,7 +33,13 @@ def train(
         pieces = selection.load(corpus)
         check_model_path(output, pieces.kind)
         model = stilema.train(
-            pieces, method=method, seed=seed, window_seconds=window, hop_seconds=hop
+            pieces,
+            method=method,
+            background=background,
+            without=without,
+            seed=seed,
+            window_seconds=window,
+            hop_seconds=hop,
         )
     model.save(output)
     show(model, as_json=json)
@@ -46,6 +55,11 @@ def evaluate(
     excerpt: Annotated[
         int | None, Parameter(help="Test five stretches of this many notes from each score.")
     ] = None,
+    hold_out: Annotated[
+        str | None, Parameter(help="Leave out each value of this column of the manifest in turn.")
+    ] = None,
+    background: Background = None,
+    without: Without = None,
     selection: options.Selection = options.EVERYTHING,
     scheduler: options.Scheduler = None,
     window: options.Window = None,
@@ -59,6 +73,9 @@ def evaluate(
             selection.load(corpus),
             method=method,
             excerpt_notes=excerpt,
+            hold_out=hold_out,
+            background=background,
+            without=without,
             seed=seed,
             window_seconds=window,
             hop_seconds=hop,

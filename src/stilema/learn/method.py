@@ -42,6 +42,10 @@ class Judgement:
     between styles, or `atypical` of the likeliest.
     `threshold` is the probability from which this classifier is sure, if it has measured its own,
     and `someone_else` the chance that the music is in none of the styles.
+    That chance may come from `claims` (2 × styles): each style's log-likelihood ratio against
+    strangers, and the share of its own held-out pieces that are no more like it than this one.
+    `resampled` are the judgements of classifiers that each lack a part of the training pieces.
+    One that is `at_chance` did no better than guessing on its own held-out pieces.
     `details` holds what the method's `measures` need, such as each window's probabilities.
     """
 
@@ -52,6 +56,9 @@ class Judgement:
     atypical: bool = False
     threshold: float | None = None
     someone_else: float | None = None
+    claims: np.ndarray | None = None
+    resampled: Sequence[Judgement] = ()
+    at_chance: bool = False
 
 
 class State(NamedTuple):

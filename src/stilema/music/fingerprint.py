@@ -12,10 +12,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from stilema.music.performance import Performance
+from stilema.music.recording import Recording
 from stilema.music.score import Score
 
 RUN_NOTES = 12
 KEPT_HASHES = 48
+EXCERPT_HASHES, EXCERPT_SPACING = 128, 3
 COPY_OVERLAP = 0.5
 # Short stock phrases recur by chance, so a few shared runs prove nothing.
 LEAST_SHARED = 6
@@ -23,7 +25,7 @@ LEAST_SHARED = 6
 HOLDERS_PER_HASH = 16
 
 
-def run_hashes(music: Score | Performance) -> np.ndarray:
+def run_hashes(music: Score | Performance | Recording) -> np.ndarray:
     """The sorted, distinct hashes of all runs of notes."""
     return hashes_of_runs(music.steps())
 
@@ -48,8 +50,16 @@ class Fingerprints:
     highest: np.ndarray
 
     @classmethod
-    def of(cls, pieces: Sequence[np.ndarray]) -> Fingerprints:
-        kept = [hashes[:KEPT_HASHES] for hashes in pieces]
+    def of(cls, pieces: Sequence[np.ndarray], *, for_excerpts: bool = False) -> Fingerprints:
+        """To know a short excerpt too, a piece must keep hashes all along its length."""
+        kept = [
+            hashes[
+                : max(len(hashes) // EXCERPT_SPACING, EXCERPT_HASHES)
+                if for_excerpts
+                else KEPT_HASHES
+            ]
+            for hashes in pieces
+        ]
         count = np.array([len(hashes) for hashes in kept], np.int32)
         hashes = np.concatenate(kept)
         order = np.argsort(hashes, kind="stable")

@@ -13,6 +13,7 @@ from stilema.music.records import as_records
 from stilema.music.score import TOLERANCE_QUARTERS, Score, row_at
 from stilema.theory import functions
 from stilema.theory.beats import Beats, find_beats
+from stilema.theory.chord_names import NamedChord, named_chords
 from stilema.theory.chords import QUALITIES, name_chords
 from stilema.theory.keys import find_key, key_inputs
 from stilema.theory.phrases import find_phrase_ends, melody_on_beats
@@ -77,8 +78,13 @@ class Harmony:
         stop = beats.onset_quarters[last] + beats.length_quarters[last] - TOLERANCE_QUARTERS
         return np.flatnonzero((score.onset_quarters < stop) & (score.release_quarters > start))
 
+    @cached_property
+    def named(self) -> list[NamedChord]:
+        """Each beat's chord as a reader, who sees its spelling, would name it."""
+        return named_chords(self.score, self.beats, self.key, self.root, self.quality)
+
     def function_names(self) -> list[str]:
-        return [functions.function_name(*chord, minor=self.key.minor) for chord in self._chords()]
+        return [chord.function for chord in self.named]
 
     def records(self) -> list[dict[str, Any]]:
         """One plain dictionary per beat, as ``stilema chords --json`` prints them."""
@@ -86,20 +92,15 @@ class Harmony:
         columns: dict[str, Any] = {
             "bar": bar,
             "beat": beat,
-            "root": self.root,
-            "quality": [QUALITIES[quality] for quality in self.quality],
+            "root": [chord.root for chord in self.named],
+            "quality": [QUALITIES[chord.quality] for chord in self.named],
             "function": self.function_names(),
-            "numeral": [
-                functions.numeral(*chord, minor=self.key.minor) for chord in self._chords()
-            ],
+            "numeral": [chord.numeral for chord in self.named],
             "stressed": self.beats.stressed,
             "phrase_end": np.isin(np.arange(len(self.beats)), self.phrase_ends),
             "key": [str(self.key)] * len(self.beats),
         }
         return as_records(columns)
-
-    def _chords(self) -> list[list[int]]:
-        return np.c_[(self.root - self.key.tonic) % 12, self.quality].tolist()
 
     @cached_property
     def _slice_rows(self) -> np.ndarray:

@@ -17,7 +17,6 @@ from stilema.attribution.patterns.bags import (
     PER_NOTES,
     Bag,
     columns_in,
-    common_keys,
     sparse_rows,
     viewpoints_in,
 )
@@ -95,16 +94,16 @@ class Learners:
 
 
 def fit_learners(
-    bags: Sequence[Bag], labels: Labels, fold: np.ndarray, *, seed: int
-) -> tuple[Learners, HeldOut, HeldOut, np.ndarray]:
+    bags: Sequence[Bag], labels: Labels, fold: np.ndarray, vocabulary: np.ndarray, *, seed: int
+) -> tuple[Learners, HeldOut, HeldOut, np.ndarray, np.ndarray]:
     """The learners; their held-out scores on pieces and on stretches; the held-out coverage.
 
+    Last come the inner folds' weights, as learners × patterns × folds × styles.
     `fold` is each piece's inner fold, counted from 0, or -1 if it is never held out.
     """
     styles, folds = labels.style_count, fold.max() + 1
     # Each inner fold's training set, and then everything.
     members = fold != np.r_[np.arange(folds), -2][:, None]
-    vocabulary = common_keys(bags)
     sample = _stretch_sample(bags, labels, seed)
     owner = np.repeat(sample, [len(bags[row].stretch_sizes) for row in sample])
     pieces, stretches, counts = _matrices(bags, labels, fold, vocabulary, sample)
@@ -118,10 +117,12 @@ def fit_learners(
     piece_scores = np.zeros((len(bags), 3, styles))
     stretch_scores = np.zeros((len(owner), 3, styles))
     coverage = np.zeros((len(bags), styles))
+    by_fold = np.zeros((3, len(vocabulary), folds, styles), np.float32)
     for k in range(folds):
         seen = total - counts[k].T
         counted = _count_weights(vocabulary, seen)
         weights = np.hstack([ridge[:, k], logistic[:, k], counted], dtype=np.float32)
+        by_fold[:, :, k] = np.split(weights, 3, axis=1)
         held_pieces = pieces[fold == k]
         for matrix, scores, rows in (
             (held_pieces, piece_scores, fold == k),
@@ -148,6 +149,7 @@ def fit_learners(
         _coverage(coverage, np.array([[bag.viewpoints] for bag in bags]), learners.viewpoints)[
             tested
         ],
+        by_fold,
     )
 
 

@@ -8,7 +8,7 @@ A model lists its viewpoints by name, so the default list can change without har
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ import numpy as np
 
 from stilema.attribution.patterns.streams import ECHO_NOTES, Stream, streams_of
 from stilema.theory.harmony import Harmony
+from stilema.theory.voices import separate_voices
 
 VIEWPOINT_SHIFT = 56
 _ATTRIBUTE_BITS = {
@@ -30,6 +31,15 @@ _ATTRIBUTE_BITS = {
 }
 BITS = {name: bits for bits, names in _ATTRIBUTE_BITS.items() for name in names.split()}
 
+FAMILIES = {
+    "melody": "the intervals of each line, and where they come again",
+    "rhythm": "lengths of notes against each other, rests, and how many parts move",
+    "figures": "intervals and lengths together",
+    "dissonance": "how a note stands to the bass, and how a clash is reached and left",
+    "chords": "sonorities, their spacing and their succession",
+    "outer voices": "the highest and the lowest line together",
+    "counterpoint": "the intervals and the motion of each two lines",
+}
 # For each family: the stream, its attributes, and the lengths of pattern to count.
 _DEFAULTS: dict[str, list[tuple[Any, ...]]] = {
     "melody": [
@@ -108,19 +118,40 @@ def default_viewpoints() -> tuple[Viewpoint, ...]:
 
 @dataclass(frozen=True, eq=False)
 class Occurrences:
-    """Every pattern in a piece: its key, and the event of its stream and the note where it ends."""
+    """Every pattern in a piece: its key, and the event of its stream and the note where it ends.
+
+    Notes are counted in the order of their voices, and `rows` gives the score's row of each.
+    """
 
     streams: dict[str, Stream]
     viewpoints: tuple[Viewpoint, ...]
     key: np.ndarray
     event: np.ndarray
     note: np.ndarray
+    rows: np.ndarray
 
     @classmethod
-    def of(cls, harmony: Harmony, viewpoints: Sequence[Viewpoint]) -> Occurrences:
+    def of(
+        cls, harmony: Harmony, viewpoints: Sequence[Viewpoint], *, as_encoded: bool = False
+    ) -> Occurrences:
+        """Voices are those that the notes give, unless they are wanted `as_encoded`."""
+        rows = np.arange(len(harmony.score))
+        if not as_encoded:
+            score, rows = separate_voices(harmony.score)
+            first, stop = harmony.slices.note_first[rows], harmony.slices.note_stop[rows]
+            slices = replace(harmony.slices, note_first=first, note_stop=stop)
+            harmony = replace(harmony, score=score, slices=slices)
         streams, viewpoints = streams_of(harmony), tuple(viewpoints)
         found = (packing.find(streams[name]) for name, packing in _packings(viewpoints).items())
-        return cls(streams, viewpoints, *map(np.concatenate, zip(*found, strict=True)))
+        key, event, note = map(np.concatenate, zip(*found, strict=True))
+        return cls(streams, viewpoints, key, event, note, rows)
+
+    def only(self, viewpoints: Sequence[int]) -> Occurrences:
+        """Those of the viewpoints with these numbers."""
+        if len(viewpoints) == len(self.viewpoints):
+            return self
+        kept = np.isin(viewpoint_of(self.key), viewpoints)
+        return replace(self, key=self.key[kept], event=self.event[kept], note=self.note[kept])
 
     def notes_of(self, row: int) -> np.ndarray:
         """The rows of the notes that make one occurrence."""
@@ -130,7 +161,7 @@ class Occurrences:
         before = ECHO_NOTES if "echo" in attributes else viewpoint.length - 1 + looks_back
         after = int("exit" in attributes and stream.run[event + 1 : event + 2].any())
         rows = stream.notes[event - min(before, stream.run[event]) : event + after + 1]
-        return np.unique(rows[rows >= 0])
+        return np.unique(self.rows[rows[rows >= 0]])
 
 
 def viewpoint_of(keys: Any) -> Any:

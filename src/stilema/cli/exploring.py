@@ -1,0 +1,41 @@
+"""The command that needs no labels, and the options that say what a score is compared by."""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import stilema
+from stilema.cli import options
+from stilema.cli.output import show_and_save
+
+Background = Annotated[
+    str | None, Parameter(help="A corpus of scores by others, in place of the built-in background.")
+]
+Without = Annotated[
+    str | None,
+    Parameter(
+        help="Feature families to leave out, separated by commas: melody, rhythm, figures, "
+        "dissonance, chords, outer voices, counterpoint."
+    ),
+]
+
+
+def explore(
+    corpus: Annotated[
+        str, Parameter(help="A folder of pieces, or any corpus. Labels are not used.")
+    ],
+    /,
+    *,
+    output: options.Report = None,
+    background: Background = None,
+    without: Without = None,
+    selection: options.Selection = options.EVERYTHING,
+    scheduler: options.Scheduler = None,
+    seed: options.Seed = 0,
+    json: options.Json = False,
+) -> None:
+    """Draw a map and a tree of unlabelled works, and find each one's nearest."""
+    with stilema.cluster(scheduler):
+        pieces = selection.load(corpus, labelled=False)
+        exploration = stilema.explore(pieces, background=background, without=without, seed=seed)
+    show_and_save(exploration, output, as_json=json)
