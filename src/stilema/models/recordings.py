@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import islice
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -19,10 +19,9 @@ from stilema.learn.windows.method import EnsembleMethod
 from stilema.learn.windows.training_set import Example
 from stilema.music.performance import Performance
 from stilema.music.recording import Recording
-from stilema.playing import features as of_notes
 from stilema.playing import methods, paper_features
-from stilema.playing.features import inflection, pitch, rhythm
-from stilema.playing.features.family import positions
+from stilema.playing.features import extractor_of, pitch, registers, rhythm, summary, touch
+from stilema.playing.features.family import Family, positions
 from stilema.playing.topics import topics as topics_of_notes
 from stilema.playing.windows import cut, microseconds
 from stilema.sound import features as of_sound
@@ -36,18 +35,49 @@ from stilema.sound.notes import Line, Notes, transcribe
 from stilema.sound.recognizer import SoundRecognizer
 from stilema.window_findings import Topic, window_findings
 
-# The sound's own features tell of bends and vibrato.
-_NOTE_FAMILIES = [family for family in of_notes.FAMILIES if family not in inflection.FAMILIES]
-_NOTE_NAMES = tuple(name for family in _NOTE_FAMILIES for name in family.column_names)
-NAMES = (*of_sound.NAMES, *_NOTE_NAMES)
-# There are four times as many features of the notes, and transcription makes them less certain.
-NOTE_WEIGHT = 0.5
+
+class _Reading(NamedTuple):
+    """One way to hear a window as notes, with the features of playing that suit it."""
+
+    name: str
+    notes: Callable[[Excerpt], Performance | None]
+    families: Sequence[Family]
+    weight: float
+
+    def names(self, families: Iterable[Family]) -> list[str]:
+        return [f"{self.name} {name}" for family in families for name in family.column_names]
+
+    def features(self, performances: Sequence[Performance | None], seconds: float) -> np.ndarray:
+        """The windows' notes are laid end to end and described at once. Without any, all is 0."""
+        names = _note_names(self.name)
+        table = np.zeros((len(performances), len(names)), np.float32)
+        if parts := {row: part for row, part in enumerate(performances) if part}:
+            start = np.arange(len(parts)) * (seconds + 1)
+            onset, duration, key, velocity = (
+                np.concatenate([getattr(part, name) for part in parts.values()])
+                for name in ("onset_seconds", "duration_seconds", "pitch", "velocity")
+            )
+            onset += start.repeat(list(map(len, parts.values())))
+            joined = Performance(onset, duration, key, velocity, _checked=True)
+            windows = cut(joined, microseconds(start), window_seconds=seconds)
+            table[list(parts)] = extractor_of(names)(windows)
+        return table
+
+
+_OF_TOUCH = [family for family in touch.FAMILIES if family.name not in ("bends", "breath")]
+_OF_ANY_NOTES = (*summary.FAMILIES, *_OF_TOUCH, *rhythm.FAMILIES)
+# A line's many features would drown those of its sound. Of drums, the rhythm tells most.
+_LINE = _Reading("line", Excerpt.line, (*_OF_ANY_NOTES, *pitch.FAMILIES), 0.35)
+_STROKES = _Reading("strokes", Excerpt.strokes, (*_OF_ANY_NOTES, *registers.FAMILIES), 1)
+_READINGS = (_LINE, _STROKES)
+_WEIGHTS = {name: family.weight for family in of_sound.FAMILIES for name in family.names} | {
+    name: reading.weight for reading in _READINGS for name in reading.names(reading.families)
+}
+NAMES = tuple(_WEIGHTS)
 OTHER_SOUNDS, MOST_SPOILED = 160, 320
 BATCH_WINDOWS = 100
 # What a live transcription hears before its window, to know which notes began earlier.
 LEAD_SECONDS = 2
-# Stands in where a window has neither a note nor a stroke.
-_PLAIN_NOTE = Performance(np.zeros(1), np.full(1, 0.1), np.array([60]), np.array([64]))
 
 
 @dataclass(frozen=True)
@@ -64,20 +94,28 @@ class Ensemble(EnsembleMethod):
 
     @property
     def histogram_columns(self) -> list[list[int]]:
-        return [self._columns(family.column_names) for family in _NOTE_FAMILIES if not family.mixed]
+        return [
+            self._columns(reading.names([family]))
+            for reading in _READINGS
+            for family in reading.families
+            if not family.mixed
+        ]
 
     @property
     def column_weights(self) -> np.ndarray:
-        weights = {name: family.weight for family in of_sound.FAMILIES for name in family.names}
-        return np.array([weights.get(name, NOTE_WEIGHT) for name in self.feature_names])
+        return np.array([_WEIGHTS[name] for name in self.feature_names])
 
     def features(self, windows: Iterable[np.ndarray]) -> np.ndarray:
         """Windows × `feature_names`, given each window's frames."""
-        rows = ((of_sound.sound_features(e), e.performance()) for e in map(Excerpt, windows))
+        rows = (
+            (of_sound.sound_features(excerpt), *(reading.notes(excerpt) for reading in _READINGS))
+            for excerpt in map(Excerpt, windows)
+        )
         tables = []
         while batch := list(islice(rows, BATCH_WINDOWS)):
-            sounds, performances = zip(*batch, strict=True)
-            table = np.hstack((sounds, self._note_features(performances)), dtype=np.float32)
+            sounds, *notes = zip(*batch, strict=True)
+            pairs = zip(_READINGS, notes, strict=True)
+            table = np.hstack((sounds, *(r.features(n, self.window_seconds) for r, n in pairs)))
             tables.append(table.take(_positions(self.feature_names), axis=1))
         return np.concatenate(tables)
 
@@ -107,8 +145,9 @@ class Ensemble(EnsembleMethod):
         for family in (family for family in of_sound.FAMILIES if family not in unspoken):
             pairs = list(zip(family.names, family.words, strict=True))
             groups += [[pair] for pair in pairs] if family in outline.FAMILIES else [pairs]
-        for notes in (*rhythm.FAMILIES, *(pitch.FAMILIES if is_line else ())):
-            groups.append(list(zip(notes.column_names, notes.words, strict=True)))
+        reading, of_pitch = (_LINE, pitch.FAMILIES) if is_line else (_STROKES, [])
+        for notes in (*rhythm.FAMILIES, *of_pitch):
+            groups.append(list(zip(reading.names([notes]), notes.words, strict=True)))
         column = {name: position for position, name in enumerate(self.feature_names)}
         return [[(column[n], w) for n, w in group if w and n in column] for group in groups]
 
@@ -122,20 +161,11 @@ class Ensemble(EnsembleMethod):
     def _columns(self, names: Iterable[str]) -> list[int]:
         return positions(list(names), self.feature_names)
 
-    def _note_features(self, performances: Sequence[Performance]) -> np.ndarray:
-        """The windows' notes are laid end to end, and described at once."""
-        parts = [part if len(part) else _PLAIN_NOTE for part in performances]
-        start = np.arange(len(parts)) * (self.window_seconds + 1)
-        fields = ("onset_seconds", "duration_seconds", "pitch", "velocity")
-        notes: dict[str, Any] = {
-            name: np.concatenate([getattr(part, name) for part in parts]) for name in fields
-        }
-        # An altered copy may last a few frames longer than a window.
-        onset = np.minimum(notes.pop("onset_seconds"), self.window_seconds - 1 / FRAME_RATE)
-        onset += start.repeat(list(map(len, parts)))
-        joined = replace(_PLAIN_NOTE, onset_seconds=onset, _checked=True, **notes)
-        extractor = of_notes.extractor_of(_NOTE_NAMES)
-        return extractor(cut(joined, microseconds(start), window_seconds=self.window_seconds))
+
+@cache
+def _note_names(reading: str) -> tuple[str, ...]:
+    """The names that playing has for a reading's features."""
+    return tuple(name.partition(" ")[2] for name in NAMES if name.startswith(f"{reading} "))
 
 
 @lru_cache(maxsize=4)

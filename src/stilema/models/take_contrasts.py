@@ -22,8 +22,7 @@ from stilema.music.performance import Performance
 from stilema.playing.alterations import is_drumming
 from stilema.playing.methods import Ensemble
 from stilema.playing.topics import topics
-from stilema.window_findings import Topic
-from stilema.window_findings import _phrase as phrase
+from stilema.window_findings import Topic, phrase
 
 MOST_PER_STYLE = 8
 # Features that rise and fall together within the styles say the same thing.

@@ -5,11 +5,11 @@ from functools import cache
 
 import numpy as np
 
+from stilema.sound.frames import analyse_alone
 from stilema.sound.pitch import RATE
 
-NOISE_DB = (-32, -16)
-# Playing a copy faster also raises it, here by up to about a semitone.
-SPEED_OCTAVES = 0.1
+NOISE_DB = (-26, -15)
+TEMPO_OCTAVES = 0.2
 # A low sample rate or a poor codec takes the top off the spectrum.
 DULL_SHARE, DULL_HERTZ = 0.2, (3500, 6000)
 _NOISE_SAMPLES = 1 << 17
@@ -17,19 +17,20 @@ _Numbers = Sequence[float] | np.ndarray
 
 
 def varied(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """As another day and another microphone might have it."""
-    samples = _at_speed(samples, 2 ** rng.uniform(-SPEED_OCTAVES, SPEED_OCTAVES))
+    """The frames of the same playing at another tempo, through a worse microphone."""
     samples = with_noise(samples, rng.uniform(*NOISE_DB), rng)
     if rng.random() < DULL_SHARE:
         samples = filtered(samples, [0, edge := rng.uniform(*DULL_HERTZ), edge + 200], [0, 0, -80])
-    return samples
+    return analyse_alone(samples, tempo=2 ** rng.uniform(-TEMPO_OCTAVES, TEMPO_OCTAVES))
 
 
 def spoiled(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """The same voice or instrument with no pitch or pulse held, which is how people speak."""
+    """The frames of the same voice or instrument with no pitch or pulse held, as in speech."""
     turns = np.cumsum(rng.uniform(0.08, 0.3, len(samples) * 13 // RATE + 2)) * RATE
     semitones = rng.normal(rng.uniform(-3, 4), rng.uniform(2, 3.5), len(turns))
-    return _at_speed(samples, 2 ** (np.interp(np.arange(len(samples)), turns, semitones) / 12))
+    time = np.arange(len(samples))
+    places = np.cumsum(2 ** (np.interp(time, turns, semitones) / 12))
+    return analyse_alone(np.interp(places[places < len(time)], time, samples).astype(np.float32))
 
 
 def with_noise(samples: np.ndarray, level_db: float, rng: np.random.Generator) -> np.ndarray:
@@ -46,13 +47,6 @@ def filtered(samples: np.ndarray, hertz: _Numbers, gain_db: _Numbers) -> np.ndar
     size = 1 << len(samples).bit_length()
     gain = 10 ** (np.interp(np.fft.rfftfreq(size, 1 / RATE), hertz, gain_db) / 20)
     return np.fft.irfft(np.fft.rfft(samples, size) * gain)[: len(samples)].astype(np.float32)
-
-
-def _at_speed(samples: np.ndarray, speed: float | np.ndarray) -> np.ndarray:
-    """No longer than before."""
-    places = np.cumsum(np.broadcast_to(speed, len(samples)))
-    places = places[places < len(samples)]
-    return np.interp(places, np.arange(len(samples)), samples).astype(np.float32)
 
 
 @cache

@@ -11,7 +11,7 @@ import numpy as np
 from stilema.learn.windows.training_set import Example
 from stilema.music.recording import Recording
 from stilema.sound.alterations import spoiled, varied
-from stilema.sound.frames import analyse_alone, frames_of
+from stilema.sound.frames import frames_of
 from stilema.sound.notes import Line
 from stilema.sound.windows import windows_of
 
@@ -72,6 +72,6 @@ def _copies(frames: np.ndarray, number: int) -> Iterator[tuple[int, np.ndarray]]
         samples = frames["samples"].ravel()
         # The same sound always gets the same copies, and other sounds get others.
         rng = np.random.default_rng(zlib.crc32(samples.data))
-        yield from ((_VARIED, analyse_alone(varied(samples, rng))) for _ in range(count))
+        yield from ((_VARIED, varied(samples, rng)[: len(frames)]) for _ in range(count))
         if number % WINDOWS_PER_SPOILED == 0:
-            yield _SPOILED, analyse_alone(spoiled(samples, rng))
+            yield _SPOILED, spoiled(samples, rng)[: len(frames)]

@@ -53,7 +53,7 @@ class Analyser:
     def feed(self, samples: np.ndarray) -> np.ndarray:
         """The frames that these samples (one channel of float32) complete."""
         self._samples = np.concatenate((self._samples, self._resample(samples)))
-        frames = _analyse(self._samples)
+        frames = _analyse(self._samples, HOP)
         self._samples = self._samples[len(frames) * HOP :]
         if len(frames):
             steps = frames.reshape(-1, STEP)
@@ -68,18 +68,22 @@ def frames_of(recording: Recording) -> Iterator[np.ndarray]:
     return map(analyser.feed, recording.blocks())
 
 
-def analyse_alone(samples: np.ndarray) -> np.ndarray:
-    """The frames of a stretch of samples at `RATE`, with silence before and after."""
-    return _analyse(np.pad(samples, (pitch.SIZE // 2, pitch.SIZE // 2 + STEP * HOP)))
+def analyse_alone(samples: np.ndarray, *, tempo: float = 1) -> np.ndarray:
+    """The frames of a stretch of samples at `RATE`, with silence before and after.
+
+    Spacing them otherwise changes the `tempo`, and neither the pitch nor the tone.
+    """
+    hop = round(HOP * tempo)
+    return _analyse(np.pad(samples, (pitch.SIZE // 2, pitch.SIZE // 2 + STEP * hop)), hop)
 
 
-def _analyse(samples: np.ndarray) -> np.ndarray:
+def _analyse(samples: np.ndarray, hop: int) -> np.ndarray:
     """As many whole steps of frames as fit into samples at `RATE`. All are marked as sounding."""
-    count = max(len(samples) - pitch.SIZE + HOP, 0) // (HOP * STEP) * STEP
+    count = max(len(samples) - pitch.SIZE + hop, 0) // (hop * STEP) * STEP
     frames = np.zeros(count, FRAME)
     if not count:
         return frames
-    spans = sliding_window_view(samples, pitch.SIZE)[::HOP][:count]
+    spans = sliding_window_view(samples, pitch.SIZE)[::hop][:count]
     middle = spans[:, (pitch.SIZE - _SHORT) // 2 :][:, :_SHORT]
     frames["bands"] = _product(np.square(_magnitudes(middle)), _band_weights())
     frames["samples"] = spans[:, pitch.SIZE // 2 :][:, :HOP]

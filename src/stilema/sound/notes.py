@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -70,7 +71,7 @@ class Notes:
         self.bend = np.where(np.abs(bend) < WIDEST_BEND_SEMITONES, bend, 0)
         self.peak_db = np.maximum.reduceat(line.level_db[self.frame], first)
 
-    @property
+    @cached_property
     def are_a_line(self) -> bool:
         """Whether they hold most of the sound, as they do not for drums, chords or noise."""
         level = self.line.level_db - self.line.level_db.max()

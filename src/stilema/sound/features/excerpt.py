@@ -54,8 +54,11 @@ class Excerpt:
         """A field of power, with 1 for the loud passages."""
         return self.frames[field] * np.float32(10 ** (-self.loud_db / 10))
 
-    def performance(self) -> Performance:
-        """The notes of the line or, where there is none to follow, the strokes."""
-        if self.notes.are_a_line:
-            return self.notes.struck(loudest_db=self.loud_db + _HEADROOM_DB)
-        return strokes(self.relative("bands"))
+    def line(self) -> Performance | None:
+        """The notes, if they make a line."""
+        loudest_db = self.loud_db + _HEADROOM_DB
+        return self.notes.struck(loudest_db=loudest_db) if self.notes.are_a_line else None
+
+    def strokes(self) -> Performance | None:
+        """The strokes, if there is no line to follow."""
+        return None if self.notes.are_a_line else strokes(self.relative("bands"))

@@ -18,7 +18,7 @@ _PAIRS_HERTZ = BAND_HERTZ.reshape(-1, 2).mean(axis=1)
 _HARMONICS = ("fundamental", *(f"{n} harmonic" for n in ("2nd", "3rd", "4th", "5th", "6th")))
 
 
-@family(FAMILIES, unspoken(2 * (BANDS - 1)), weight=1.7)
+@family(FAMILIES, unspoken(2 * (BANDS - 1)), weight=2.2)
 def cepstrum(sound: Excerpt) -> Sequence[np.ndarray]:
     """The mean and the deviation of each mel-frequency cepstral coefficient."""
     full = sound.cepstrum[sound.level > -FULL_TONE_DB]
