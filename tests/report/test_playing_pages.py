@@ -6,9 +6,11 @@ from lxml import html
 from playing_samples import STYLES, performance, played, simulated_model
 
 import stilema
+from stilema.evidence import Loudness
 from stilema.formats.midi_messages import midi_file
 from stilema.playing.simulation import improvise_in_turn, write_simulated_takes
 from stilema.report import window_figures
+from stilema.report.explanation import explanation_page
 
 MEDLEY = played(improvise_in_turn(["lyrical", "frantic"], 20, seed=70), 40)
 
@@ -35,9 +37,33 @@ def test_silence_separates_passages():
 def test_the_page_draws_the_notes_and_keeps_names_as_text(notes):
     model = replace(simulated_model("ensemble"), styles=[f"<i>{style}" for style in STYLES])
     page = html.fromstring(stilema.explain(model, notes, styles=model.styles[1:]).html())
-    assert not page.xpath("//i | //script | //*[@src]")
+    assert not page.xpath("//i | //*[@src]")
     drawn = "".join(page.xpath("//figure//path[@stroke='#1d1d1b']/@d"))
     assert len(notes) <= drawn.count("M") <= len(notes) + 5
+
+
+def test_a_card_marks_its_passage_and_plays_it(browser, tmp_path):
+    found = stilema.explain(simulated_model("linear"), MEDLEY)
+    found.save(tmp_path / "take.html")
+    page = browser.new_page(viewport={"width": 420, "height": 800})
+    page.goto((tmp_path / "take.html").as_uri())
+    last = len(found.passages) - 1
+    page.click(f"#passage-{last + 1} .remarks")
+    assert page.locator(".marked").first.get_attribute("id").startswith(f"n{last}-")
+    assert page.get_attribute("#pinned > .play", "aria-pressed") == "true"
+    assert page.evaluate("document.documentElement.scrollWidth") == 420
+    page.close()
+
+
+def test_a_recording_is_drawn_by_its_loudness():
+    found = stilema.explain(simulated_model("linear"), MEDLEY)
+    seconds = np.arange(0, 40, 0.1)
+    findings = replace(found.findings, picture=Loudness(seconds, np.where(seconds < 20, -50, -10)))
+    text = explanation_page(findings, found.classification, styles=found.model.styles, credit="")
+    path = "".join(html.fromstring(text).xpath("//figure//path[@stroke='#1d1d1b']/@d"))
+    heights = [float(point.split()[1]) for point in path.split("L")[1:]]
+    assert len(set(heights)) == 2
+    assert heights[0] > heights[-1]
 
 
 def test_the_scatter_plot_finds_a_pair_that_separates_only_together():

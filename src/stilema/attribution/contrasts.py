@@ -79,7 +79,9 @@ class _Search:
         self.using = np.c_[usage.summed(usage.deeds > 0), usage.using].astype(int)
         by_style = (labels.style == styles[:, None]).astype(np.float32)
         self.totals = np.c_[by_style @ habits.deeds, by_style @ patterns.counts]
-        named = np.array([usage.habit_p_values(s, np.delete(styles, s).tolist()) for s in styles])
+        named = np.array(
+            [usage.habit_p_values(int(s), np.delete(styles, s).tolist()) for s in styles]
+        )
         # The few habits and the many patterns each get half of the risk. Two styles are one test.
         tested = 1 if len(styles) == 2 else len(styles)
         both = named, fisher_by_style(usage.above.astype(int), usage.works)

@@ -12,7 +12,7 @@ import numpy as np
 from stilema.attribution import transitions
 from stilema.attribution.contexts import HARMONIES, MELODY, Contexts
 from stilema.attribution.experts import Experts, Predictions
-from stilema.attribution.rates import LEAST_QUOTED, times
+from stilema.attribution.rates import LEAST_QUOTED
 from stilema.attribution.rule_search import HarmonicRule, find_rules
 from stilema.attribution.rule_words import rival_of, rule_notation, rule_sentence
 from stilema.attribution.terms import listed
@@ -47,7 +47,7 @@ class ExpertFindings:
         theta: float,
     ) -> None:
         self._harmony, self._contexts, self._styles, self._theta = harmony, contexts, styles, theta
-        self._experts, self._chosen = experts, chosen
+        self._tallies = [experts.tallies[style][contexts.minor] for style in chosen]
         self._predicted = Predictions(*(column[:, chosen] for column in experts.predict(contexts)))
         expectation, _, correct, _ = self._predicted
         self._dependent = transitions.dependent_styles(correct)
@@ -99,7 +99,8 @@ class ExpertFindings:
 
     def glossary(self, passages: Sequence[Passage], rules: Sequence[Rule]) -> dict[str, str]:
         """The signs of the rules, and the functions that they or the experts name."""
-        texts = [text for each in (*passages, *rules) for text in each.remarks.values()]
+        remarks = [each.remarks for each in passages] + [each.remarks for each in rules]
+        texts = [text for each in remarks for text in each.values()]
         used, minor = set(re.split(r"[\s,=]+", " ".join(texts))), self._contexts.minor
         functions = {
             name: chord_words(harmony // 3, harmony % 3 + name.endswith("+"), minor=minor)
@@ -126,17 +127,39 @@ class ExpertFindings:
         return replace(passage, remarks={"written": listed(written)} | remarks, details=details)
 
     def rules(self) -> tuple[list[Rule], list[Rule]]:
-        """Those to show, among them the paper's rejected ones; and those left out."""
+        """Those to show, which end with one rejected rule as Table 3 does; and those left out."""
         lead = np.ptp(self._predicted.expectation, axis=1) * (self._dependent >= 0)
         searched = self._dependent.copy()
         searched[np.argsort(-lead, kind="stable")[MOST_SEARCHED:]] = transitions.NO_STYLE
-        tallies = [self._experts.tallies[style][self._contexts.minor] for style in self._chosen]
-        found, kept = find_rules(tallies, self._contexts, searched), []
+        found = find_rules(self._tallies, self._contexts, searched)
+        kept: list[HarmonicRule] = []
         for rule in found:
-            repeats = any(_narrows(rule, earlier) for earlier in kept)
-            if not repeats and (rule.rejected or _p_value(rule) < SIGNIFICANT):
+            if self._p_value(rule) < SIGNIFICANT and not any(_narrows(rule, k) for k in kept):
                 kept.append(rule)
+        kept += sorted((r for r in found if r.rejected), key=lambda r: len(r.condition))[:1]
         return list(map(self._placed, kept)), [self._placed(r) for r in found if r not in kept]
+
+    def _deeds(self, rule: HarmonicRule) -> np.ndarray:
+        """How often each style wrote the rule's harmony under its condition."""
+        features, values = list(rule.condition), list(rule.condition.values())
+        return np.array(
+            [
+                t.counts[
+                    (t.features[:, features] == values).all(1) & (t.outputs[:, 0] == rule.harmony)
+                ].sum()
+                for t in self._tallies
+            ],
+            int,
+        )
+
+    def _p_value(self, rule: HarmonicRule) -> float:
+        """Fisher's test that the rule's style does it more often than its nearest rival."""
+        deeds = self._deeds(rule)
+        sides = [rule.style, rival_of(rule, deeds)]
+        deeds, met = deeds[sides], rule.occurrences[sides]
+        if deeds[0] * met[1] <= deeds[1] * met[0]:
+            return 1.0
+        return float(fisher_by_style(deeds[:, None], met)[0, 0])
 
     def _placed(self, rule: HarmonicRule) -> Rule:
         """A harmonic rule in words, with the notes from its condition's first beat to its last."""
@@ -154,7 +177,7 @@ class ExpertFindings:
             "P(y|x)": "\n".join(
                 f"{shown_name(style)} {chance:.2f}"
                 if counts[style] >= LEAST_QUOTED
-                else f"{shown_name(style)}: x met {times(counts[style])}"
+                else f"{shown_name(style)} {'once' if counts[style] else 'never'} met x"
                 for style, chance in chances.items()
             ),
             "J": "0, rejected: a style never met x" if rule.rejected else f"{rule.j_measure:.4f}",
@@ -168,20 +191,12 @@ class ExpertFindings:
         }
         return Rule(
             rule.style,
-            rule_sentence(rule, self._styles, minor=minor),
+            rule_sentence(rule, self._deeds(rule), self._styles, minor=minor),
             beat[rule.transitions].tolist(),
             [self._harmony.notes_in(*span) for span in spans],
             remarks,
             details,
         )
-
-
-def _p_value(rule: HarmonicRule) -> float:
-    """Fisher's test against the nearest rival, on the counts that the probabilities imply."""
-    sides = [rule.style, rival_of(rule)]
-    met = rule.occurrences[sides]
-    deeds = np.rint(rule.probabilities[sides] * met).astype(int)
-    return float(fisher_by_style(deeds[:, None], met)[0, 0])
 
 
 def _narrows(rule: HarmonicRule, earlier: HarmonicRule) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from stilema.attribution.patterns.bags import PER_NOTES
 
 LEAST_QUOTED = 2
@@ -15,7 +17,7 @@ def unit_words(among: str) -> str:
     return f"per {PER_NOTES:,} notes" if among == "notes" else f"% of {among}"
 
 
-def in_unit(share: float, among: str) -> float:
+def in_unit(share: Any, among: str) -> Any:
     return share * (PER_NOTES if among == "notes" else 100)
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from stilema.attribution.contexts import (
     FEATURES,
     HARMONIES,
@@ -15,6 +17,7 @@ from stilema.attribution.contexts import (
 from stilema.attribution.rates import LEAST_QUOTED
 from stilema.attribution.rule_search import HarmonicRule
 from stilema.evidence import shown_name
+from stilema.results import counted
 from stilema.theory.functions import class_name, class_words, degree_name, degree_words
 
 _PHRASE_WORDS = (
@@ -43,30 +46,36 @@ def rule_notation(rule: HarmonicRule, *, minor: bool) -> str:
     return f"{', '.join(terms)} → H(t)={class_name(rule.harmony, minor=minor)}"
 
 
-def rival_of(rule: HarmonicRule) -> int:
-    """The other style that is likeliest to do the same, if it ever had the chance."""
-    others = set(range(len(rule.occurrences))) - {rule.style}
-    return max(others, key=lambda s: (rule.occurrences[s] >= LEAST_QUOTED, rule.probabilities[s]))
+def rival_of(rule: HarmonicRule, deeds: np.ndarray) -> int:
+    """The other style that most often does the same, of those that had the chance."""
+    met = rule.occurrences
+    others = set(range(len(met))) - {rule.style}
+    return max(others, key=lambda s: (met[s] >= LEAST_QUOTED, deeds[s] / max(met[s], 1)))
 
 
-def rule_sentence(rule: HarmonicRule, styles: Sequence[str], *, minor: bool) -> str:
+def rule_sentence(
+    rule: HarmonicRule, deeds: np.ndarray, styles: Sequence[str], *, minor: bool
+) -> str:
+    """`deeds` counts how often each style wrote the rule's harmony under its condition."""
     melody = [_clause(f, v, minor) for f, v in rule.condition.items() if f < MELODY.stop]
     # The melody is named once, for all that it does.
     clauses = melody[:1] + [clause.removeprefix("the melody ") for clause in melody[1:]]
     clauses = [_listed(clauses)] * bool(clauses)
     clauses += [_clause(f, v, minor) for f, v in rule.condition.items() if f >= MELODY.stop]
-    chord, rival = class_words(rule.harmony, minor=minor), rival_of(rule)
+    chord = class_words(rule.harmony, minor=minor)
 
     def habit(style: int, deed: str) -> str:
-        name, met = shown_name(styles[style]), rule.occurrences[style]
-        if met < LEAST_QUOTED:
-            return f"{name} {'meets that only once' if met else 'never meets that'}"
-        return f"{name} {deed} in {rule.probabilities[style]:.0%} of {met:,} cases"
+        name, met, count = shown_name(styles[style]), rule.occurrences[style], deeds[style]
+        if not met:
+            return f"{name} never has that context"
+        if count < LEAST_QUOTED:
+            return f"{name} {deed} in {'one' if count else 'none'} of {counted(met, 'case')}"
+        return f"{name} {deed} in {count:,} of {met:,} cases ({count / met:.0%})"
 
     own = habit(rule.style, f"writes {chord}")
-    if rule.occurrences[rule.style] < LEAST_QUOTED:
+    if not rule.occurrences[rule.style]:
         own += f", but its expert expects {chord}"
-    return f"When {_listed(clauses)}, {own}; {habit(rival, 'does so')}."
+    return f"When {_listed(clauses)}, {own}; {habit(rival_of(rule, deeds), 'does so')}."
 
 
 def _listed(clauses: Sequence[str]) -> str:

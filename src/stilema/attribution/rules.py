@@ -87,7 +87,7 @@ def find(
         passages, legends = _passages(evidence, names, terms), _LEGENDS
         ranking = np.argsort(-evidence.log_scores.sum(axis=0) - evidence.unplaced).tolist()
         usage = classifier.usage
-        habits = usage and HabitRules(survey, usage, chosen, names)
+        habits = HabitRules(survey, usage, chosen, names) if usage else None
         patterns = PatternRules(weighed, usage, harmony, chosen, names, modal=is_modal)
         rules = _rules(habits, patterns, passages, ranking)
         if habits:
@@ -96,7 +96,7 @@ def find(
     elif experts:
         passages, (rules, by_chance) = experts.passages(), experts.rules()
         legends = experts.legends(left_out=len(by_chance))
-        details["chance_rules"] = [rule.details for rule in by_chance]
+        details["rules_left_out"] = [rule.details for rule in by_chance]
         glossary = experts.glossary(passages, rules) | glossary
     else:
         raise InputError("harmonet needs a model of two or more styles; leave out --method")

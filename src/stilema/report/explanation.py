@@ -116,5 +116,7 @@ def _links(findings: Findings, rule: Rule, marks: list[list[int]]) -> list[tuple
     rows: dict[int, list[int]] = {place: [] for place in rule.places}
     for place, marked in zip(rule.places, marks, strict=True):
         rows[place] += marked
+    if not rule.notes:  # It is about whole passages.
+        return [(findings.where(findings.passages[n]), [n]) for n, *_ in rows.values()]
     words = findings.evidence.places.words
     return [(words(place, place), marked) for place, marked in sorted(rows.items())]

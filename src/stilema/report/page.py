@@ -59,7 +59,7 @@ def with_names(text: str, styles: Sequence[str]) -> str:
     """A verdict's words, with the style that they end on or set apart shown by its name."""
     names = "|".join(map(re.escape, styles))
     return re.sub(
-        rf"(?:^|(?<= to )|(?<= as )|(?<=[Bb]y ))(?:{names})(?=$|[,.;])",
+        rf"(?:^|(?<= to )|(?<= as )|(?<=[Bb]y ))(?:{names})(?=$|[,.;]| is )",
         lambda name: shown_name(name[0]),
         text,
     )

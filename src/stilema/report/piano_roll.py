@@ -23,7 +23,7 @@ ROW_SECONDS, MOST_ROWS = 40, 12
 LOUDNESS_LEVELS = 4
 SHOWN_DECIBELS = 60
 MOST_PLAYED_SECONDS = 20
-DRUM_LABELS = {22: "hi-hat", 36: "kick", 40: "snare", 44: "pedal", 51: "ride"}
+DRUM_LABELS = {22: "hi-hat", 36: "kick", 40: "snare", 51: "ride"}
 
 
 def draw(findings: Findings, hues: list[int], _colours: list[str]) -> dict[str, Any]:

@@ -89,6 +89,7 @@
     const frame = Object.assign(document.createElement("div"), { className: "table" });
     table.replaceWith(frame);
     frame.append(table, button("CSV", name, "text/csv", () => csv(table)));
+    if (frame.closest(".saved-only")) frame.lastChild.prepend(`${name} as `);
   }
   for (const figure of document.querySelectorAll("figure:has(svg)")) {
     const name = figure.getAttribute("aria-label") ?? figure.querySelector("svg").getAttribute("aria-label") ?? "figure";
