@@ -4,6 +4,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
 import uuid
 from contextlib import contextmanager
@@ -12,6 +13,8 @@ import pytest
 from pythonosc.osc_message import OscMessage
 from pythonosc.udp_client import SimpleUDPClient
 
+import stilema
+from stilema.devices import midi_ports
 from stilema.formats.midi import read_midi_events
 from stilema.formats.midi_messages import midi_file
 
@@ -74,17 +77,28 @@ class Patch:
 
 
 @contextmanager
-def running(command, log):
+def running(command, log, *, stdin=subprocess.DEVNULL):
     """A process whose output and errors go to the file `log`."""
     with log.open("w") as file:
-        process = subprocess.Popen(
-            list(map(str, command)), stdin=subprocess.DEVNULL, stdout=file, stderr=file
-        )
+        process = subprocess.Popen(list(map(str, command)), stdin=stdin, stdout=file, stderr=file)
     try:
         yield process
     finally:
         process.terminate()
-        process.wait(PATIENCE_SECONDS)
+        process.communicate(timeout=PATIENCE_SECONDS)
+
+
+@contextmanager
+def in_background(listener, **options):
+    decisions = []
+    with stilema.Inputs(**options) as inputs:
+        thread = threading.Thread(target=listener.run, args=(inputs, decisions.append))
+        thread.start()
+        try:
+            yield inputs, decisions
+        finally:
+            listener.stop()
+            thread.join()
 
 
 def stilema_process(*arguments, log):
@@ -96,28 +110,29 @@ def require(program):
         pytest.skip(f"{program} is not installed")
 
 
+def server_name():
+    return f"stilema-{uuid.uuid4().hex[:8]}"
+
+
 @contextmanager
-def jack_server(folder):
+def jack_server(folder, name=None):
     """A dummy JACK server of our own, which this process and its children use."""
     require("jackd")
-    rtmidi = pytest.importorskip("rtmidi")
+    pytest.importorskip("rtmidi")
 
     def answers():
-        try:
-            with device("probe", sends=True):
-                return True
-        except rtmidi.RtMidiError:
-            return False
+        return subprocess.run(["jack_lsp"], capture_output=True, check=False).returncode == 0
 
-    name = f"stilema-{uuid.uuid4().hex[:8]}"
+    name = name or server_name()
     # In synchronous mode a busy computer delays messages instead of dropping them.
     command = ["jackd", "-n", name, "--no-realtime", "--sync", "-t", "5000", "-d", "dummy"]
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("JACK_DEFAULT_SERVER", name)
+        patch.setenv("JACK_NO_START_SERVER", "1")
         patch.setenv("JACK_NO_AUDIO_RESERVATION", "1")
-        with running(command, folder / "jack.log"):
+        with running(command, folder / "jack.log") as server:
             until(answers)
-            yield
+            yield server
 
 
 @contextmanager
@@ -125,6 +140,7 @@ def device(name, *, sends):
     """A JACK instrument that `sends`, or else a synthesizer. It is unplugged as the block ends."""
     import rtmidi
 
+    midi_ports.list_ports("input")  # It lets go of an earlier server.
     client = (rtmidi.MidiOut if sends else rtmidi.MidiIn)(rtmidi.API_UNIX_JACK, name)
     client.open_virtual_port("midi")
     try:

@@ -8,12 +8,13 @@ from stilema.corpus import take_folder
 from stilema.corpus.listing import list_corpus
 from stilema.corpus.manifest import read_manifest
 from stilema.corpus.sheet import write_rows
+from stilema.corpus.takes import Label
 from stilema.session.recorder import Recorder
 
 
 def begun(folder, style="calm", seconds=15):
     recorder = Recorder(TakeFolder(folder))
-    recorder.take = recorder.begin(style, 0, kept_seconds=(4, 14))
+    recorder.start(Label(style, (4, 14)), 0)
     for onset in range(seconds):
         for timed in note(onset, 60):
             recorder.feed(*timed)
@@ -102,7 +103,9 @@ def test_a_deleted_take_stays_out_until_restored_with_its_ratings(tmp_path):
     assert takes.rows() == [] and (tmp_path / name).is_file()
     takes.restore(name)
     assert read_manifest(takes.manifest)[0].ratings == {"calm": 1, "wild": 0.25}
+    takes.restore(name)
+    assert len(takes.rows()) == 1
     with pytest.raises(InputError, match="does not list"):
-        takes.restore(name)
+        takes.restore("other.mid")
     with pytest.raises(InputError, match="from 0 to 1"):
         takes.rate(name, {"calm": 2})

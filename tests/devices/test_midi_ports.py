@@ -3,13 +3,23 @@ import sys
 import threading
 
 import pytest
-from stage_rig import device, events_of, jack_server, note, stilema_process, until, write_midi
+from stage_rig import (
+    device,
+    events_of,
+    free_port,
+    in_background,
+    jack_server,
+    note,
+    sender,
+    stilema_process,
+    until,
+    write_midi,
+)
 
 import stilema
 from stilema import InputError
 from stilema.devices import midi_ports as ports
 from stilema.devices.midi_ports import PortName, choose_port
-from stilema.session.outputs import MidiOutput
 
 
 @pytest.fixture(scope="module")
@@ -45,8 +55,9 @@ def test_a_port_is_chosen_by_name_part_or_number(monkeypatch):
 def test_without_the_extra_one_line_says_how_to_get_it(stilema_command, monkeypatch):
     for name in ("rtmidi", "supriya_midi"):
         monkeypatch.setitem(sys.modules, name, None)
-    status, _, errors = stilema_command("ports")
+    status, _, errors = stilema_command("listen", "drums", "--port", "horn")
     assert status == 2 and "stilema[ports]" in errors and errors.count("\n") == 1
+    assert "stilema[ports]" in stilema.ports().troubles["inputs"]
 
 
 def test_ports_are_listed_without_the_drivers_noise(jack, tmp_path):
@@ -58,6 +69,7 @@ def test_ports_are_listed_without_the_drivers_noise(jack, tmp_path):
         assert process.wait() == 0
     listed = json.loads((tmp_path / "log").read_text())
     assert "horn:midi" in listed["inputs"] and "synth:midi" in listed["outputs"]
+    assert "system" in listed["audio_inputs"]
 
 
 def test_a_device_that_goes_has_its_notes_ended_and_is_heard_again(jack):
@@ -76,24 +88,46 @@ def test_a_device_that_goes_has_its_notes_ended_and_is_heard_again(jack):
         until(lambda: hears([0x80, 60, 0]))
         assert not inputs.connected
         with device("horn", sends=True) as horn:
-            until(lambda: inputs.read(float("inf")) == [] and inputs.connected)
+            until(lambda: not hears([0x90, 62, 90]) and inputs.connected)
             horn.send_message([0x90, 62, 90])
             until(lambda: hears([0x90, 62, 90]))
-    assert len(heard) == 3
+    assert [len(e) if isinstance(e, bytes) else e.is_trouble for e in heard] == [3, 3, 1, 0, 3]
 
 
 def test_the_class_goes_out_when_it_changes_and_to_a_device_that_returns(jack):
+    outputs = (listener := stilema.Listener("drums")).outputs
+    quiet = stilema.Decision(0, "silence", None, {"funk": 0, "jazz": 0}, 0)
+    jazz = stilema.Decision(1, "sure", "jazz", {"funk": 0, "jazz": 1}, 0)
+    cue = [[0xB1, 31, 127], [0xB1, 21, 2], [0xC1, 2]]
     with device("synth", sends=False) as synthesizer:
-        output = MidiOutput("synth", controller=21, program=True, channel=2)
-        for number in (0, 0, 3):
-            output.announce(number)
-        assert received(synthesizer, 4) == [[0xB1, 21, 0], [0xC1, 0], [0xB1, 21, 3], [0xC1, 3]]
-    until(lambda: output.tend() or not output.connected)
+        listener.send_midi("synth", controller=21, program=True, channel=2, probabilities=30)
+        for decision in (quiet, quiet, jazz, jazz):
+            outputs.announce(decision)
+        start = [[0xB1, 30, 0], [0xB1, 31, 0], [0xB1, 21, 0], [0xC1, 0]]
+        assert received(synthesizer, 7) == start + cue
+    until(lambda: outputs.check() or not outputs.ports[0].connected)
     with device("synth", sends=False) as synthesizer:
-        until(lambda: output.tend() or output.connected)
-        output.announce(3)
-        assert received(synthesizer, 2) == [[0xB1, 21, 3], [0xC1, 3]]
-        output.close()
+        until(lambda: outputs.check() or outputs.ports[0].connected)
+        outputs.announce(jazz)
+        listener.close()
+        assert received(synthesizer, 7) == start[:1] + cue + start[1:]
+
+
+def test_a_port_and_osc_notes_share_no_channel_even_in_a_take(jack, tmp_path):
+    listener, port = stilema.Listener(None, takes=tmp_path), free_port()
+    listener.start_take("duet")
+    with (
+        device("horn", sends=True) as horn,
+        in_background(listener, port="horn", osc_in=port) as (inputs, _),
+        sender(port) as client,
+    ):
+        for message in ([0xE0, 127, 127], [0x90, 60, 90]):
+            horn.send_message(message)
+        until(lambda: inputs.notes_heard == 1)
+        client.send_message("/stilema/note", [64, 90])
+        until(lambda: inputs.notes_heard == 2)
+    (take,) = tmp_path.glob("*/*.mid")
+    assert events_of(take).performance().bend_semitones.round().tolist() == [2, 0]
 
 
 def test_recording_plays_a_backing_and_waits_for_a_pulled_cable(jack, tmp_path):

@@ -9,7 +9,8 @@ from stage_rig import free_port, sender, until
 
 from stilema import InputError
 from stilema.devices import osc
-from stilema.devices.osc import Control, OscInput, parse
+from stilema.devices.events import Control, Notice
+from stilema.devices.osc import OscInput, parse
 
 
 @pytest.mark.parametrize(
@@ -22,7 +23,16 @@ from stilema.devices.osc import Control, OscInput, parse
         ("/stilema/bend", [0.0], bytes([0xE0, 0, 64])),
         ("/stilema/midi", [0xD0, 70], bytes([0xD0, 70])),
         ("/midi", [(0, 0xD0, 70, 0)], bytes([0xD0, 70])),
-        ("/wekinator/control/outputs", [2.0], Control("outputs", 2)),
+        ("/wekinator/control/outputs", [2.0], Control("choose", 2)),
+        ("/wekinator/control/stopRunning", [0], Control("hold")),
+        ("/wekinator/control/deleteExamplesForOutput", [3], Control("forget", 3)),
+        ("/wekinator/control/deleteExamplesForOutput", [], None),
+        ("/stilema/record", [2.0], Control("record", 2)),
+        ("/stilema/record", ["2"], Control("record", 2)),
+        ("/stilema/record", ["tender"], Control("record", "tender")),
+        ("/stilema/model", ["bang"], Control("model")),
+        ("/stilema/discard", [0.0], Control("release")),
+        ("/stilema/status", ["held", 1.0], None),
         ("/wekinator/control/train", [], Control("train")),
         ("/wekinator/control/outputs", [1e30], None),
         ("/wekinator/control/loadModelFromFile", [1.0, "model"], None),
@@ -34,6 +44,13 @@ from stilema.devices.osc import Control, OscInput, parse
 )
 def test_what_a_message_means(address, values, meaning):
     assert parse(build_msg(address, values).dgram) == meaning
+
+
+@pytest.mark.parametrize("values", [[1.0], [1], [True], ["bang"], [None], []])
+@pytest.mark.parametrize("address", ["/stilema/train", "/wekinator/control/train"])
+def test_a_control_takes_whatever_a_patch_sends_with_it(address, values):
+    assert parse(build_msg(address, values).dgram) == Control("train")
+    assert parse(build_msg(address, []).dgram[:-4] + b",I\0\0") == Control("train")
 
 
 @settings(max_examples=300, deadline=None, derandomize=True)
@@ -58,7 +75,7 @@ class Raw:
         self.dgram = dgram
 
 
-def test_bundles_are_opened_and_malformed_packets_warned_of_once(receiver, caplog):
+def test_bundles_are_opened_and_malformed_packets_warned_of_once(receiver):
     client, events = receiver
     header = b"#bundle\0" + bytes(8)
     for packet in (b"", b"\xff\x1b[2J", header + struct.pack(">i", -4) + b"/abc", header * 3000):
@@ -68,12 +85,13 @@ def test_bundles_are_opened_and_malformed_packets_warned_of_once(receiver, caplo
     outer.add_content(inner.build())
     outer.add_content(build_msg("/note", [62, 1]))
     client.send(outer.build())
-    until(lambda: len(events) == 2)
-    assert [event[1] for event in events] == [60, 62]
-    assert len(caplog.records) == 1
+    until(lambda: bytes([0x90, 62, 1]) in events)
+    assert events[0] == Notice("a packet that is not OSC was dropped")
+    assert [event[1] for event in events if isinstance(event, bytes)] == [60, 62]
+    assert len(set(events)) == len(events)
 
 
-def test_a_flood_is_cut_and_controls_get_through(monkeypatch, request, caplog):
+def test_a_flood_is_cut_and_controls_get_through(monkeypatch, request):
     monkeypatch.setattr(osc, "MESSAGES_PER_SECOND", 5)
     client, events = request.getfixturevalue("receiver")
     flood = OscBundleBuilder(IMMEDIATELY)
@@ -83,7 +101,7 @@ def test_a_flood_is_cut_and_controls_get_through(monkeypatch, request, caplog):
     client.send_message("/wekinator/control/train", [])
     until(lambda: Control("train") in events)
     assert 5 < len(events) < 100
-    assert "too fast" in caplog.text
+    assert any("too fast" in event.text for event in events if isinstance(event, Notice))
 
 
 @pytest.mark.parametrize("address", ["", "127.0.0.1", "127.0.0.1:0", "70000", "a:b"])

@@ -21,16 +21,11 @@ from stilema.parallel import spreading as parallel
 parallel.TRIAL_SECONDS = parallel.WORTH_WORKERS_SECONDS = -1
 parallel.map_files(exec, ["", "", *[{STUCK!r}] * 4], "Working")
 """
-STUDIO = f"""
+WORKER = f"""
 from stilema.parallel.jobs import Worker
 list(Worker(patient=True).run(exec, {STUCK!r}))
 """
 ENGRAVING = "from stilema.report.engraving import engrave; engrave([b''])"
-RETRAINING = """
-import pathlib
-from stilema.session.retraining import Retraining
-Retraining(pathlib.Path("takes"), like=None).result.result()
-"""
 # Like the real one, this engraver never lets go of the interpreter.
 VEROVIO = """
 import ctypes, pathlib
@@ -59,7 +54,6 @@ def has_ended(process):
 @pytest.fixture
 def start(tmp_path):
     (tmp_path / "verovio.py").write_text(VEROVIO)
-    (tmp_path / "cyclopts.py").write_text(STUCK)
     parents = []
 
     def start(program):
@@ -83,8 +77,8 @@ def start(tmp_path):
 
 @pytest.mark.parametrize(
     "program",
-    [pytest.param(FILES, marks=several_cores), STUDIO, ENGRAVING, RETRAINING],
-    ids=["files", "studio", "engraving", "retraining"],
+    [pytest.param(FILES, marks=several_cores), WORKER, ENGRAVING],
+    ids=["files", "worker", "engraving"],
 )
 def test_no_worker_outlives_a_killed_parent(start, tmp_path, program):
     parent = start(program)
@@ -97,7 +91,7 @@ def test_no_worker_outlives_a_killed_parent(start, tmp_path, program):
 
 def test_a_worker_that_is_starting_does_not_hear_ctrl_c(start, tmp_path):
     ignoring = "import signal; signal.signal(signal.SIGINT, lambda *_: None)"
-    parent = start(ignoring + STUDIO)
+    parent = start(ignoring + WORKER)
 
     def interrupt_until_busy():
         for child in parent.children():

@@ -1,8 +1,7 @@
 import gc
 import json
 import sys
-import threading
-from contextlib import contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +10,7 @@ from stage_rig import (
     Patch,
     events_of,
     free_port,
+    in_background,
     note,
     require,
     running,
@@ -25,15 +25,7 @@ from stilema.corpus.listing import list_corpus
 from stilema.formats.midi import read_midi_events
 from stilema.formats.midi_messages import midi_file
 from stilema.learn.calibration import softmax
-from stilema.playing.simulation import improvise, improvise_in_turn, write_simulated_takes
-
-
-@pytest.fixture(scope="module")
-def model_file(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("simulated")
-    write_simulated_takes(folder, manners=("frantic", "lyrical"), takes=8)
-    stilema.train(folder, method="linear").save(folder / "two.stilema")
-    return folder / "two.stilema"
+from stilema.playing.simulation import improvise, improvise_in_turn
 
 
 @pytest.fixture
@@ -47,28 +39,16 @@ def decisions_of(model, replay, **options):
     return decisions
 
 
-@contextmanager
-def in_background(listener, **options):
-    decisions = []
-    with stilema.Inputs(**options) as inputs:
-        thread = threading.Thread(target=listener.run, args=(inputs, decisions.append))
-        thread.start()
-        try:
-            yield inputs, decisions
-        finally:
-            listener.stop()
-            thread.join()
-
-
 def test_decisions_fall_on_the_windows_of_the_file(model_file, tmp_path):
     notes = note(0.7, 60) + note(9.7, 62, seconds=2.5) + note(0.1, 36, seconds=20, channel=10)
-    decisions = decisions_of(model_file, write_midi(tmp_path / "a.mid", notes, 30), channels=[1])
+    replay = write_midi(tmp_path / "a.mid", notes, 30)
+    decisions = decisions_of(model_file, replay, channels=[1], steady=False)
     assert [d.time_seconds for d in decisions] == [5.7, 6.7, 7.7, 8.7, 9.7, 10.7, 11.7]
     assert [d.state == "silence" for d in decisions] == [0, 1, 1, 1, 1, 0, 0]
     short = write_midi(tmp_path / "b.mid", note(2, 60))
     assert [d.time_seconds for d in decisions_of(model_file, short)] == [7]
-    other = decisions_of(model_file, tmp_path / "a.mid", window_seconds=19, hop_seconds=0.5)
-    assert [d.time_seconds for d in other] == [19.1, 19.6, 20.1]
+    other = decisions_of(model_file, tmp_path / "a.mid", hop_seconds=7)
+    assert [d.time_seconds for d in other] == [5.1, 12.1]
 
 
 def test_a_replay_without_steadying_equals_batch_scoring(model_file, solo):
@@ -97,14 +77,19 @@ def test_the_command_prints_json_lines_and_sends_osc(stilema_command, model_file
         status, output, errors = stilema_command("listen", model_file, *arguments)
         classes, named = patch.received("/wek/outputs"), patch.received("/stilema/style")
         shares = patch.received("/stilema/probability")
+        together = patch.received("/stilema/probabilities")
     lines = [json.loads(line) for line in output.splitlines()]
     assert (status, errors) == (0, "")
     assert lines[0].keys() >= {"time_seconds", "state", "style", "probabilities", "compute_ms"}
     assert {"frantic", "lyrical"} <= {line["style"] for line in lines}
-    assert classes == [[{None: 0, "frantic": 1, "lyrical": 2}[line["style"]]] for line in lines]
+    cues = [line["style"] for line in lines if line["changed"]]
+    assert len(cues) < len(lines) / 3
+    assert classes == [[{None: 0, "frantic": 1, "lyrical": 2}[cue]] for cue in [*cues, None]]
     assert all(isinstance(number, float) for (number,) in classes)
-    assert [name for name, _ in named] == [line["style"] or line["state"] for line in lines]
-    assert dict(shares[-2:]) == pytest.approx(lines[-1]["probabilities"], abs=1e-6)
+    *named, (last, _) = named
+    assert [name if share else None for name, share in named] == cues and last == "silence"
+    assert together[:-1] == [pytest.approx(list(line["probabilities"].values())) for line in lines]
+    assert dict(shares[-4:-2]) == pytest.approx(lines[-1]["probabilities"], abs=1e-6)
 
 
 def test_a_model_swapped_in_has_heard_the_last_window(model_file, solo):
@@ -152,7 +137,7 @@ def test_memory_is_flat_through_eight_simulated_hours(model_file):
 
 def test_wekinator_records_and_trains_while_decisions_go_on(model_file, tmp_path):
     old_model, port, folder = model_file.read_bytes(), free_port(), tmp_path / "takes"
-    listener = stilema.Listener(model_file, takes=folder, hop_seconds=0.05, window_seconds=0.5)
+    listener = stilema.Listener(model_file, takes=folder, hop_seconds=0.05)
     with (
         Patch() as patch,
         in_background(listener, osc_in=port) as (_, decisions),
@@ -185,11 +170,6 @@ def test_wekinator_records_and_trains_while_decisions_go_on(model_file, tmp_path
         until(lambda: patch.received("/wekinator/status/done-training"))
         assert decisions[before].probabilities.keys() == {"frantic", "lyrical"}
         until(lambda: decisions[-1].probabilities.keys() == {"class 5", "lyrical"})
-        control("stopRunning")
-        until(lambda: not listener.sending)
-        sent, heard = len(patch.received("/wek/outputs")), len(decisions)
-        until(lambda: len(decisions) > heard + 1)
-        assert len(patch.received("/wek/outputs")) == sent
     assert model_file.read_bytes() == old_model
     next_day = stilema.Listener(None, takes=folder)
     assert stilema.Listener(next((folder / "models").iterdir())).takes.path == folder
@@ -208,25 +188,47 @@ def test_a_running_take_is_stored_when_listening_ends(model_file, tmp_path):
     assert listener.takes.styles() == ["new"]
 
 
-def test_the_pure_data_patch_plays_teaches_and_hears(model_file, tmp_path):
+def pure_data(name, tmp_path, *messages, to_stilema, to_pd):
     require("pd")
-    to_stilema, to_pd, log = free_port(), free_port(), tmp_path / "pd.log"
-    patch = (Path(__file__).parents[2] / "examples" / "stilema.pd").read_text()
-    patch = patch.replace("6448", str(to_stilema)).replace("12000", str(to_pd))
-    (tmp_path / "stilema.pd").write_text(patch)
-    listener = stilema.Listener(model_file, takes=tmp_path / "takes", hop_seconds=0.05)
-    listener.send_osc(to_pd)
+    patch = (Path(__file__).parents[2] / "examples" / name).read_text()
+    (tmp_path / name).write_text(
+        patch.replace("6448", str(to_stilema)).replace("12000", str(to_pd))
+    )
     command = ["pd", "-nogui", "-noprefs", "-noaudio", "-nomidi", "-nrt", "-stderr"]
-    command += ["-open", tmp_path / "stilema.pd"]
-    for message in ("control outputs 2", "control startRecording", "note 67 99 1"):
-        command += ["-send", f"stilema-{message}"]
-    with in_background(listener, osc_in=to_stilema), running(command, log):
-        until(lambda: "class: 0" in log.read_text() and listener.recording)
-        with sender(to_pd) as client:
-            client.send_message("/wek/outputs", 3.0)
-        until(lambda: "class: 3" in log.read_text())
+    command += ["-open", tmp_path / name]
+    return running(command + [word for m in messages for word in ("-send", m)], tmp_path / "pd.log")
+
+
+def test_the_pure_data_patch_plays_teaches_and_hears(model_file, tmp_path):
+    ports, log = {"to_stilema": free_port(), "to_pd": free_port()}, tmp_path / "pd.log"
+    listener = stilema.Listener(model_file, takes=tmp_path / "takes", hop_seconds=0.05)
+    listener.send_osc(ports["to_pd"])
+    sent = ("control record 2", "note 67 99 1", "control status", "control model 9")
+    with ExitStack() as later:
+        with in_background(listener, osc_in=ports["to_stilema"]):
+            later.enter_context(
+                pure_data("stilema.pd", tmp_path, *(f"stilema-{m}" for m in sent), **ports)
+            )
+            until(lambda: "status: recording 2" in log.read_text())
+            until(lambda: "there is no model 9" in log.read_text().replace("\\", ""))
+        until(lambda: "class: 0" in log.read_text())
     (entry,) = list_corpus(tmp_path / "takes")
     assert (entry.style, events_of(entry.path).performance().pitch.tolist()) == ("lyrical", [67])
+    assert log.read_text().count("error") == 1 and "couldn't create" not in log.read_text()
+
+
+def test_the_patch_of_cues_follows_a_player(model_file, solo, tmp_path):
+    port, log = free_port(), tmp_path / "pd.log"
+
+    def has_followed():
+        listener = stilema.Listener(model_file)
+        listener.send_osc(port)
+        with stilema.Inputs(replay=solo, fast=True) as inputs:
+            listener.run(inputs)
+        return all(f"cue: {number}" in log.read_text() for number in (1, 2, 0))
+
+    with pure_data("cues.pd", tmp_path, to_stilema=0, to_pd=port):
+        until(has_followed)
     assert "error" not in log.read_text()
 
 

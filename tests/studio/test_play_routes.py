@@ -8,7 +8,7 @@ from studio.rig import eventually
 
 import stilema
 from stilema.formats.midi_messages import midi_file
-from stilema.playing.recognizer import Recognizer
+from stilema.learn.windows.recognizer import Recognizer
 from stilema.playing.simulation import improvise, write_simulated_takes
 from stilema.session.retraining import new_model_path
 
@@ -40,7 +40,7 @@ def next_event(events, kind):
 def test_midi_files_of_one_name_become_takes_that_the_commands_read(stage):
     for style, seed in [("calm", 1), ("Calm ", 2), ("=wild/../..", 3), ("calm", 1)]:
         state = stage("takes", take("lyrical", seed), style=style, name="take.mid")
-    assert [one["style"] for one in state["set"]["takes"]] == ["calm", "calm", "=wild/../.."]
+    assert [one["style"] for one in state["set"]["takes"]] == ["=wild/../..", "calm", "calm"]
     corpus = stilema.load_corpus(stage.folder)
     assert (len(corpus.pieces), corpus.styles) == (3, ["=wild/../..", "calm"])
 
@@ -71,17 +71,36 @@ def test_a_request_that_cannot_be_met_says_why(studio, stage, path, fields, reas
     assert reason in answer.json()["error"]
 
 
-def test_only_the_leading_tab_is_heard_and_its_keys_are_let_go_when_it_closes(studio, stage):
-    with studio.websocket_connect(EVENTS) as behind:
-        with studio.websocket_connect(EVENTS) as front:
-            front.send_json({"kind": "lead"})
-            while next_event(behind, "lead")["leads"]:
-                pass
-            behind.send_json({"kind": "midi", "message": [0x90, 50, 90], "age": 0})
+def test_a_note_that_two_tabs_hear_counts_once_and_is_let_go_when_its_tab_closes(studio, stage):
+    with studio.websocket_connect(EVENTS) as one:
+        with studio.websocket_connect(EVENTS) as other:
+            for tab in (one, other):
+                tab.send_json({"kind": "midi", "message": [0x90, 50, 90], "at": 5})
+            assert next_event(one, "midi")["message"] == [0x90, 50, 90]
             for message in ([0x90, "a", 1], [0x90, 200, 1], [], [0x90, 60, 90]):
-                front.send_json({"kind": "midi", "message": message, "age": 0})
-            assert next_event(behind, "midi")["message"] == [0x90, 60, 90]
-        assert next_event(behind, "midi")["message"] == [0x80, 60, 0]
+                other.send_json({"kind": "midi", "message": message, "at": 6})
+            assert next_event(one, "midi")["message"] == [0x90, 60, 90]
+        assert [next_event(one, "midi")["message"] for _ in "ab"] == [[0x80, 50, 0], [0x80, 60, 0]]
+
+
+def test_a_moved_take_is_named(stage):
+    (added,) = stage("takes", take("lyrical", 1), style="calm", name="a.mid")["set"]["takes"]
+    assert (added["title"], added["trouble"]) == ("a.mid", None)
+    (stage.folder / "added").rename(stage.folder / "elsewhere")
+    (moved,) = stage("stop")["set"]["takes"]
+    assert "calm - a.mid" in moved["trouble"] and "elsewhere" in moved["trouble"]
+
+
+def test_class_numbers_outlast_a_deletion_a_new_style_and_another_set(stage):
+    stage("styles", styles=["wild", "calm"])
+    for _ in range(2):
+        stage("styles/remove", style="wild")
+    stage("styles", styles=["angry"])
+    stage("set", name="another")
+    assert stage("styles/restore", style="wild", set=stage.folder.name)["set"]["styles"] == []
+    again = stage("set", name=stage.folder.name)["set"]
+    assert again["styles"] == ["wild", "calm", "angry"]
+    assert again["classes"] == [["wild", 1], ["calm", 2], ["angry", 3]]
 
 
 def test_hearing_goes_on_after_a_model_fails(studio, stage, monkeypatch):
@@ -91,7 +110,7 @@ def test_hearing_goes_on_after_a_model_fails(studio, stage, monkeypatch):
     with studio.websocket_connect(EVENTS) as events:
         stage("set", name="failing")
         assert "set aside" in next_event(events, "notice")["text"]
-        events.send_json({"kind": "midi", "message": [0x90, 60, 90], "age": 0})
+        events.send_json({"kind": "midi", "message": [0x90, 60, 90], "at": 0})
         assert next_event(events, "midi")["message"] == [0x90, 60, 90]
 
 
@@ -99,7 +118,11 @@ def test_a_port_of_the_server_is_heard_and_its_loss_is_told(studio, stage, tmp_p
     with jack_server(tmp_path), studio.websocket_connect(EVENTS) as events:
         with device("horn", sends=True) as horn:
             (name,) = (port for port in studio.get("/api/stage/ports").json() if "horn" in port)
-            assert stage("port", name=name)["source"] == {"kind": "port", "name": name}
+            assert stage("port", name=name)["source"] == {
+                "kind": "port",
+                "name": name,
+                "connected": True,
+            }
             time.sleep(0.2)  # JACK makes a connection in its next cycle.
             horn.send_message([0x90, 65, 90])
             assert next_event(events, "midi")["message"] == [0x90, 65, 90]
@@ -115,15 +138,15 @@ def test_a_file_is_judged_and_sent_as_osc_although_the_last_model_was_damaged(st
     (stage.folder / "models/model-0.stilema").write_text("damaged")
     assert stage("set", name=stage.folder.name)["model"] is None
     stage("train")
-    eventually(lambda: not studio.get("/api/jobs").json())
+    eventually(lambda: not studio.get("/api/stage").json()["job"])
     model = stage("threshold", threshold=0.5)["model"]
     assert (model["threshold"], model["changed"]) == (0.5, False)
-    assert model["evaluation"]["errors_against_coverage"][0]["coverage"] == 1
+    assert model["curve"][0]["coverage"] == 1
     with socket.socket(type=socket.SOCK_DGRAM) as patch:
         patch.bind(("127.0.0.1", 0))
         patch.settimeout(30)
         stage("file", take("frantic", 0), name="wild.mid")
         stage("osc", address=str(patch.getsockname()[1]))
-        messages = (OscMessage(patch.recv(1000)) for _ in range(60))
+        messages = (OscMessage(patch.recv(1000)) for _ in range(300))
         assert "frantic" in (m.params[0] for m in messages if m.address == "/stilema/style")
         assert stage("osc")["osc"] is None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -88,6 +89,11 @@ def _percent(share: float) -> str:
     return f"{min(share, 0.99):.0%}"  # Never rounded to certainty.
 
 
+def _level(peak: float) -> str:
+    decibels = 20 * math.log10(max(peak, 1e-4))
+    return f"{'▮' * round(max(decibels + 60, 0) / 6):▯<10} {decibels:.0f} dB"
+
+
 def _answer(decision: Decision) -> str:
     return printable(decision.style or ABSTENTIONS[decision.state])
 
@@ -130,12 +136,12 @@ def _decisions(
     )
     facts = [
         f"{inputs.now_seconds:.0f} s",
-        f"{inputs.notes_heard:,} notes",
+        _level(inputs.audio.level) if inputs.audio else f"{inputs.notes_heard:,} notes",
         remark(inputs.now_seconds) if remark else "",
         "" if inputs.connected else "waiting for the device",
         f"recording {listener.recording}" if listener.recording else "",
         "training" if listener.training else "",
-        "" if listener.sending else "output paused",
+        "" if listener.sending else "held",
     ]
     status = Text(printable(" · ".join(filter(None, facts))), "dim")
     return _panel(Group(headline, "", bars, "", timeline, status), inputs.name, "Ctrl-C stops")
@@ -147,7 +153,8 @@ def _prompt(prompt: Prompt) -> Panel:
     colour = "red" if kept else "yellow"
     phase = "recording" if kept else "settle in" if prompt.elapsed_seconds < start else "get ready"
     left = prompt.seconds - prompt.elapsed_seconds
-    status = f"{phase} · {prompt.notes} notes · {left:.0f} s left"
+    heard = f"{prompt.notes} notes" if prompt.level is None else _level(prompt.level)
+    status = f"{phase} · {heard} · {left:.0f} s left"
     picture = Group(
         "",
         Text.assemble((f"   {printable(prompt.style)}   ", "bold reverse"), justify="center"),

@@ -6,11 +6,10 @@ import math
 import sys
 from collections.abc import Callable
 
+from stilema import TakeFolder
 from stilema.cli.output import complain, tell
-from stilema.corpus.take_folder import TakeFolder
-from stilema.devices.playback import Synthesizer, playing
 from stilema.errors import InputError, printable
-from stilema.session.rating import BlindTake
+from stilema.session.rating import BlindTake, Player
 
 AGAIN, SKIP, BACK, DELETE, QUIT = COMMANDS = ("a", "s", "b", "d", "q")
 HELP = (
@@ -19,7 +18,7 @@ HELP = (
 )
 
 
-def ask_for_ratings(takes: TakeFolder, waiting: list[BlindTake], output: Synthesizer) -> None:
+def ask_for_ratings(takes: TakeFolder, waiting: list[BlindTake], play: Player) -> None:
     styles = takes.styles()
     heard: list[int] = []
     deleted: set[int] = set()
@@ -29,13 +28,13 @@ def ask_for_ratings(takes: TakeFolder, waiting: list[BlindTake], output: Synthes
         while place < len(waiting):
             take = waiting[place]
             try:
-                messages = take.messages()
+                playback = play(take)
             except InputError as error:
                 complain(f"skipped {error}")
                 place += 1
                 continue
             tell(f"\nTake {place + 1} of {len(waiting)}")
-            with playing(messages, output):
+            with playback:
                 answer = _ask(styles)
             if answer == QUIT:
                 return

@@ -17,6 +17,7 @@ from stilema.errors import InputError
 
 Folder = Annotated[Path, Parameter(help="The folder of takes.")]
 MidiOut = Annotated[str | None, Parameter(help="A MIDI output: its name, part of it or 'virtual'.")]
+_REPEATABLE: dict[str, Any] = {"negative": (), "show_default": False}
 Shuffle = Annotated[int | None, Parameter(help="The same seed repeats the order.")]
 
 
@@ -27,13 +28,16 @@ class Source:
         str | None,
         Parameter(help="A MIDI input: its name, part of it or 'virtual'. Default: the only one."),
     ] = None
-    replay: Annotated[Path | None, Parameter(help="A MIDI file to play in instead.")] = None
+    audio_in: Annotated[
+        str | None, Parameter(help="A microphone instead: its name, part of it or 'default'.")
+    ] = None
+    replay: Annotated[Path | None, Parameter(help="A MIDI or audio file to play in.")] = None
     fast: Annotated[bool, Parameter(help="Replay without waiting.", show_default=False)] = False
     osc_in: Annotated[
         str | None, Parameter(help="Take OSC notes at PORT or HOST:PORT (Wekinator's is 6448).")
     ] = None
     channel: Annotated[
-        str | None, Parameter(help="Hear only these MIDI channels, as in 10 or 1,3-5.")
+        str | None, Parameter(help="Only these MIDI or audio channels, as in 10 or 1,3-5.")
     ] = None
 
     def keywords(self) -> dict[str, Any]:
@@ -45,13 +49,20 @@ class Source:
 @dataclass(frozen=True, kw_only=True)
 class Destination:
     osc: Annotated[
-        str | None, Parameter(help="Send OSC to HOST:PORT or PORT (Wekinator's is 12000).")
-    ] = None
-    midi_out: MidiOut = None
+        tuple[str, ...],
+        Parameter(help="Send OSC to HOST:PORT or PORT (Wekinator's is 12000).", **_REPEATABLE),
+    ] = ()
+    midi_out: Annotated[
+        tuple[str, ...],
+        Parameter(help="A MIDI output: its name, part of it or 'virtual'.", **_REPEATABLE),
+    ] = ()
     cc: Annotated[int | None, Parameter(help="Send the class as this controller (20).")] = None
     program: Annotated[
         bool, Parameter(help="Send the class as a program change.", show_default=False)
     ] = False
+    cc_probabilities: Annotated[
+        int | None, Parameter(help="Send the probabilities as controllers, from this one up.")
+    ] = None
     midi_channel: Annotated[int, Parameter(help="The channel to send on.")] = 1
 
 
@@ -63,9 +74,20 @@ def listen(
         str | None, Parameter(help="A model file, or drums. Default: the newest in --takes.")
     ] = None,
     /,
-    *,
+    *others: Annotated[str, Parameter(help="More models, for a control to switch to.")],
     source: Source = ONLY_PORT,
     destination: Destination = NOWHERE,
+    control: Annotated[
+        tuple[str, ...],
+        Parameter(
+            help="A footswitch, pad or program, as in cc80=hold, note36=record:2 or program=model. "
+            "Also resume, stop, discard, train, cancel and status.",
+            **_REPEATABLE,
+        ),
+    ] = (),
+    control_port: Annotated[
+        str | None, Parameter(help="The MIDI input of the controls, if not the instrument's.")
+    ] = None,
     styles: options.Styles = None,
     window: options.Window = None,
     hop: options.Hop = None,
@@ -75,7 +97,7 @@ def listen(
         Parameter(negative="--no-steady", help="Weigh earlier decisions, so as not to flicker."),
     ] = True,
     takes: Annotated[
-        Path | None, Parameter(help="Where Wekinator's controls record and train (MODEL-takes).")
+        Path | None, Parameter(help="Where controls record and train (MODEL-takes).")
     ] = None,
     json: Annotated[
         bool, Parameter(help="Print a line of JSON per decision.", show_default=False)
@@ -83,7 +105,7 @@ def listen(
 ) -> None:
     """Say, as someone plays, which style they are playing in."""
     from stilema.cli.displays import showing_decisions
-    from stilema.devices.inputs import open_inputs
+    from stilema.session.listening import open_inputs
 
     listener = stilema.Listener(
         model,
@@ -94,21 +116,29 @@ def listen(
         threshold=threshold,
         steady=steady,
     )
-    if not listener.model and source.osc_in is None:
+    for other in others:
+        listener.offer(other)
+    if not (listener.model or control or source.osc_in):
         raise InputError(f"{takes}: has no model yet; name one, or add --osc-in PORT to train one")
-    if destination.midi_out is None and (destination.cc is not None or destination.program):
-        raise InputError("--cc and --program need somewhere to go; add --midi-out PORT")
-    with _ending_gently(), open_inputs(**source.keywords()) as inputs:
-        listener.send_osc(destination.osc)
+    has_controllers = (destination.cc, destination.cc_probabilities) != (None, None)
+    if not destination.midi_out and (has_controllers or destination.program):
+        raise InputError("controllers and programs need somewhere to go; add --midi-out PORT")
+    with (
+        _ending_gently(),
+        open_inputs(**source.keywords(), controls=control, control_port=control_port) as inputs,
+    ):
+        listener.check_inputs(inputs)
+        listener.send_osc([address for text in destination.osc for address in text.split(",")])
         listener.send_midi(
             destination.midi_out,
             controller=destination.cc,
             program=destination.program,
             channel=destination.midi_channel,
+            probabilities=destination.cc_probabilities,
         )
         if not source.fast:
-            styles_known = listener.model.styles if listener.model else []
-            classes = "".join(f", {listener.classes.number(s)} {s!r}" for s in styles_known)
+            numbered = sorted((n, style) for style, n in listener.classes.numbers.items())
+            classes = "".join(f", {number} {style!r}" for number, style in numbered)
             tell(f"Listening to {inputs.name}. Classes: 0 none{classes}")
         with showing_decisions(listener, inputs, as_json=json, live=not source.fast) as display:
             listener.run(inputs, display)
@@ -169,17 +199,17 @@ def rate(
 ) -> None:
     """Play the takes back blind, and note how much of each style you hear."""
     from stilema.cli.questions import ask_for_ratings
-    from stilema.session.rating import rating_progress, synthesizer
+    from stilema.session.rating import player, rating_progress
 
     takes = stilema.TakeFolder(folder)
     if waiting := stilema.takes_to_rate(takes, again=again, seed=seed):
-        with _ending_gently(), synthesizer(midi_out=midi_out, osc=osc) as output:
-            ask_for_ratings(takes, waiting, output)
+        with _ending_gently(), player(waiting[0], midi_out=midi_out, osc=osc) as play:
+            ask_for_ratings(takes, waiting, play)
     show(rating_progress(takes), as_json=json)
 
 
 def ports(*, json: options.Json = False) -> None:
-    """List the MIDI ports."""
+    """List the MIDI ports and audio inputs."""
     show(stilema.ports(), as_json=json)
 
 
@@ -211,7 +241,7 @@ def _channel_list(text: str | None) -> list[int] | None:
         found = re.fullmatch(r"\s*(\d\d?)\s*(?:-\s*(\d\d?)\s*)?", part)
         span = range(int(found[1]), int(found[2] or found[1]) + 1) if found else ()
         if not span:
-            raise InputError(f"{text!r} names no MIDI channels; write 10 or 1,3-5, from 1 to 16")
+            raise InputError(f"{text!r} names no channels; write 10 or 1,3-5, from 1 to 16")
         channels += span
     return channels
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path, PureWindowsPath
 
@@ -26,10 +26,22 @@ class ManifestLockedError(InputError):
 
 
 class TakeFolder:
-    """A take is named by its ``path`` cell. Nothing here changes or removes a MIDI file.
+    """A folder of takes. Nothing here changes or removes a take's file.
 
+    A take is named by the ``path`` cell of its row.
+
+    Parameters
+    ----------
+    path : str or Path
+        The folder, or its manifest. It is made when the first take is listed.
+
+    Examples
+    --------
     >>> takes = stilema.TakeFolder("takes")
-    >>> takes.rate(takes.rows()[0]["path"], {"frantic": 1, "syncopated": 0.4})
+    >>> takes.add(takes.path / "solo.mid", "frantic")
+    >>> takes.rate("solo.mid", {"frantic": 1, "syncopated": 0.4})
+    >>> takes.rows()[0]["rating_syncopated"]
+    '0.4'
     """
 
     def __init__(self, path: str | Path) -> None:
@@ -68,8 +80,7 @@ class TakeFolder:
         finished_row = manifest_row(finished) if finished else None
         with self._editing() as rows:
             known = {_file_name(row): row for row in [*_rows(self._deleted), *rows]}
-            takes = set(filter(is_take, self.path.glob("*/*.mid"))) - {finished}
-            unlisted = sorted(path for path in takes if path and path.name not in known)
+            unlisted = [path for path in self._not_among(known) if path != finished]
             found = list(filter(None, map(manifest_row, unlisted)))
             rows += found
             if finished_row and _file_name(finished_row) in known:
@@ -81,8 +92,12 @@ class TakeFolder:
         if found:
             logger.warning("%s: takes found and listed again: %d", self.manifest, len(found))
 
+    def unlisted(self) -> list[Path]:
+        """Takes that have no row: after `refresh`, those with too little to train on."""
+        return self._not_among(set(map(_file_name, [*self.rows(), *self.deleted_rows()])))
+
     def add(self, file: Path, style: str) -> None:
-        """List a MIDI file in this folder that was not recorded here."""
+        """List a file in this folder, to be trained on whole."""
         take = file.relative_to(self.path).as_posix()
         with self._editing() as rows:
             if take not in (row["path"] for row in rows):
@@ -103,18 +118,23 @@ class TakeFolder:
     def delete(self, take: str) -> None:
         """Leave a take out of training, by moving its row to ``deleted.csv``."""
         with self._editing() as rows:
-            row = _find(rows, take, self.manifest)
-            deleted = [*_without(_rows(self._deleted), take), row]
-            write_rows(self._deleted, deleted, like=self.manifest)
-            rows.remove(row)
+            deleted = _rows(self._deleted)
+            row = _find([*rows, *deleted], take, self.manifest)
+            write_rows(self._deleted, [*_without(deleted, take), row], like=self.manifest)
+            rows[:] = _without(rows, take)
 
     def restore(self, take: str) -> None:
-        """Undo `delete`. The take has its ratings again."""
+        """Undo `delete`. The take has its ratings again. Doing it twice does no harm."""
         with self._locked():
             deleted = _rows(self._deleted)
-            row = _find(deleted, take, self._deleted)
-            write_rows(self.manifest, [*_without(self.rows(), take), row])
-            write_rows(self._deleted, _without(deleted, take))
+            row = _find([*deleted, *self.rows()], take, self._deleted)
+            if row in deleted:
+                write_rows(self.manifest, [*_without(self.rows(), take), row])
+                write_rows(self._deleted, _without(deleted, take))
+
+    def _not_among(self, names: Container[str]) -> list[Path]:
+        takes = filter(is_take, self.path.glob("*/take-*"))
+        return sorted(path for path in takes if path.name not in names)
 
     @contextmanager
     def _editing(self) -> Iterator[list[Row]]:
@@ -153,7 +173,7 @@ class TakeFolder:
         return [
             {"path": entry.path.relative_to(self.path).as_posix(), "style": entry.style}
             for entry in entries
-            if not is_take(entry.path)
+            if not is_take(entry.path) and entry.path.parent != self.path
         ]
 
 

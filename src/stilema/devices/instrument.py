@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections import deque
+from collections import defaultdict, deque
 
-from stilema.formats.midi_messages import Timed, is_onset
+from stilema.formats.growing_wave import Block
+from stilema.formats.midi_messages import is_onset, port_of, through
 from stilema.music import tracker as midi
 
 HISTORY_SECONDS = 60
 HISTORY_MESSAGES = 200_000
+Playing = bytes | Block
 _CENTRED_BEND = (0, 64)
 _NO_PARAMETER = ((midi.RPN_COARSE, 127), (midi.RPN_FINE, 127))
 
@@ -16,6 +18,24 @@ _NO_PARAMETER = ((midi.RPN_COARSE, 127), (midi.RPN_FINE, 127))
 class InstrumentState:
     """The held notes and the latest value of every controller, in the order they were set."""
 
+    def __init__(self) -> None:
+        self._ports: defaultdict[int, _PortState] = defaultdict(_PortState)
+
+    def follow(self, message: Playing) -> None:
+        if isinstance(message, bytes):  # Sound leaves no state behind.
+            self._ports[port_of(message)].follow(message)
+
+    def restatement(self) -> list[bytes]:
+        """Messages that bring a fresh instrument to this state."""
+        return [through(n, m) for n, port in self._ports.items() for m in port.restatement()]
+
+    def releases(self, port: int | None = None) -> list[bytes]:
+        """Messages that let go of every key, the pedal and the bend wheel, on one port or all."""
+        numbers = list(self._ports) if port is None else [port]
+        return [through(n, message) for n in numbers for message in self._ports[n].releases()]
+
+
+class _PortState:
     def __init__(self) -> None:
         self._held: dict[tuple[int, int], bytes] = {}
         self._settings: dict[tuple[int, ...], list[bytes]] = {}
@@ -33,13 +53,11 @@ class InstrumentState:
             self._set((message[0],), [message])
 
     def restatement(self) -> list[bytes]:
-        """Messages that bring a fresh instrument to this state."""
         settings = [message for messages in self._settings.values() for message in messages]
         selected = [message for status in self._parameters for message in self._selection(status)]
         return [*settings, *selected, *self._held.values()]
 
     def releases(self) -> list[bytes]:
-        """Messages that let go of every key, the pedal and the bend wheel."""
         messages = [bytes([midi.NOTE_OFF | channel, key, 0]) for channel, key in self._held]
         for channel in range(16):
             if (midi.CONTROL | channel, midi.SUSTAIN) in self._settings:
@@ -75,27 +93,27 @@ class InstrumentState:
 
 
 class History:
-    """The last minute of messages, and the state that everything earlier left behind."""
+    """The last minute of playing, and the state that everything earlier left behind."""
 
     def __init__(self) -> None:
         self._earlier = InstrumentState()
-        self._recent: deque[Timed] = deque()
+        self._recent: deque[tuple[float, Playing]] = deque()
 
-    def add(self, time_seconds: float, message: bytes) -> None:
+    def add(self, time_seconds: float, message: Playing) -> None:
         recent = self._recent
         recent.append((time_seconds, message))
         while recent[0][0] < time_seconds - HISTORY_SECONDS or len(recent) > HISTORY_MESSAGES:
             self._earlier.follow(recent.popleft()[1])
 
-    def since(self, start_seconds: float) -> tuple[list[bytes], list[Timed]]:
+    def since(self, start_seconds: float) -> tuple[list[bytes], list[tuple[float, Playing]]]:
         """The state at that time, as messages, and all that came from then on."""
         state = InstrumentState()
         for message in self._earlier.restatement():
             state.follow(message)
         later = []
-        for time_seconds, message in self._recent:
+        for time_seconds, playing in self._recent:
             if time_seconds < start_seconds:
-                state.follow(message)
+                state.follow(playing)
             else:
-                later.append((time_seconds, message))
+                later.append((time_seconds, playing))
         return state.restatement(), later

@@ -6,7 +6,6 @@ polled and dated by the driver: a Python callback on the driver's thread can dea
 
 from __future__ import annotations
 
-import logging
 import os
 import re
 import sys
@@ -16,14 +15,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any, Literal, NamedTuple
+from weakref import WeakSet
 
+from stilema.devices.events import Notice
 from stilema.errors import InputError
 
 Direction = Literal["input", "output"]
 VIRTUAL = "virtual"
 CLIENT_NAME = "stilema"
 CHECK_EVERY_SECONDS = 0.1
-RENEW_EVERY_SECONDS = 1.0
 DRAIN_SECONDS = 0.05
 QUEUE_MESSAGES = 16_384
 # Each binding's module, and its name for the list of systems that it was built for.
@@ -31,8 +31,8 @@ _BINDINGS = {"rtmidi": "get_compiled_api", "supriya_midi": "get_compiled_apis"}
 # ALSA and Windows end a name with numbers that change when a device is plugged in again.
 _ADDRESS = re.compile(r" \d+$" if sys.platform == "win32" else r" \d+:\d+$")
 _NO_DEVICE = re.compile(f"Midi Through|{CLIENT_NAME}")
-_muting = threading.RLock()
-logger = logging.getLogger("stilema")
+# Held around every call of a driver, since any thread may find that JACK has ended.
+_driver_lock = threading.RLock()
 
 
 class PortName(NamedTuple):
@@ -43,7 +43,7 @@ class PortName(NamedTuple):
 def list_ports(direction: Direction) -> list[PortName]:
     found = []
     for system in _running_systems():
-        with _muted():
+        with _muted(), suppress(*_driver_errors()):
             client = _client(direction, system)
             found += [PortName(name, system) for name in client.get_ports()]
             client.delete()
@@ -59,19 +59,27 @@ def choose_port(direction: Direction, wanted: str | None) -> PortName:
         if sys.platform == "win32":
             raise InputError("Windows has no virtual ports; make one with loopMIDI and name it")
         return PortName(VIRTUAL, _running_systems()[0])
-    elif wanted.isdecimal() and 1 <= int(wanted) <= len(ports):
-        matches = [ports[int(wanted) - 1]]
     else:
-        matches = [port for port in ports if port.name == wanted][:1]
-        matches = matches or [port for port in ports if _lasting(wanted) in _lasting(port.name)]
+        matches = [ports[row] for row in matching(wanted, [port.name for port in ports])]
     if len(matches) == 1:
         return matches[0]
     if not ports or (wanted is None and not matches):
         raise InputError(f"there is no MIDI {direction} port; plug in or start a device")
-    unknown = f"no MIDI {direction} is called {wanted!r}"
-    problem = f"several MIDI {direction}s could be meant" if matches else unknown
-    names = ", ".join(repr(port.name) for port in matches or ports)
-    raise InputError(f"{problem}; name one of {names}")
+    raise not_one(f"MIDI {direction}", wanted, [p.name for p in matches], [p.name for p in ports])
+
+
+def matching(wanted: str, names: list[str]) -> list[int]:
+    """The places of the devices that have this number (from 1), name or part of a name."""
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
+        return [int(wanted) - 1]
+    if wanted in names:
+        return [names.index(wanted)]
+    return [row for row, name in enumerate(names) if _lasting(wanted) in _lasting(name)]
+
+
+def not_one(thing: str, wanted: str | None, matches: list[str], names: list[str]) -> InputError:
+    problem = f"several {thing}s could be meant" if matches else f"no {thing} is called {wanted!r}"
+    return InputError(f"{problem}; name one of {', '.join(map(repr, matches or names))}")
 
 
 class _Port:
@@ -79,31 +87,36 @@ class _Port:
 
     def __init__(self, wanted: str | None) -> None:
         self.name, self._system = choose_port(self.direction, wanted)
-        self._checked_at = self._renewed_at = time.monotonic()
+        self._checked_at = time.monotonic()
         self._client: Any = None
-        self.connected = False
+        self.connected, self._was_connected = False, True
+        if _is_jack(self._system):
+            _jack.ports.add(self)
         self._connect()
         if not self.connected:
             self.close()
             raise InputError(f"{self.name}: cannot be opened; close the program that is using it")
 
-    def check(self) -> None:
+    def check(self) -> list[Notice]:
         """Notice that the device has gone, or connect to it again."""
-        if self.name == VIRTUAL or time.monotonic() - self._checked_at < CHECK_EVERY_SECONDS:
-            return
+        if time.monotonic() - self._checked_at < CHECK_EVERY_SECONDS:
+            return []
         self._checked_at = time.monotonic()
-        if not self.connected:
+        _jack.bury_if_dead()
+        if not self.connected and not self._was_connected:
             self._connect()
-            if self.connected:
-                logger.warning("%s is back", self.name)
-        elif self.name not in self._names():
-            self.close()
-            logger.warning("%s has gone; waiting for it to come back", self.name)
+        elif self.name != VIRTUAL and self.name not in self._names():
+            self.drop()
+        changed, self._was_connected = self.connected != self._was_connected, self.connected
+        return [Notice.of_device(self.name, self.connected)] * changed
 
     def close(self) -> None:
-        client, self._client, self.connected = self._client, None, False
-        if client:
-            with _muted():
+        self.drop()
+
+    def drop(self) -> None:
+        with _muted():
+            client, self._client, self.connected = self._client, None, False
+            if client:
                 with suppress(*_driver_errors()):
                     client.close_port()
                 client.delete()
@@ -114,13 +127,8 @@ class _Port:
         return []
 
     def _connect(self) -> None:
-        # A client outlives its JACK server, but never sees the next one.
-        if not self._names() and time.monotonic() - self._renewed_at > RENEW_EVERY_SECONDS:
-            self.close()
         with _muted(), suppress(*_driver_errors()):
-            if self._client is None:
-                self._renewed_at = time.monotonic()
-                self._client = _client(self.direction, self._system)
+            self._client = self._client or _client(self.direction, self._system)
             if self.name == VIRTUAL:
                 self._client.open_virtual_port(self.direction)
                 self.connected = True
@@ -133,6 +141,43 @@ class _Port:
                 self.name, self.connected = name, True
 
 
+class _JackWatch:
+    """RtMidi never learns that JACK's server has ended, and goes on listing its ports.
+
+    The clients of a dead server must all be closed before a new one is opened, which frees them.
+    """
+
+    def __init__(self) -> None:
+        self.ports: WeakSet[_Port] = WeakSet()
+        self._client: Any = None
+        self._dead = threading.Event()
+
+    def join(self) -> None:
+        """Watch the running server. If there is none, raise as a driver does."""
+        self.bury_if_dead()
+        if self._client is None:
+            try:
+                jack = import_module("jack")
+                self._client = jack.Client(f"{CLIENT_NAME}-watch", no_start_server=True)
+            except Exception as error:  # Its own errors have no common base that we can name.
+                raise RuntimeError(error) from error
+            self._client.set_shutdown_callback(lambda *_: self._dead.set())
+            self._client.activate()
+
+    def bury_if_dead(self) -> None:
+        with _driver_lock:
+            if self._dead.is_set():
+                self._dead.clear()
+                for port in list(self.ports):
+                    port.drop()
+                with _muted():
+                    self._client.close()
+                self._client = None
+
+
+_jack = _JackWatch()
+
+
 class InputPort(_Port):
     direction = "input"
     _latest_seconds = 0.0
@@ -140,11 +185,12 @@ class InputPort(_Port):
     def receive(self, since_seconds: float, now_seconds: float) -> list[tuple[float, list[int]]]:
         """The messages that came between these times, spaced as the driver saw them arrive."""
         received = []
-        while self.connected and (waiting := self._client.get_message()):
-            message, gap_seconds = waiting
-            arrival = self._latest_seconds + gap_seconds
-            self._latest_seconds = min(max(arrival, since_seconds), now_seconds)
-            received.append((self._latest_seconds, message))
+        with _driver_lock:
+            while self.connected and (waiting := self._client.get_message()):
+                message, gap_seconds = waiting
+                arrival = self._latest_seconds + gap_seconds
+                self._latest_seconds = min(max(arrival, since_seconds), now_seconds)
+                received.append((self._latest_seconds, message))
         return received
 
 
@@ -153,10 +199,14 @@ class OutputPort(_Port):
 
     def send(self, message: bytes) -> None:
         """Send a message, unless the device is away."""
-        self.check()
-        if self.connected:
-            with suppress(*_driver_errors()):
+        with _driver_lock, suppress(*_driver_errors()):
+            if self.connected:
                 self._client.send_message(list(message))
+
+    def send_patiently(self, message: bytes) -> None:
+        """For a port that nothing else watches."""
+        self.check()
+        self.send(message)
 
     def close(self) -> None:
         if self.connected:
@@ -184,7 +234,13 @@ def _driver_errors() -> tuple[type[Exception], ...]:
     return (_binding().RtMidiError, RuntimeError)
 
 
+def _is_jack(system: int) -> bool:
+    return _binding().get_api_name(system) == "jack"
+
+
 def _client(direction: Direction, system: int) -> Any:
+    if _is_jack(system):
+        _jack.join()
     if direction == "input":
         return _binding().MidiIn(system, CLIENT_NAME, QUEUE_MESSAGES)
     return _binding().MidiOut(system, CLIENT_NAME)
@@ -193,15 +249,9 @@ def _client(direction: Direction, system: int) -> Any:
 def _running_systems() -> list[int]:
     binding, running = _binding(), []
     for system in getattr(binding, _BINDINGS[binding.__name__])():
-        name = binding.get_api_name(system)
         with _muted(), suppress(*_driver_errors()):
-            client = _client("input", system)
-            try:
-                if name == "jack":
-                    client.open_virtual_port("probe")  # Only this tells that no server runs.
-            finally:
-                client.delete()
-            if name != "dummy":
+            _client("input", system).delete()
+            if binding.get_api_name(system) != "dummy":
                 running.append(system)
     if not running:
         raise InputError("no MIDI system is running; load ALSA's sequencer (snd-seq) or start JACK")
@@ -211,7 +261,7 @@ def _running_systems() -> list[int]:
 @contextmanager
 def _muted() -> Iterator[None]:
     """Hide what the C libraries of ALSA and JACK print straight to standard error."""
-    with _muting:
+    with _driver_lock:
         original, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
         try:
             os.dup2(nowhere, 2)

@@ -1,4 +1,4 @@
-"""Open Sound Control over UDP: notes and Wekinator's controls in, decisions out."""
+"""Open Sound Control over UDP: notes and controls in, decisions out."""
 
 from __future__ import annotations
 
@@ -9,40 +9,53 @@ import socket
 import threading
 import time
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from pythonosc.osc_message import OscMessage, ParseError
 from pythonosc.osc_message_builder import OscMessageBuilder
 
+from stilema.devices.events import ACTIONS, MAX_CLASS, Control, Notice
 from stilema.errors import InputError
 from stilema.formats.midi_messages import is_channel_message
 from stilema.music.tracker import BEND, CONTROL, NOTE_ON
 
 LOOPBACK = "127.0.0.1"
 PREFIX = "/stilema"
-CONTROL_PREFIX = "/wekinator/control/"
-CONTROLS = ("startRecording", "stopRecording", "train", "startRunning", "stopRunning", "outputs")
-MAX_CLASS = 127
+WEKINATOR_PREFIX = "/wekinator/control/"
+WEKINATOR_ACTIONS = {
+    "outputs": "choose",
+    "startRecording": "start",
+    "startDtwRecording": "record",
+    "stopRecording": "stop",
+    "stopDtwRecording": "stop",
+    "train": "train",
+    "cancelTrain": "cancel",
+    "startRunning": "resume",
+    "stopRunning": "hold",
+    "deleteAllExamples": "clear",
+    "deleteExamplesForOutput": "forget",
+}
 # A MIDI cable carries about 1,000 messages a second.
 MESSAGES_PER_SECOND = 3000
-CONTROLS_PER_SECOND = 20
+CONTROLS_PER_SECOND = 200
+MAX_REFUSALS = 100
+_CONTROLS = {WEKINATOR_PREFIX + name: action for name, action in WEKINATOR_ACTIONS.items()}
+_CONTROLS |= {f"{PREFIX}/{action}": action for action in ACTIONS}
 _BUNDLE, _BUNDLE_HEADER_BYTES = b"#bundle\0", 16
 # python-osc logs a line for each type that it does not know, so such messages never reach it.
-_PLAIN_MESSAGE = re.compile(rb"/[!-~]{1,100}\0{1,4}(,[ihfdm]{0,64}\0|\Z)")
+_PLAIN_MESSAGE = re.compile(rb"/[!-~]{1,100}\0{1,4}(,[ihfdmsTFN]{0,64}\0|\Z)")
+_IMPULSE = re.compile(rb"(/[!-~]{1,100}\0{1,4}),I\0\0")
+_NOTE_ADDRESSES = ("/note", "/control", "/bend", "/midi")
+_RELEASE = Control("release")
 logger = logging.getLogger("stilema")
 
 
-class Control(NamedTuple):
-    """One of Wekinator's controls. `class_number` comes with ``outputs``."""
-
-    name: str
-    class_number: int = 0
-
-
 class OscInput:
-    """Hands each note or control to `deliver`, from a thread of its own, as it arrives."""
+    """Hands each note, control or complaint to `deliver`, from a thread, as it arrives."""
 
-    def __init__(self, address: str | int, deliver: Callable[[bytes | Control], None]) -> None:
+    def __init__(
+        self, address: str | int, deliver: Callable[[bytes | Control | Notice], None]
+    ) -> None:
         self._socket, place = _socket_for(address)
         try:
             self._socket.bind(place)
@@ -55,7 +68,7 @@ class OscInput:
         self.name = f"OSC {place[0]}:{place[1]}"
         self._socket.settimeout(0.05)
         self._deliver = deliver
-        self._warned: set[str] = set()
+        self._said: set[str] = set()
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
@@ -66,29 +79,29 @@ class OscInput:
         self._socket.close()
 
     def _serve(self) -> None:
-        # Controls have their own allowance, so that they get through a flood of notes.
-        notes, controls = _Allowance(MESSAGES_PER_SECOND), _Allowance(CONTROLS_PER_SECOND)
+        # Each address has an allowance of its own, so that a flood of one shuts out no other.
+        others = _Allowance(MESSAGES_PER_SECOND)
+        allowances = {address: _Allowance(CONTROLS_PER_SECOND) for address in _CONTROLS}
+        allowances[f"{WEKINATOR_PREFIX}outputs"] = _Allowance(MESSAGES_PER_SECOND)
         while not self._closing.is_set():
             try:
                 packet = self._socket.recv(65_535)
             except OSError:
                 continue
             for content in _unbundled(packet):
-                allowance = controls if content.startswith(CONTROL_PREFIX.encode()) else notes
-                if not allowance.spend():
-                    self._warn_once("flood", "OSC comes too fast; the excess is dropped")
+                address = content.partition(b"\0")[0][:60].decode("latin-1")
+                if not allowances.get(address, others).spend():
+                    self._say_once("OSC comes too fast; the excess is dropped")
                     break
-                if event := parse(content):
+                if (event := parse(content)) is None:
+                    self._say_once(_refusal(address))
+                elif event != _RELEASE:
                     self._deliver(event)
-                else:
-                    address = content.partition(b"\0")[0][:60].decode("latin-1")
-                    advice = f"send {PREFIX}/note KEY VELOCITY"
-                    self._warn_once("unknown", f"ignoring OSC such as {address!a}; {advice}")
 
-    def _warn_once(self, kind: str, message: str) -> None:
-        if kind not in self._warned:
-            self._warned.add(kind)
-            logger.warning("%s", message)
+    def _say_once(self, text: str) -> None:
+        if text not in self._said and len(self._said) < MAX_REFUSALS:
+            self._said.add(text)
+            self._deliver(Notice(text))
 
 
 class OscOutput:
@@ -121,6 +134,8 @@ class OscOutput:
 
 def parse(content: bytes) -> bytes | Control | None:
     """The MIDI message or the control that one OSC message means, if any."""
+    if impulse := _IMPULSE.fullmatch(content):  # It is OSC's own bang.
+        content = impulse[1]
     if not _PLAIN_MESSAGE.match(content):
         return None
     try:
@@ -128,21 +143,44 @@ def parse(content: bytes) -> bytes | Control | None:
     except (ParseError, ValueError):
         return None
     values = message.params
+    if any(isinstance(value, float) and not math.isfinite(value) for value in values):
+        return None
+    if message.address in _CONTROLS:
+        return _control(message.address, [v for v in values if v not in (None, "bang")])
     if values and isinstance(values[0], tuple):  # OSC's MIDI type: port, status and two data bytes
         status = values[0][1]
         values = list(values[0][1 : 3 if 0xC0 <= status < 0xE0 else 4])
-    if not all(isinstance(value, int | float) and math.isfinite(value) for value in values):
+    if not all(isinstance(value, int | float) for value in values):
         return None
-    if message.address.startswith(CONTROL_PREFIX):
-        return _control(message.address.removeprefix(CONTROL_PREFIX), values)
     midi = _midi(message.address.removeprefix(PREFIX), values)
     return bytes(midi) if is_channel_message(midi) else None
 
 
-def _control(name: str, values: list[float]) -> Control | None:
-    if name == "outputs":
-        return Control(name, round(values[0])) if values and 0 <= values[0] <= MAX_CLASS else None
-    return Control(name) if name in CONTROLS else None
+def _control(address: str, values: list[Any]) -> Control | None:
+    action, value = _CONTROLS[address], values[0] if values else None
+    is_ours = address.startswith(PREFIX)
+    if is_ours and len(values) > 1:  # Our own status may come back to us.
+        return None
+    if is_ours and value == 0:  # A button sends 1, and then 0 as it is let go.
+        return _RELEASE
+    if action not in ("choose", "forget", "record", "model"):
+        return Control(action)
+    if value is None or value is True:
+        return Control(action) if action in ("record", "model") else None
+    if isinstance(value, str) and not value.isdecimal():
+        return Control(action, value) if is_ours else None
+    is_class = not isinstance(value, tuple) and 0 <= float(value) <= MAX_CLASS
+    return Control(action, round(float(value))) if is_class else None
+
+
+def _refusal(address: str) -> str:
+    if not (address.startswith("/") and address.isascii() and address.isprintable()):
+        return "a packet that is not OSC was dropped"
+    if address == "/wek/inputs":
+        return f"/wek/inputs is not supported; send notes, as {PREFIX}/note KEY VELOCITY"
+    if address in _CONTROLS or address.removeprefix(PREFIX) in _NOTE_ADDRESSES:
+        return f"{address} came with arguments that it does not take, and was ignored"
+    return f"{address} is not supported, and is ignored"
 
 
 def _midi(address: str, values: list[float]) -> list[int]:

@@ -5,9 +5,8 @@ from __future__ import annotations
 import itertools
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Protocol
 
 from stilema.devices.instrument import InstrumentState
 from stilema.formats.midi import Events
@@ -16,14 +15,8 @@ from stilema.formats.midi_messages import Timed, is_channel_message
 SHORTEST_LOOP_SECONDS = 0.5
 
 
-class Synthesizer(Protocol):
-    def send(self, message: bytes) -> None: ...
-
-    def close(self) -> None: ...
-
-
 @contextmanager
-def playing(messages: Iterable[Timed], synthesizer: Synthesizer) -> Iterator[None]:
+def playing(messages: Iterable[Timed], send: Callable[[bytes], object]) -> Iterator[None]:
     """Play in the background until the block ends, and leave no note sounding."""
     stop = threading.Event()
 
@@ -33,9 +26,9 @@ def playing(messages: Iterable[Timed], synthesizer: Synthesizer) -> Iterator[Non
             if stop.wait(start + time_seconds - time.monotonic()):
                 break
             state.follow(message)
-            synthesizer.send(message)
+            send(message)
         for message in state.releases():
-            synthesizer.send(message)
+            send(message)
 
     thread = threading.Thread(target=play, daemon=True)
     thread.start()

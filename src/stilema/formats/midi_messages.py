@@ -5,8 +5,8 @@ from __future__ import annotations
 import struct
 from collections.abc import Iterable, Sequence
 
-from stilema.formats.smf import DATA_BYTES, END_OF_TRACK, META, SYSEX
-from stilema.music.tracker import NOTE_OFF, NOTE_ON
+from stilema.formats.smf import DATA_BYTES, END_OF_TRACK, META, PORT, SYSEX
+from stilema.music.tracker import NOTE_OFF, NOTE_ON, PortMessage
 
 Timed = tuple[float, bytes]
 
@@ -32,16 +32,29 @@ def is_onset(message: bytes) -> bool:
     return message[0] & 0xF0 == NOTE_ON and message[2] > 0
 
 
+def port_of(message: bytes) -> int:
+    return getattr(message, "port", 0)
+
+
+def through(port: int, message: bytes) -> bytes:
+    """The message as it comes through this port. Each port has 16 channels of its own."""
+    return PortMessage(message, port) if port else message
+
+
 class GrowingFile:
     """A Standard MIDI File that is encoded as it grows, so that saving it often costs little."""
 
     def __init__(self, *, text: bytes = b"") -> None:
         self._events = bytearray()
-        self._tick = 0
+        self._tick = self._port = 0
         if text:
-            self.add(0, bytes([META, TEXT]) + _quantity(len(text)) + text)
+            self._events += bytes([0, META, TEXT]) + _quantity(len(text)) + text
 
     def add(self, time_seconds: float, message: bytes) -> None:
+        if (port := port_of(message)) != self._port:
+            # A track's first port event also covers all that came before it.
+            self._events += bytes([0, META, PORT, 1, self._port, 0, META, PORT, 1, port])
+            self._port = port
         ticks = self._ticks_until(time_seconds)
         self._events += _quantity(ticks) + message
         self._tick += ticks

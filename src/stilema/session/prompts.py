@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from random import Random
 from typing import NamedTuple
 
-from stilema.corpus.takes import MAX_TAKE_SECONDS
+from stilema.corpus.takes import LEAST_KEPT_SECONDS, MAX_TAKE_SECONDS, Label
+from stilema.devices.inputs import Inputs
 from stilema.errors import InputError
+from stilema.session.recorder import Recorder, SavedTake
 
 PAPER_STYLES = ("lyrical", "frantic", "syncopated", "pointillistic")
 # The player needs four seconds to change gear, and spends the last one expecting the next prompt.
 SETTLING_SECONDS, EXPECTING_SECONDS = 4.0, 1.0
 MAX_ROUNDS = 1000
+STALL_SECONDS = 0.25
 
 
 class Prompt(NamedTuple):
-    """Where a recording stands. While the device is away it is `paused`."""
+    """Where a recording stands. Number 0 is the count-in; without its device it is `paused`."""
 
     style: str
     number: int
@@ -26,6 +30,98 @@ class Prompt(NamedTuple):
     kept_seconds: tuple[float, float]
     notes: int = 0
     paused: bool = False
+    level: float | None = None  # The recent peak of sound, from 0 to 1.
+
+
+class Rounds:
+    """Prompts each of `labels` in turn, by the clock of the inputs, and records it as a take.
+
+    `warn` is told of a take that is of no use. It is `finished` when stopped or `complete`.
+    """
+
+    def __init__(
+        self,
+        recorder: Recorder,
+        labels: Sequence[Label],
+        *,
+        seconds: float,
+        start_seconds: float,
+        count_in_seconds: float,
+        warn: Callable[[str], object],
+        on_prompt: Callable[[Prompt], object],
+        on_complete: Callable[[], object],
+    ) -> None:
+        self.order = [label.style for label in labels]
+        self.finished = self.complete = False
+        self._recorder, self._labels, self._warn = recorder, labels, warn
+        self._seconds, self._count_in_seconds = seconds, count_in_seconds
+        self._first_seconds = start_seconds + count_in_seconds
+        self._on_prompt, self.on_complete = on_prompt, on_complete
+        self._done = 0
+        self._start_seconds: float | None = None
+
+    def prompt(self, inputs: Inputs) -> Prompt:
+        label = self._labels[min(self._done, len(self._labels) - 1)]
+        take, now = self._recorder.take, inputs.now_seconds
+        number, seconds = self._done + 1, self._seconds
+        start = now if self._start_seconds is None else self._start_seconds
+        if now < self._first_seconds:
+            number, seconds = 0, self._count_in_seconds
+            start = self._first_seconds - seconds
+        kept, notes = label.kept_seconds or (0, seconds), take.notes if take else 0
+        heard = notes, not inputs.connected, inputs.audio.level if inputs.audio else None
+        return Prompt(label.style, number, len(self.order), now - start, seconds, kept, *heard)
+
+    def due_seconds(self, inputs: Inputs) -> float:
+        """When the running take ends."""
+        if self.finished or self._start_seconds is None:
+            return math.inf
+        return min(self._start_seconds + self._seconds, inputs.end_seconds)
+
+    def turn(self, inputs: Inputs) -> None:
+        """End the take that is due, and begin the next."""
+        end_seconds = self.due_seconds(inputs)
+        if not self._finish(end_seconds) and end_seconds < inputs.end_seconds:
+            self._warn(f"nothing was heard in take {self._done + 1}; check the input")
+        self._count(is_last=end_seconds >= inputs.end_seconds)
+        # After a stall, playing must not be filed under a prompt that nobody saw.
+        if not self.finished and inputs.now_seconds - end_seconds <= STALL_SECONDS:
+            self._begin(end_seconds)
+
+    def tend(self, inputs: Inputs) -> None:
+        now = inputs.now_seconds
+        if self._start_seconds is None:
+            if inputs.connected and now >= self._first_seconds and not self.finished:
+                self._begin(now)
+        # A take that the device spoiled by going away is asked for again.
+        elif not inputs.connected and (saved := self._finish(now)) and saved.usable:
+            self._count(is_last=False)
+        if not self.finished:
+            self._on_prompt(self.prompt(inputs))
+
+    def stop(self, now_seconds: float) -> None:
+        self.finished = True
+        if self._start_seconds is not None:
+            self._finish(now_seconds)
+
+    def _begin(self, start_seconds: float) -> None:
+        self._start_seconds = start_seconds
+        self._recorder.start(self._labels[self._done], start_seconds)
+
+    def _count(self, *, is_last: bool) -> None:
+        self._done += 1
+        self.finished = self.complete = is_last or self._done == len(self._labels)
+
+    def _finish(self, end_seconds: float) -> SavedTake | None:
+        self._start_seconds = None
+        saved = self._recorder.finish(end_seconds)
+        if saved and not saved.usable:
+            start, end = self._labels[self._done].kept_seconds or (0, self._seconds)
+            self._warn(
+                f"take {self._done + 1} is kept as {saved.path}, but is not trained on: that "
+                f"needs playing from second {start:g} to {min(start + LEAST_KEPT_SECONDS, end):g}"
+            )
+        return saved
 
 
 def shuffled_rounds(styles: Sequence[str], rounds: int, *, seed: int | None) -> list[str]:

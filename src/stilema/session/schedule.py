@@ -1,34 +1,40 @@
-"""When decisions fall: on a file's windows in a replay, and every hop in live playing."""
+"""When decisions fall: on a MIDI file's windows in a replay, and otherwise every hop."""
 
 from __future__ import annotations
 
 import math
 
-from stilema.formats.midi import Events
+from stilema.devices.inputs import Inputs
 from stilema.playing.windows import MICROSECONDS, window_starts
 
 
 class Schedule:
-    def __init__(self, replay: Events | None, *, window_seconds: float, hop_seconds: float) -> None:
+    """With a `hop_seconds` of 0 none ever falls."""
+
+    def __init__(self, inputs: Inputs, *, window_seconds: float, hop_seconds: float) -> None:
+        self._inputs, self._window_seconds = inputs, window_seconds
         self._hop = round(hop_seconds * MICROSECONDS)
-        self._due, self._last = float(self._hop), math.inf
-        self._is_live = replay is None
-        if replay is not None:
+        self._due, self._last = float(self._hop or math.inf), math.inf
+        if inputs.replay is not None and self._hop:
             starts = window_starts(
-                replay.performance(), window_seconds=window_seconds, hop_seconds=hop_seconds
+                inputs.replay.performance(), window_seconds=window_seconds, hop_seconds=hop_seconds
             )
             ends = starts + round(window_seconds * MICROSECONDS)
             self._due, self._last = float(ends[0]), float(ends[-1])
 
     @property
     def finished(self) -> bool:
+        if (
+            self._hop and self._inputs.replay is None
+        ):  # A sound file that is shorter than a window is one window.
+            return self._due / MICROSECONDS > max(self._inputs.end_seconds, self._window_seconds)
         return self._due > self._last
 
     @property
     def due_seconds(self) -> float:
         return math.inf if self.finished else self._due / MICROSECONDS
 
-    def advance(self, now_seconds: float) -> None:
+    def advance(self) -> None:
         """Go on to the next decision. Live, those that a stalled computer missed are left out."""
-        missed = (now_seconds * MICROSECONDS - self._due) // self._hop if self._is_live else 0
-        self._due += self._hop * max(missed, 1)
+        missed = (self._inputs.now_seconds * MICROSECONDS - self._due) // self._hop
+        self._due += self._hop * (1 if self._inputs.is_replay else max(missed, 1))

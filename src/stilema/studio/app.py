@@ -31,7 +31,7 @@ def build_app(workspace: Workspace, access: Access) -> FastAPI:
     broadcast = Broadcast()
     jobs = Jobs(workspace, partial(broadcast.send, "jobs"))
     library = Library(workspace, jobs, partial(broadcast.send, "library"))
-    stage = Stage(workspace, jobs, broadcast)
+    stage = Stage(workspace, broadcast)
 
     @asynccontextmanager
     async def running(_: FastAPI) -> AsyncIterator[None]:

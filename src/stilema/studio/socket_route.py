@@ -1,10 +1,13 @@
-"""The WebSocket: notes come in from the page, and everything that happens goes out to it.
+"""The WebSocket: playing comes in from the pages, and everything that happens goes out to them.
 
-Every tab hears the same MIDI device, so only the one that was last in front is listened to.
+Notes are taken from every tab. The microphone is that of the tab that was last in front.
 """
 
 import asyncio
 import json
+import time
+from array import array
+from collections import deque
 from contextlib import suppress
 
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
@@ -13,10 +16,29 @@ from stilema.studio.broadcast import Broadcast, Page
 from stilema.studio.stage import Stage
 
 MAX_AGE_SECONDS = 1
+SAME_MOMENT_SECONDS = 0.04
+
+
+class _Echoes:
+    """Every tab hears the same MIDI device, so a message counts only from the first to send it."""
+
+    def __init__(self) -> None:
+        self._recent: deque[tuple[float, list[int], set[Page]]] = deque(maxlen=500)
+
+    def is_new(self, page: Page, message: list[int], at: float) -> bool:
+        for then, earlier, senders in self._recent:
+            if earlier == message and abs(at - then) < SAME_MOMENT_SECONDS and page not in senders:
+                senders.add(page)
+                return False
+        self._recent.append((at, message, {page}))
+        return True
+
+    def played_last(self, page: Page) -> bool:
+        return bool(self._recent) and self._recent[-1][2] == {page}
 
 
 def routes(stage: Stage, broadcast: Broadcast) -> APIRouter:
-    router = APIRouter()
+    router, echoes = APIRouter(), _Echoes()
 
     def line_up(pages: list[Page]) -> None:
         broadcast.pages = tuple(pages)
@@ -27,19 +49,26 @@ def routes(stage: Stage, broadcast: Broadcast) -> APIRouter:
         return [other for other in broadcast.pages if other is not page]
 
     def obey(page: Page, request: object) -> None:
-        ear = stage.ear if stage.source == "page" else None
-        leads = page is broadcast.pages[-1]
+        inputs = stage.inputs if stage.source == "page" else None
         match request:
             # A recording stays with the tab that began it.
-            case {"kind": "lead"} if not (leads or stage.prompt):
+            case {"kind": "lead"} if not stage.is_recording:
                 line_up([*others(page), page])
-                if ear:
-                    ear.release()
-            case {"kind": "release"} if ear and leads:
-                ear.release()
-            case {"kind": "midi", "message": [*message], "age": int(age) | float(age)}:
-                if ear and leads and all(type(byte) is int for byte in message):
-                    ear.send(message, age_seconds=age if 0 < age < MAX_AGE_SECONDS else 0)
+            case {"kind": "release"} if inputs:
+                inputs.release()
+            case {"kind": "midi", "message": [*message], "at": int(at) | float(at)} if inputs:
+                if all(type(byte) is int for byte in message) and echoes.is_new(page, message, at):
+                    age = time.time() - at
+                    inputs.push(message, age_seconds=age if 0 < age < MAX_AGE_SECONDS else 0)
+
+    async def take_sound(page: Page, content: bytes) -> None:
+        """32-bit floats: the sample rate, then the samples."""
+        numbers, inputs = array("f", content), stage.inputs
+        if inputs and inputs.audio and page is broadcast.pages[-1]:
+            if numbers[0] == inputs.audio.rate:
+                inputs.push_samples(numbers[1:])
+            else:
+                await asyncio.to_thread(stage.set_sample_rate, round(numbers[0]))
 
     @router.websocket("/api/events")
     async def events(socket: WebSocket) -> None:
@@ -48,13 +77,19 @@ def routes(stage: Stage, broadcast: Broadcast) -> APIRouter:
         line_up([page, *broadcast.pages])
         sending = asyncio.create_task(_forward(page, socket))
         try:
-            with suppress(ValueError, KeyError, RecursionError):  # It is not our page that speaks.
-                async for text in socket.iter_text():
-                    obey(page, json.loads(text))
+            # After any of these, it is not our page that speaks.
+            with suppress(ValueError, LookupError, OverflowError, RecursionError):
+                while (frame := await socket.receive())["type"] == "websocket.receive":
+                    if frame.get("bytes"):
+                        await take_sound(page, frame["bytes"])
+                    else:
+                        obey(page, json.loads(frame.get("text") or ""))
         finally:
             sending.cancel()
             led = page is broadcast.pages[-1]
             line_up(others(page))
+            if echoes.played_last(page):  # A tab that is closed never lets go of its keys.
+                obey(page, {"kind": "release"})
             if led:
                 await asyncio.to_thread(stage.abandon, by_all=not broadcast.pages)
 

@@ -1,35 +1,27 @@
-"""The live side of the studio: one set of takes, one input, and what is done with them."""
+"""The live side of the studio: which set of takes is open, and which input it listens to."""
 
 from __future__ import annotations
 
+import logging
 import threading
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
-from pathlib import Path
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import Any, Literal
 
-from stilema.corpus.pieces import Named, with_notes
-from stilema.devices.playback import looped, playing
-from stilema.errors import InputError
-from stilema.formats.files import read_events
-from stilema.formats.midi_messages import Timed
-from stilema.playing.simulation import write_simulated_takes
-from stilema.session.prompts import PAPER_STYLES
-from stilema.session.retraining import newest_model
-from stilema.studio import tasks
+import stilema
+from stilema.api.stand_in import StandIn, write_example_takes
+from stilema.api.take_set import RECENT_SECONDS, TakeSet
+from stilema.api.workspace.folder import Workspace, listed
+from stilema.api.workspace.memo import recall, remember
 from stilema.studio.broadcast import Broadcast
-from stilema.studio.ear import Ear
-from stilema.studio.improviser import improvising
-from stilema.studio.jobs import Jobs
-from stilema.studio.memo import recall, remember
-from stilema.studio.prompting import Prompting
-from stilema.studio.take_set import TakeSet
-from stilema.studio.workspace import Workspace, listed
 
-Source = Literal["page", "port", "improviser", "file"]
-FIRST_SET, EXAMPLE_SET = "My playing", "Simulated improviser"
-EXAMPLE_TAKES = 8
-RECENT_SECONDS = 8
+Source = Literal["page", "microphone", "port", "improviser", "file"]
+FIRST_SETS = {"performance": "My playing", "recording": "My sound"}
+EXAMPLE_SET = "Simulated improviser"
+COUNT_IN_SECONDS = 3
+logger = logging.getLogger("stilema")
 
 
 class Stage:
@@ -38,217 +30,222 @@ class Stage:
     Requests take turns through `_lock`. The threads that they may wait for never take it.
     """
 
-    def __init__(self, workspace: Workspace, jobs: Jobs, broadcast: Broadcast) -> None:
-        self._workspace, self._jobs, self._broadcast = workspace, jobs, broadcast
-        self._lock, self._casting = threading.RLock(), threading.RLock()
-        self.ear: Ear | None = None
+    def __init__(self, workspace: Workspace, broadcast: Broadcast) -> None:
+        self._workspace, self._broadcast = workspace, broadcast
+        self._changed = partial(broadcast.send, "stage")
+        self._lock = threading.RLock()
+        self._sets: dict[str, TakeSet] = {}
         self._set: TakeSet
+        self.inputs: stilema.Inputs | None = None
         self.source: Source = "page"
-        self._source_name: str | None = None
-        self._stand_in = ExitStack()
-        self._prompting: Prompting | None = None
+        self._port: str | None = None
+        self._sample_rate = 48_000
+        self._stand_in = StandIn(self._changed)
+        self._thread: threading.Thread | None = None
         self._osc: str | None = None
+        self._prompted: int | None = None
 
     @property
-    def prompt(self) -> dict[str, Any] | None:
-        return self._prompting.prompt if self._prompting else None
+    def is_recording(self) -> bool:
+        return bool(self.inputs and self._set.listener.rounds)
 
     @contextmanager
-    def opened(self) -> Iterator[tuple[TakeSet, Ear]]:
+    def opened(self, name: str | None = None) -> Iterator[TakeSet]:
+        """The set of this name, or else the one that is listened to."""
         with self._lock:
-            if not self.ear:
-                takes = self._workspace.takes
-                last = recall(takes).get("set", "")
-                self.open_set(last if last and (takes / last).is_dir() else FIRST_SET)
-            assert self.ear
-            yield self._set, self.ear
+            if not self.inputs:
+                last = recall(takes := self._workspace.takes).get("set", "")
+                is_there = last and (takes / last).is_dir()
+                self.open_set(last if is_there else FIRST_SETS["performance"])
+            yield self._named(name) if name else self._set
 
     @contextmanager
-    def changing(self) -> Iterator[tuple[TakeSet, Ear]]:
+    def changing(self, name: str | None = None) -> Iterator[TakeSet]:
         try:
-            with self.opened() as parts:
-                yield parts
+            with self.opened(name) as take_set:
+                yield take_set
+                if self._set.kind not in (
+                    None,
+                    _kind(self.source),
+                ):  # Its first take came as a file.
+                    self.open_set(self._set.folder.name)
         finally:
             self._changed()
 
     def to_json(self) -> dict[str, Any]:
-        with self.opened() as (take_set, ear):
+        with self.opened() as take_set:
+            assert self.inputs
+            rounds, prompt = take_set.listener.rounds, None
+            if rounds:
+                now = rounds.prompt(self.inputs)
+                since = time.time() - now.elapsed_seconds
+                prompt = now._asdict() | {"order": rounds.order, "since": since}
+            name = self._port or self._stand_in.name
             return {
-                "sets": sorted(
-                    path.name for path in listed(self._workspace.takes) if path.is_dir()
-                ),
+                "sets": sorted(p.name for p in listed(self._workspace.takes) if p.is_dir()),
                 "set": take_set.to_json(),
                 "is_example": take_set.folder.name == EXAMPLE_SET,
-                "first_set": FIRST_SET,
-                "model": self._model(take_set, ear),
-                "source": {"kind": self.source, "name": self._source_name},
-                "prompt": self.prompt,
+                "first_set": FIRST_SETS["performance"],
+                "model": take_set.model_json(),
+                "job": take_set.job_json(),
+                "source": {"kind": self.source, "name": name, "connected": self.inputs.connected},
+                "prompt": prompt,
                 "osc": self._osc,
                 "recent_seconds": RECENT_SECONDS,
             }
 
     def open_set(self, name: str) -> None:
+        """The input stays, if it is an instrument that suits the set."""
         with self._lock:
-            workspace = self._workspace
-            take_set = TakeSet(workspace, workspace.subfolder(workspace.takes, name))
-            port = self.ear.port if self.ear and self.ear.inputs.connected else None
-            self._listen(take_set, None)  # Some systems open a port only once at a time.
-            remember(workspace.takes, set=take_set.folder.name)
-            if port:
-                self._listen(take_set, port)
-        self._changed()
+            take_set = self._named(name)
+            is_there = self.inputs and (self.inputs.connected or self.source == "microphone")
+            stays = is_there and self.source in ("port", "microphone")
+            source = self.source if stays else "page"
+            if take_set.kind not in (None, _kind(source)):
+                source = "microphone" if take_set.kind == _kind("microphone") else "page"
+            self._listen(take_set, source, self._port if source == "port" else None)
 
     def open_example(self) -> None:
         with self._lock:
-            folder = self._workspace.subfolder(self._workspace.takes, EXAMPLE_SET)
-            if not listed(folder):
-                write_simulated_takes(folder, manners=PAPER_STYLES, takes=EXAMPLE_TAKES)
+            write_example_takes(self._workspace.subfolder(self._workspace.takes, EXAMPLE_SET))
             self.open_set(EXAMPLE_SET)
-            with self.opened() as (_, ear):
-                if not ear.listener.model:
-                    self.train()
+            if not self._set.listener.model:
+                self._set.train_if_possible()
             self.choose_source("improviser")
 
     def choose_source(self, source: Source, port: str | None = None) -> None:
-        with self.changing() as (take_set, ear):
-            self.stop_recording()
-            if port != ear.port:
-                self._listen(take_set, port)
-            self._play((), source, port)
+        """Notes and sound cannot share a set, so this may open another."""
+        with self.opened() as take_set:
+            name, number = FIRST_SETS[kind := _kind(source)], 1
+            while take_set.kind not in (None, kind):
+                take_set = self._named(name if number == 1 else f"{name} {number}")
+                number += 1
+            if take_set is not self._set:
+                self._broadcast.notice(
+                    f"Notes and sound are taught apart, so the set is now {take_set.folder.name}."
+                )
+            self._listen(take_set, source, port)
             if source == "improviser":
-                self._improvise(None)
+                self._stand_in.improvise(take_set.styles())
+
+    def set_sample_rate(self, rate: int) -> None:
+        with self.opened() as take_set:
+            if self.source == "microphone" and rate != self._sample_rate:
+                self._listen(take_set, "microphone", None, rate)
 
     def play_file(self, name: str, content: bytes) -> None:
-        with self._workspace.draft(name, content) as draft:
-            events = read_events(draft)
-        with_notes(Named(name, events.performance()))
-        with self.changing():
-            self.choose_source("page")
-            self._play(looped(events), "file", name)
+        with self._workspace.draft(name, content) as draft, self._lock:
+            messages = self._stand_in.loop_of(draft)
+            self.choose_source("file")
+            self._stand_in.play(messages, name)
 
     def record(self, styles: list[str], *, rounds: int, seconds: float) -> None:
-        with self.changing() as (take_set, ear):
-            if self.prompt:
-                raise InputError("a recording is already running; stop it first")
-            self._prompting = Prompting(
-                ear,
-                self._broadcast,
-                list(dict.fromkeys(map(take_set.style, styles))),
+        with self.changing() as take_set:
+            take_set.listener.prompt_for(
+                list(map(take_set.style, styles)),
                 rounds=rounds,
                 seconds=seconds,
-                on_change=self._prompted,
-                on_complete=lambda: self._train_if_possible(take_set),
+                count_in_seconds=min(COUNT_IN_SECONDS, seconds / 3),
+                on_prompt=self._prompt,
+                on_complete=partial(self._complete, take_set),
             )
 
     def stop_recording(self) -> None:
-        if self._prompting:
-            self._prompting.stop()
-
-    def correct(self, style: str) -> str:
-        """File the last seconds under this style and retrain. Gives the new take's name."""
-        with self.changing() as (take_set, ear):
-            saved = ear.listener.file_recent(take_set.style(style), seconds=RECENT_SECONDS)
-            if not (saved and saved.usable):
-                raise InputError(f"nothing was played in the last {RECENT_SECONDS} seconds")
-            self._train_if_possible(take_set)
-            return saved.path
-
-    def train(self) -> None:
-        with self.opened() as (take_set, _):
-            if not self._train_if_possible(take_set):
-                raise InputError("two styles or more need a take each; record them first")
-
-    def set_threshold(self, threshold: float) -> None:
-        with self.changing() as (take_set, ear):
-            ear.listener.set_threshold(threshold)
-            remember(take_set.folder, threshold=threshold)
+        with self.changing() as take_set:
+            take_set.listener.finish_take()
+            self._prompt(None)
 
     def send_osc(self, address: str | None) -> None:
-        with self.changing() as (_, ear):
-            ear.listener.send_osc(address)
+        with self.changing() as take_set:
+            take_set.listener.send_osc(address and address.split(","))
             self._osc = address
 
     def abandon(self, *, by_all: bool) -> None:
         """The page that was played through has gone. Nobody is there to see a prompt."""
         with self._lock:
-            self.stop_recording()
-            if self.ear and self.source == "page":
-                self.ear.release()
-            elif by_all and self.source in ("improviser", "file"):
-                self.choose_source("page")
+            if self.inputs:
+                self.stop_recording()
+                if by_all and self.source in ("improviser", "file"):
+                    self.choose_source("page")
 
     def close(self) -> None:
         with self._lock:
-            self.stop_recording()
-            self._stand_in.close()
-            if self.ear:
-                self.ear.close()
+            self._stop_listening()
+            for take_set in self._sets.values():
+                take_set.cancel()
 
-    def _listen(self, take_set: TakeSet, port: str | None) -> None:
-        ear = Ear(take_set.folder, self._broadcast, port=port)
-        self.close()
-        self._set, self.ear = take_set, ear
-        self.source, self._source_name = "port" if port else "page", port
-        ear.listener.send_osc(self._osc)
-        if (threshold := recall(take_set.folder).get("threshold")) is not None:
-            ear.listener.set_threshold(threshold)
+    def _named(self, name: str) -> TakeSet:
+        folder = self._workspace.subfolder(self._workspace.takes, name)
+        known = self._sets.get(folder.name)
+        # One that is idle is read again, since a command may have trained there.
+        if not (known and (known is getattr(self, "_set", None) or known.job_json())):
+            self._sets[folder.name] = TakeSet(self._workspace, folder, self._changed)
+        return self._sets[folder.name]
 
-    def _play(self, messages: Iterable[Timed], source: Source, name: str | None) -> None:
-        assert self.ear
-        with self._casting:
-            self._stand_in.close()
-            self.ear.release()
-            self.source, self._source_name = source, name
-            self._stand_in.enter_context(playing(messages, self.ear))
-
-    def _improvise(self, asked: str | None) -> None:
-        def tell(style: str) -> None:
-            self._source_name = style
-            self._changed()
-
-        styles = self._set.styles() or PAPER_STYLES
-        self._play(improvising(styles, asked=asked, on_turn=tell), "improviser", asked)
-
-    def _prompted(self) -> None:
-        if self.source == "improviser":
-            prompt = self.prompt
-            self._improvise(prompt["order"][prompt["number"] - 1] if prompt else None)
+    def _listen(self, take_set: TakeSet, source: Source, port: str | None, rate: int = 0) -> None:
+        rate = rate or self._sample_rate
+        # The old input goes only once the new one is open; a port may not be opened twice.
+        inputs = self.inputs if port and port == self._port else None
+        inputs = inputs or stilema.Inputs(
+            port=port, sample_rate=rate if source == "microphone" else None
+        )
+        self._stop_listening(keeping=inputs)
+        self._set, self.inputs, self._sample_rate = take_set, inputs, rate
+        self.source, self._port, self._prompted = source, port, None
+        self._stand_in.inputs = inputs
+        take_set.listener.send_osc(self._osc and self._osc.split(","))
+        take_set.listener.now_seconds = inputs.now_seconds
+        self._thread = threading.Thread(target=self._follow, args=(take_set, inputs), daemon=True)
+        self._thread.start()
+        remember(self._workspace.takes, set=take_set.folder.name)
         self._changed()
 
-    def _train_if_possible(self, take_set: TakeSet) -> bool:
-        folder = take_set.folder
-        take_set.takes.prepare()
-        if len(take_set.takes.styles()) < 2:
-            return False
-        examples = take_set.examples()
+    def _stop_listening(self, keeping: stilema.Inputs | None = None) -> None:
+        if self._thread and self.inputs:
+            self._set.listener.stop()
+            self._thread.join()
+            self._stand_in.stop()
+            self._set.listener.send_osc(None)
+            self._broadcast.send("hush")
+            if self.inputs is not keeping:
+                self.inputs.close()
 
-        def keep(model: Path | None = None, **results: Any) -> None:
-            if model:
-                results |= {"model": model.name, "trained_on": examples, "evaluation": None}
-                with self._lock:
-                    if self.ear and self._set.folder == folder:
-                        self.ear.listener.use(model)
-            remember(folder, **results)
+    def _follow(self, take_set: TakeSet, inputs: stilema.Inputs) -> None:
+        def dated(time_seconds: float) -> float:
+            return time.time() - (inputs.now_seconds - time_seconds)
+
+        def decided(decision: stilema.Decision) -> None:
+            self._broadcast.send("decision", at=dated(decision.time_seconds), **decision.to_json())
+
+        def heard(time_seconds: float, playing: object) -> None:
+            if isinstance(playing, bytes) and _is_drawn(playing):
+                self._broadcast.send("midi", at=dated(time_seconds), message=list(playing))
+
+        try:
+            take_set.listener.follow(inputs, decided, on_message=heard)
+        except Exception:
+            # Whatever went wrong in deciding, the takes to come must still be recorded.
+            logger.exception("the model failed and was set aside; train again")
+            take_set.listener.decider.set_aside()
+            self._changed()
+            take_set.listener.follow(inputs, decided, on_message=heard)
+
+    def _complete(self, take_set: TakeSet) -> None:
+        self._prompt(None)
+        take_set.train_if_possible()
+
+    def _prompt(self, prompt: Any) -> None:
+        if (number := prompt.number if prompt else None) != self._prompted:
+            self._prompted = number
+            if self.source == "improviser":
+                self._stand_in.improvise(self._set.styles(), asked=prompt.style if prompt else None)
             self._changed()
 
-        self._jobs.start(folder, "Training", tasks.learn_takes, keep)
-        return True
 
-    def _model(self, take_set: TakeSet, ear: Ear) -> dict[str, Any] | None:
-        recognizer, path = ear.listener.recognizer, newest_model(take_set.folder)
-        if not (recognizer and path):
-            return None
-        memo = recall(take_set.folder)
-        memo = memo if memo.get("model") == path.name else {}
-        return {
-            "file": self._workspace.name_of(path),
-            "styles": recognizer.styles,
-            "classes": {style: ear.listener.classes.number(style) for style in recognizer.styles},
-            "threshold": recognizer.threshold,
-            "changed": memo.get("trained_on") != take_set.examples(),
-            "evaluation": memo.get("evaluation"),
-            "skipped": [self._workspace.plain(line) for line in memo.get("skipped", [])],
-        }
+def _kind(source: Source) -> str:
+    return "recording" if source == "microphone" else "performance"
 
-    def _changed(self) -> None:
-        self._broadcast.send("stage")
+
+def _is_drawn(message: bytes) -> bool:
+    """Notes and the sustain pedal."""
+    return message[0] < 0xA0 or (message[0] & 0xF0, message[1]) == (0xB0, 64)

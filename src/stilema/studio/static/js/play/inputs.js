@@ -7,8 +7,9 @@ import { on, send } from "../socket.js";
 import { toast } from "../toasts.js";
 import { deviceNames, watchDevices } from "./devices.js";
 import { computerKeyboard } from "./keyboard.js";
+import { meter, microphone, restartMicrophone, startMicrophone, stopMicrophone } from "./microphone.js";
 import { meaning } from "./midi.js";
-import { colourOf, stage, stopRecording } from "./stage.js";
+import { colourOf, nowSeconds, stage, stopRecording } from "./stage.js";
 import { silence, sound } from "./synth.js";
 
 const [choice, status] = [h("div.group"), h("div.group")];
@@ -22,7 +23,7 @@ let lastDevice = null;
 let isOpen = false;
 let lampTimer;
 
-/** "keyboard", "improviser", "file", "port:NAME" or "device:NAME". */
+/** "keyboard", "microphone", "improviser", "file", "port:NAME" or "device:NAME". */
 function currentInput() {
   const { kind, name } = stage.value.source;
   if (kind !== "page") return kind === "port" ? `port:${name}` : kind;
@@ -38,10 +39,10 @@ function isSounded() {
   return JSON.parse(localStorage[`sound ${kind}`] ?? !["device", "port"].includes(kind));
 }
 
-function play(message, age = 0) {
-  if (!leads) send("lead");
-  send("midi", { message, age });
-  if (isSounded()) sound(message);
+function play(message, at) {
+  if (!(leads || at)) send("lead");
+  send("midi", { message, at: at ?? nowSeconds() });
+  if ((leads || !at) && isSounded()) sound(message);
 }
 
 export const keyboard = computerKeyboard(() => isShown() && currentInput() === "keyboard", play);
@@ -59,15 +60,20 @@ async function choose(input, menu) {
   silence();
   if (input === "choose file") return playFile(await pick({ multiple: false }));
   if (input.startsWith("port:")) return post("stage/port", { name: input.slice("port:".length) });
-  if (input !== "improviser") localStorage.input = input;
-  await post("stage/source", { kind: input === "improviser" ? input : "page" });
+  const isOwnKind = ["improviser", "microphone"].includes(input);
+  if (!isOwnKind) localStorage.input = input;
+  send("lead");
+  await post("stage/source", { kind: isOwnKind ? input : "page" });
 }
 
 export function showDock() {
   const input = currentInput();
-  const { kind, name } = stage.value.source;
+  const { kind, name, connected } = stage.value.source;
+  if (kind !== "microphone" || !leads) stopMicrophone();
+  else if (isShown()) startMicrophone();
   const options = [
     ...deviceNames().map((device) => [`device:${device}`, device]),
+    ["microphone", "Microphone"],
     ["keyboard", "Computer keyboard"],
     ...[...new Set([...ports, ...(kind === "port" ? [name] : [])])].map((port) => [`port:${port}`, `${port} (system port)`]),
     ["improviser", "Simulated improviser"],
@@ -79,15 +85,29 @@ export function showDock() {
     silence();
   };
   redraw(choice, [input, options], () => [
-    lamp,
+    kind !== "microphone" && lamp,
     h("label.inline", { onpointerenter: findPorts, onfocusin: findPorts }, "Input", select("Input", options, input, choose)),
-    h("label.inline", h("input", { type: "checkbox", "aria-label": "Sound", checked: isSounded(), onchange: setSound }), "Sound"),
+    kind === "microphone" ? meter : h("label.inline", h("input", { type: "checkbox", "aria-label": "Sound", checked: isSounded(), onchange: setSound }), "Sound"),
   ]);
-  redraw(status, [input, name, leads, webMidi, Boolean(stage.value.prompt)], () => describe(input, name));
+  const facts = [input, name, connected, leads, webMidi, microphone.state, microphone.devices, Boolean(stage.value.prompt)];
+  redraw(status, facts, () => describe(input, name, connected));
 }
 
-function describe(input, name) {
+function describeMicrophone() {
+  const { state, reason, devices, deviceId } = microphone;
   if (!leads) return [h("p", "The studio is listening to another tab."), button("Play here", () => send("lead"))];
+  if (state === "failed") return [h("p.unheard", { role: "alert" }, reason), button("Try again", restartMicrophone)];
+  if (state !== "on") return h("p", state === "asleep" ? "Click anywhere to start the microphone." : "Waiting for the browser to allow the microphone.");
+  const change = (id) => {
+    localStorage.microphone = id;
+    restartMicrophone();
+  };
+  return [devices.length > 1 && select("Microphone", devices, deviceId, change), h("p.faint", "Play your loudest: the bar should not turn red.")];
+}
+
+function describe(input, name, connected) {
+  if (input === "microphone") return describeMicrophone();
+  if (!connected) return h("p.unheard", { role: "alert" }, `${name} has gone. It is picked up again when it returns.`);
   if (input === "improviser") return name && h("p", "The improviser is playing ", styleName(name, colourOf(name)));
   if (input === "file") return h("p.faint", "The file plays in a loop.");
   if (input !== "keyboard") return h("p.faint", "Play a few notes: the light shows that they arrive.");
@@ -126,10 +146,10 @@ export async function openInputs() {
   if (isOpen) return;
   isOpen = true;
   findPorts();
-  const fromDevice = (name, message, age) => {
-    if (!leads || currentInput() !== `device:${name}`) return;
+  const fromDevice = (name, message, at) => {
+    if (currentInput() !== `device:${name}`) return;
     lastDevice = name;
-    play(message, age);
+    play(message, at);
   };
   webMidi = (await watchDevices(fromDevice, devicesChanged)) ? "allowed" : "refused";
   showDock();
@@ -145,6 +165,8 @@ on("lead", (event) => {
   if (!leads) silence();
   if (stage.value) showDock();
 });
+on("hush", silence);
 on("open", claim);
 on("close", silence);
 addEventListener("focus", claim);
+microphone.onchange = () => queueMicrotask(showDock);

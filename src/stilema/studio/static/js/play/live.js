@@ -1,21 +1,15 @@
 // Performing: the style that is heard now, and one click to put a wrong answer right.
 import { post } from "../api.js";
 import { button, h, isTyping, redraw, styleName } from "../dom.js";
-import { isBusy } from "../jobs.js";
 import { address } from "../route.js";
 import { on } from "../socket.js";
 import { toast } from "../toasts.js";
-import { probability } from "../words.js";
+import { percent, probability } from "../words.js";
 import { panel, showPanel } from "./panel.js";
 import { roll } from "./roll.js";
-import { allStyles, colourOf, stage } from "./stage.js";
+import { allStyles, busyWith, colourOf, stage } from "./stage.js";
 import { exampleButton } from "./teaching.js";
 
-const ABSTENTIONS = {
-  silence: ["Listening…", "Play something."],
-  unsure: ["Not sure", "Press “It was this” to teach it."],
-  unlike_any: ["Something new", "This is unlike its takes. Press “It was this” to teach it."],
-};
 const [answer, meters, absent] = [h("div.answer", { "aria-live": "polite" }), h("div.meters"), h("div.message")];
 const marked = () => (meters.querySelector("button:hover") ? stage.value.recent_seconds : 0);
 const performing = h("div.performing", h("div.now", answer, meters), h("div.card.history", roll({ withDecisions: true, marked })), panel);
@@ -29,15 +23,15 @@ export function showLive() {
   absent.hidden = Boolean(model);
   if (!model) {
     latest = SILENCE;
-    return redraw(absent, [isBusy(set.folder), set.takes.length], () => withoutModel(set));
+    return redraw(absent, [busyWith(), set.takes.length], () => withoutModel(set));
   }
-  redraw(meters, allStyles(), () => allStyles().map(meter));
+  redraw(meters, [allStyles(), set.classes], () => allStyles().map(meter));
   showDecision();
   showPanel();
 }
 
 function withoutModel(set) {
-  if (isBusy(set.folder)) return [h("h2", "Learning your styles"), h("p", "This takes a few seconds. Keep playing.")];
+  if (busyWith()) return [h("h2", "Learning your styles"), h("p", "This takes a few seconds. Keep playing.")];
   const teach = h("a.button.primary", { href: address("play", { view: "teach" }) }, set.takes.length ? "Go to your takes" : "Teach it your styles");
   return [h("h2", "It knows no styles yet"), h("p", "Record two styles or more and train, and it will follow your playing here."), h("div.actions", teach, exampleButton())];
 }
@@ -51,11 +45,23 @@ function meter(style, index) {
     button(["It was this", index < 9 && h("kbd", index + 1)], () => correct(style), { "aria-label": label, title: label }));
 }
 
+/** Why no style is named, whatever the bars may suggest. */
+function abstention({ state, probabilities }) {
+  if (state === "silence") return ["Listening…", "Play something."];
+  if (state === "unlike_any") return ["Something new", "This is unlike all of its takes: the bars only show which is nearest."];
+  const [likeliest, share] = Object.entries(probabilities).reduce((a, b) => (b[1] > a[1] ? b : a));
+  const { threshold, advice } = stage.value.model;
+  if (threshold >= 1) return ["Not sure", `On your own takes it was wrong too often to answer safely. ${advice ?? ""}`];
+  if (share < threshold) return ["Not sure", `The likeliest is ${likeliest}, but it answers only from ${percent(threshold)}.`];
+  return ["Not sure", `It leans to ${likeliest}, but waits for more: the style is changing, or this is not quite like those takes.`];
+}
+
 function showDecision() {
   const { state, style } = latest;
   const probabilities = new Map(state === "silence" ? [] : Object.entries(latest.probabilities));
-  redraw(answer, [state, style, style && colourOf(style)], () => {
-    if (!style) return [h("h2", ABSTENTIONS[state][0]), h("p.faint", ABSTENTIONS[state][1])];
+  const why = !style && abstention(latest);
+  redraw(answer, [why, style, style && colourOf(style)], () => {
+    if (why) return [h("h2", why[0]), h("p.faint", why[1])];
     return [h("p.faint", "It hears"), h("h1", { style: `--style: ${colourOf(style)}; --letters: ${style.length}` }, style)];
   });
   allStyles().forEach((name, index) => {
@@ -68,10 +74,11 @@ function showDecision() {
 }
 
 async function correct(style) {
+  const set = stage.value.set.name;
   const { take } = await post("stage/correct", { style });
   const undo = async () => {
-    await post("stage/takes/delete", { take });
-    await post("stage/train");
+    await post("stage/takes/delete", { set, take });
+    await post("stage/train", { set });
   };
   toast(`Filed the last ${stage.value.recent_seconds} seconds under ${style}.`, { undo });
 }

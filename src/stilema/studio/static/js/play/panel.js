@@ -2,27 +2,27 @@
 import { post } from "../api.js";
 import { downloadLink } from "../downloads.js";
 import { button, h, redraw } from "../dom.js";
-import { isBusy } from "../jobs.js";
 import { percent } from "../words.js";
-import { stage } from "./stage.js";
+import { busyWith, classOf, stage } from "./stage.js";
 
 const [threshold, output, keeping] = [h("section.card"), h("section.card"), h("div.group")];
 export const panel = h("aside.panel", threshold, output, keeping);
 const CHART = { width: 240, height: 84, inset: 8 };
 
 export function showPanel() {
-  const { model, osc, set } = stage.value;
-  const busy = isBusy(set.folder);
-  const curve = model.evaluation?.errors_against_coverage;
-  redraw(threshold, [model.threshold, curve, busy], () => thresholdControl(model.threshold, curve, busy));
-  redraw(output, [osc, model.classes], () => oscControl(osc, model.classes));
+  const { model, osc } = stage.value;
+  const busy = busyWith();
+  const curve = model.curve;
+  redraw(threshold, [model.threshold, model.is_own_threshold, curve, busy], () => thresholdControl(model, curve, busy));
+  const classes = model.styles.map((style) => [classOf(style), style]).sort(([a], [b]) => a - b);
+  redraw(output, [osc, classes], () => oscControl(osc, classes));
   redraw(keeping, [model.file, model.changed && !busy], () => [
     downloadLink("Model", model.file),
     model.changed && !busy && button("Train again", () => post("stage/train"), { kind: "primary", title: "The takes have changed" }),
   ]);
 }
 
-function thresholdControl(value, curve, busy) {
+function thresholdControl({ threshold: value, is_own_threshold }, curve, busy) {
   const [shown, chart, effect] = [h("strong"), h("div"), h("p")];
   const show = (chosen) => {
     shown.textContent = percent(chosen);
@@ -35,17 +35,18 @@ function thresholdControl(value, curve, busy) {
   };
   show(value);
   const slider = h("input", {
-    type: "range", min: 0, max: 0.95, step: 0.05, value, "aria-label": "Confidence threshold",
+    type: "range", min: 0, max: 1, step: 0.01, value, "aria-label": "Confidence threshold",
     oninput: ({ target }) => show(target.valueAsNumber),
     onchange: ({ target }) => post("stage/threshold", { threshold: target.valueAsNumber }),
   });
   const untested = busy ? "Testing itself on your takes…" : "With two takes or more of every style, it shows here how often it would answer and be wrong.";
-  return [h("header", h("h2", "How sure must it be?"), shown), chart, slider, curve ? effect : h("p.faint", untested)];
+  const reset = !is_own_threshold && button("Let it choose", () => post("stage/threshold"), { title: "It measures a threshold on your takes" });
+  return [h("header", h("h2", "How sure must it be?"), shown), chart, slider, curve ? effect : h("p.faint", untested), reset];
 }
 
 function tradeOff(curve, chosen) {
   const { width, height, inset } = CHART;
-  const x = ({ threshold }) => inset + ((width - 2 * inset) * threshold) / curve.at(-1).threshold;
+  const x = ({ threshold }) => inset + ((width - 2 * inset) * threshold);
   const y = (share) => height - 5 - (height - 10) * share;
   const series = (name, key) => [
     h(`path.${name}`, { d: `M${curve.filter((point) => point[key] !== null).map((point) => `${x(point)} ${y(point[key])}`).join("L")}` }),
@@ -70,7 +71,7 @@ function oscControl(osc, classes) {
   };
   const toggle = h("input", { type: "checkbox", role: "switch", checked: Boolean(osc), "aria-label": "Send OSC", onchange: apply });
   const field = h("input", { type: "text", value: osc ?? localStorage.osc ?? "12000", "aria-label": "OSC port, or host:port", onchange: apply });
-  const numbers = Object.entries(classes).map(([style, number]) => `${number} ${style}`).join(", ");
+  const numbers = classes.map((pair) => pair.join(" ")).join(", ");
   return [
     h("header", h("h2", "Send OSC"), toggle),
     h("label.inline", "To port", field),

@@ -3,12 +3,14 @@ import { button, h, redraw } from "../dom.js";
 import { on } from "../socket.js";
 import { counted } from "../words.js";
 import { keyboard, usesKeyboard } from "./inputs.js";
+import { microphone } from "./microphone.js";
 import { roll } from "./roll.js";
 import { colourOf, nowSeconds, stage, stopRecording } from "./stage.js";
 
 const [count, word, next, bar, clock, help] = [h("p"), h("div.word", { role: "alert" }), h("p.next"), h("span"), h("p.clock"), h("div")];
 const UNHEARD_SECONDS = 4;
-const unheard = h("p.unheard", { role: "alert", hidden: true }, "No notes are arriving. Stop, and check the input.");
+const FAINTEST_PEAK = 0.002;
+const unheard = h("p.unheard", { role: "alert", hidden: true });
 let heardAt = 0;
 // Space and Enter are easily brushed while playing, so the dialog takes the focus, not its button.
 const dialog = h("dialog.prompt", { "aria-label": "Recording", tabindex: -1, oncancel: stopRecording },
@@ -39,10 +41,14 @@ export function showPrompt() {
 function tick() {
   const { prompt } = stage.value;
   if (!(dialog.open && prompt)) return;
-  const left = Math.max(prompt.since + prompt.seconds - nowSeconds(), 0);
+  const latest = microphone.peaks.at(-1);
+  if (latest?.peak > FAINTEST_PEAK) heardAt = Math.max(heardAt, latest.at);
+  const left = prompt.paused ? prompt.seconds : Math.max(prompt.since + prompt.seconds - nowSeconds(), 0);
   bar.style.scale = `${1 - left / prompt.seconds} 1`;
   clock.textContent = `${Math.ceil(left)} s`;
-  unheard.hidden = heardAt > prompt.since || prompt.seconds - left < UNHEARD_SECONDS;
+  const warning = prompt.paused ? "The input has gone. Waiting for it to come back." : "Nothing is arriving. Stop, and check the input.";
+  if (unheard.textContent !== warning) unheard.textContent = warning;
+  unheard.hidden = !prompt.paused && (heardAt > prompt.since || prompt.seconds - left < UNHEARD_SECONDS);
   requestAnimationFrame(tick);
 }
 

@@ -1,6 +1,7 @@
 // The scrolling piano roll, under the probabilities and the timeline of styles.
 import { h } from "../dom.js";
 import { on } from "../socket.js";
+import { loudness, microphone } from "./microphone.js";
 import { meaning } from "./midi.js";
 import { colourOf, nowSeconds, stage } from "./stage.js";
 
@@ -26,7 +27,7 @@ on("midi", ({ at, message }) => {
 on("decision", (decision) => {
   decisions = [...decisions.filter(({ at }) => at > decision.at - SPAN_SECONDS - 2), decision];
 });
-on("close", () => [...held.keys()].forEach((id) => release(id, nowSeconds())));
+for (const kind of ["close", "hush"]) on(kind, () => [...held.keys()].forEach((id) => release(id, nowSeconds())));
 
 export function forgetDecisions() {
   decisions = [];
@@ -34,7 +35,7 @@ export function forgetDecisions() {
 
 /** A canvas that draws itself while it is on screen. `marked` gives the last seconds to shade. */
 export function roll({ withDecisions, spanSeconds = SPAN_SECONDS, marked = () => 0 }) {
-  const canvas = h("canvas.roll", { role: "img", "aria-label": "The notes just played" });
+  const canvas = h("canvas.roll", { role: "img", "aria-label": "What was just played" });
   const range = { low: 50, high: 50 + LEAST_KEYS };
   let timer;
   // It moves a pixel at a time: drawing more often would only keep decisions waiting.
@@ -66,7 +67,8 @@ function draw(canvas, range, withDecisions, spanSeconds, markedSeconds) {
     drawBand(sheet, CURVES_HEIGHT + GAP);
   }
   const top = withDecisions ? CURVES_HEIGHT + BAND_HEIGHT + 2 * GAP : 0;
-  drawNotes(sheet, range, top, height, withDecisions);
+  if (stage.value.source.kind === "microphone") drawSound(sheet, top, height, withDecisions);
+  else drawNotes(sheet, range, top, height, withDecisions);
   paint(ink, 0.1);
   pen.fillRect(x(now - markedSeconds), 0, width, height);
 }
@@ -113,6 +115,16 @@ function drawBand({ pen, paint, ink, x, width, now }, top) {
     const label = style ?? (state === "unsure" ? "not sure" : "unlike any");
     paint(style ? "#fff" : ink, style ? 1 : 0.75);
     if (pen.measureText(label).width + 16 < right - left) pen.fillText(label, left + 8, top + 18);
+  }
+}
+
+function drawSound({ pen, paint, ink, x, now }, top, bottom, coloured) {
+  const answers = coloured ? runs(now) : [];
+  for (const { at, peak } of microphone.peaks) {
+    const style = answers.findLast((run) => run.start <= at && at <= run.end)?.style;
+    const height = Math.max(0.9 * (bottom - top) * Math.min(loudness(peak), 1) ** 2, 1);
+    paint(style ? colourOf(style) : ink, style ? 0.8 : 0.35);
+    pen.fillRect(x(at), (top + bottom - height) / 2, 2, height);
   }
 }
 

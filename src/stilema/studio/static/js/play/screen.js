@@ -2,9 +2,10 @@
 import { post } from "../api.js";
 import { askName } from "../dialogs.js";
 import { button, h, redraw, select, tabs } from "../dom.js";
-import { jobs, showJob } from "../jobs.js";
+import { drawJob } from "../jobs.js";
 import { takeDrops } from "../picking.js";
 import { address, go, route } from "../route.js";
+import { watchUploads } from "../uploads.js";
 import { dock, openInputs, playFile, showDock } from "./inputs.js";
 import { live, showLive } from "./live.js";
 import { showPrompt } from "./prompt.js";
@@ -46,7 +47,7 @@ function draw() {
     is_example && button("Teach it my own playing", () => enter(stage.value.first_set)),
     h("label.inline", "Set of styles", select("Set of styles", [...names.map((name) => [name, name]), ["", "New set…"]], set.name, openSet)),
   ]);
-  showJob(job, set.folder);
+  drawJob(job, stage.value.job, () => post("stage/cancel"));
   teaching.hidden = isLive;
   live.hidden = !isLive;
   showDock();
@@ -68,4 +69,4 @@ async function enter(name) {
 }
 
 stage.watch(draw);
-jobs.watch(draw);
+watchUploads(draw);

@@ -11,7 +11,17 @@ export function allStyles() {
 }
 
 export function colourOf(style) {
-  return styleColour(Math.max(allStyles().indexOf(style), 0));
+  return styleColour(Math.max(classOf(style) - 1, 0));
+}
+
+export function classOf(style) {
+  return stage.value.set.classes.find(([name]) => name.toLowerCase() === style.toLowerCase())?.[1] ?? 0;
+}
+
+/** The title of the job that is running, if one is. */
+export function busyWith() {
+  const { job } = stage.value;
+  return job && !job.error ? job.title : null;
 }
 
 export async function stopRecording() {

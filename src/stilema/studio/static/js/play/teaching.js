@@ -1,19 +1,22 @@
 // Naming styles, starting a recording, and training on the takes.
 import { post } from "../api.js";
 import { button, h, redraw, select } from "../dom.js";
-import { isBusy } from "../jobs.js";
 import { go } from "../route.js";
+import { send } from "../socket.js";
+import { showUploads } from "../uploads.js";
 import { counted, duration } from "../words.js";
-import { stage } from "./stage.js";
+import { rateBlind } from "./rating.js";
+import { busyWith, stage } from "./stage.js";
 import { deletedTakes, styleRow } from "./takes.js";
 
 const SUGGESTIONS = ["lyrical", "frantic", "syncopated", "pointillistic"];
-const [styles, plan] = [h("div.styles"), h("div.plan")];
-export const teaching = h("div.teaching", styles, plan);
+const [uploads, styles, plan] = [h("div.uploads"), h("div.styles"), h("div.plan")];
+export const teaching = h("div.teaching", h("div", uploads, styles), plan);
 
 export function showTeaching() {
   const { set, model } = stage.value;
-  const busy = isBusy(set.folder);
+  const busy = busyWith() === "Training";
+  showUploads(uploads, set.folder);
   redraw(styles, set, () => [
     set.takes.length ? null : h("div", h("h1", "Name two or more ways you play"), h("p.lead", "Any words that mean something to you. The more they differ, the quicker it learns.")),
     namingForm(set),
@@ -27,7 +30,7 @@ export function showTeaching() {
 }
 
 function namingForm(set) {
-  const add = (names) => post("stage/styles", { styles: names });
+  const add = (names) => post("stage/styles", { set: set.name, styles: names });
   const field = h("input", { type: "text", "aria-label": "A style’s name", placeholder: "A style, such as “tender”", required: true, maxlength: 100 });
   const submit = (event) => {
     event.preventDefault();
@@ -47,6 +50,7 @@ function settings() {
 }
 
 function record(names, rounds) {
+  send("lead");
   return post("stage/record", { styles: names, rounds, seconds: settings().seconds });
 }
 
@@ -72,7 +76,8 @@ function recordingCard(set) {
 }
 
 function trainingCard(set, model, busy) {
-  const lacking = set.styles.filter((style) => !set.takes.some((take) => take.style === style));
+  const takes = set.takes.filter((take) => !take.is_short);
+  const lacking = set.styles.filter((style) => !takes.some((take) => take.style === style));
   const ready = set.styles.length - lacking.length > 1;
   const isCurrent = model && !model.changed;
   const perform = () => go("play", { view: "live" });
@@ -81,15 +86,17 @@ function trainingCard(set, model, busy) {
     perform();
   };
   const state = !ready ? "Two styles or more need a take each."
-    : isCurrent ? `It has learned from these ${counted(set.takes.length, "take")}.`
+    : isCurrent ? `It has learned from these ${counted(takes.length, "take")}.`
     : model ? "The takes have changed since it last learned." : "These takes are ready to learn from.";
   return h("section.card",
     h("h2", isCurrent ? "Ready to perform" : "Train"),
     h("p", state, ready && lacking.length > 0 && ` There is no take of ${lacking.join(" or ")} yet.`),
+    isCurrent && model.advice && h("p.faint", model.advice),
     model?.skipped.map((reason) => h("p.faint", `Left out: ${reason}`)),
     isCurrent
       ? button("Perform", perform, { kind: "large primary" })
-      : button(model ? "Train again" : "Train", train, { kind: "large primary", disabled: !ready || busy }));
+      : button(model ? "Train again" : "Train", train, { kind: "large primary", disabled: !ready || busy }),
+    ready && button("Rate the takes blind", () => rateBlind(set), { title: "Hear them in random order, and say which styles you hear" }));
 }
 
 function exampleCard() {

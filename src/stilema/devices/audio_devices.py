@@ -1,0 +1,154 @@
+"""Audio inputs through PortAudio, kept connected.
+
+PortAudio runs in a worker. It looks for devices only as it starts, and may hang or abort when one
+goes, so a fresh process is the one sure way to find a device again.
+"""
+
+from __future__ import annotations
+
+import os
+import queue
+import threading
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager, suppress
+from typing import Any
+
+import numpy as np
+
+from stilema.devices.audio import GONE_SECONDS, AudioInput
+from stilema.devices.midi_ports import matching, not_one
+from stilema.errors import InputError
+from stilema.parallel.jobs import Worker
+
+DEFAULT = "default"
+BLOCK_SECONDS = 0.02
+RETRY_SECONDS = 1.0
+
+
+def list_audio_inputs() -> list[str]:
+    with closing(Worker(patient=False)) as worker:
+        return list(worker.run(_names))
+
+
+class AudioDevice(AudioInput):
+    """The device's `channels` (from 1) are mixed; by default its first two."""
+
+    def __init__(self, wanted: str, channels: Collection[int] | None) -> None:
+        self._channels = sorted(channels or ())
+        self._closing, self._replacing = threading.Event(), threading.Lock()
+        self._worker = Worker(patient=False)
+        try:
+            blocks = self._worker.run(_capture, wanted, self._channels, None)
+            super().__init__(*next(blocks))
+        except BaseException:
+            self._worker.close()
+            raise
+        self._has_begun = True
+        threading.Thread(target=self._relay, args=[blocks], daemon=True).start()
+
+    def close(self) -> None:
+        with self._replacing:
+            self._closing.set()
+            self._worker.close()
+
+    def _relay(self, blocks: Iterator[Any]) -> None:
+        while True:
+            with suppress(InputError):
+                for frames, overflowed in blocks:
+                    if self._came_at is not None and not isinstance(frames, str):
+                        self.push(frames, after_gap=overflowed)
+            self._worker.close()
+            self._closing.wait(RETRY_SECONDS)
+            with self._replacing:
+                if self._closing.is_set():
+                    return
+                self._worker = Worker(patient=False)
+            blocks = self._worker.run(_capture, self.name, self._channels, self.rate)
+
+
+@contextmanager
+def sounding(samples: np.ndarray, rate: int) -> Iterator[None]:
+    """Play through the usual output until the block ends."""
+    with closing(Worker(patient=False)) as worker:
+        list(worker.run(_play, samples, rate))
+        yield
+
+
+def _portaudio() -> Any:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # ALSA and JACK print whatever they try.
+    try:
+        import sounddevice
+    except ModuleNotFoundError as error:
+        cure = "run: pip install 'stilema[ports]'"
+        raise InputError(f"audio devices need an extra package; {cure}") from error
+    except OSError as error:
+        raise InputError(f"{error}; on Linux, install it (libportaudio2)") from error
+    return sounddevice
+
+
+def _inputs() -> dict[str, Any]:
+    """By name. Windows offers a device through several systems, which then join the name."""
+    portaudio, found = _portaudio(), {}
+    for device in portaudio.query_devices():
+        if device["max_input_channels"]:
+            system = portaudio.query_hostapis(device["hostapi"])["name"]
+            found[device["name"] + f" ({system})" * (device["name"] in found)] = device
+    return found
+
+
+def _names() -> Iterator[str]:
+    yield from _inputs()
+
+
+def _choose(wanted: str) -> tuple[str, Any]:
+    devices = _inputs()
+    names = list(devices)
+    if not names:
+        raise InputError("there is no audio input; plug in a microphone or start JACK")
+    if wanted.lower() == DEFAULT:
+        usual = _portaudio().default.device[0]
+        matches = [name for name in names if devices[name]["index"] == usual] or names[:1]
+    else:
+        matches = [names[row] for row in matching(wanted, names)]
+    if len(matches) != 1:
+        raise not_one("audio input", wanted, matches, names)
+    return matches[0], devices[matches[0]]
+
+
+def _play(samples: np.ndarray, rate: int) -> Iterator[None]:
+    from stilema.formats.audio import Resampler
+
+    portaudio = _portaudio()
+    try:
+        own_rate = round(portaudio.query_devices(kind="output")["default_samplerate"])
+        portaudio.play(Resampler(rate, own_rate)(samples), own_rate)
+    except portaudio.PortAudioError as error:
+        raise InputError("there is no audio output; plug one in, or rate in the studio") from error
+    yield None
+
+
+def _capture(wanted: str, channels: list[int], rate: int | None) -> Iterator[tuple[Any, Any]]:
+    """The device's name and rate; then each block of frames, and whether some were lost before."""
+    portaudio, (name, device) = _portaudio(), _choose(wanted)
+    count, rate = device["max_input_channels"], rate or round(device["default_samplerate"])
+    columns = [number - 1 for number in channels] or [0, 1][:count]
+    if not 0 <= columns[0] <= columns[-1] < count:
+        raise InputError(f"{name}: has channels 1 to {count}; choose among them")
+    blocks: queue.SimpleQueue[tuple[Any, bool]] = queue.SimpleQueue()
+    try:
+        stream = portaudio.InputStream(
+            rate,
+            round(rate * BLOCK_SECONDS),
+            device["index"],
+            columns[-1] + 1,
+            callback=lambda frames, _, __, status: blocks.put((frames[:, columns], bool(status))),
+        )
+        stream.start()
+    except portaudio.PortAudioError as error:
+        cure = "close the program that is using it"
+        raise InputError(f"{name}: cannot be opened ({error.args[0]}); {cure}") from error
+    yield name, rate
+    with suppress(queue.Empty):
+        while True:
+            yield blocks.get(timeout=2 * GONE_SECONDS)
+    os._exit(0)  # Closing the stream of a device that has gone may never end.

@@ -1,0 +1,119 @@
+"""The models that a session can switch between, and the one that is deciding."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from stilema.corpus.listing import comparable
+from stilema.devices.instrument import History, Playing
+from stilema.errors import InputError
+from stilema.learn.verdict import check_probability
+from stilema.learn.windows.method import HOP_SECONDS_RANGE, check_seconds
+from stilema.learn.windows.recognizer import Decision
+from stilema.models.model import Model, load_model
+from stilema.session.recognition import recognizer
+
+USUAL_WINDOW_SECONDS, USUAL_HOP_SECONDS = 5.0, 1.0
+# A model that is swapped in goes through so many of the last decisions, to steady itself.
+CATCHING_UP_DECISIONS = 6
+# A model of sound tells silence by the quietest of this long.
+ROOM_SECONDS = 30
+
+
+class Choice(NamedTuple):
+    name: str
+    model: Model
+    styles: Sequence[str] | None
+
+
+class Decider:
+    """`choices` are the models so far; `choice` is the present one, and `latest` its decision."""
+
+    def __init__(
+        self,
+        *,
+        window_seconds: float | None,
+        hop_seconds: float | None,
+        threshold: float | None,
+        steady: bool,
+    ) -> None:
+        if hop_seconds is not None:
+            check_seconds("hop", hop_seconds, HOP_SECONDS_RANGE)
+        self.choices: list[Choice] = []
+        self.choice: Choice | None = None
+        self.recognizer: Any = None
+        self.latest: Decision | None = None
+        self._hop_seconds = hop_seconds
+        self._options: dict[str, Any] = {"window_seconds": window_seconds, "steady": steady}
+        self.set_threshold(threshold)
+
+    @property
+    def timing(self) -> dict[str, float]:
+        live = self.recognizer
+        hop_seconds = self._hop_seconds or (live.hop_seconds if live else USUAL_HOP_SECONDS)
+        window_seconds = live.window_seconds if live else USUAL_WINDOW_SECONDS
+        return {"window_seconds": window_seconds, "hop_seconds": hop_seconds}
+
+    def set_threshold(self, threshold: float | None) -> None:
+        if threshold is not None:
+            check_probability("threshold", threshold)
+        self._options["threshold"] = threshold
+        if self.choice:
+            self.recognizer.threshold = self._recognizer(self.choice).threshold
+
+    def set_aside(self) -> None:
+        self.choices, self.choice, self.recognizer, self.latest = [], None, None, None
+
+    def checked(self, source: Model | str | Path, styles: Sequence[str] | None) -> Choice:
+        """A model that is known to work with these options."""
+        name = f"model {len(self.choices) + 1}" if isinstance(source, Model) else Path(source).stem
+        choice = Choice(name, load_model(source), styles)
+        self._recognizer(choice)
+        return choice
+
+    def find(self, wanted: int | str | None) -> Choice:
+        """By its number from 1 or its name; without either, the one after the present."""
+        place = self.choices.index(self.choice) + 1 if self.choice else 0
+        for number, choice in enumerate(self.choices, start=1):
+            is_next = wanted is None and number == place % len(self.choices) + 1
+            if is_next or comparable(str(wanted)) in (str(number), comparable(choice.name)):
+                return choice
+        names = ", ".join(f"{n} {choice.name}" for n, choice in enumerate(self.choices, start=1))
+        raise InputError(f"there is no model {wanted or 1}; there are {names or 'none yet'}")
+
+    def take_up(self, choice: Choice, history: History, now_seconds: float) -> None:
+        """Decide by this model. It is given what was just played, so there is no gap."""
+        self.recognizer, self.choice = self._recognizer(choice), choice
+        if choice not in self.choices:
+            self.choices.append(choice)
+        window_seconds, hop_seconds = self.timing.values()
+        last = self.latest.time_seconds if self.latest else now_seconds
+        due = [last - back * hop_seconds for back in range(CATCHING_UP_DECISIONS)]
+        start_seconds = min(due[-1] - window_seconds, now_seconds - ROOM_SECONDS)
+        state, played = history.since(start_seconds)
+        for time_seconds, playing in [*((start_seconds - 1, m) for m in state), *played]:
+            while due and due[-1] <= time_seconds:
+                self.recognizer.decide(due.pop())
+            self.feed(time_seconds, playing)
+        for time_seconds in reversed(due) if played else ():
+            self.recognizer.decide(time_seconds)
+
+    def feed(self, time_seconds: float, playing: Playing) -> None:
+        if self.recognizer:
+            self.recognizer.feed(time_seconds, playing)
+
+    def decide(self, time_seconds: float) -> Decision:
+        return self.note(self.recognizer.decide(time_seconds))
+
+    def note(self, decision: Decision) -> Decision:
+        """Make it the latest. A change is counted from the last decision of whichever model."""
+        before = self.latest.style if self.latest else None
+        self.latest = decision._replace(changed=decision.style != before)
+        return self.latest
+
+    def _recognizer(self, choice: Choice) -> Any:
+        live = recognizer(choice.model, styles=choice.styles, **self._options)
+        live.hop_seconds = self._hop_seconds or live.hop_seconds
+        return live

@@ -1,1 +1,0 @@
-from stilema.api.workspace.jobs import Jobs  # noqa: F401

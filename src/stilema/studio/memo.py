@@ -1,1 +1,0 @@
-from stilema.api.workspace.memo import digest, recall, remember  # noqa: F401

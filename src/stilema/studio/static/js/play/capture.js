@@ -1,0 +1,20 @@
+// Runs on the browser's audio thread, and hands on the microphone's samples in blocks.
+// A block is the sample rate and then the samples, as the server takes it.
+
+const SIZE = 1024;
+
+registerProcessor("capture", class extends AudioWorkletProcessor {
+  block = new Float32Array(1 + SIZE);
+  filled = 0;
+
+  process([[samples]]) {
+    for (const sample of samples ?? []) {
+      this.block[++this.filled] = sample;
+      if (this.filled < SIZE) continue;
+      this.block[0] = sampleRate;
+      this.port.postMessage(this.block);
+      this.filled = 0;
+    }
+    return true;
+  }
+});

@@ -1,1 +1,0 @@
-from stilema.api.workspace.folder import Workspace, listed  # noqa: F401
