@@ -251,20 +251,22 @@ def test_every_refusal_stays_until_it_is_mended_or_cleared(desk, tmp_path):
     expect(refusals).to_have_count(0)
 
 
-def test_a_model_of_two_pieces_claims_nothing_and_warns_of_editions(desk):
+def test_a_model_of_two_like_pieces_claims_nothing_and_warns_of_editions(desk):
     folder = desk.root / "corpora/tunes"
     write_tunes(folder / "steps", STEPS, count=1)
-    (folder / "leaps").mkdir()
-    (folder / "leaps/a.abc").write_text("X:1\nM:4/4\nL:1/4\nK:C\n" + "CGDA|EBFc|GdAe|FcDA|" * 3)
-    (folder / "leaps/torn.krn").write_text("4c\n")
+    (folder / "alike").mkdir()
+    (folder / "alike/a.abc").write_text(
+        "X:1\nM:4/4\nL:1/4\nK:C\n" + "cBcd|edcB|ABAG|FGAB|cded|efed|cBAB|cdcB|AGFE|FEFG|ABcB|cdef|"
+    )
+    (folder / "alike/torn.krn").write_text("4c\n")
     (desk.root / "scores/x.krn").write_text(tune(STEPS, "x"))
     page = desk(collection="tunes")
     train(page)
-    expect(page.locator(".model")).to_contain_text("There is one of leaps, steps")
+    expect(page.locator(".model")).to_contain_text("There is one of alike, steps")
     expect(page.locator(".warnings")).to_contain_text("may partly be its edition")
-    expect(page.locator(".unread li")).to_contain_text("leaps/torn.krn: line 1")
+    expect(page.locator(".unread li")).to_contain_text("alike/torn.krn: line 1")
     rows(page).first.click()
-    button(page, "Delete leaps/torn.krn").click()
+    button(page, "Delete alike/torn.krn").click()
     expect(page.locator(".unread")).to_have_count(0)
     link(page, "x.krn").click()
     expect(report(page).locator(".headline")).to_contain_text("Unsure")
@@ -350,6 +352,83 @@ def test_after_a_restart_reports_are_made_and_training_says_why_it_stopped(desk)
     expect(page.locator(".model")).to_contain_text("Its test was not finished")
     button(page, "Dismiss").click()
     expect(page.locator(".job")).to_have_count(0)
+
+
+def test_a_span_of_bars_and_several_scores_together_are_judged(desk, trained):
+    halves = tune(STEPS, "a").removesuffix("*-") + tune(LEAPS, "b", first_bar=13).split("4/4\n")[1]
+    (desk.root / "scores/halves.krn").write_text(halves)
+    for name in ("one", "two"):
+        (desk.root / f"scores/{name}.krn").write_text(tune(LEAPS, name))
+    page = desk(score="halves.krn", model="corpora/tunes")
+    for bars, style in (("1-12", "steps"), ("13-24", "leaps")):
+        page.get_by_label("Bars").fill(bars)
+        page.keyboard.press("Enter")
+        expect(report(page).locator(".headline")).to_contain_text(style, ignore_case=True)
+    page.get_by_label("Bars").fill("90-99")
+    page.keyboard.press("Enter")
+    expect(page.locator(".stand .message")).to_contain_text("halves.krn")
+
+    link(page, "one.krn").click()
+    button(page, "Together with").click()
+    page.get_by_label("two.krn", exact=True).check()
+    button(page, "Judge together").click()
+    page.get_by_label("Model", exact=True).select_option("corpora/tunes")
+    files = (desk.root / f"scores/{name}.krn" for name in ("one", "two"))
+    (pooled,) = stilema.classify(next(trained.rglob("*.stilema")), *files, together=True)
+    expect(page.locator(".together h2").first).to_have_text(pooled.headline)
+    shown = page.get_by_label("Someone else", exact=True)
+    assert shown.evaluate("(meter) => meter.value") == pytest.approx(pooled.someone_else)
+    expect(page.locator(".together td a")).to_have_text(["one.krn", "two.krn"])
+
+
+def test_one_style_is_verified_without_the_families_that_are_off(desk, tmp_path):
+    write_tunes(desk.root / "corpora/Steps/Steps", STEPS)
+    (score := tmp_path / "x.krn").write_text(tune(LEAPS, "x"))
+    page = desk(collection="Steps")
+    page.get_by_text("Features: all").click()
+    page.get_by_label("rhythm", exact=True).uncheck()
+    expect(page.get_by_text("Features: all but rhythm")).to_be_visible()
+    train(page)
+    expect(page.locator(".model h2")).to_have_text("Is it by Steps?")
+    model = stilema.load_model(desk.root / "models/Steps.stilema")
+    assert list(model.method.without) == ["rhythm"]
+    page.get_by_label("rhythm", exact=True).check()
+    expect(page.locator(".callout")).to_contain_text("feature families switched")
+    drop(page, score)
+    expect(report(page).locator(".headline")).to_have_text(
+        stilema.classify(model, score)[0].headline
+    )
+    expect(report(page).locator(".verdict")).to_contain_text("someone else", ignore_case=True)
+
+
+def test_scores_without_styles_are_explored(desk, tmp_path):
+    page = desk()
+    with page.expect_file_chooser() as choosing:
+        button(page, "Choose their folder").click()
+    choosing.value.set_files(write_styles(tmp_path / "found", count=3))
+    button(page, "Create").click()
+    eventually(lambda: len(list(desk.root.glob("corpora/found/*.krn"))) == 6)
+    button(page, "Draw the map").click()
+    expect(report(page).locator("body")).to_contain_text("leaps - 2")
+    link(page, "Styles").click()
+    expect(rows(page)).to_have_text(["No style6 files"])
+
+
+def test_a_dropped_manifest_names_the_styles_and_a_column_is_held_out(desk, tmp_path):
+    folder = write_styles(tmp_path / "tunes", count=4)
+    lines = [f"{s}/{n}.krn;{s.upper()};{'AB'[n % 2]}" for s in ("steps", "leaps") for n in range(4)]
+    (folder / "manifest.csv").write_text("\n".join(["Path;Style;Edition", *lines]), "utf-8-sig")
+    (folder / "steps/stray.krn").write_text(tune(STEPS, "stray"))
+    page = desk()
+    drop(page, folder)
+    button(page, "Create").click()
+    expect(rows(page)).to_have_text(["LEAPS4 files", "STEPS4 files"])
+    expect(page.locator(".unread li")).to_contain_text("steps/stray.krn: is not in")
+    link(page, "Hold out").click()
+    expect(page.get_by_label("Column")).to_have_value("edition")
+    button(page, "Run the test").click()
+    held_out = report(page).locator("table", has_text="Left out in turn")
+    expect(held_out.locator("tbody tr")).to_have_text(["a4100.0%", "b4100.0%"])
 
 
 _CUT_OFF = """() => [...document.querySelectorAll("body *:not(option, svg *)")].filter((each) => {

@@ -21,8 +21,10 @@ def routes(library: Library) -> APIRouter:
 
 
 def _add_score_routes(router: APIRouter, library: Library) -> None:
-    def question(model: Text, scores: Texts, piece: Count = 1, seed: Count = 0) -> Question:
-        return library.judges.question(model, scores, piece=piece, seed=seed)
+    def question(
+        model: Text, scores: Texts, piece: Count = 1, bars: Text = "", seed: Count = 0
+    ) -> Question:
+        return library.judges.question(model, scores, piece=piece, bars=bars or None, seed=seed)
 
     asked = Depends(question)
 
@@ -95,6 +97,10 @@ def _add_collection_routes(router: APIRouter, library: Library) -> None:
     def train(collection: str) -> None:
         library.train(collection)
 
+    @router.post("/collections/{collection}/families")
+    def switch_family(collection: str, family: Text, on: Annotated[bool, Body()]) -> None:
+        library.switch_family(collection, family, on=on)
+
     @router.post("/collections/{collection}/model")
     def go_back(collection: str, version: Text) -> None:
         library.go_back(collection, version)
@@ -104,5 +110,5 @@ def _add_collection_routes(router: APIRouter, library: Library) -> None:
         library.study(collection, "hold_out", column)
 
     @router.post("/collections/{collection}/{study}")
-    def study(collection: str, study: Literal["audit", "compare"]) -> None:
+    def study(collection: str, study: Literal["audit", "compare", "explore"]) -> None:
         library.study(collection, study)

@@ -12,7 +12,8 @@ from typing import Any
 from stilema.api.workspace.contents import Contents, changes, content_of, contents_of
 from stilema.api.workspace.folder import Workspace, fit_name, namesake
 from stilema.api.workspace.history import History
-from stilema.api.workspace.memo import digest, recall
+from stilema.api.workspace.memo import digest, recall, remember
+from stilema.attribution.patterns.viewpoints import FAMILIES
 from stilema.corpus.listing import comparable, corrected_groups, list_corpus
 from stilema.corpus.manifest import GROUPS_NAME, MANIFEST_NAME, Entry, read_manifest
 from stilema.corpus.pieces import file_of
@@ -56,6 +57,17 @@ class Collection:
         """Changes with anything that a page about the collection could show."""
         pieces = [(self.name_of(e.path), content_of(e.path), e.columns) for e in self.entries]
         return digest([*pieces, self.contents["given"]])
+
+    @property
+    def without(self) -> list[str] | None:
+        """The families of features that are switched off."""
+        return [name for name in FAMILIES if name in recall(self.folder).get("without", [])] or None
+
+    def switch_family(self, family: str, *, on: bool) -> None:
+        without = {*(self.without or []), family} - ({family} if on else set())
+        if without >= set(FAMILIES):
+            raise InputError(f"{family} is the last family that is on; switch another on first")
+        remember(self.folder, without=sorted(without))
 
     def name_of(self, piece: Path | str) -> str:
         return Path(os.path.relpath(piece, self.folder)).as_posix()
@@ -109,7 +121,7 @@ class Collection:
         for entry in self.entries:
             files.setdefault(entry.style, []).append(self.name_of(entry.path))
         unlabelled, current = files.pop("", []), self.history.current
-        memo, version = recall(self.folder), self.version
+        memo, version, without = recall(self.folder), self.version, self.without
         styles = sorted(files, key=comparable)
         columns = self.entries[0].columns if self.entries else {}
         return {
@@ -122,13 +134,18 @@ class Collection:
             "unlabelled": unlabelled,
             "has_manifest": self.has_manifest,
             "columns": [name for name in columns if name not in ("path", "style", "group", "fold")],
+            "families": [
+                {"name": name, "about": about, "on": name not in (without or [])}
+                for name, about in FAMILIES.items()
+            ],
             "model": current and self._model(current) | self._standing(recall(current.parent)),
             "history": [self._model(file) for file in self.history.files() if file != current],
             "problems": list(map(self._workspace.plain, self._problems)),
             "pages": {
                 study: made
                 for study, made in memo.get("pages", {}).items()
-                if made["of"] == version and (self._workspace.reports / made["page"]).is_file()
+                if (made["of"], made.get("without", without)) == (version, without)
+                and (self._workspace.reports / made["page"]).is_file()
             },
         }
 
@@ -138,14 +155,15 @@ class Collection:
             "version": file.parent.name,
             "file": self._workspace.name_of(file),
             "trained_at": int(file.parent.name) / 1e9,
-            **{name: record.get(name) for name in ("pieces", "evaluation", "untested")},
+            **{name: record.get(name) for name in ("pieces", "without", "evaluation", "untested")},
         }
 
     def _standing(self, record: dict[str, Any]) -> dict[str, Any]:
         """`changes` is None where training left no record of the contents."""
         then = record.get("contents")
+        switched = ["feature families switched"] * (record.get("without") != self.without)
         return {
-            "changes": then and changes(then, self.contents, record.get("groups", [])),
+            "changes": then and changes(then, self.contents, record.get("groups", [])) + switched,
             "warnings": record.get("warnings", []),
             "skipped": [
                 reason

@@ -17,7 +17,7 @@ from stilema.corpus.listing import music21_folder
 from stilema.errors import InputError
 from stilema.models.model import EXTENSION, built_in_names
 
-View = Literal["explain", "harmonize"]
+View = Literal["explain", "harmonize", "together"]
 USUAL_MODEL = "chorales"
 EXAMPLE_SCORE = "bach/bwv43.11.mxl"
 _TITLES = {"explain": "report", "harmonize": "in each style"}
@@ -34,7 +34,7 @@ class Judges:
         self.workers, self._checker = Workers(workspace.root), Workers(workspace.root)
         self._checking = threading.Lock()
         self._described: dict[tuple[str | Path, str], dict[str, Any]] = {}
-        self._made: dict[object, dict[str, Any]] = {}
+        self._pages: dict[object, dict[str, Any]] = {}
 
     def warm_up(self) -> None:
         """Pay for the imports and the built-in model before the first score is dropped."""
@@ -96,14 +96,17 @@ class Judges:
         return Question(source, paths, tuple(map(content_of, (source, *paths))), **details)
 
     def answer(self, view: View, question: Question) -> dict[str, Any]:
-        """Its `page` is a file in ``reports/``, made once for the same model and music."""
-        made = self._made.get((view, question))
-        if not (made and (self._workspace.reports / made["page"]).is_file()):
-            made = self.workers.ask(getattr(tasks, view), question)
-            page = self._workspace.keep_page(
-                f"{question.scores[0].stem} {_TITLES[view]}", made["page"]
-            )
-            made = self._made[view, question] = made | {"page": page}
+        """A `page` is a file in ``reports/``, made once for the same model and music."""
+        made = self._pages.get((view, question))
+        if made and (self._workspace.reports / made["page"]).is_file():
+            return made
+        made = self.workers.ask(getattr(tasks, view), question)
+        if "skipped" in made:
+            made = made | {"skipped": list(map(self._workspace.plain, made["skipped"]))}
+        if "page" in made:
+            title = f"{question.scores[0].stem} {_TITLES[view]}"
+            made = made | {"page": self._workspace.keep_page(title, made["page"])}
+            self._pages[view, question] = made
         return made
 
     def cancel(self, view: View, question: Question) -> None:

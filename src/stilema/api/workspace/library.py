@@ -24,10 +24,15 @@ from stilema.corpus.manifest import MANIFEST_NAME, read_manifest
 from stilema.errors import InputError
 from stilema.formats.files import is_music_file
 
-Study = Literal["audit", "compare", "hold_out"]
+Study = Literal["audit", "compare", "explore", "hold_out"]
 EXAMPLE_STYLES = {"Bach": "bach/bwv2[5-9]?.mxl", "Palestrina": "palestrina/Benedictus_??.krn"}
 EXAMPLE_PIECES = 20
-_TITLES = {"audit": "Auditing", "compare": "Comparing", "hold_out": "Testing"}
+_TITLES = {
+    "audit": "Auditing",
+    "compare": "Comparing",
+    "explore": "Exploring",
+    "hold_out": "Testing",
+}
 
 
 class Library:
@@ -155,18 +160,22 @@ class Library:
     def train(self, collection: str) -> None:
         """In the background. The model is current as soon as it is made, and is then tested."""
         found = self.collection(collection)
-        contents, made = found.contents, []
+        given, made = {"contents": found.contents, "without": found.without}, []
 
         def keep(skipped: list[str], model: bytes = b"", **record: Any) -> None:
             record["skipped"] = found.traced(skipped)
             with self._changing():
                 if model:
-                    made.append(found.history.add(model, record | {"contents": contents}))
+                    made.append(found.history.add(model, record | given))
                     found.history.publish()
                 else:
                     remember(made[0].parent, **record)
 
-        self._jobs.start(found.folder, "Training", tasks.learn, keep)
+        self._jobs.start(found.folder, "Training", tasks.learn, keep, given["without"])
+
+    def switch_family(self, collection: str, family: str, *, on: bool) -> None:
+        with self._changing():
+            self.collection(collection).switch_family(family, on=on)
 
     def go_back(self, collection: str, version: str) -> None:
         with self._changing():
@@ -176,6 +185,8 @@ class Library:
         """Make a page about the collection, in the background."""
         found = self.collection(collection)
         folder, version = found.folder, found.version
+        if study in ("explore", "hold_out"):
+            options += (found.without,)
 
         def keep(page: str, **made: Any) -> None:
             title = f"{folder.name} {study.replace('_', '-')}"

@@ -30,6 +30,7 @@ class Question(NamedTuple):
     scores: tuple[Path, ...]
     contents: tuple[str, ...] = ()
     piece: int = 1
+    bars: str | None = None
     seed: int = 0
 
 
@@ -54,7 +55,20 @@ def describe_model(source: str | Path) -> Results:
 
 def explain(question: Question) -> Results:
     source, pieces = _piece(question)
-    yield {"page": stilema.explain(_model(question.model), source).html(), "pieces": pieces}
+    explanation = stilema.explain(_model(question.model), source, bars=question.bars)
+    yield {"page": explanation.html(), "pieces": pieces}
+
+
+def together(question: Question) -> Results:
+    """The verdict on the scores as one work, and on each."""
+    model = _model(question.model)
+    pooled = stilema.classify(model, *question.scores, together=True)
+    each = stilema.classify(model, *question.scores)
+    yield {
+        "together": _verdict(pooled[0]),
+        "each": list(map(_verdict, each)),
+        "skipped": each.skipped,
+    }
 
 
 def harmonize(question: Question) -> Results:
@@ -63,12 +77,12 @@ def harmonize(question: Question) -> Results:
     yield {"page": settings.html(), "pieces": pieces}
 
 
-def learn(folder: Path) -> Results:
+def learn(folder: Path, without: list[str] | None = None) -> Results:
     """The model with its record, and then its test."""
     from stilema.api.audit import corpus_warnings
 
     corpus = _corpus(folder)
-    (model,) = (stilema.train(each) for each in track([corpus], "Learning", 1))
+    (model,) = (stilema.train(each, without=without) for each in track([corpus], "Learning", 1))
     untested = _why_untestable(corpus)
     with TemporaryDirectory() as drafts:
         model.save(draft := Path(drafts, f"model{EXTENSION}"))
@@ -83,7 +97,7 @@ def learn(folder: Path) -> Results:
             "untested": untested,
         }
     if not untested:
-        evaluation = stilema.evaluate(corpus).to_json()
+        evaluation = stilema.evaluate(corpus, without=without).to_json()
         del evaluation["predictions"]
         yield {"skipped": evaluation.pop("skipped"), "evaluation": evaluation}
 
@@ -96,8 +110,14 @@ def compare(folder: Path) -> Results:
     yield {"page": stilema.compare(_corpus(folder)).html()}
 
 
-def hold_out(folder: Path, column: str) -> Results:
-    yield {"page": stilema.evaluate(_corpus(folder), hold_out=column).html(), "column": column}
+def hold_out(folder: Path, column: str, without: list[str] | None) -> Results:
+    evaluation = stilema.evaluate(_corpus(folder), hold_out=column, without=without)
+    yield {"page": evaluation.html(), "column": column, "without": without}
+
+
+def explore(folder: Path, without: list[str] | None) -> Results:
+    corpus = stilema.load_corpus(folder, kind="score", labelled=False)
+    yield {"page": stilema.explore(corpus, without=without).html(), "without": without}
 
 
 def groups(folder: Path, _version: str) -> Iterator[list[dict[str, Any]]]:
@@ -110,11 +130,19 @@ def _corpus(folder: Path) -> stilema.Corpus:
 
 def _why_untestable(corpus: stilema.Corpus) -> str | None:
     """Each style needs a work to learn from while another is held out."""
+    if len(corpus.styles) == 1:
+        return "With one style there is no other to test it against."
     groups = set(zip(corpus.labels.style.tolist(), corpus.labels.group.tolist(), strict=True))
     works = Counter(corpus.styles[style] for style, _ in groups)
     if few := sorted(style for style, count in works.items() if count < 2):
         return f"A test needs two different works of each style. There is one of {', '.join(few)}."
     return None
+
+
+def _verdict(found: stilema.Classification) -> dict[str, Any]:
+    ranking = [(style, shown_name(style)) for style, _ in found.ranking]
+    names = {"file": Path(found.file).name, "headline": found.headline, "ranking": ranking}
+    return found.to_json() | names | {"provenance": found.provenance}
 
 
 def _piece(question: Question) -> tuple[str, int]:

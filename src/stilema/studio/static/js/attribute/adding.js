@@ -18,10 +18,13 @@ export async function takeDropped(picked) {
   const open = openCollection();
   if (!picked.every(isLoose)) return addFolders(picked);
   if (open && picked.some(isTable)) return addPieces(open.name, byStyle(picked, 0));
-  if (!open || picked.some(isModel)) return addScores(picked);
-  if (open.model) return judgeWith(open.name, picked);
-  const style = await askStyle(open, picked.length);
-  if (style !== null) await addPieces(open.name, byStyle(picked, 0, style));
+  if (!open || picked.some(isModel) || (open.has_manifest && !open.model)) return addScores(picked);
+  return open.model ? judgeWith(open.name, picked) : addLoose(open, picked);
+}
+
+export async function addLoose(collection, picked) {
+  const style = picked.length ? await askStyle(collection, picked.length) : null;
+  if (style !== null) await addPieces(collection.name, byStyle(picked, 0, style));
 }
 
 function openCollection() {
@@ -77,6 +80,15 @@ export async function addFolders(picked) {
   const collection = open?.name ?? (await newCollection(depth ? namesAt(picked, 0)[0] : namesAt(picked, 0).slice(0, 3).join(" and ")));
   const strayTable = (piece) => (isTable(piece) && !isWhole ? { ...piece, refusal: "was not read; to use it, drop its folder alone, outside any collection" } : piece);
   if (collection) await addPieces(collection, byStyle(picked, depth).map(strayTable));
+}
+
+export async function addUnlabelled(picked) {
+  const collection = picked.length && (await newCollection(namesAt(picked, 0)[0]));
+  if (!collection) return;
+  go("attribute", { collection, view: "explore" });
+  // In a collection a folder is a style, so the folders go into the files' names.
+  const flat = ({ file, folders }) => new File([file], [...folders.slice(1), file.name].join(" - "));
+  await addPieces(collection, picked.filter((each) => !isTable(each)).map((each) => ({ file: flat(each), style: "", within: [] })));
 }
 
 /** A manifest goes first, since it says which files belong. */

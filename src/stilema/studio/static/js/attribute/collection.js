@@ -13,6 +13,13 @@ import { stylesList } from "./styles.js";
 
 const twoStyles = ({ styles }) => styles.length < 2 && "Add two styles or more first.";
 const STUDIES = {
+  explore: {
+    label: "Explore",
+    question: "Which pieces are alike?",
+    method: "A map and a tree of all the pieces, with each one’s nearest. They need no styles.",
+    action: "Draw the map",
+    lacks: ({ styles, unlabelled }) => !styles.length && !unlabelled.length && "Add three pieces or more first.",
+  },
   audit: {
     label: "Audit",
     question: "Which pieces may be mislabelled?",

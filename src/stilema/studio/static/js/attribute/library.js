@@ -9,6 +9,11 @@ export function folderOf(collection) {
   return `corpora/${collection}`;
 }
 
+/** A tune of a book is named as in "book.abc#3". */
+export function fileAndPiece(name) {
+  return name.match(/^(.*?)(?:#(\d+))?$/s).slice(1);
+}
+
 export function routeOf(collection, action) {
   return `collections/${encodeURIComponent(collection)}/${action}`;
 }

@@ -16,12 +16,13 @@ export function modelCard(collection, isFree) {
     localStorage.model = folderOf(name);
     return tell(name, "train");
   };
-  const trainButton = (label) => button(label, train, { kind: "primary", disabled: !isFree || styles.length < 2 });
+  const trainButton = (label) => button(label, train, { kind: "primary", disabled: !isFree || !styles.length });
   if (!model) {
-    const advice = styles.length > 1
-      ? "Training learns each style, then tests itself on pieces that it has not seen."
-      : "Add two styles or more. A dozen pieces of each is a fair start; more is better.";
-    return h("section.card.model", h("h2", "No model yet"), h("p", advice), h("div.actions", trainButton("Train")));
+    const advice = [
+      "Add a style or more. A dozen pieces of each is a fair start; more is better.",
+      `With one style, the model says whether a piece is by ${styles[0]?.name} or by someone else. Add more to choose among them.`,
+    ][styles.length] ?? "Training learns each style, then tests itself on pieces that it has not seen.";
+    return [h("section.card.model", h("h2", "No model yet"), h("p", advice), h("div.actions", trainButton("Train"))), families(collection)];
   }
   const matrix = model.evaluation && confusionMatrix(model.evaluation);
   const figure = matrix && svgLink(matrix, `${name} confusion`, icon("download"), "Figure");
@@ -37,6 +38,7 @@ export function modelCard(collection, isFree) {
         downloadLink("Model", model.file, `${name}.stilema`),
         figure),
       h("p.faint", `Trained ${moment(model.trained_at)} on ${sizes(model)}. Drop a score on this page to have it judged.`)),
+    families(collection),
     history(collection),
   ];
 }
@@ -46,11 +48,13 @@ function staleness({ changes }) {
   return changes.length > 0 && `Changed since training: ${listed(changes)}.`;
 }
 
-function sizes({ pieces }) {
-  return counted(Object.values(pieces).reduce((a, b) => a + b, 0), "piece");
+function sizes({ pieces, without }) {
+  return counted(Object.values(pieces).reduce((a, b) => a + b, 0), "piece") + (without ? `, without ${listed(without)}` : "");
 }
 
 function untested(name, model, trainButton) {
+  const [style, ...others] = Object.keys(model.pieces);
+  if (!others.length) return [h("h2", `Is it by ${style}?`), h("p", `The model weighs a piece between ${style} and a wide repertoire of others. ${model.untested}`)];
   const job = jobs.value?.[folderOf(name)];
   const isTesting = job?.title === "Training" && !job.error;
   const reason = model.untested ?? (isTesting ? "It is being tested." : "Its test was not finished.");
@@ -67,14 +71,29 @@ function headline({ balanced_accuracy, balanced_accuracy_interval: [low, high], 
   ];
 }
 
+function families({ name, families }) {
+  const off = families.filter(({ on }) => !on).map((family) => family.name);
+  const row = ({ name: family, about, on }) => {
+    const onchange = ({ target }) => tell(name, "families", { family, on: target.checked }).catch((error) => {
+      target.checked = on;
+      throw error;
+    });
+    return h("li", h("label", h("input", { type: "checkbox", checked: on, "aria-label": family, onchange }), h("p", family, h("span.faint", about))));
+  };
+  return h("details.card.fold",
+    h("summary", { "data-key": "families" }, off.length ? `Features: all but ${listed(off)}` : "Features: all"),
+    h("p.faint", "Switch off what an edition or a genre may decide. This holds for Train, Explore and Hold out."),
+    h("ul", families.map(row)));
+}
+
 function history({ name, history: models }) {
   const row = (model) => {
     const when = moment(model.trained_at);
     const accuracy = model.evaluation ? `${percent(model.evaluation.balanced_accuracy)} right` : "untested";
     return h("li",
-      h("p", when, h("span.faint", `${sizes(model)} of ${listed(Object.keys(model.pieces), 4)} · ${accuracy}`)),
+      h("p", when, h("span.faint", `${listed(Object.keys(model.pieces), 4)} · ${sizes(model)} · ${accuracy}`)),
       button("Use again", () => tell(name, "model", { version: model.version })),
       iconButton("bin", `Delete the model of ${when}`, () => deleteWithUndo(`the model of ${when}`, [model.file.replace(/\/[^/]+$/, "")])));
   };
-  return models.length > 0 && h("details.card.history", h("summary", { "data-key": "history" }, counted(models.length, "other model"), " of this collection"), h("ul", models.map(row)));
+  return models.length > 0 && h("details.card.fold", h("summary", { "data-key": "history" }, counted(models.length, "other model"), " of this collection"), h("ul", models.map(row)));
 }

@@ -24,8 +24,7 @@ function styleField({ styles }, chosen) {
 /** Gives "" for no style, and null if cancelled. */
 export async function askStyle(collection, count) {
   const [field, style] = styleField(collection, NEW);
-  const note = h("p", "This collection has no model to judge them yet. They can join it.");
-  return (await ask(`Add ${counted(count, "score")} to ${collection.name}`, [note, field], ["Add"])) ? style() : null;
+  return (await ask(`Add ${counted(count, "score")} to ${collection.name}`, field, ["Add"])) ? style() : null;
 }
 
 export async function movePiece(collection, file) {

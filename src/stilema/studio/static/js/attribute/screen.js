@@ -7,10 +7,11 @@ import { pick } from "../picking.js";
 import { address, route } from "../route.js";
 import { showUploads, watchUploads } from "../uploads.js";
 import { listed } from "../words.js";
-import { addFolders, addScores, newCollection, openExample } from "./adding.js";
+import { addFolders, addScores, addUnlabelled, newCollection, openExample } from "./adding.js";
 import { collectionView } from "./collection.js";
 import { chosenModel, library } from "./library.js";
 import { scoreView } from "./score.js";
+import { togetherView } from "./together.js";
 
 const shelf = h("nav.shelf", { "aria-label": "Your work" });
 const [adding, stand] = [h("div.adding"), h("div.stand")];
@@ -35,8 +36,8 @@ function draw() {
   const file = collection && place.file;
   const lists = [scores, collections].map((list) => list.map(({ name }) => name));
   redraw(shelf, [lists, score?.name, collection?.name], () => shelfContent(...lists, score?.name, collection?.name));
-  redraw(stand, [score?.name, collection?.name, file], () => {
-    const view = score || file ? scoreView() : collection ? collectionView() : welcomeView();
+  redraw(stand, [score?.name, collection?.name, file, Boolean(place.together)], () => {
+    const view = score || file ? scoreView() : collection ? collectionView() : place.together ? togetherView() : welcomeView();
     update = view.update;
     return view.element;
   });
@@ -79,10 +80,13 @@ function welcomeView() {
       h("div", h("h2", "Teach it your own styles"), h("p", "Drop a folder of scores for each composer, period or region.")),
       h("div.actions",
         button("Choose a folder…", async () => addFolders(await pick({ folder: true }))),
-        button("Try Bach and Palestrina", () => openExample("collections", "collection")))));
+        button("Try Bach and Palestrina", () => openExample("collections", "collection")))),
+    h("div.card.aside",
+      h("div", h("h2", "Explore scores without names"), h("p", "See which works are alike, whoever wrote them.")),
+      button("Choose their folder…", async () => addUnlabelled(await pick({ folder: true })))));
   const update = () => {
-    const styles = chosenModel()?.shown_styles ?? [];
-    knows.textContent = styles.length ? `It chooses among ${listed(styles)}.` : "";
+    const styles = chosenModel()?.shown_styles;
+    knows.textContent = !styles ? "" : styles[1] ? `It knows ${listed(styles)}.` : `It asks whether a piece is by ${styles[0]}.`;
   };
   return { element, update };
 }

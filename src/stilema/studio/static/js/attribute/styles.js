@@ -7,8 +7,8 @@ import { icon, iconButton } from "../icons.js";
 import { pick, takeDrops } from "../picking.js";
 import { address } from "../route.js";
 import { counted } from "../words.js";
-import { addFolders, addPieces } from "./adding.js";
-import { folderOf } from "./library.js";
+import { addFolders, addLoose, addPieces } from "./adding.js";
+import { fileAndPiece, folderOf } from "./library.js";
 import { movePiece, renameStyle } from "./moving.js";
 
 export function stylesList(collection) {
@@ -17,7 +17,9 @@ export function stylesList(collection) {
     ? [h("p", h("strong", "This collection follows its manifest.csv."), " To change it, edit that file and drop it here, with any new pieces."),
         downloadLink("Manifest", `${folderOf(name)}/manifest.csv`)]
     : [h("p", h("strong", "Drop a folder of scores for each style."), " The style takes its name."),
-        button("Choose a folder…", async () => addFolders(await pick({ folder: true })))];
+        h("div.group",
+          button("Choose a folder…", async () => addFolders(await pick({ folder: true }))),
+          button("Choose scores…", async () => addLoose(collection, await pick())))];
   return [
     styles.map((style) => styleRow(collection, style)),
     unlabelled.length > 0 && h("div.card.style-row", pieces(collection, "", styleName("No style", "var(--edge)"), unlabelled)),
@@ -53,8 +55,7 @@ function pieces(collection, style, title, files) {
     h("ul", { "data-key": `pieces of ${style}` }, files.map(pieceRow)));
 }
 
-/** A tune of a book is named as in "book.abc#3". */
 export function pieceAddress(collection, name) {
-  const [, file, piece] = name.match(/^(.*?)(?:#(\d+))?$/s);
+  const [file, piece] = fileAndPiece(name);
   return address("attribute", { collection, file, piece });
 }
