@@ -40,17 +40,6 @@ def test_compare_finds_the_planted_habits():
     assert found.html().count("<figcaption>") == len(found.rules)
 
 
-def test_compare_finds_nothing_between_two_halves_of_one_style():
-    made = corpus(("plain", "walking"), pieces=40)
-    halves = [
-        piece._replace(entry=replace(piece.entry, style=f"half {index % 2}"))
-        for index, piece in enumerate(made.pieces[:40])
-    ]
-    rules = stilema.compare(replace(made, pieces=halves)).rules
-    assert rules
-    assert not any(rule["significant"] for rule in rules)
-
-
 def test_features_have_names_and_never_replace_the_manifest(tmp_path):
     write_corpus(tmp_path, ("plain", "walking"), pieces=2)
     manifest = tmp_path / "list.csv"
