@@ -9,11 +9,14 @@ import numpy as np
 
 import stilema
 from benchmarks.blind import blind_figures
+from benchmarks.cosine_delta import delta_scores
 from benchmarks.figures import Figure
 from benchmarks.music21_peer import cross_validated, music21_features
 from scripts.train_theory import MANIFESTS
+from stilema.attribution.committee import Committee
 from stilema.corpus.listing import music21_folder
 from stilema.corpus.sheet import write_rows
+from stilema.learn.folds import splits
 from stilema.learn.metrics import balanced_accuracy
 
 TASKS = [
@@ -45,6 +48,14 @@ def tune_types(manifest: Path) -> stilema.Corpus:
     return stilema.load_corpus(manifest)
 
 
+def delta_accuracy(corpus: stilema.Corpus) -> float:
+    bags = np.array([example.bag for example in corpus.prepared(Committee())[1]])
+    style, scores = corpus.labels.style, np.zeros(corpus.labels.ratings.shape)
+    for training, test in splits(corpus.folds(seed=0)):
+        scores[test] = delta_scores(bags[training], style[training], bags[test])
+    return 100 * balanced_accuracy(style, scores)
+
+
 def run(data: Path) -> Iterator[Figure]:
     for task, notes in TASKS:
         corpus = stilema.load_corpus(data / f"{task}.csv")
@@ -53,7 +64,8 @@ def run(data: Path) -> Iterator[Figure]:
         else:
             found = stilema.evaluate(corpus, excerpt_notes=notes).figures
         name = f"{task}, excerpts of {notes} notes" if notes else task
-        yield Figure(name, 100 * found["balanced_accuracy"], "%")
+        peer = None if notes else delta_accuracy(corpus)
+        yield Figure(name, 100 * found["balanced_accuracy"], "%", "cosine Delta", peer)
         yield Figure(f"{name}: calibration error", found["calibration_error"], "")
     with tempfile.TemporaryDirectory() as folder:
         tunes = tune_types(Path(folder, "tunes.csv"))

@@ -38,6 +38,19 @@ def through(write, path, score):
     return stilema.read(path, kind="score")[0]
 
 
+def on_two_staves(score):
+    """As in a hymnal: two voices in unison are one note, and neither keeps its name."""
+    staff = (score.staff > score.staff.max() / 2).astype(int)
+    notes = np.c_[score.onset_quarters, score.duration_quarters, score.pitch, staff]
+    return replace(score, voice=staff, staff=staff).select(
+        np.unique(notes, axis=0, return_index=True)[1]
+    )
+
+
+def in_one_voice(score):
+    return replace(score, voice=0 * score.voice, staff=0 * score.staff)
+
+
 def in_common_time(score):
     """The piece on C with a crotchet pulse, starting on a stress, and whether it is minor."""
     harmony = analyse(score)
@@ -93,10 +106,16 @@ def run(data: Path) -> list[Figure]:
             "doubled": doubled,
             "through MusicXML": lambda s: through(write_musicxml, Path(folder, "a.musicxml"), s),
             "through MIDI": lambda s: through(write_midi, Path(folder, "a.mid"), s),
+            "in one MIDI track": lambda s: editions["through MIDI"](in_one_voice(s)),
+            "with staves reversed": lambda s: replace(
+                s, voice=s.voice.max() - s.voice, staff=s.staff.max() - s.staff
+            ),
+            "on two staves": on_two_staves,
         }
         for task in ("chorales", "sonatas"):
             corpus = stilema.load_corpus(data / f"{task}.csv")
             found = {name: np.zeros(corpus.labels.ratings.shape) for name in editions}
+            verdicts = {name: np.empty(len(corpus.pieces), object) for name in editions}
             for training, test in blind_splits(data, corpus):
                 model, pieces = (
                     stilema.train(part(corpus, training)),
@@ -105,12 +124,15 @@ def run(data: Path) -> list[Figure]:
                 for name, edition in editions.items():
                     results = stilema.classify(model, *(edition(piece.music) for piece in pieces))
                     found[name][test] = [list(one.probabilities.values()) for one in results]
+                    verdicts[name][test] = [one.style or one.verdict for one in results]
                 if task == "chorales":
                     errors += seam_errors(model, pieces, np.random.default_rng(test[0]))
             for name, probabilities in found.items():
                 accuracy = balanced_accuracy(corpus.labels.style, probabilities)
                 changed = (probabilities.argmax(1) != found["as given"].argmax(1)).sum()
                 figures.append(Figure(f"{task} {name} ({changed} changed)", 100 * accuracy, "%"))
+                same = 100 * np.mean(verdicts[name] == verdicts["as given"])
+                figures.append(Figure("of them, with the same verdict", same, "%"))
     near = 100 * np.mean(np.array(errors) <= 2)
     return [
         *figures,

@@ -10,6 +10,7 @@ from typing import Any
 from stilema.api.provenance import cited
 from stilema.corpus.pieces import Named, with_notes
 from stilema.errors import InputError, blaming
+from stilema.evidence import shown_name
 from stilema.learn.verdict import check_probability, pooled
 from stilema.models.inputs import Source, read_named, with_given
 from stilema.models.kinds import KINDS
@@ -36,13 +37,16 @@ class Classifications(list[Classification], Result):
         cells = {
             "file": [one.file for one in self],
             "verdict": [
-                one.headline + (f" (in training as {one.trained_as})" if one.trained_as else "")
+                one.headline
+                + (f" (in training as {shown_name(one.trained_as)})" if one.trained_as else "")
                 for one in self
             ],
         }
         if any(len(one.ranking) > 1 for one in self):
             cells["likeliest"] = [
-                ", ".join(f"{style} {probability(value)}" for style, value in one.ranking[:2])
+                ", ".join(
+                    f"{shown_name(style)} {probability(value)}" for style, value in one.ranking[:2]
+                )
                 for one in self
             ]
         if any(one.someone_else is not None for one in self):

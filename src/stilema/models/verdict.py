@@ -11,6 +11,7 @@ import numpy as np
 from stilema.corpus.corpus import style_indices
 from stilema.corpus.pieces import Music
 from stilema.errors import InputError
+from stilema.evidence import shown_name
 from stilema.learn.method import Judgement
 from stilema.learn.verdict import (
     Doubt,
@@ -81,16 +82,16 @@ class Classification(Result):
 
     @property
     def headline(self) -> str:
-        is_foreign = self.doubt == "unlike_any"
+        best, is_foreign = shown_name(self.likeliest), self.doubt == "unlike_any"
         is_other = self.doubt == "someone_else" and (self.someone_else or 0) > 0.5
         if len(self.probabilities) == 1:
             doubted = "Probably not by" if is_other or is_foreign else "Unsure whether by"
-            return f"{doubted if self.doubt else 'By'} {self.likeliest}"
+            return f"{doubted if self.doubt else 'By'} {best}"
         if is_foreign:
             return "Unlike any of these styles"
         if is_other:
-            return f"Perhaps someone else; nearest to {self.likeliest}"
-        return self.style or f"Unsure, leaning to {self.likeliest}"
+            return f"Perhaps someone else; nearest to {best}"
+        return f"Unsure, leaning to {best}" if self.doubt else best
 
     @property
     def reason(self) -> str:
@@ -103,7 +104,9 @@ class Classification(Result):
             sentence = _CLEAR
         someone_else = probability(self.someone_else or 0)
         return sentence.format(
-            best=self.likeliest, someone_else=someone_else, trained_as=self.trained_as
+            best=shown_name(self.likeliest),
+            someone_else=someone_else,
+            trained_as=shown_name(self.trained_as or ""),
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -112,7 +115,9 @@ class Classification(Result):
         return {name: getattr(self, name) for name in (*names, *more)}
 
     def tables(self) -> list[Table]:
-        chances = [(style, value, self.intervals.get(style)) for style, value in self.ranking]
+        chances = [
+            (shown_name(style), value, self.intervals.get(style)) for style, value in self.ranking
+        ]
         if self.someone_else is not None:
             others = ("(someone else)", self.someone_else, self.someone_else_interval)
             chances = [*chances[: len(chances) * (len(chances) > 1)], others]
