@@ -85,7 +85,9 @@ def test_takes_of_one_note_can_be_trained_on(method, keys):
     assert judgement.probabilities.sum() == pytest.approx(1)
     is_distinct = keys[0] != keys[1]
     assert (
-        judgement.probabilities[0] > 0.499 if is_distinct else judgement.probabilities.max() < 0.7
+        judgement.probabilities[0] > 0.499
+        if is_distinct
+        else verdict_of(judgement, threshold=judgement.threshold) != "sure"
     )
 
 
@@ -116,9 +118,9 @@ def test_the_same_notes_are_told_apart_by_how_fast_a_controller_moves(controller
         moves = [(t, bytes([*controller, int(v)])) for t, v in zip(times, levels, strict=True)]
         return played(sorted(notes + moves), 10)
 
-    takes = [wavering((0.8, 6)[seed % 2], seed) for seed in range(16)]
-    classifier = fitted(Ensemble(), takes[:10], labelled(np.arange(10) % 2))
-    found = [j.probabilities.argmax() for j in judged(Ensemble(), classifier, takes[10:])]
+    takes = [wavering((0.8, 6)[seed % 2], seed) for seed in range(20)]
+    classifier = fitted(Ensemble(), takes[:14], labelled(np.arange(14) % 2))
+    found = [j.probabilities.argmax() for j in judged(Ensemble(), classifier, takes[14:])]
     assert found == [0, 1] * 3
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from stilema.learn.calibration import softmax
 
-BATCH = 128
+BATCH, OTHERS_PER_BATCH = 128, 18
 LEARNING_RATE = 3e-3
 MOMENTUM = 0.9
 WEIGHT_DECAY = 2.0
@@ -37,8 +37,18 @@ class DropoutNetwork(NamedTuple):
         units: int,
         steps: int,
         rng: np.random.Generator,
+        others: np.ndarray | None = None,
     ) -> DropoutNetwork:
-        """Minimize cross-entropy on batches drawn by `weights`, by Adam with one rate a layer."""
+        """Minimize cross-entropy on batches drawn by `weights`, by Adam with one rate a layer.
+
+        `others` are inputs of no class. A class's score is then its log-odds against them.
+        """
+        own = BATCH if others is None else BATCH - OTHERS_PER_BATCH
+        batches = rng.choice(len(inputs), (steps, BATCH), p=weights / weights.sum())
+        if others is not None:
+            # The last row and column of the targets are theirs.
+            targets = np.pad(targets, (0, 1))
+            targets[-1, -1], batches[:, own:] = 1, -1
         width, classes = inputs.shape[1], targets.shape[1]
         targets = (targets * (1 - LABEL_SMOOTHING) + LABEL_SMOOTHING / classes).astype("f4")
         network = cls(
@@ -51,10 +61,11 @@ class DropoutNetwork(NamedTuple):
         hidden_masks = _masks(units, HIDDEN_DROPOUT, rng)
         velocities = [np.zeros_like(layer) for layer in network]
         powers = [0.0] * len(network)
-        batches = rng.choice(len(inputs), (steps, BATCH), p=weights / weights.sum())
         for step, rows in enumerate(batches, start=1):
             masks = slice(first := rng.integers(_MASKS - BATCH), first + BATCH)
             batch = inputs[rows]
+            if others is not None:
+                batch[own:] = others[rng.integers(len(others), size=OTHERS_PER_BATCH)]
             batch *= input_masks[masks]
             gradients = network._gradients(batch, targets[rows], hidden_masks[masks])
             rate = LEARNING_RATE * min(step / 20, 1) * (1 - (step - 1) / steps)
@@ -66,7 +77,12 @@ class DropoutNetwork(NamedTuple):
                 velocity += gradient
                 layer *= 1 - rate * WEIGHT_DECAY
                 layer -= velocity * (rate * (1 - MOMENTUM) / (powers[index] ** 0.5 + 1e-8))
-        return network
+        if others is None:
+            return network
+        output, bias = network.output, network.output_bias
+        return network._replace(
+            output=output[:, :-1] - output[:, -1:], output_bias=bias[:-1] - bias[-1]
+        )
 
     @classmethod
     def averaged(cls, networks: Sequence[DropoutNetwork]) -> DropoutNetwork:

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from stilema.learn.calibration import Calibration, softmax
-from stilema.learn.gaussian import style_means
 from stilema.learn.method import Judgement, State
 from stilema.learn.windows.threshold import threshold_from_errors
 from stilema.learn.windows.training_set import Example, TrainingSet
@@ -76,6 +75,7 @@ class WindowClassifier:
         least_margin: float = 0,
         threshold: float | None = None,
         with_bias: bool = False,
+        style_means: np.ndarray | None = None,
     ) -> WindowClassifier:
         """Calibrate on the `held_out` scores, and without a `threshold` set one by their errors.
 
@@ -107,7 +107,7 @@ class WindowClassifier:
             take_threshold = threshold or _threshold(training, of_takes, first, np.ones(len(first)))
         is_clear = _is_clear(held_out, probabilities, window_threshold, least_margin)
         return cls(
-            style_means(training.features, training.ratings.astype(np.float32)),
+            training.style_means if style_means is None else style_means,
             scorer,
             novelty,
             windows,

@@ -24,7 +24,7 @@ LEARNERS = 3
 UNITS_PER_FOLD = 32
 STEPS_RANGE = (100, 600)
 WINDOWS_PER_STEP = 12
-ELSE_SHARE = 0.15
+CHUNK_ROWS = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,7 @@ class EnsembleScorer:
 
         `broad` are the columns of a few broad measures, and `histograms` sets of columns that
         share a unit. The folds' networks, averaged, are the final one: that is better than one
-        more, and free.
+        more, and free. To save memory, this overwrites the features of `training`.
         """
         centre, spread = _moments(training.features)
         columns = np.flatnonzero(spread)
@@ -74,31 +74,40 @@ class EnsembleScorer:
             (_scale(spread, histograms) * column_weights)[columns].astype(np.float32),
         )
         count, styles = training.ratings.shape
-        inputs = np.empty((count + len(anything_else), len(columns)), np.float32)
-        for table, rows in ((training.features, inputs[:count]), (anything_else, inputs[count:])):
-            table.take(columns, axis=1, out=rows, mode="clip")
-        _standardize(inputs, centre, scale)
+        others = _standardized(anything_else, columns, centre, scale)
+        inputs = training.features.reshape(-1)[: count * len(columns)].reshape(count, -1)
+        for at in range(0, count, CHUNK_ROWS):
+            rows = slice(at, at + CHUNK_ROWS)
+            inputs[rows] = _standardized(training.features[rows], columns, centre, scale)
+        steps = int(np.clip(count // WINDOWS_PER_STEP, *STEPS_RANGE))
         splits = list(training.splits())
         targets = training.ratings / training.ratings.sum(axis=1, keepdims=True)
         sets = [*(seen for seen, _ in splits), np.ones(count, bool)]
         weights = np.array([_weights(training, targets, seen) for seen in sets])
         linear, bias = _ridges(
-            inputs[:count], targets, weights, training.first_rows, np.isin(columns, broad)
+            inputs, targets, weights, training.first_rows, np.isin(columns, broad)
         )
         held_out, networks = np.empty((count, LEARNERS, styles)), []
         for fold, (_, unseen) in enumerate(splits):
-            networks.append(_network(inputs, targets, weights[fold], rng))
-            held_out[unseen] = _scores(
-                inputs[:count][unseen], linear[:, fold], bias[fold], networks[-1]
+            networks.append(
+                DropoutNetwork.fit(
+                    inputs,
+                    targets,
+                    weights[fold],
+                    units=UNITS_PER_FOLD,
+                    steps=steps,
+                    rng=rng,
+                    others=others,
+                )
             )
+            held_out[unseen] = _scores(inputs[unseen], linear[:, fold], bias[fold], networks[-1])
         network = DropoutNetwork.averaged(networks)
         return cls(centre, scale, linear[:, -1].copy(), bias[-1], *network, columns), held_out
 
     def scores(self, features: np.ndarray) -> np.ndarray:
         """Windows × learners × styles. The network is the last learner."""
         network = DropoutNetwork(self.hidden, self.hidden_bias, self.output, self.output_bias)
-        inputs = features.take(self.columns, axis=1)
-        _standardize(inputs, self.centre, self.scale)
+        inputs = _standardized(features, self.columns, self.centre, self.scale)
         return _scores(inputs, self.linear, self.linear_bias, network)
 
 
@@ -128,11 +137,14 @@ def _scale(spread: np.ndarray, histograms: Sequence[Sequence[int]]) -> np.ndarra
     return 1 / (spread + 0.002)
 
 
-def _standardize(inputs: np.ndarray, centre: np.ndarray, scale: np.ndarray) -> None:
+def _standardized(
+    features: np.ndarray, columns: np.ndarray, centre: np.ndarray, scale: np.ndarray
+) -> np.ndarray:
+    inputs = features.take(columns, axis=1).astype(np.float32, copy=False)
     inputs -= centre
     inputs *= scale
     np.minimum(inputs, LARGEST_DEVIATIONS, out=inputs)
-    np.maximum(inputs, -LARGEST_DEVIATIONS, out=inputs)
+    return np.maximum(inputs, -LARGEST_DEVIATIONS, out=inputs)
 
 
 def _weights(training: TrainingSet, targets: np.ndarray, seen: np.ndarray) -> np.ndarray:
@@ -141,23 +153,6 @@ def _weights(training: TrainingSet, targets: np.ndarray, seen: np.ndarray) -> np
     weights = training.ratings.max(axis=1) * seen * training.stands_for / np.sqrt(length)
     weights *= targets @ (1 / (weights @ targets))
     return weights / weights.sum()
-
-
-def _network(
-    inputs: np.ndarray, targets: np.ndarray, weights: np.ndarray, rng: np.random.Generator
-) -> DropoutNetwork:
-    """The `inputs` beyond the `targets` are anything else."""
-    others = len(inputs) - len(targets)
-    wanted = np.pad(targets, ((0, others), (0, 1)))
-    wanted[len(targets) :, -1] = 1
-    weights = np.append(weights * (1 - ELSE_SHARE), np.full(others, ELSE_SHARE / others))
-    steps = int(np.clip(len(targets) // WINDOWS_PER_STEP, *STEPS_RANGE))
-    *hidden, output, bias = DropoutNetwork.fit(
-        inputs, wanted, weights, units=UNITS_PER_FOLD, steps=steps, rng=rng
-    )
-    return DropoutNetwork(
-        hidden[0], hidden[1], output[:, :-1] - output[:, -1:], bias[:-1] - bias[-1]
-    )
 
 
 def _ridges(

@@ -156,6 +156,7 @@ class EnsembleMethod(WindowMethod):
             altered_windows=ALTERED_WINDOWS,
         )
         others, broad = self.anything_else(examples, rng), self.broad_columns
+        means, of_broad = training.style_means, training.features[:, broad]
         scorer, held_out = EnsembleScorer.fit(
             training,
             others,
@@ -164,9 +165,15 @@ class EnsembleMethod(WindowMethod):
             column_weights=self.column_weights,
             rng=rng,
         )
-        novelty = Novelty.fit(training, held_out, others, broad)
+        novelty = Novelty.fit(training._replace(features=of_broad), held_out, others, broad)
         return WindowClassifier.fit(
-            training, scorer, novelty, held_out, overlap=self.overlap, with_bias=True
+            training,
+            scorer,
+            novelty,
+            held_out,
+            overlap=self.overlap,
+            with_bias=True,
+            style_means=means,
         )
 
     def restore(self, state: State) -> WindowClassifier:

@@ -41,9 +41,12 @@ class Novelty:
         anything_else: np.ndarray,
         broad: Sequence[int],
     ) -> Novelty:
-        """`held_out` are the windows' scores by an `EnsembleScorer` that never saw their takes."""
+        """`training` has only the `broad` columns of the features.
+
+        `held_out` are its windows' scores by an `EnsembleScorer` that never saw their takes.
+        """
         columns = np.array(broad)
-        measures, ratings = training.features[:, columns].astype(float), training.ratings
+        measures, ratings = training.features.astype(float), training.ratings
         # A controller that the takes never moved may be touched, though not played throughout.
         share = np.where(np.ptp(measures, axis=0) > 0, ELSE_SLACK, 1)
         slack = OWN_SLACK * measures.var(axis=0) + share * anything_else[:, columns].var(axis=0)

@@ -7,7 +7,7 @@ import numpy as np
 MOST_WRONG = 0.1
 CANDIDATES = np.arange(50, 100) / 100
 # What holds for only the few most confident cases is luck.
-LEAST_NAMED = 0.02
+LEAST_NAMED = 0.04
 # Only half the errors are allowed where the held-out error rate has this standard error. Fewer
 # groups than this are mostly tested on stretches of their takes, which count too.
 VAGUE, LEAST_GROUPS = 0.06, 16

@@ -10,6 +10,7 @@ import numpy as np
 
 from stilema.errors import InputError
 from stilema.learn.folds import assign_folds
+from stilema.learn.gaussian import style_means
 from stilema.learn.method import Labels
 
 INNER_FOLDS = 6
@@ -71,19 +72,27 @@ class TrainingSet(NamedTuple):
         ends = kept.cumsum()
         own_take = np.arange(len(rated)).repeat(kept)
         own_fold = _folds(Labels(style, labels.group, labels.ratings), own_take, seed)
-        tables, origins = [], []
-        for example, size, end in zip(examples, kept.tolist(), ends.tolist(), strict=True):
+        wanted = np.ceil(altered_windows * kept / ends[-1]).astype(int)
+        # Stacking the tables afterwards would need twice the memory.
+        features = np.empty_like(
+            examples[0].features,
+            shape=(ends[-1] + wanted.sum(), examples[0].features.shape[1]),
+            order="C",
+        )
+        origin: list[int] = []
+        for example, size, end, more in zip(examples, kept, ends, wanted.tolist(), strict=True):
             rows = np.arange(size)
-            tables.append(example.features[rows * len(example.features) // size])
-            origins.append(end - size + rows)
+            parts = [(rows, example.features[rows * len(example.features) // size])]
             if alter:
-                place, features = alter(example, math.ceil(altered_windows * size / ends[-1]))
-                tables.append(features)
-                origins.append(end - size + (place * size).astype(int))
-        origin = np.concatenate(origins)
+                place, table = alter(example, more)
+                chosen = np.linspace(0, len(place) - 1, min(more, len(place))).astype(int)
+                parts.append(((place[chosen] * size).astype(int), table[chosen]))
+            for rows, table in parts:
+                features[len(origin) : len(origin) + len(rows)] = table
+                origin += (end - size + rows).tolist()
         take = own_take[origin]
         return cls(
-            np.concatenate(tables),
+            features[: len(origin)],
             labels.ratings[take],
             style[take],
             labels.group[take],
@@ -101,6 +110,11 @@ class TrainingSet(NamedTuple):
     def group_counts(self) -> np.ndarray:
         """For each style, how many takes it has that do not belong together."""
         return np.array([len(np.unique(self.group[rated > 0])) for rated in self.ratings.T])
+
+    @property
+    def style_means(self) -> np.ndarray:
+        """Styles × features."""
+        return style_means(self.features, self.ratings.astype(np.float32))
 
     def select(self, rows: np.ndarray) -> TrainingSet:
         return TrainingSet(*(column[rows] for column in self))
