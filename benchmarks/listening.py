@@ -1,4 +1,4 @@
-"""The listener on simulated playing: its memory over a long night, and its punctuality."""
+"""The listener on simulated playing and sound: its memory over a long night, and its punctuality."""
 
 import os
 import tempfile
@@ -12,17 +12,24 @@ from benchmarks.figures import Figure
 from stilema.formats.midi import read_midi_events
 from stilema.formats.midi_messages import midi_file
 from stilema.playing.simulation import MANNERS, improvise_in_turn, write_simulated_takes
+from tests import sound_samples
 
 HOURS = 8
 TURN_SECONDS = 15
 IDLE_DECISIONS = 100
+SAMPLE_RATE = 48_000
 
 
 def run(data: Path) -> list[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         takes = write_simulated_takes(Path(folder))
         model = stilema.train(takes)
-        return [memory_growth(model), lateness(model, takes), *in_real_time(model)]
+        return [
+            memory_growth(model),
+            lateness(model, takes),
+            *in_real_time("notes", model, simulated_playing(1)),
+            *in_real_time("sound", *simulated_sound(Path(folder, "sound"))),
+        ]
 
 
 def simulated_playing(rounds):
@@ -30,6 +37,14 @@ def simulated_playing(rounds):
     length = TURN_SECONDS * len(MANNERS)
     repeated = ((turn * length + at, sent) for turn in range(rounds) for at, sent in messages)
     return read_midi_events(midi_file(repeated, rounds * length))
+
+
+def simulated_sound(folder):
+    """A model, and two minutes to try it on at a sound card's usual rate."""
+    model = stilema.train(sound_samples.corpus(folder / "takes"))
+    manners = list(sound_samples.MANNERS) * 2
+    turns = [sound_samples.phrase(m, 50 + n, 20, SAMPLE_RATE) for n, m in enumerate(manners)]
+    return model, sound_samples.write(folder / "solo.wav", np.concatenate(turns), SAMPLE_RATE)
 
 
 def memory_growth(model):
@@ -45,15 +60,18 @@ def memory_growth(model):
     return Figure(f"memory gained in {HOURS} simulated hours", max(megabytes) - megabytes[0], "MB")
 
 
-def in_real_time(model):
-    """By the wall clock and with pauses between decisions, in which the caches go cold."""
-    spent = []
-    stilema.listen(
-        model, lambda d: spent.append(d.compute_ms), replay=simulated_playing(1), hop_seconds=0.2
-    )
+def in_real_time(name, model, replay):
+    """By the wall clock and at the usual hop, in whose pauses the processor's caches go cold."""
+    decisions, cpu, wall = [], time.process_time(), time.monotonic()
+    stilema.listen(model, decisions.append, replay=replay)
+    share = (time.process_time() - cpu) / (time.monotonic() - wall)
+    spent = [decision.compute_ms for decision in decisions if decision.state != "silence"]
     return [
-        Figure("a decision in real time, median", np.median(spent), "ms"),
-        Figure("a decision in real time, 99th percentile", np.percentile(spent, 99), "ms"),
+        Figure(f"a decision on {name} in real time, median", np.median(spent), "ms"),
+        Figure(
+            f"a decision on {name} in real time, 99th percentile", np.percentile(spent, 99), "ms"
+        ),
+        Figure(f"listening to {name}, share of a core", 100 * share, "%"),
     ]
 
 

@@ -1,5 +1,6 @@
 """The studio in Chromium, by the wall clock: first use, dropped scores, jobs, punctuality."""
 
+import base64
 import tempfile
 import time
 from functools import partial
@@ -10,6 +11,7 @@ import numpy as np
 
 from benchmarks.commands import CHORALE, CREDO
 from benchmarks.figures import Figure, command_cost
+from tests import sound_samples
 from tests.studio import rig
 
 STYLES = ("lyrical", "frantic")
@@ -32,6 +34,25 @@ _STOPWATCHES = """() => {
     last = at;
   }).observe(answer, { attributes: true });
 }"""
+_MICROPHONE = """([takes, sampleRate]) => {
+  const audio = new AudioContext();
+  const microphone = audio.createMediaStreamDestination();
+  navigator.mediaDevices.getUserMedia = async () => microphone.stream;
+  let source;
+  window.blow = (text) => {
+    const samples = new Float32Array(Uint8Array.from(atob(text), (c) => c.charCodeAt()).buffer);
+    const buffer = new AudioBuffer({ length: samples.length, sampleRate });
+    buffer.copyToChannel(samples, 0);
+    source?.stop();
+    source = new AudioBufferSourceNode(audio, { buffer });
+    source.connect(microphone);
+    source.start();
+  };
+  const word = document.querySelector(".prompt .word");
+  new MutationObserver(() => {
+    if (word.firstChild.textContent === "Play") blow(takes[word.lastChild.textContent].shift());
+  }).observe(word, { childList: true });
+}"""
 
 
 def run(data: Path) -> list[Figure]:
@@ -48,6 +69,7 @@ def run(data: Path) -> list[Figure]:
                 *punctuality(page, server, data),
                 *dropped_chorales(page, data),
                 *requests(page, server, data),
+                first_use_of_a_microphone(browser),
             ]
 
 
@@ -64,6 +86,37 @@ def first_use(page, server):
     page.locator(".prompt").wait_for(state="hidden")
     rig.play(page, rig.simulated("frantic", 300, seed=100))
     page.locator(".answer h1", has_text="frantic").wait_for()
+
+
+def first_use_of_a_microphone(browser):
+    """The same with sound. A scripted microphone plays whatever is prompted."""
+
+    def sound(style, seed, seconds=15):
+        samples = sound_samples.phrase(style, seed, seconds)
+        return base64.b64encode(samples.tobytes()).decode()
+
+    styles = list(sound_samples.MANNERS)[:2]
+    takes = {style: [sound(style, seed) for seed in range(3)] for style in styles}
+    last, start = sound(styles[0], 100, 120), time.perf_counter()
+    with tempfile.TemporaryDirectory() as folder, rig.Server(Path(folder)) as server:
+        page = rig.new_window(browser, instrument=False).new_page()
+        page.set_default_timeout(300_000)
+        page.goto(server.address)
+        rig.link(page, "Play live").click()
+        page.evaluate(_MICROPHONE, [takes, sound_samples.RATE])
+        page.get_by_label("Input").select_option("microphone")
+        page.get_by_label("A style’s name").fill(",".join(styles))
+        page.keyboard.press("Enter")
+        rig.button(page, "Start recording").click()
+        page.locator(".prompt").wait_for()
+        page.locator(".prompt").wait_for(state="hidden")
+        page.evaluate("(sound) => blow(sound)", last)
+        page.locator(".answer h1", has_text=styles[0]).wait_for()
+        seconds = time.perf_counter() - start
+        page.close()
+    return Figure(
+        "first start to a right live answer by microphone, 90 s of it playing", seconds, "s"
+    )
 
 
 def punctuality(page, server, data):

@@ -4,6 +4,7 @@ It loops the samples of a .npy file, presses the pedal at each line of input, an
 synthesizer receives. Being a process, it can outlive its server.
 """
 
+import signal
 import sys
 from collections import deque
 
@@ -28,6 +29,7 @@ def play(count):
         print(*bytes(message), flush=True)
 
 
-client.activate()
-print("ready", flush=True)
-presses.extend([0xB0, 80, 127] for _ in sys.stdin)
+signal.signal(signal.SIGTERM, signal.SIG_IGN)  # The end of its input ends it, in good order.
+with client:
+    print("ready", flush=True)
+    presses.extend([0xB0, 80, 127] for _ in sys.stdin)

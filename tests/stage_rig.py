@@ -14,7 +14,6 @@ from pythonosc.osc_message import OscMessage
 from pythonosc.udp_client import SimpleUDPClient
 
 import stilema
-from stilema.devices import midi_ports
 from stilema.formats.midi import read_midi_events
 from stilema.formats.midi_messages import midi_file
 
@@ -140,7 +139,6 @@ def device(name, *, sends):
     """A JACK instrument that `sends`, or else a synthesizer. It is unplugged as the block ends."""
     import rtmidi
 
-    midi_ports.list_ports("input")  # It lets go of an earlier server.
     client = (rtmidi.MidiOut if sends else rtmidi.MidiIn)(rtmidi.API_UNIX_JACK, name)
     client.open_virtual_port("midi")
     try:

@@ -148,6 +148,7 @@ def test_a_take_through_portaudio_survives_a_kill(tmp_path):
     ):
         until(lambda: seconds_on_disk() > 1)
         process.kill()
+        until(lambda: b"PortAudio" not in subprocess.check_output("jack_lsp"))
     (path,) = folder.glob("*/*.wav")
     steps = np.diff(np.trim_zeros(samples_of(path))) % 1 * JACK_RATE
     assert len(steps) > 40_000 and np.mean(np.abs(steps - 1) < 0.1) > 0.999
@@ -172,7 +173,7 @@ def test_sound_pedals_and_outputs_come_back_with_a_restarted_server(sound_model,
                         "synth",
                     )
                     options += ("--control", "cc80=hold", "--osc", patch.port, "--json")
-                    process = listening.enter_context(
+                    listening.enter_context(
                         stilema_process("listen", sound_model, *options, log=log)
                     )
                 until(lambda: status("connected") and status("class") == 1)
@@ -180,8 +181,9 @@ def test_sound_pedals_and_outputs_come_back_with_a_restarted_server(sound_model,
                 for held in (1, 0):
                     press()
                     until(lambda: status("held") == held)  # noqa: B023
-                (server.kill if turn == 1 else server.terminate)()
-            until(lambda: not status("connected") and status("class") == 0)
+                server.kill() if turn == 1 else listening.close()
+            if turn == 1:
+                until(lambda: not status("connected") and status("class") == 0)
         gone = [text.split()[0] for (text,) in patch.received("/stilema/error") if "gone" in text]
-        assert sorted(gone) == sorted(["gear", "gear:pedal", "gear:synth"] * 2)
-        assert process.poll() is None
+        assert sorted(gone) == sorted(["gear", "gear:pedal", "gear:synth"])
+        assert "Traceback" not in log.read_text()

@@ -3,12 +3,42 @@
 import re
 
 from playwright.sync_api import expect
-from studio.rig import INSTRUMENT, button, eventually, follow_prompts, link, play, simulated
+from stage_rig import device, jack_server
+from studio.rig import (
+    INSTRUMENT,
+    Server,
+    button,
+    drop,
+    eventually,
+    follow_prompts,
+    link,
+    play,
+    simulated,
+)
 
 import stilema
+from stilema.formats.midi_messages import midi_file
 
 WILD = "<b>wild</b>"
 TAKE_SECONDS = 1.5
+# Gives the strongest frequency of what goes to the loudspeaker, if anything does.
+_LOUDSPEAKER = """
+let analyser;
+const connect = AudioNode.prototype.connect;
+AudioNode.prototype.connect = function (to) {
+  if (to instanceof AudioDestinationNode) {
+    connect.call(this, (analyser ??= new AnalyserNode(to.context, { fftSize: 8192 })));
+  }
+  return connect.call(this, to);
+};
+window.loudest = () => {
+  const levels = new Float32Array(4096);
+  analyser?.getFloatFrequencyData(levels);
+  const most = Math.max(...levels);
+  if (!analyser || most < -50) return null;
+  return (levels.indexOf(most) * analyser.context.sampleRate) / 8192;
+};
+"""
 
 
 def run(keys, *, step_seconds, velocity, seconds):
@@ -60,11 +90,11 @@ def test_from_naming_styles_to_a_corrected_model_that_outlives_the_server(server
     expect(link(page, "Download the model")).not_to_have_attribute("href", first)
     assert [row["style"] for row in takes.rows()].count(WILD) == 3
     assert len(list(takes.path.glob("models/*.stilema"))) == 2
-    expect(page.locator(".answer h1")).to_have_text(WILD)
 
     page.get_by_label("Confidence threshold").fill("0.55")
     link(page, "1. Teach").click()
     button(page, "Rate take 1 of calm").click()
+    page.get_by_role("slider", name="calm").fill("1")
     page.get_by_role("slider", name=WILD).fill("0.25")
     button(page, "Save").click()
     expect(button(page, "Rate take 1 of calm")).to_have_text("Rated")
@@ -112,6 +142,77 @@ def test_a_take_in_progress_survives_whatever_interrupts_it(server, window):
     interrupt(page, server.kill, "a")
     expect(page.locator(".prompt")).to_be_hidden()
     server.start()
+
+
+def test_a_take_that_is_stopped_early_is_shown_and_holds_the_notes_of_both_tabs(server, window):
+    page, other = open_play(window, server, "calm"), open_play(window, server)
+    page.evaluate("localStorage.seconds = 6")
+    button(page, "Record one take of calm").click()
+    for tab, key in ((page, 60), (other, 62)):
+        expect(tab.get_by_text("Take 1 of 1")).to_be_visible()
+        play(tab, [(0, [0x90, key, 90]), (0.1, [0x80, key, 0])])
+    folder = server.workspace / "takes/My playing"
+    (take,) = eventually(lambda: list(folder.glob("calm/*.mid")))
+    eventually(lambda: sorted(stilema.read(take)[0].pitch) == [60, 62])
+    page.keyboard.press("Escape")
+    expect(page.locator("li.take")).to_contain_text("Kept, but too short to train on")
+    button(page, "Train on take 1 of calm all the same").click()
+    expect(other.locator(".takes header")).to_contain_text("1 take")
+
+
+def test_files_are_named_rated_blind_heard_and_restored_in_place(server, window, tmp_path):
+    window.add_init_script(_LOUDSPEAKER)
+    page = open_play(window, server, "calm", "wild", "odd")
+    for style, notes in (("calm", calm(3)), ("wild", wild(3))):
+        (tmp_path / style).mkdir()
+        content = midi_file(sorted((at, bytes(message)) for at, message in notes), 3)
+        (tmp_path / style / "Monday.mid").write_bytes(content)
+    (tmp_path / "calm" / "torn.mid").write_text("torn")
+    drop(page, tmp_path / "calm", tmp_path / "wild", on=".takes")
+    button(page, "2 styles of their own").click()
+    expect(page.locator(".take .title")).to_have_text(["Monday.mid"] * 2)
+    expect(page.locator(".uploads")).to_contain_text("torn.mid")
+
+    assert page.evaluate("loudest()") is None
+    button(page, "Hear take 1 of calm").click()
+    assert 120 < eventually(lambda: page.evaluate("loudest()")) < 175  # Hertz, of keys 48 to 52
+
+    button(page, "Rate the takes blind").click()
+    for number in (1, 2):
+        expect(page.locator("dialog.question")).to_contain_text(f"Take {number} of 2")
+        assert {slider.input_value() for slider in page.locator(".rating input").all()} == {"0"}
+        assert "Monday" not in page.locator("dialog.question").inner_text()
+        button(page, "Save").click()
+    expect(page.get_by_text("Rated", exact=True)).to_have_count(2)
+
+    button(page, "Delete the style calm").dblclick()
+    expect(page.locator(".takes h2")).to_have_text(["wild", "odd"])
+    page.request.post(f"{server.root}api/stage/set", data={"name": "other"})
+    expect(page.locator(".takes")).to_have_count(0)
+    button(page, "Undo").click()
+    page.get_by_label("Set of styles").select_option("My playing")
+    expect(page.locator(".takes h2")).to_have_text(["calm", "wild", "odd"])
+    expect(page.locator("li.take")).to_have_count(2)
+
+
+def test_a_system_port_that_is_unplugged_in_mid_take_is_waited_for(browser, window, tmp_path):
+    folder = tmp_path / "work/takes/My playing"
+    with jack_server(tmp_path), Server(tmp_path / "work") as server:
+        with device("horn", sends=True) as horn:
+            page = open_play(window, server, "calm")
+            page.get_by_label("Input").select_option("port:horn:midi")
+            expect(page.get_by_label("Input")).to_have_value("port:horn:midi")
+            page.evaluate("localStorage.seconds = 3")
+            button(page, "Record one take of calm").click()
+            eventually(lambda: horn.send_message([0x90, 60, 90]) or list(folder.glob("*/*.mid")))
+        expect(page.locator(".prompt")).to_contain_text("The input has gone")
+        expect(page.locator(".dock")).to_contain_text("horn:midi has gone")
+        with device("horn", sends=True) as horn:
+            takes = stilema.TakeFolder(folder)
+            eventually(lambda: horn.send_message([0x90, 72, 90]) or takes.rows())
+            expect(page.locator(".prompt")).to_be_hidden()
+            page.request.post(f"{server.root}api/stage/source", data={"kind": "page"})
+    assert sorted(stilema.read(take)[0].pitch[0] for take in folder.glob("*/*.mid")) == [60, 72]
 
 
 def test_the_improviser_is_recognized_in_a_set_of_its_own(server, window):

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import os
 import queue
+import signal
+import sys
 import threading
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -22,7 +24,7 @@ from stilema.parallel.jobs import Worker
 
 DEFAULT = "default"
 BLOCK_SECONDS = 0.02
-RETRY_SECONDS = 1.0
+RETRY_SECONDS = CLOSING_SECONDS = 1.0
 
 
 def list_audio_inputs() -> list[str]:
@@ -74,7 +76,16 @@ def sounding(samples: np.ndarray, rate: int) -> Iterator[None]:
         yield
 
 
+def _leave(*_: object) -> None:
+    """Let PortAudio close, since a client that just vanishes stalls a JACK server, but not hang."""
+    last_resort = threading.Timer(CLOSING_SECONDS, os._exit, [0])
+    last_resort.daemon = True
+    last_resort.start()
+    sys.exit()
+
+
 def _portaudio() -> Any:
+    signal.signal(signal.SIGTERM, _leave)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # ALSA and JACK print whatever they try.
     try:
         import sounddevice
@@ -151,4 +162,3 @@ def _capture(wanted: str, channels: list[int], rate: int | None) -> Iterator[tup
     with suppress(queue.Empty):
         while True:
             yield blocks.get(timeout=2 * GONE_SECONDS)
-    os._exit(0)  # Closing the stream of a device that has gone may never end.

@@ -42,11 +42,13 @@ class PortName(NamedTuple):
 
 def list_ports(direction: Direction) -> list[PortName]:
     found = []
-    for system in _running_systems():
-        with _muted(), suppress(*_driver_errors()):
-            client = _client(direction, system)
-            found += [PortName(name, system) for name in client.get_ports()]
-            client.delete()
+    with _muted():
+        for system in _running_systems():
+            with suppress(*_driver_errors()):
+                client = _client(direction, system)
+                found += [PortName(name, system) for name in client.get_ports()]
+                client.delete()
+        _jack.leave_if_idle()
     return found
 
 
@@ -112,6 +114,8 @@ class _Port:
 
     def close(self) -> None:
         self.drop()
+        _jack.ports.discard(self)
+        _jack.leave_if_idle()
 
     def drop(self) -> None:
         with _muted():
@@ -167,12 +171,20 @@ class _JackWatch:
     def bury_if_dead(self) -> None:
         with _driver_lock:
             if self._dead.is_set():
-                self._dead.clear()
                 for port in list(self.ports):
                     port.drop()
-                with _muted():
-                    self._client.close()
-                self._client = None
+                self._leave()
+
+    def leave_if_idle(self) -> None:
+        with _driver_lock:
+            if self._client and not self.ports:
+                self._leave()
+
+    def _leave(self) -> None:
+        with _muted():
+            self._client.close()
+        self._client = None
+        self._dead.clear()
 
 
 _jack = _JackWatch()

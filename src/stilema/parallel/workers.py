@@ -12,7 +12,7 @@ from contextlib import contextmanager
 
 from stilema.parallel.threads import one_thread_for_good
 
-WATCH_SECONDS = 0.1
+WATCH_SECONDS, LEAVING_SECONDS = 0.1, 1.0
 _PR_SET_PDEATHSIG = 1
 
 
@@ -70,4 +70,6 @@ def _end_with(parent: int) -> None:
             os._exit(1)
     while os.getppid() == parent:
         time.sleep(WATCH_SECONDS)
+    os.kill(os.getpid(), signal.SIGTERM)  # A worker that holds a device closes it first.
+    time.sleep(LEAVING_SECONDS)
     os._exit(1)

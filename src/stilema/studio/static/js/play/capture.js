@@ -1,7 +1,8 @@
 // Runs on the browser's audio thread, and hands on the microphone's samples in blocks.
 // A block is the sample rate and then the samples, as the server takes it.
 
-const SIZE = 1024;
+// A fiftieth of a second, which stays under the 4,096 bytes that a message may have.
+const SIZE = 960;
 
 registerProcessor("capture", class extends AudioWorkletProcessor {
   block = new Float32Array(1 + SIZE);
