@@ -67,7 +67,7 @@ def test_the_beat_and_the_backbeat_are_found_at_any_tempo(beat):
     features = dict(zip(WORDS, extractor_of(NAMES)(windows)[0], strict=True))
     assert features["more|fewer snare strokes on the backbeat"] > 0.3
     assert features["more|fewer snare strokes on the downbeat"] == 0
-    assert features["more|fewer snare strokes 1.00 beats after kick"] > 0.8
+    assert features["more|fewer snare strokes a beat after a kick"] > 0.8
 
 
 def test_a_minor_tune_is_heard_as_minor_in_any_key():

@@ -24,7 +24,7 @@ CONTOUR_OF_MOVE = np.array([0, 0, 0, 1, 1, 2, 3, 3, 4, 4, 4])
 CHANGES = ("much shorter", "shorter", "equal", "longer", "much longer")
 _CHANGE_EDGES = np.array([-0.9, -0.25, 0.25, 0.9])
 
-# Keys in groups, as a General MIDI kit lays them out. On other instruments they are just keys.
+# Keys in groups, as a General MIDI kit lays them out. Any other key counts as a crash.
 DRUMS = (
     "kick",
     "snare",
@@ -33,14 +33,14 @@ DRUMS = (
     "hi-hat pedal",
     "ride",
     "tom",
-    "crash or other key",
+    "crash",
 )
 _DRUM_KEYS = ((35, 36), (37, 38, 39, 40), (22, 42), (26, 46), (44,), (51, 53, 59))
 _TOM_KEYS = (41, 43, 45, 47, 48, 50, 58)
 _DRUM_OF_KEY = np.full(128, len(DRUMS) - 1)
 for _drum, _keys in enumerate((*_DRUM_KEYS, _TOM_KEYS)):
     _DRUM_OF_KEY[list(_keys)] = _drum
-LIMBS = ("kick", "snare", "cymbal or other key", "hi-hat pedal", "tom")
+LIMBS = ("kick", "snare", "cymbal", "hi-hat pedal", "tom")
 _LIMB_OF_DRUM = np.array([0, 1, 2, 2, 3, 2, 4, 2])
 
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 class Family(NamedTuple):
     """`words` has a phrase per column, to follow "more" or "less" or to begin as "longer|shorter".
 
+    A column that a musician has no words for has an empty phrase, and is never given as a reason.
     The columns of a family share a unit, unless it is `mixed`.
     """
 
@@ -52,8 +53,14 @@ def family(
 
 
 def phrases(template: str, *choices: Iterable[object]) -> list[str]:
-    """The template filled with every combination of choices, the last varying fastest."""
-    return [template.format(*combination) for combination in product(*choices)]
+    """The template filled with every combination of choices, the last varying fastest.
+
+    An empty choice gives an empty phrase.
+    """
+    return [
+        "" if "" in combination else template.format(*combination)
+        for combination in product(*choices)
+    ]
 
 
 def note_name(key: float) -> str:

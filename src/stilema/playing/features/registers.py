@@ -20,15 +20,55 @@ from stilema.playing.features.pulse import best_column
 
 FAMILIES: list[Family] = []
 
-_BEAT_GAPS = ("1/6", "1/4", "1/3", "1/2", "2/3", "3/4", "1", "5/4", "3/2", "2", "over 2")
+_BEAT_GAPS = (
+    "rolls and flams",
+    "sixteenths",
+    "triplets",
+    "eighths",
+    "swung eighths",
+    "dotted eighths",
+    "quarters",
+    "",
+    "dotted quarters",
+    "half notes",
+    "long rests",
+)
 _BEAT_GAP_EDGES = np.array([0.2, 0.29, 0.42, 0.58, 0.71, 0.87, 1.12, 1.37, 1.75, 2.3])
 _LOG_GAP = Scale(-4, 1, 12)
 _FOOT = Scale(0, 120, 13)
+_OPENINGS = (
+    "wide open",
+    "",
+    "",
+    "half open",
+    "",
+    "",
+    "loosely closed",
+    "",
+    "",
+    "tightly closed",
+    "",
+    "",
+    "",
+)
 _IS_HI_HAT = np.isin(DRUMS, ("closed hi-hat", "open hi-hat"))
 _CYCLES = np.array([1, 2, 3, 4, 5, 6, 8, 12, 16, 24])
+_CYCLE_VALUES = ("", "half notes", "", "quarters", "", "", "eighths", "triplets", "sixteenths", "")
 _LIMB_PAIRS = list(combinations(range(4), 2))
 _FIRST_LIMB, _SECOND_LIMB = np.array(_LIMB_PAIRS).T
 _TWELFTHS = np.array([3, 4, 6, 8, 9, 12, 15, 18, 21, 24, 36, 48])
+_DELAYS = (
+    "a sixteenth",
+    "a triplet",
+    "an eighth",
+    "",
+    "",
+    "a beat",
+    *[""] * 3,
+    "two beats",
+    "",
+    "a bar",
+)
 _COLUMN_OF_TWELFTHS = np.full(128, -1)
 _COLUMN_OF_TWELFTHS[_TWELFTHS] = np.arange(len(_TWELFTHS))
 _ECHOES = [(0, 0), (1, 1), (2, 2), (3, 3), (0, 1), (1, 0), (0, 2), (1, 2), (2, 0), (2, 1)]
@@ -38,7 +78,14 @@ _PHASES = 48
 _APART = np.abs((np.arange(_PHASES)[:, None] - np.arange(_PHASES) + 24) % _PHASES - 24)
 _ON_THE_BEAT = np.exp(-(_APART**2) / 8) + 0.3 * np.exp(-((_APART - 24) ** 2) / 8)
 _IN_BEAT = Scale(0, 1, 25)
-_SLOTS = ("on", "a sixteenth after", "a triplet after", "an eighth after", "2/3 after", "3/4 after")
+_SLOTS = (
+    "on",
+    "a sixteenth after",
+    "a triplet after",
+    "an eighth after",
+    "a swung eighth after",
+    "a dotted eighth after",
+)
 _SLOT_OF_TWELFTH = np.array([0, 0, 1, 1, 2, 3, 3, 3, 4, 5, 5, 6])
 # Kick speaks against a beat being the backbeat; snare and hi-hat pedal speak for it.
 _BACKBEAT_OF_LIMB = np.array([-0.5, 1, 0, 0.5, 0])
@@ -69,8 +116,7 @@ def kit(playing: Playing) -> Sequence[Part]:
 
 @family(
     FAMILIES,
-    phrases("more|fewer {} strokes {:.2f} s apart", DRUMS, 2**_LOG_GAP.centres)
-    + phrases("more|fewer {} strokes {} beats apart", DRUMS, _BEAT_GAPS),
+    [""] * len(DRUMS) * _LOG_GAP.size + phrases("more|fewer {1} on the {0}", DRUMS, _BEAT_GAPS),
 )
 def kit_gaps(playing: Playing) -> Sequence[Part]:
     voice = playing.window * len(DRUMS) + playing.drum
@@ -90,9 +136,7 @@ def kit_gaps(playing: Playing) -> Sequence[Part]:
 
 @family(
     FAMILIES,
-    phrases(
-        "more|fewer {} with the pedal near {:.0f}", ("strokes", "hi-hat strokes"), _FOOT.centres
-    ),
+    [""] * _FOOT.size + phrases("playing on a {} hi-hat", _OPENINGS),
 )
 def hi_hat_pedal(playing: Playing) -> Sequence[Part]:
     performance = playing.windows.performance
@@ -104,7 +148,8 @@ def hi_hat_pedal(playing: Playing) -> Sequence[Part]:
 
 def _combination_words(bits: int) -> str:
     limbs = [limb for number, limb in enumerate(LIMBS) if bits >> number & 1]
-    return f"of {' with '.join(limbs)}" + (" alone" if len(limbs) == 1 else " at once")
+    how = {1: "alone", 2: "together"}.get(len(limbs))
+    return f"of {' and '.join(limbs)} {how}" if how else ""
 
 
 @family(FAMILIES, map(_combination_words, range(1, 2 ** len(LIMBS))))
@@ -115,13 +160,8 @@ def kit_chords(playing: Playing) -> Sequence[Part]:
 
 @family(
     FAMILIES,
-    phrases("stronger|weaker {} pattern that repeats {} times in four beats", LIMBS, _CYCLES)
-    + phrases(
-        "{1[0]} {0} {1[1]} in what repeats {2} times in four beats",
-        ("in step with", "behind"),
-        [(LIMBS[first], LIMBS[second]) for first, second in _LIMB_PAIRS],
-        _CYCLES,
-    ),
+    phrases("steadier|looser {1} on the {0}", LIMBS, _CYCLE_VALUES)
+    + [""] * 2 * len(_LIMB_PAIRS) * len(_CYCLES),
 )
 def cycles(playing: Playing) -> Sequence[Part]:
     """Fourier terms per limb. Neither sizes nor relative phases depend on where the bar begins."""
@@ -145,9 +185,9 @@ def cycles(playing: Playing) -> Sequence[Part]:
 @family(
     FAMILIES,
     phrases(
-        "more|fewer {0[1]} strokes {1:.2f} beats after {0[0]}",
+        "more|fewer {0[1]} strokes {1} after a {0[0]}",
         [(LIMBS[first], LIMBS[second]) for first, second in _ECHOES],
-        _TWELFTHS / 12,
+        _DELAYS,
     ),
 )
 def echoes(playing: Playing) -> Sequence[Part]:
@@ -170,7 +210,7 @@ def echoes(playing: Playing) -> Sequence[Part]:
 
 @family(
     FAMILIES,
-    phrases("more|fewer onsets {:+.2f} beats from the beat", _IN_BEAT.centres - 1 / 12)
+    [""] * _IN_BEAT.size
     + phrases("more|fewer {0} strokes {2} the {1}", LIMBS[:4], ("backbeat", "downbeat"), _SLOTS),
 )
 def places_in_the_beat(playing: Playing) -> Sequence[Part]:
