@@ -48,10 +48,13 @@ def fundamental(magnitude: np.ndarray, matches: np.ndarray) -> tuple[np.ndarray,
     rough = to_hertz(_CANDIDATES)[matches.argmax(axis=1)].astype(np.float32)
     number = np.arange(1, HARMONICS + 1, dtype=np.float32)
     expected = rough[:, None] * number / np.float32(BIN_HZ)
-    heard = expected < magnitude.shape[1] - 3
+    heard = expected < magnitude.shape[1] - 6
     row = np.arange(len(rough))[:, None] * magnitude.shape[1]
-    flat, peak = magnitude.ravel(), row + np.rint(np.where(heard, expected, 3)).astype(int)
-    peak += np.where(flat[peak + 1] > flat[peak], 1, -1 * (flat[peak - 1] > flat[peak]))
+    flat, peak = magnitude.ravel(), row + np.rint(np.where(heard, expected, 4)).astype(int)
+    # A third of a semitone is several bins for a high note, whose harmonics also lie far apart.
+    for least_hertz in (0, 500, 1000):
+        uphill = np.where(flat[peak + 1] > flat[peak], 1, -1 * (flat[peak - 1] > flat[peak]))
+        peak += uphill * (rough > least_hertz)[:, None]
     below, top, above = flat[peak - 1], flat[peak], flat[peak + 1]
     # Under a Hann window this is exactly where a sinusoid lies between the bins.
     place = (peak - row).astype(np.float32) + 2 * (above - below) / (
@@ -60,7 +63,7 @@ def fundamental(magnitude: np.ndarray, matches: np.ndarray) -> tuple[np.ndarray,
     power = (below**2 + top**2 + above**2) * heard
     weight = np.sqrt(power) * number
     shift = (weight * (place / expected - 1)).sum(axis=1) / (weight.sum(axis=1) + _TINY)
-    return rough * (1 + np.clip(shift, -0.03, 0.03)), power
+    return rough * (1 + np.clip(shift, -0.06, 0.06)), power
 
 
 def harmonicity(magnitude: np.ndarray, hertz: np.ndarray) -> np.ndarray:

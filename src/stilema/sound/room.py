@@ -14,6 +14,8 @@ FLOOR_STEPS, CHANGE_STEPS, ECHO_STEPS, FIRST_STEPS, SMOOTHING_STEPS = 600, 30, 2
 # Noise itself wavers, and most in the narrow ranges at the bottom.
 MARGIN_DB = np.array([15, 11, 10, 9, 9, 8, 8, 7, 7, 6, 6, 6], np.float32)
 ECHO_DB = 40
+# A range with less than this share holds only what leaks from the others, and wavers wildly.
+LEAKAGE = 1e-5
 PITCHED_HARMONICITY = 0.85
 # Below the last bit of a 16-bit file.
 NOTHING_DB = -100
@@ -29,6 +31,7 @@ class Room:
         """A flag for each new step, given steps × frames × bands and steps × frames."""
         count = len(bands)
         new = bands.mean(axis=1).reshape(count, RANGES, -1).sum(axis=2)
+        new += LEAKAGE * new.sum(axis=1, keepdims=True)
         power = np.concatenate((self._power, new))
         self._power = power[-FLOOR_STEPS - SMOOTHING_STEPS :]
         rows = np.arange(len(power))

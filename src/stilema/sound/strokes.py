@@ -21,17 +21,18 @@ def strokes(bands: np.ndarray) -> Performance:
     """`bands` is frames × bands, with a power of 1 in loud passages."""
     power = np.add.reduceat(bands, _RANGES, axis=1) + np.float32(1e-5)
     level, amplitude = decibels(power), np.sqrt(power)
-    at = peaks(np.maximum(change(level, 2), 0).mean(axis=1), least=LEAST_RISE_DB, reach=3)
+    flux = np.maximum(change(level, 2), 0)
+    at = peaks((flux.mean(axis=1) + flux[:, -1]) / 2, least=LEAST_RISE_DB, reach=3)
     added = highest(amplitude, 0, 2)[at] - highest(extended(amplitude, 2, -2), 1, 0)[at]
     rise = decibels(np.maximum(added, 1e-3) ** 2)
     bass, low, _, middle, _, top = rise.T
     strongest = rise.max(axis=1)
     kick = bass > np.maximum(low, strongest - 12)
     snare = np.where(kick, middle > bass - 20, low > strongest - 6)
-    cymbal = (top > middle + 3) | ~(kick | snare)
+    # A cymbal cannot be told from the top of a drum, so every stroke counts as one too.
     ring = level[:, -1].take(at + np.array([[1], [RING_FRAMES]]), mode="clip")
     rings = ring[0] - ring[1] < RING_DB
-    stroke, drum = np.column_stack((kick, snare, cymbal & ~rings, cymbal & rings)).nonzero()
+    stroke, drum = np.column_stack((kick, snare, ~rings, rings)).nonzero()
     strength = np.column_stack((bass, middle + 15, top + 15, top + 15))[stroke, drum]
     velocity = np.clip(np.rint(110 * 10 ** (strength / 50)), 1, 127).astype(np.int64)
     duration = np.full(len(stroke), 0.1)
