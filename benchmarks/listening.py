@@ -1,4 +1,4 @@
-"""The listener on simulated playing and sound: its memory over a long night, and its punctuality."""
+"""The listener on simulated playing and sound: its memory over a night, and its punctuality."""
 
 import os
 import tempfile

@@ -187,8 +187,9 @@ def requests(page, server, data):
 
     for size, path in {"a chorale": data / CHORALE, "a Credo": data / CREDO}.items():
         added, _ = post("scores", params={"name": path.name}, data=path.read_bytes())
+        question = {"scores": [f"scores/{added['name']}"], "model": "chorales"}
         for verb in ("explain", "harmonize"):
-            _, seconds = post(f"scores/{verb}", data={"score": added["name"], "model": "chorales"})
+            _, seconds = post(f"scores/{verb}", data=question)
             yield Figure(f"{verb}, {size}: request", seconds, "s")
     example, _ = post("collections/example")
     for size, name in {"40 pieces": example["name"], "the chorales": "chorales"}.items():

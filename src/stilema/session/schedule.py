@@ -14,7 +14,9 @@ class Schedule:
     def __init__(self, inputs: Inputs, *, window_seconds: float, hop_seconds: float) -> None:
         self._inputs, self._window_seconds = inputs, window_seconds
         self._hop = round(hop_seconds * MICROSECONDS)
-        self._due, self._last = float(self._hop or math.inf), math.inf
+        self._due = self._last = math.inf
+        if self._hop:
+            self._due = (inputs.now_seconds * MICROSECONDS // self._hop + 1) * self._hop
         if inputs.replay is not None and self._hop:
             starts = window_starts(
                 inputs.replay.performance(), window_seconds=window_seconds, hop_seconds=hop_seconds
