@@ -49,6 +49,7 @@ CANTUS, TENOR = "2b 1cc 2b 1cc", "2d 2e 1d 1c"
     [
         ("tenor on C", [CANTUS, TENOR]),
         ("authentic on C", [CANTUS, TENOR, "2G 2C 1G 1C"]),
+        ("authentic on C", ["2b 2cc 1b 1g", "2d 2e 1G 1e", "2G 2C 1G 1C"]),
         ("evaded on C", [CANTUS, TENOR, "2G 2C 1G 1A"]),
         ("octave-leap on C", [CANTUS, "2D 2E 1D 1C", "2GG 2AA 1GG 1G"]),
         ("Phrygian on E", ["2dd 1ee 2dd 1ee", "2f 2g 1f 1e"]),

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -61,7 +62,7 @@ def test_a_recording_is_drawn_by_its_loudness():
     findings = replace(found.findings, picture=Loudness(seconds, np.where(seconds < 20, -50, -10)))
     text = explanation_page(findings, found.classification, styles=found.model.styles, credit="")
     path = "".join(html.fromstring(text).xpath("//figure//path[@stroke='#1d1d1b']/@d"))
-    heights = [float(point.split()[1]) for point in path.split("L")[1:]]
+    heights = [float(y) for y in re.findall(r" ([\d.]+)", path)]
     assert len(set(heights)) == 2
     assert heights[0] > heights[-1]
 

@@ -5,6 +5,7 @@ import pytest
 
 import stilema
 from stilema.formats.kern import read_kern
+from stilema.music.key import Key
 from stilema.theory.chord_names import named_chords
 from stilema.theory.harmony import analyse
 
@@ -32,9 +33,17 @@ def test_chords_on_raised_degrees_are_named_by_their_spelling(key, notes, functi
     assert (chord["function"], chord["numeral"]) == (function, numeral)
 
 
+def test_a_seventh_that_passes_after_the_beat_leaves_the_chord_alone():
+    text = "**kern\t**kern\n" + "4D 4F 4A-\t8c\n.\t8B\n4C 4E- 4G\t4c\n" * 2 + "*-\t*-\n"
+    (score,) = read_kern(text.encode())
+    roots, qualities = np.array([2, 0, 2, 0]), np.array([2, 1, 2, 1])
+    chords = named_chords(score, analyse(score).beats, Key.parse("c minor"), roots, qualities)
+    assert [chord.numeral for chord in chords] == ["ii°", "i", "ii°", "i"]
+
+
 def test_a_diminished_seventh_is_named_even_if_it_was_heard_as_an_augmented_triad():
     score = score_of("C G e- g", "C A e- f#", "GG G B g", "C G e- g")
-    heard = analyse(replace(score, given_key=stilema.music.key.Key.parse("c minor")))
+    heard = analyse(replace(score, given_key=Key.parse("c minor")))
     roots, qualities = np.array([0, 10, 7, 0]), np.array([1, 3, 0, 1])
     chord = named_chords(score, heard.beats, heard.key, roots, qualities)[1]
     assert (chord.root, chord.function) == (6, "DD°")

@@ -13,7 +13,7 @@ from stilema.evidence import shown_name
 from stilema.models.inputs import read_one
 from stilema.models.model import load_model
 from stilema.report.explanation import explanation_page, passages_table, rules_table
-from stilema.report.page import Report, with_names
+from stilema.report.page import Report
 from stilema.results import Table, percent, probability
 
 DOUBTED, GENUINE = "BWV 43.11", "BWV 11.6"
@@ -38,7 +38,7 @@ class Demo(Report):
         rows = [
             (
                 name,
-                "\n".join(_verdict_words(one)),
+                f"{one.classification.headline}\n{one.classification.reason}",
                 "\n".join(
                     f"{shown_name(s)} {probability(p)}" for s, p in one.classification.ranking
                 ),
@@ -62,7 +62,7 @@ class Demo(Report):
                 name,
                 *(percent(expert["classification_rate"]) for expert in experts),
                 *(f"{expert['log_likelihood']:.1f}" for expert in experts),
-                _verdict_words(one)[0],
+                one.classification.headline,
             )
             for name, one in self.paper.items()
             for experts in [one.findings.details["experts"].values()]
@@ -97,11 +97,6 @@ class Demo(Report):
             appendix=[ours, *self.paper_tables()],
             provenance=self.provenance,
         )
-
-
-def _verdict_words(explanation: Explanation) -> list[str]:
-    verdict, styles = explanation.classification, explanation.model.styles
-    return [with_names(words, styles) for words in (verdict.headline, verdict.reason)]
 
 
 def demo() -> Demo:

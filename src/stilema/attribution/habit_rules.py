@@ -59,7 +59,7 @@ class HabitRules:
             + figure(self._shares[s, row], self._totals[s, row], among)
             for s in (style, rival)
         )
-        notes = occurrences(habit, v)
+        notes, this = occurrences(habit, v), ". This" if habit.meaning else ": this"
         values = in_unit(self._shares[:, row], among).tolist()
         details = {
             "rule": habit.name,
@@ -72,7 +72,7 @@ class HabitRules:
         }
         return Rule(
             style,
-            f"{habit_words(habit)}. This piece has {here}; {own} and {other}.",
+            f"{habit_words(habit)}{this} piece has {here}; {own} and {other}.",
             v.harmony.beats.index_at(v.onset[[rows[0] for rows in notes]]).tolist(),
             notes,
             details=details,

@@ -12,7 +12,7 @@ from stilema.attribution.patterns.viewpoints import Occurrences, viewpoint_of
 from stilema.attribution.patterns.words import is_sayable, pattern_name, pattern_words
 from stilema.attribution.rates import LEAST_QUOTED, figure, rate_words, times
 from stilema.attribution.usage import Usage, beyond_chance
-from stilema.evidence import Passage, Rule, shown_name
+from stilema.evidence import SOMEONE_ELSE, Passage, Rule, shown_name
 from stilema.music.score import Score
 from stilema.theory.harmony import Harmony
 
@@ -86,9 +86,13 @@ class PatternRules:
         own, other = (
             (self._rates[row, s] / PER_NOTES, self._totals[row, s], "notes") for s in (style, rival)
         )
+        one, another = (
+            "the background" if self._names[s] == SOMEONE_ELSE else shown_name(self._names[s])
+            for s in (style, rival)
+        )
         sentence = (
-            f"{words}. This piece does so {times(len(hits))}; {shown_name(self._names[style])} "
-            f"has {rate_words(*own)} and {shown_name(self._names[rival])} {figure(*other)}."
+            f"{words}. This piece does so {times(len(hits))}; {one} "
+            f"has {rate_words(*own)} and {another} {figure(*other)}."
         )
         details = {
             "rule": pattern_name(key, viewpoints),

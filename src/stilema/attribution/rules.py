@@ -32,9 +32,9 @@ MOST_OF_A_FAMILY = 2
 MOST_OVERLAP = 0.5
 _LEGENDS = (
     "Where one style leads the others most clearly, with its log-odds over the nearest rival.",
-    "Named habits come first, then the patterns that the model weighs most. Each sets its style "
-    "apart from the rival by more than chance, and rates are those of the training music. A rhythm "
-    "counts in any note values, and an interval between voices in any octave.",
+    "Any named habits come first, then the patterns that the model weighs most. Each sets its "
+    "style apart from the rival by more than chance, and rates are those of the training music. A "
+    "rhythm counts in any note values, and an interval between voices in any octave.",
 )
 
 
@@ -87,11 +87,14 @@ def find(
         passages, legends = _passages(evidence, names, terms), _LEGENDS
         ranking = np.argsort(-evidence.log_scores.sum(axis=0) - evidence.unplaced).tolist()
         usage = classifier.usage
-        habits = HabitRules(survey, usage, chosen, names) if usage else None
+        # A model of one style knows how that style uses habits, but not how its background does.
+        own = slice(1 if classifier.verifies else None)
+        habits = HabitRules(survey, usage, chosen[own], names[own]) if usage else None
+        usage = None if classifier.verifies else usage
         patterns = PatternRules(weighed, usage, harmony, chosen, names, modal=is_modal)
-        rules = _rules(habits, patterns, passages, ranking)
+        rules = _rules(habits if usage else None, patterns, passages, ranking)
         if habits:
-            tables.insert(0, habits.profile(ranking))
+            tables.insert(0, habits.profile(ranking if usage else [0]))
             glossary |= habits.glossary()
     elif experts:
         passages, (rules, by_chance) = experts.passages(), experts.rules()

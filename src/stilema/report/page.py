@@ -1,6 +1,5 @@
 """Filling the HTML templates. Every value is escaped unless a template marks it safe."""
 
-import re
 import shlex
 import zlib
 from abc import abstractmethod
@@ -53,16 +52,6 @@ def style_colours(styles: Sequence[str]) -> list[str]:
             place = (place + 1) % len(NAME_COLOURS)
         places[name] = place
     return [NAME_COLOURS[places[name]] for name in styles]
-
-
-def with_names(text: str, styles: Sequence[str]) -> str:
-    """A verdict's words, with the style that they end on or set apart shown by its name."""
-    names = "|".join(map(re.escape, styles))
-    return re.sub(
-        rf"(?:^|(?<= to )|(?<= as )|(?<=[Bb]y ))(?:{names})(?=$|[,.;]| is )",
-        lambda name: shown_name(name[0]),
-        text,
-    )
 
 
 def short_path(path: str) -> str:
@@ -139,7 +128,6 @@ def _environment() -> "Environment":
         counted=counted,
         short_path=short_path,
         shown=shown_name,
-        with_names=with_names,
     )
     environment.globals["zip"] = zip
     return environment

@@ -82,9 +82,12 @@ def _respelled(
     weight, spelled = time[beat[:, None], triad].sum(axis=1), spelling[beat[:, None], triad]
     is_augmented = (quality == AUGMENTED) & (np.ptp(spelled, axis=1) == 8)
     root = np.where(is_augmented, triad[beat, spelled.argmin(axis=1)], root)
+    is_sound = (quality != AUGMENTED) & (spelled[:, 0] != _UNSPELLED)
     for seventh in np.arange(12).reshape(4, 3).T:
         spelled = spelling[:, seventh]
         is_one = (np.ptp(spelled, axis=1) == 9) & (time[:, seventh].sum(axis=1) > weight)
+        # After a triad whose root sounds, one that fills only half of the beat is passing.
+        is_one &= ~is_sound | (time[:, seventh].min(axis=1) > time.max(axis=1) / 2)
         root = np.where(is_one, seventh[spelled.argmax(axis=1)], root)
         is_seventh |= is_one
     return root, np.where(is_seventh, DIMINISHED, quality), is_seventh

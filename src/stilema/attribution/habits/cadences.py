@@ -21,7 +21,7 @@ STOP_GAPS = 3
 TYPES = {
     "Phrygian": "a voice falls a semitone to the goal while another rises a tone",
     "octave-leap": "the lowest voice leaps up an octave from the fifth, over the tenor",
-    "authentic": "the lowest voice goes from the fifth to the goal, under a rising leading note",
+    "authentic": "the lowest voice goes from the fifth to the goal",
     "evaded": "the lowest voice stands on the fifth, but then rests or avoids the goal",
     "tenor": "a sixth opens to an octave, or a third closes to a unison, with no bass on the fifth",
     "plagal": "the lowest voice falls a fourth or rises a fifth to a point of rest",
@@ -53,20 +53,22 @@ class Cadences:
         on_fifth = has_cantus & ((v.pitch[bass] - v.pitch[goal]) % 12 == 7) & (bass >= 0)
         bass_move = np.where(v.after[bass] < 0, 0, v.pitch[v.after[bass]] - v.pitch[bass])
         has_tenor = has_cantus & (tenor >= 0)
+        stays_lowest = v.after[bass] == v.lowest[at]
         conditions = [
             has_tenor & (v.pitch[v.before[tenor]] - v.pitch[tenor] == 1),
             on_fifth & (bass_move == 12),
-            on_fifth & (bass_move % 12 == 5),
+            (on_fifth | stays_lowest & ~has_cantus) & (bass_move % 12 == 5),
             on_fifth,
             has_tenor,
-            (held < 0) & (bass_move % 12 == 7) & (v.after[bass] == v.lowest[at]),
+            (held < 0) & (bass_move % 12 == 7) & stays_lowest,
         ]
         kind = np.select(conditions, range(len(TYPES)), -1)
         notes = np.c_[
             goal, v.before[goal], held, v.after[held], tenor, v.before[tenor], bass, v.after[bass]
         ]
         self.goal, self.type, self.notes = goal[kind >= 0], kind[kind >= 0], notes[kind >= 0]
-        self.is_prepared = held[kind >= 0] >= 0
+        resolved = v.slices.note_stop[v.after[dissonances.suspended]]
+        self.is_prepared = ((held >= 0) | np.isin(at, resolved))[kind >= 0]
 
 
 def cadence_types(found: Cadences) -> Iterator[Habit]:

@@ -104,8 +104,10 @@ class Voicing:
         return self._extreme(-1)
 
     def _extreme(self, sign: int) -> np.ndarray:
-        line = np.where(self.sounding < 0, 999, sign * self.pitch[self.sounding]).argmin(axis=0)
-        return self.sounding[line, np.arange(len(line))]
+        # Of two voices in unison, the lower on the page is the bass.
+        sounding = self.sounding[::-sign]
+        line = np.where(sounding < 0, 999, sign * self.pitch[sounding]).argmin(axis=0)
+        return sounding[line, np.arange(len(line))]
 
     def onward(self, starts: np.ndarray, count: int) -> np.ndarray:
         """Starts × `count`: each of these notes and those that follow it without a rest."""

@@ -183,9 +183,9 @@ def _duet(events: Events, high: str, low: str) -> str:
     has_intervals = bool({"interval", "outer"} & events[0].keys())
     goals = _in_turn([_HARMONIC[size] for size in sizes])
     if upper == lower and _HOLDS not in upper:
-        together = f"{both} move together: each {_melody(upper)}"
         apart = _in_turn([_HARMONIC[size] for size, _ in groupby(sizes)])
-        return together + f", {apart} apart" * has_intervals
+        together = f", {apart} apart, move" if has_intervals else " move"
+        return f"{both}{together} in parallel: each {_melody(upper)}" * (_REPEATS not in upper)
     # Two lines that both wander are more than a sentence can hold.
     if len(set(upper)) + len(set(lower)) > (3 if len(events) == 2 else 2):
         return ""
