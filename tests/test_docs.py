@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+import sound_samples
 from made_up_chorales import write_corpus
 
 import stilema
@@ -29,6 +30,7 @@ def named_files(tmp_path_factory):
     write_simulated_takes(folder / "takes", manners=MANNERS[:2], takes=3)
     for name in ("groove.mid", "take.mid"):
         shutil.copy(next((folder / "takes").rglob("*.mid")), folder / name)
+    sound_samples.corpus(folder / "horn", takes=2)
     (chorale,) = stilema.read(music21_folder() / "bach" / "bwv43.11.mxl")
     (folder / "doubtful.musicxml").write_bytes(write_musicxml(chorale))
     (folder / "tune.musicxml").write_bytes(write_musicxml(chorale.select(chorale.voice == 0)))

@@ -14,7 +14,8 @@ def __getattr__(name: str) -> object:
 
     load, _, names = lazy_loader.attach_stub(__name__, __file__)
     value = names if name == "__all__" else load(name)
-    if isfunction(value):
+    # Those of `parallel` compute nothing, and the limit would make --help load NumPy.
+    if isfunction(value) and not value.__module__.startswith("stilema.parallel"):
         value = one_thread()(value)
         value.__module__ = __name__  # Where pickle will look for it.
     globals()[name] = value

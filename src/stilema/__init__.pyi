@@ -42,7 +42,8 @@ from .parallel.spreading import cluster as cluster
 from .report.page import Report as Report
 from .results import Result as Result
 from .results import Table as Table
-from .session.listening import Listener as Listener
+from .session.listener import Listener as Listener
 from .session.listening import listen as listen
 from .session.rating import takes_to_rate as takes_to_rate
+from .session.recognition import recognizer as recognizer
 from .session.recording import record as record
