@@ -13,7 +13,23 @@ _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 @contextmanager
 def watching(watcher: Watcher | None) -> Iterator[None]:
-    """Call ``watcher(label, done, total)`` as work proceeds. It may raise to cancel the work."""
+    """Call ``watcher(label, done, total)`` as work proceeds. It may raise to cancel the work.
+
+    Parameters
+    ----------
+    watcher : callable or None
+        Gets the name of a step, how many of its items are done, and how many there are.
+
+    Examples
+    --------
+    >>> from music21 import corpus
+    >>> steps = []
+    >>> with stilema.watching(lambda *step: steps.append(step)):
+    ...     _ = stilema.classify("chorales", [corpus.getWork("bwv66.6")])
+    >>> _, done, total = steps[-1]
+    >>> done == total
+    True
+    """
     token = _watcher.set(watcher)
     try:
         yield

@@ -35,10 +35,20 @@ def cluster(scheduler: str | None, *, timeout_seconds: float = 10) -> Iterator[N
     """Analyse and cross-validate on the Dask cluster at this address; ``None`` changes nothing.
 
     Files are still read here, so the workers need stilema but none of the music.
-    `timeout_seconds` is how long to wait for the scheduler, and for a cluster without workers.
 
-    >>> with stilema.cluster("tcp://127.0.0.1:8786"):
-    ...     evaluation = stilema.evaluate("chorales.csv")
+    Parameters
+    ----------
+    scheduler : str or None
+        An address such as ``"tcp://127.0.0.1:8786"``.
+    timeout_seconds : float
+        How long to wait for the scheduler, and for a cluster without workers.
+
+    Examples
+    --------
+    >>> scheduler = None  # Without a cluster, the same code runs on this computer.
+    >>> with stilema.cluster(scheduler):
+    ...     stilema.load_model("drums").kind
+    'performance'
     """
     if not scheduler:
         yield

@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import logging
-from typing import TYPE_CHECKING
 
 from stilema.corpus.listing import comparable
 from stilema.devices.events import Control
-
-if TYPE_CHECKING:
-    from stilema.session.listener import Listener
+from stilema.session.session import Session
 
 # A patch that repeats its class may send a new one only just after it starts recording.
 LATE_CLASS_SECONDS = 1.0
@@ -19,63 +16,63 @@ logger = logging.getLogger("stilema")
 class Remote:
     """Controls that record may be repeated freely: they state what is wanted."""
 
-    def __init__(self, listener: Listener) -> None:
-        self._listener = listener
+    def __init__(self, session: Session) -> None:
+        self._session = session
         self._chosen: int | str = 1
         self._taught: object = None
 
     @property
     def is_teaching(self) -> bool:
         """Whether a take is running that follows Wekinator's ``outputs``."""
-        take = self._listener.recorder.take
+        take = self._session.recorder.take
         return take is not None and take.label is self._taught
 
     def obey(self, control: Control) -> None:
-        listener, (action, value, toggles) = self._listener, control
+        session, (action, value, toggles) = self._session, control
         match action:
             case "hold" | "resume":
-                listener.sending = action == "resume" or (toggles and not listener.sending)
+                session.sending = action == "resume" or (toggles and not session.sending)
             case "choose" | "start":
                 self._chosen = self._chosen if value is None else value
-                if self.is_teaching or (action == "start" and not listener.recording):
+                if self.is_teaching or (action == "start" and not session.recording):
                     self._teach()
             case "record":
                 style = self._style(self._chosen if value is None else value)
-                if comparable(style) != comparable(listener.recording or ""):
-                    listener.start_take(style)
+                if comparable(style) != comparable(session.recording or ""):
+                    session.start_take(style)
                 elif toggles:
-                    listener.finish_take()
+                    session.finish_take()
             case "stop":
-                listener.finish_take()
+                session.finish_take()
             case "discard":
-                if take := listener.discard_take():
+                if take := session.discard_take():
                     logger.warning("%s is in the bin", take)
             case "clear" | "forget":
-                listener.finish_take()
+                session.finish_take()
                 only = None if value is None else comparable(self._style(value))
-                for row in listener.takes.rows():
+                for row in session.takes.rows():
                     if only in (None, comparable(row["style"])):
-                        listener.takes.delete(row["path"])
+                        session.takes.delete(row["path"])
             case "train":
-                listener.finish_take()
-                listener.train()
+                session.finish_take()
+                session.train()
             case "cancel":
-                listener.cancel_training()
+                session.cancel_training()
             case "model":
-                listener.switch(value)
+                session.switch(value)
             case "status":
-                listener.outputs.report(listener.status(), whole=True)
+                session.outputs.report(session.status(), whole=True)
 
     def _teach(self) -> None:
-        listener = self._listener
-        style, take = self._style(self._chosen), listener.recorder.take
+        session = self._session
+        style, take = self._style(self._chosen), session.recorder.take
         if take and comparable(take.style) == comparable(style):
             return
-        if take and listener.now_seconds - take.start_seconds < LATE_CLASS_SECONDS:
-            listener.recorder.relabel(listener.label(style))
+        if take and session.now_seconds - take.start_seconds < LATE_CLASS_SECONDS:
+            session.recorder.relabel(session.label(style))
         else:
-            listener.start_take(style)
-        self._taught = listener.recorder.take and listener.recorder.take.label
+            session.start_take(style)
+        self._taught = session.recorder.take and session.recorder.take.label
 
     def _style(self, value: int | str) -> str:
-        return self._listener.classes.style(value) if isinstance(value, int) else value
+        return self._session.classes.style(value) if isinstance(value, int) else value

@@ -1,47 +1,19 @@
-"""The session: inputs, takes, training, decisions and outputs, on one clock."""
+"""A session at work on its inputs."""
 
 from __future__ import annotations
 
-import logging
-import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import closing
-from functools import partial
-from pathlib import Path
 from typing import Any
 
-from stilema.corpus.classes import Classes, class_numbers_of
-from stilema.corpus.listing import comparable, first_spellings
-from stilema.corpus.take_folder import TakeFolder
-from stilema.corpus.takes import Label, checked_style
 from stilema.devices.inputs import Inputs
-from stilema.errors import InputError
 from stilema.learn.windows.recognizer import Decision
-from stilema.models.model import Model
-from stilema.parallel.jobs import Job
 from stilema.parallel.threads import one_thread
-from stilema.session.deciding import Choice, Decider
 from stilema.session.loop import Loop
-from stilema.session.outputs import MidiOutput, Outputs, Patch
-from stilema.session.prompts import Prompt, Rounds, kept_span, shuffled_rounds
-from stilema.session.recorder import Recorder, SavedTake, check_kind
-from stilema.session.retraining import Trained, Trainer, newest_model, takes_folder_of
-
-Names = str | int | Sequence[str | int] | None
-logger = logging.getLogger("stilema")
+from stilema.session.session import Session, nothing
 
 
-def _nothing(*_: object) -> None:
-    pass
-
-
-def _tell_of(trained: Trained) -> None:
-    for reason in trained.skipped:
-        logger.warning("left out %s", reason)
-    logger.warning("now using %s", trained.path)
-
-
-class Listener:
+class Listener(Session):
     """A running performance: it decides every hop, and records, trains and sends meanwhile.
 
     `run` blocks; every other method may be called from any thread, or from a callback.
@@ -71,95 +43,6 @@ class Listener:
     silence
     """
 
-    def __init__(
-        self,
-        model: Model | str | Path | None,
-        *,
-        takes: str | Path | None = None,
-        styles: Sequence[str] | None = None,
-        window_seconds: float | None = None,
-        hop_seconds: float | None = None,
-        threshold: float | None = None,
-        steady: bool = True,
-        deciding: bool = True,
-    ) -> None:
-        self._has_own_folder = takes is not None
-        if takes is None:
-            if model is None:
-                raise InputError("name a model, or a folder of takes to make one in (--takes)")
-            takes = "takes" if isinstance(model, Model) else takes_folder_of(Path(model))
-        self.takes = TakeFolder(takes)
-        self.classes = Classes(class_numbers_of(self.takes.path))
-        self.recorder, self.outputs = Recorder(self.takes), Outputs(self.classes)
-        self.decider = Decider(
-            window_seconds=window_seconds,
-            hop_seconds=hop_seconds,
-            threshold=threshold,
-            steady=steady,
-        )
-        self.trainer = Trainer(
-            self.takes,
-            on_trained=self._adopt,
-            on_failed=lambda error: self.outputs.complain(f"no new model: {error}"),
-            on_progress=lambda: self.on_change(),
-        )
-        self.inputs: Inputs | None = None
-        self.rounds: Rounds | None = None
-        self.now_seconds = 0.0
-        # For a view: something in `status` has changed, or a new model is in use.
-        self.on_change: Callable[[], object] = _nothing
-        self.on_trained: Callable[[Trained], object] = _tell_of
-        self.deciding = deciding
-        self.lock, self._stopping = threading.RLock(), threading.Event()
-        if model:
-            self.use(model, styles=styles)
-        elif deciding and (newest := newest_model(self.takes.path)):
-            with self.outputs.carrying_on():  # The takes are still there to train another on.
-                model = self.decider.checked(newest, None).model
-            if model:
-                self.use(newest, styles=styles)
-        self.classes.admit(sorted(self.takes.styles()))
-
-    @property
-    def model(self) -> Model | None:
-        return self.decider.choice.model if self.decider.choice else None
-
-    @property
-    def recognizer(self) -> Any:
-        return self.decider.recognizer
-
-    @property
-    def recording(self) -> str | None:
-        """The style of the take that is being recorded."""
-        take = self.recorder.take
-        return take.style if take else None
-
-    @property
-    def training(self) -> Job | None:
-        job = self.trainer.job
-        return job if job and job.running else None
-
-    @property
-    def sending(self) -> bool:
-        """Set it to False to hold the outputs at their last cue."""
-        return not self.outputs.held
-
-    @sending.setter
-    def sending(self, sending: bool) -> None:
-        self.outputs.held = not sending
-
-    def status(self) -> dict[str, str | float]:
-        choice, latest = self.decider.choice, self.decider.latest
-        return {
-            "model": choice.name if choice else "none",
-            "class": self.classes.number(latest.style if latest else None),
-            "held": self.outputs.held,
-            "recording": self.classes.number(self.recording),
-            "takes": len(self.recorder.saved),
-            "training": bool(self.training),
-            "connected": bool(self.inputs and self.inputs.connected),
-        }
-
     def run(
         self,
         inputs: Inputs,
@@ -183,7 +66,7 @@ class Listener:
         with self.lock:
             self._attach(inputs)
             loop = Loop(
-                self, inputs, on_decision=callback or _nothing, on_message=on_message or _nothing
+                self, inputs, on_decision=callback or nothing, on_message=on_message or nothing
             )
         try:
             loop.run(self._stopping)
@@ -196,158 +79,6 @@ class Listener:
                 self._stopping.clear()
                 loop.end(was_stopped=was_stopped)
 
-    def stop(self) -> None:
-        self._stopping.set()
-
-    def close(self) -> None:
-        """End the training, and let go of the outputs."""
-        self.cancel_training()
-        self.send_osc(None)
-        self.send_midi(None)
-
-    def use(self, model: Model | str | Path, *, styles: Sequence[str] | None = None) -> None:
-        """Decide by this model from now on, without a gap."""
-        self._take_up(self._admitted(model, styles))
-
-    def offer(self, model: Model | str | Path) -> None:
-        """Open a further model now, so that `switch` can go to it at once."""
-        self.decider.choices.append(self._admitted(model, None))
-
-    def switch(self, model: int | str | None = None) -> None:
-        """Go to a model that was used, offered or trained: by number from 1, name, or the next."""
-        if (choice := self.decider.find(model)) is not self.decider.choice:
-            self._take_up(choice)
-
-    def check_inputs(self, inputs: Inputs) -> None:
-        """Refuse sound for a model of notes, and notes for a model of sound."""
-        for choice in self.decider.choices:
-            _check_match(choice, inputs)
-
-    def set_threshold(self, threshold: float | None) -> None:
-        """Be sure from this probability on, with later models too; None is each model's own."""
-        with self.lock:
-            self.decider.set_threshold(threshold)
-
-    def send_osc(self, address: Names) -> None:
-        """Send to ``PORT`` or ``HOST:PORT``, or to each of several; None switches that off."""
-        with self.lock:
-            self.outputs.replace(self.outputs.patches, _listed(address), Patch)
-
-    def send_midi(
-        self,
-        port: Names,
-        *,
-        controller: int | None = None,
-        program: bool = False,
-        channel: int = 1,
-        probabilities: int | None = None,
-    ) -> None:
-        """Send the class as a controller (20), a program change or both; None switches that off.
-
-        The probability of class 1 goes to the controller `probabilities`, and the others' after it.
-        """
-        make = partial(MidiOutput, controller=controller, program=program, channel=channel)
-        with self.lock:
-            self.outputs.replace(
-                self.outputs.ports, _listed(port), partial(make, probabilities=probabilities)
-            )
-
-    def label(self, style: str, kept_seconds: tuple[float, float] | None = None) -> Label:
-        """For a new take: its style as the folder spells it, with its lasting class number."""
-        if self.inputs:
-            check_kind(self.takes, self.inputs.kind)
-        known = first_spellings([*self.takes.styles(), *self.classes.numbers])
-        style = known.get(comparable(style)) or checked_style(style)
-        with self.lock:
-            self.classes.admit([style]).save(self.takes.path)
-        return Label(style, kept_seconds, self.classes.number(style))
-
-    def start_take(self, style: str, *, kept_seconds: tuple[float, float] | None = None) -> None:
-        """Record from now on, to train on that span or on all. A running take is stored first."""
-        with self.lock:
-            self.finish_take()
-            self.recorder.start(self.label(style, kept_seconds), self.now_seconds)
-
-    def finish_take(self) -> SavedTake | None:
-        """Store the running take. Prompts end with it."""
-        with self.lock:
-            rounds, self.rounds = self.rounds, None
-            if rounds:
-                rounds.stop(self.now_seconds)
-                self.on_change()
-            return self.recorder.finish(self.now_seconds)
-
-    def file_recent(self, style: str, *, seconds: float = 10) -> SavedTake | None:
-        """Store what was just played as a take of this style; None if nothing was."""
-        with self.lock:
-            return self.recorder.file_recent(self.label(style), seconds, self.now_seconds)
-
-    def discard_take(self) -> str | None:
-        """Move the running take, or else the last, to the bin. Gives its name for `restore`."""
-        with self.lock:
-            return self.recorder.discard(self.now_seconds)
-
-    def prompt_for(
-        self,
-        styles: Sequence[str],
-        *,
-        rounds: int,
-        seconds: float,
-        kept_seconds: tuple[float | None, float | None] = (None, None),
-        count_in_seconds: float = 0,
-        seed: int | None = None,
-        on_prompt: Callable[[Prompt], object] | None = None,
-        on_complete: Callable[[], object] = _nothing,
-    ) -> list[str]:
-        """Record a take of each style in each round, as `record` does. Gives their order."""
-        kept = kept_span(seconds, *kept_seconds)
-        names = list(first_spellings(map(checked_style, styles)).values())
-        order = shuffled_rounds(names, rounds, seed=seed)
-        with self.lock:
-            if self.rounds:
-                raise InputError("a recording is already running; stop it first")
-            self.finish_take()
-            labels = {name: self.label(name, kept) for name in sorted(names)}
-            self.rounds = Rounds(
-                self.recorder,
-                [labels[name] for name in order],
-                seconds=seconds,
-                start_seconds=self.now_seconds,
-                count_in_seconds=count_in_seconds,
-                warn=self.outputs.complain,
-                on_prompt=on_prompt or _nothing,
-                on_complete=on_complete,
-            )
-            return self.rounds.order
-
-    def train(self) -> None:
-        """Train on the takes in the background, then use that model. If it fails, none changes."""
-        with self.lock:
-            with self.outputs.carrying_on():
-                self.takes.refresh()
-                self.classes.admit(sorted(self.takes.styles())).save(self.takes.path)
-            self.trainer.start(self.model)
-
-    def cancel_training(self) -> None:
-        self.trainer.cancel()
-
-    def _admitted(self, model: Model | str | Path, styles: Sequence[str] | None) -> Choice:
-        choice = self.decider.checked(model, styles)
-        with self.lock:
-            self.classes.admit(choice.model.styles, wished=choice.model.class_numbers)
-        return choice
-
-    def _take_up(self, choice: Choice) -> None:
-        with self.lock:
-            _check_match(choice, self.inputs)
-            self.decider.take_up(choice, self.recorder.history, self.now_seconds)
-
-    def _adopt(self, trained: Trained) -> None:
-        self.use(trained.path)
-        self.on_trained(trained)
-        with self.lock:
-            self.outputs.say("/wekinator/status/done-training")
-
     def _attach(self, inputs: Inputs) -> None:
         self.check_inputs(inputs)
         self.inputs, self.now_seconds = inputs, inputs.now_seconds
@@ -358,17 +89,3 @@ class Listener:
         if self._has_own_folder and (self.outputs.patches or self.outputs.ports):
             with self.outputs.carrying_on():
                 self.classes.save(self.takes.path)
-
-
-def _listed(names: Names) -> list[str]:
-    if isinstance(names, str | int):
-        return [str(names)]
-    return list(dict.fromkeys(map(str, names or ())))
-
-
-def _check_match(choice: Choice, inputs: Inputs | None) -> None:
-    if inputs and choice.model.kind != inputs.kind:
-        cure = "MIDI, by --port" if inputs.audio else "sound, by --audio-in"
-        raise InputError(
-            f"{choice.name}: is a model of {choice.model.kind}s; give it {cure} or --replay"
-        )
