@@ -5,8 +5,11 @@ import pytest
 from playwright.sync_api import expect
 from starlette.testclient import TestClient
 from studio import rig
+from studio.tunes import write_styles
 
 from stilema.api.workspace.folder import Workspace
+from stilema.api.workspace.jobs import Jobs
+from stilema.api.workspace.library import Library
 from stilema.studio.access import Access
 from stilema.studio.app import build_app
 
@@ -56,6 +59,23 @@ def desk(shared_server, window):
 
     open_tab.server, open_tab.root = shared_server, shared_server.workspace
     return open_tab
+
+
+@pytest.fixture(scope="session")
+def trained_once(tmp_path_factory):
+    workspace = Workspace(tmp_path_factory.mktemp("trained"))
+    folder = write_styles(workspace.corpora / "tunes")
+    jobs = Jobs(workspace, lambda: None)
+    Library(workspace, jobs, lambda: None).train("tunes")
+    rig.eventually(lambda: not jobs.is_running(folder))
+    assert jobs.to_json() == {}
+    return folder
+
+
+@pytest.fixture
+def trained(desk, trained_once):
+    """A collection with a model, brought here from another workspace."""
+    return shutil.copytree(trained_once, desk.root / "corpora/tunes")
 
 
 @pytest.fixture

@@ -7,11 +7,11 @@ import sys
 import time
 from contextlib import contextmanager
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from stilema.playing.simulation import improvise
 
-PATIENCE_SECONDS = 45
+PATIENCE_SECONDS = 90
 INSTRUMENT = "Scripted wind controller"
 # The instrument plays the messages that it is given, or those of whichever style is prompted.
 _WEB_MIDI = """
@@ -129,6 +129,20 @@ def button(page, name):
 
 def link(page, name):
     return page.get_by_role("link", name=name).first
+
+
+def report(page):
+    return page.frame_locator("iframe")
+
+
+def rows(page):
+    return page.locator(".style-row summary")
+
+
+def train(page, label="Train"):
+    button(page, label).click()
+    expect(page.locator(".desk .job")).to_be_visible()
+    expect(page.locator(".desk .job")).to_have_count(0)
 
 
 def simulated(manner, seconds, *, seed):

@@ -123,7 +123,7 @@ class Collection:
         unlabelled, current = files.pop("", []), self.history.current
         memo, version, without = recall(self.folder), self.version, self.without
         styles = sorted(files, key=comparable)
-        columns = self.entries[0].columns if self.entries else {}
+        columns = {name: None for e in self.entries for name, cell in e.columns.items() if cell}
         return {
             "name": self.folder.name,
             "version": version,
@@ -140,7 +140,7 @@ class Collection:
             ],
             "model": current and self._model(current) | self._standing(recall(current.parent)),
             "history": [self._model(file) for file in self.history.files() if file != current],
-            "problems": list(map(self._workspace.plain, self._problems)),
+            "problems": [*map(self._workspace.plain, self._problems), *self._missing()],
             "pages": {
                 study: made
                 for study, made in memo.get("pages", {}).items()
@@ -168,7 +168,7 @@ class Collection:
             "skipped": [
                 reason
                 for file, content, reason in record.get("skipped", [])
-                if content_of(self.folder / file) == content
+                if content and content_of(self.folder / file) == content
             ],
         }
 
@@ -181,6 +181,10 @@ class Collection:
                 reason = self.name_of(path) + reason.removeprefix(str(path))
                 found.append((self.name_of(path), content_of(path), self._workspace.plain(reason)))
         return found
+
+    def _missing(self) -> list[str]:
+        paths = (entry.path for entry in self.entries if not content_of(entry.path))
+        return [f"{self.name_of(path)}: is listed, but is not there; add it" for path in paths]
 
     def _editable(self, name: str) -> Path:
         if self.has_manifest:

@@ -53,14 +53,13 @@ class Library:
             collections = [Collection(workspace, folder) for folder in folders]
             for collection in collections:
                 upgrade(workspace, collection, self.judges.describe)
-            described = [collection.to_json() for collection in collections]
         return {
             "scores": [
                 {"name": path.name, "version": content_of(path)}
                 for path in filter(is_music_file, listed(workspace.scores))
             ],
             "models": self.judges.to_json(folders),
-            "collections": described,
+            "collections": [collection.to_json() for collection in collections],
         }
 
     def add_score(self, name: str, content: bytes) -> Path:

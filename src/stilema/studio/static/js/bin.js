@@ -6,7 +6,7 @@ import { route } from "./route.js";
 import { toast } from "./toasts.js";
 import { counted, moment } from "./words.js";
 
-const bin = new Mirror("bin", { alsoOn: ["library", "stage"], everySeconds: 0.3, onlyIf: () => route().job === "bin" });
+const bin = new Mirror("bin", { alsoOn: ["library", "stage"], isHeavy: true, onlyIf: () => route().job === "bin" });
 const screen = document.getElementById("bin");
 
 export function showBin() {

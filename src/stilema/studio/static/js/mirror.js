@@ -19,8 +19,8 @@ export class Mirror {
   #waiting = null;
   #isWanted = false;
 
-  /** The server announces it by its path, or `alsoOn`. It is fetched `everySeconds` at most. */
-  constructor(path, { alsoOn = [], everySeconds = 0, onlyIf = () => true } = {}) {
+  /** The server announces it by its path, or `alsoOn`. One that `isHeavy` is fetched sparingly. */
+  constructor(path, { alsoOn = [], isHeavy = false, onlyIf = () => true } = {}) {
     this.#path = path;
     let rest = null;
     let isStale = false;
@@ -28,7 +28,10 @@ export class Mirror {
       isStale = this.#isWanted && onlyIf();
       while (isStale && !rest) {
         isStale = false;
-        await (rest = Promise.all([this.refresh().catch(ignoreSilence), pause(everySeconds)]));
+        const start = performance.now();
+        await (rest = this.refresh().catch(ignoreSilence));
+        // A stream of changes, such as a thousand files, must keep most of the server's time.
+        if (isStale && isHeavy) await pause(Math.min(3, (4 * (performance.now() - start)) / 1000));
         rest = null;
       }
     };

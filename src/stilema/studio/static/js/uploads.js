@@ -7,7 +7,7 @@ import { on } from "./socket.js";
 import { toast } from "./toasts.js";
 import { counted } from "./words.js";
 
-const refusals = new Mirror("refusals", { alsoOn: ["library"], everySeconds: 0.3 });
+const refusals = new Mirror("refusals", { alsoOn: ["library"], isHeavy: true });
 const progress = new Map();
 const watchers = [];
 const tell = () => watchers.forEach((watcher) => watcher());
@@ -51,14 +51,15 @@ function count(batch) {
 }
 
 async function sendAll(batch) {
-  const answers = [];
+  const [answers, forgotten] = [[], []];
   for (const item of batch) {
     answers.push(await persistently(() => send(item)));
-    await forget(item);
+    forgotten.push(forget(item));
     const counts = progress.get(item.folder);
     if (++counts.done === counts.total) progress.delete(item.folder);
     tell();
   }
+  await Promise.all(forgotten);
   return answers;
 }
 

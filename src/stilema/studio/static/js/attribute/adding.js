@@ -78,8 +78,9 @@ export async function addFolders(picked) {
   const depth = isWhole ? 1 : open?.has_manifest ? 0 : await styleDepth(picked);
   if (depth === null) return;
   const collection = open?.name ?? (await newCollection(depth ? namesAt(picked, 0)[0] : namesAt(picked, 0).slice(0, 3).join(" and ")));
-  const strayTable = (piece) => (isTable(piece) && !isWhole ? { ...piece, refusal: "was not read; to use it, drop its folder alone, outside any collection" } : piece);
-  if (collection) await addPieces(collection, byStyle(picked, depth).map(strayTable));
+  const refusal = "was not read, so the folders name the styles; to use it, drop its folder alone, outside any collection";
+  const checked = (piece) => (hasTable && !isWhole && isTable(piece) ? { ...piece, refusal } : piece);
+  if (collection) await addPieces(collection, byStyle(picked, depth).map(checked));
 }
 
 export async function addUnlabelled(picked) {
@@ -101,4 +102,5 @@ export async function addPieces(collection, pieces) {
     refusal,
   });
   await sendFiles(folderOf(collection), pieces.toSorted((one, other) => isTable(other) - isTable(one)).map(item));
+  await library.refresh();
 }

@@ -66,7 +66,7 @@ export function collectionView() {
         choosesColumn && h("label.inline", "Column", select("Column", columns.map((each) => [each, each]), column, chooseColumn)),
         page && paperDownload(page)),
     ]);
-    showUploads(adding, folder, [...collection.problems, ...(collection.model?.skipped ?? [])]);
+    showUploads(adding, folder, isUploading(folder) ? [] : [...collection.problems, ...(collection.model?.skipped ?? [])]);
     showJob(job, folder);
     if (shown === "groups") {
       redraw(body, shown, () => (groups = groupsView(name)).element);

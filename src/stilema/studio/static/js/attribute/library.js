@@ -2,7 +2,7 @@
 import { post } from "../api.js";
 import { Mirror } from "../mirror.js";
 
-export const library = new Mirror("library", { everySeconds: 0.3 });
+export const library = new Mirror("library", { isHeavy: true });
 
 /** A collection's folder in the workspace, which also names its current model. */
 export function folderOf(collection) {

@@ -8,7 +8,7 @@ import { pick } from "../picking.js";
 import { counted, listed, moment, percent } from "../words.js";
 import { judgeWith } from "./adding.js";
 import { confusionMatrix } from "./confusion.js";
-import { folderOf, tell } from "./library.js";
+import { folderOf, library, tell } from "./library.js";
 
 export function modelCard(collection, isFree) {
   const { name, styles, model } = collection;
@@ -27,7 +27,7 @@ export function modelCard(collection, isFree) {
   const matrix = model.evaluation && confusionMatrix(model.evaluation);
   const figure = matrix && svgLink(matrix, `${name} confusion`, icon("download"), "Figure");
   figure?.classList.add("button");
-  const notice = staleness(model);
+  const notice = staleness(model, library.value.models.find((each) => each.name === folderOf(name))?.outdated);
   return [
     h("section.card.model",
       notice && h("div.callout", h("p", notice), trainButton("Train again")),
@@ -43,9 +43,10 @@ export function modelCard(collection, isFree) {
   ];
 }
 
-function staleness({ changes }) {
+function staleness({ changes }, isOutdated) {
   if (!changes) return "This model was made by an earlier version, and the files may have changed since.";
-  return changes.length > 0 && `Changed since training: ${listed(changes)}.`;
+  if (changes.length) return `Changed since training: ${listed(changes)}.`;
+  return isOutdated && "This model was made by an earlier version. Training again would give a better one.";
 }
 
 function sizes({ pieces, without }) {
@@ -89,7 +90,7 @@ function families({ name, families }) {
 function history({ name, history: models }) {
   const row = (model) => {
     const when = moment(model.trained_at);
-    const accuracy = model.evaluation ? `${percent(model.evaluation.balanced_accuracy)} right` : "untested";
+    const accuracy = model.evaluation ? `${percent(model.evaluation.balanced_accuracy)} right` : "no test on record";
     return h("li",
       h("p", when, h("span.faint", `${listed(Object.keys(model.pieces), 4)} · ${sizes(model)} · ${accuracy}`)),
       button("Use again", () => tell(name, "model", { version: model.version })),

@@ -1,6 +1,6 @@
 // One score: its report, or its tune harmonized in each of the model's styles.
 import { button, h, redraw, select, tabs } from "../dom.js";
-import { icon } from "../icons.js";
+import { icon, iconButton } from "../icons.js";
 import { address, go } from "../route.js";
 import { chosenModel, folderOf, library } from "./library.js";
 import { modelChoice } from "./model_choice.js";
@@ -31,7 +31,7 @@ export function scoreView() {
       modelChoice(model, here),
       !isTune && barsChoice(here),
       score && scores.length > 1 && button("Together with…", () => chooseTogether([score], model.name), { kind: "quiet" }),
-      !holder.has_manifest && button([icon("pencil"), file ? "Rename or move" : "Rename"], () => (file ? movePiece(holder, file) : renameScore(score)), { kind: "quiet" }),
+      file ? !holder.has_manifest && iconButton("pencil", "Rename or move", () => movePiece(holder, file)) : iconButton("pencil", "Rename", () => renameScore(score)),
     ]);
     redraw(sheet, [here, seed, model.version, holder.version], () => {
       const path = file ? `${folderOf(collection)}/${file}` : `scores/${score}`;
@@ -52,7 +52,7 @@ export function scoreView() {
 function barsChoice(here) {
   const onchange = ({ target }) => go("attribute", { ...here, bars: target.value.trim() });
   const hint = "A span of bars, such as 12-40";
-  return h("label.inline", "Bars", h("input.bars", { type: "text", value: here.bars ?? "", placeholder: "all, or 12-40", title: hint, "aria-label": "Bars", maxlength: 20, onchange }));
+  return h("label.inline", "Bars", h("input.bars", { type: "text", value: here.bars ?? "", placeholder: "all", title: hint, "aria-label": "Bars", maxlength: 20, onchange }));
 }
 
 function pieceChoice(pieces, here) {

@@ -3,7 +3,7 @@ import { ask } from "../dialogs.js";
 import { button, h, redraw } from "../dom.js";
 import { icon } from "../icons.js";
 import { address, go } from "../route.js";
-import { counted, percent, probability } from "../words.js";
+import { counted, probability } from "../words.js";
 import { chosenModel, fileAndPiece, library } from "./library.js";
 import { modelChoice } from "./model_choice.js";
 import { awaited, message } from "./waiting.js";
@@ -41,9 +41,13 @@ export function togetherView() {
 
 function verdicts({ together, each, skipped }, model) {
   const { headline, reason, ranking, probabilities, intervals, someone_else, someone_else_interval, provenance } = together;
+  const range = (interval) => {
+    const [low, high] = interval.map(probability);
+    return low !== high && h("span.faint", ` (${low} to ${high})`);
+  };
   const chance = (name, value, interval) => h("tr",
     h("th", name),
-    h("td", probability(value), interval && h("span.faint", ` (${interval.map(percent).join(" to ")})`)),
+    h("td", probability(value), interval && range(interval)),
     h("td", h("meter", { value, "aria-label": name })));
   const alone = ({ file, headline, someone_else }) => {
     const [score, piece] = fileAndPiece(file);
@@ -56,7 +60,8 @@ function verdicts({ together, each, skipped }, model) {
       h("h2", headline),
       h("p", reason),
       someone_else !== null && h("table", chance("Someone else", someone_else, someone_else_interval)),
-      ranking.length > 1 && [h("p.faint", "If it is by one of these:"), h("table", ranking.map(([style, name]) => chance(name, probabilities[style], intervals[style])))]),
+      ranking.length > 1 && [h("p.faint", "If it is by one of these:"), h("table", ranking.map(([style, name]) => chance(name, probabilities[style], intervals[style])))],
+      someone_else_interval && h("p.faint", "Ranges are 80% intervals.")),
     h("section.card", h("h2", "Each alone"), h("table", each.map(alone)), skipped.map((text) => h("p.callout", text))),
     h("div.actions", h("a.button", { href, download: "together.json" }, icon("download"), "JSON"), h("p.faint", provenance.command)));
 }

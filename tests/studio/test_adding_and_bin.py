@@ -1,0 +1,96 @@
+"""Adding and deleting files, in a real browser."""
+
+from playwright.sync_api import expect
+from studio.rig import button, drop, link, rows
+from studio.tunes import LEAPS, STEPS, tune, write_styles, write_tunes
+
+import stilema
+
+
+def test_a_double_click_deletes_one_style_and_the_bin_restores_in_place(desk):
+    folder = write_styles(desk.root / "corpora/tunes", count=2)
+    write_tunes(folder / "walks", STEPS, count=1)
+    (takes := desk.root / "takes/Flute").mkdir()
+    (takes / "deleted.csv").write_text("path,style\ncalm/a.mid,calm\n")
+    before = {path: path.read_bytes() for path in folder.rglob("*.krn")}
+    page = desk(collection="tunes")
+    box = button(page, "Delete the style leaps").bounding_box()
+    page.mouse.move(box["x"] + 9, box["y"] + 9)
+    for count in (1, 2):
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        expect(rows(page)).to_have_text(["steps2 files", "walks1 file"])
+    rows(page).first.click()
+    button(page, "Delete steps/0.krn").click()
+    expect(rows(page)).to_have_text(["steps1 file", "walks1 file"])
+    button(page, "Delete tunes").click()
+    expect(page.locator(".shelf li")).to_have_count(0)
+    write_tunes(desk.root / "corpora/tunes/other", STEPS, count=1)
+
+    page.reload()
+    link(page, "Bin").click()
+    expect(page.locator(".bin strong")).to_have_text(["tunes", "0.krn", "leaps", "a.mid"])
+    for name in ("0.krn", "leaps", "a.mid"):
+        button(page, f"Restore {name}").dblclick()
+        expect(button(page, f"Restore {name}")).to_have_count(0)
+    expect(page.get_by_text("The bin is empty")).to_be_visible()
+    back = desk.root / "corpora/tunes (2)"
+    assert {folder / p.relative_to(back): p.read_bytes() for p in back.rglob("*.krn")} == before
+    assert [path.name for path in folder.iterdir()] == ["other"]
+    assert [row["path"] for row in stilema.TakeFolder(takes).rows()] == ["calm/a.mid"]
+
+
+_STALL_THIRD_UPLOAD = """() => {
+  const send = fetch;
+  let count = 0;
+  const stalls = (url) => url.includes("/pieces") && ++count > 2;
+  fetch = (url, options) => (stalls(url) ? new Promise(() => {}) : send(url, options));
+}"""
+
+
+def test_files_that_are_being_added_outlast_a_reload(desk, tmp_path):
+    (desk.root / "corpora/tunes").mkdir()
+    write_styles(tmp_path / "all", count=4)
+    page = desk(collection="tunes")
+    page.evaluate(_STALL_THIRD_UPLOAD)
+    drop(page, tmp_path / "all/steps", tmp_path / "all/leaps")
+    expect(page.locator(".desk .job")).to_contain_text("2 of 8")
+    page.reload()
+    expect(rows(page)).to_have_text(["leaps4 files", "steps4 files"])
+
+
+def test_folders_dropped_on_a_style_join_it_only_if_the_user_says_so(desk, tmp_path):
+    write_tunes(desk.root / "corpora/tunes/walks", STEPS, count=1)
+    write_styles(tmp_path / "all", count=2)
+    page = desk(collection="tunes")
+    drop(page, tmp_path / "all", on=".style-row")
+    button(page, "2 styles of their own").click()
+    expect(rows(page)).to_have_text(["leaps2 files", "steps2 files", "walks1 file"])
+    drop(page, tmp_path / "all/steps", on=".style-row")
+    button(page, "All into leaps").click()
+    expect(rows(page)).to_have_text(["leaps4 files", "steps2 files", "walks1 file"])
+
+
+def test_every_refusal_stays_until_it_is_mended_or_cleared(desk, tmp_path):
+    bad = [tmp_path / name for name in ("a.krn", "b.xml", "c.mid", "d.pdf", "e.abc")]
+    for path in bad:
+        path.write_text("4c\n")
+    page = desk()
+    drop(page, *bad)
+    refusals = page.locator(".desk .unread li:visible")
+    expect(refusals).to_have_count(5)
+    page.reload()
+    expect(refusals).to_contain_text([path.name for path in bad])
+    button(page, "Clear").click()
+    expect(refusals).to_have_count(0)
+
+    write_styles(desk.root / "corpora/tunes", count=1)
+    page = desk(collection="tunes")
+    refusals = page.locator(".desk .unread li:visible")
+    drop(page, *bad[:2], on=".style-row")
+    expect(refusals).to_contain_text(["leaps/a.krn: line 1", "leaps/b.xml"])
+    bad[0].write_text(tune(LEAPS, "mended"))
+    drop(page, bad[0], on=".style-row")
+    expect(refusals).to_have_count(1)
+    button(page, "Delete the style leaps").click()
+    expect(refusals).to_have_count(0)
