@@ -92,6 +92,13 @@ def test_takes_hold_every_sample_and_are_trained_on_in_their_span(tmp_path):
         stilema.record(tmp_path / "t", replay=write_midi(tmp_path / "a.mid", note(0, 60)))
 
 
+def test_a_take_of_an_empty_room_goes_to_the_bin(tmp_path, caplog):
+    room = write(tmp_path / "a.wav", hiss(15, 0.01))
+    assert stilema.record(tmp_path / "t", styles=["a"], replay=room, fast=True).totals == {"a": 0}
+    assert len(stilema.TakeFolder(tmp_path / "t").deleted_rows()) == 1
+    assert "needs playing from second 4 to 9" in caplog.text
+
+
 def test_notes_and_sound_are_not_taken_for_each_other(stilema_command, sound_model, tmp_path):
     files = write(tmp_path / "a.wav", hiss(1, 0.1)), write_midi(tmp_path / "a.mid", note(0, 60))
     for model, file, cure in zip(

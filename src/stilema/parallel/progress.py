@@ -25,7 +25,7 @@ def watching(watcher: Watcher | None) -> Iterator[None]:
     >>> from music21 import corpus
     >>> steps = []
     >>> with stilema.watching(lambda *step: steps.append(step)):
-    ...     _ = stilema.classify("chorales", [corpus.getWork("bwv66.6")])
+    ...     _ = stilema.classify("chorales", corpus.getWork("bwv66.6"))
     >>> _, done, total = steps[-1]
     >>> done == total
     True

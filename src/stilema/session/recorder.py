@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from stilema.corpus.take_folder import TakeFolder
 from stilema.corpus.takes import MAX_TAKE_SECONDS, Label, Take, manifest_row
 from stilema.devices.instrument import HISTORY_SECONDS, History, Playing
 from stilema.errors import InputError
+from stilema.formats.files import read_recordings
 from stilema.models.kinds import kind_of
 
 logger = logging.getLogger("stilema")
@@ -114,9 +116,21 @@ class Recorder:
         except InputError as error:
             logger.warning("%s. The take is safe, and the next record or rate lists it", error)
         path = take.path.relative_to(self.folder.path).as_posix()
-        saved = SavedTake(path, take.style, take.notes, manifest_row(take.path) is not None)
+        usable = manifest_row(take.path) is not None
+        if usable and self._sample_rate and not _sounds(take.path):
+            usable = False
+            with suppress(InputError):  # If it stays listed, training passes over it.
+                self.folder.delete(path)
+        saved = SavedTake(path, take.style, take.notes, usable)
         self.saved.append(saved)
         return saved
+
+
+def _sounds(path: Path) -> bool:
+    """Whether a take holds more than the noise of the room."""
+    from stilema.sound.frames import frames_of
+
+    return any(frames["sounding"].any() for frames in frames_of(*read_recordings(path)))
 
 
 def kind_of_takes(folder: TakeFolder) -> str | None:
