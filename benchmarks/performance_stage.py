@@ -24,6 +24,7 @@ from stilema.corpus.pieces import Piece
 from stilema.formats.midi_messages import Timed
 from stilema.learn.windows.recognizer import Decision
 from stilema.models.model import Model
+from stilema.session.recognition import recognizer
 
 INSTRUMENTS = {"drums": "drums", "horns": "jazz-styles", "piano": "moods", "violin": "violinists"}
 PLAYED_ON = dict(zip(TASKS, ("drums", "drums", "horns", "horns", "piano", "violin"), strict=True))
@@ -106,9 +107,7 @@ def foreign_figures(
         states = [
             decision.state
             for take in takes
-            for decision in play(
-                stilema.recognizer(model, threshold=threshold), take, FOREIGN_SECONDS
-            )
+            for decision in play(recognizer(model, threshold=threshold), take, FOREIGN_SECONDS)
         ]
         return 100 * states.count("sure") / (len(states) - states.count("silence"))
 
@@ -140,7 +139,7 @@ def cues(name: str, corpus: Corpus, train) -> list[Figure]:
         takes = [take for take in takes if seconds_of(take) >= SPLICE_SECONDS[0]]
         order = [takes[row] for _ in range(SPLICE_ROUNDS) for row in rng.permutation(len(takes))]
         for steady, found in turns.items():
-            found += spliced(stilema.recognizer(model, steady=steady), order)
+            found += spliced(recognizer(model, steady=steady), order)
     ours, peer = followed(turns[True]), followed(turns[False])
     return [
         Figure(f"{name} back to back, {what}", value, unit, "unfiltered", peer[what, unit])
@@ -186,6 +185,6 @@ def silence(model: Model, takes: list[list[Timed]]) -> Figure:
         stop = 8 + number / len(takes)
         played = [*(timed for timed in messages if timed[0] < stop), (stop, b"\xff")]
         last = max(time for time, message in played if message[0] & 0xE0 == 0x80)
-        decisions = play(stilema.recognizer(model), played, 16)[8:]
+        decisions = play(recognizer(model), played, 16)[8:]
         waits.append(next(d.time_seconds for d in decisions if d.state == "silence") - last)
     return Figure("from the last release to silence, median", np.median(waits), "seconds")

@@ -20,11 +20,9 @@ from stilema.learn.method import Judgement, Labels, State
 from stilema.learn.windows import measures
 from stilema.learn.windows.classifier import Scorer, WindowClassifier, WindowJudgements
 from stilema.learn.windows.ensemble import EnsembleScorer
-from stilema.learn.windows.method import (  # noqa: F401
-    HOP_SECONDS_RANGE,
+from stilema.learn.windows.method import (
     EnsembleMethod,
     WindowMethod,
-    check_seconds,
 )
 from stilema.learn.windows.style_filter import LATEST_SHARE
 from stilema.learn.windows.training_set import Example, TrainingSet

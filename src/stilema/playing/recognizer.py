@@ -9,7 +9,7 @@ import numpy as np
 
 from stilema.formats.midi_messages import is_channel_message
 from stilema.learn.windows.classifier import WindowClassifier
-from stilema.learn.windows.recognizer import Decision, Recognizer  # noqa: F401
+from stilema.learn.windows.recognizer import Recognizer
 from stilema.music.tracker import PORT_STEP, Tracker
 from stilema.playing.examples import Extractor
 from stilema.playing.windows import MICROSECONDS, cut, one_note_window

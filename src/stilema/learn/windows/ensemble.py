@@ -65,7 +65,7 @@ class EnsembleScorer:
 
         `broad` are the columns of a few broad measures, and `histograms` sets of columns that
         share a unit. The folds' networks, averaged, are the final one: that is better than one
-        more, and free. To save memory, this overwrites the features of `training`.
+        more, and free. To save memory, this overwrites both tables of features.
         """
         centre, spread = _moments(training.features)
         columns = np.flatnonzero(spread)
@@ -74,11 +74,10 @@ class EnsembleScorer:
             (_scale(spread, histograms) * column_weights)[columns].astype(np.float32),
         )
         count, styles = training.ratings.shape
-        others = _standardized(anything_else, columns, centre, scale)
-        inputs = training.features.reshape(-1)[: count * len(columns)].reshape(count, -1)
-        for at in range(0, count, CHUNK_ROWS):
-            rows = slice(at, at + CHUNK_ROWS)
-            inputs[rows] = _standardized(training.features[rows], columns, centre, scale)
+        inputs, others = (
+            _overwritten(table, columns, centre, scale)
+            for table in (training.features, anything_else)
+        )
         steps = int(np.clip(count // WINDOWS_PER_STEP, *STEPS_RANGE))
         splits = list(training.splits())
         targets = training.ratings / training.ratings.sum(axis=1, keepdims=True)
@@ -100,7 +99,7 @@ class EnsembleScorer:
                     others=others,
                 )
             )
-            held_out[unseen] = _scores(inputs[unseen], linear[:, fold], bias[fold], networks[-1])
+            held_out[unseen] = _scores(inputs, linear[:, fold], bias[fold], networks[-1])[unseen]
         network = DropoutNetwork.averaged(networks)
         return cls(centre, scale, linear[:, -1].copy(), bias[-1], *network, columns), held_out
 
@@ -145,6 +144,15 @@ def _standardized(
     inputs *= scale
     np.minimum(inputs, LARGEST_DEVIATIONS, out=inputs)
     return np.maximum(inputs, -LARGEST_DEVIATIONS, out=inputs)
+
+
+def _overwritten(features: np.ndarray, columns: np.ndarray, *scaling: np.ndarray) -> np.ndarray:
+    """The standardized columns, in the memory of the features."""
+    inputs = features.reshape(-1)[: len(features) * len(columns)].reshape(len(features), -1)
+    for at in range(0, len(features), CHUNK_ROWS):
+        rows = slice(at, at + CHUNK_ROWS)
+        inputs[rows] = _standardized(features[rows], columns, *scaling)
+    return inputs
 
 
 def _weights(training: TrainingSet, targets: np.ndarray, seen: np.ndarray) -> np.ndarray:

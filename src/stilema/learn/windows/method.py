@@ -143,7 +143,10 @@ class EnsembleMethod(WindowMethod):
 
     @abstractmethod
     def anything_else(self, examples: Sequence[Example], rng: np.random.Generator) -> np.ndarray:
-        """Windows × features of a thousand or so windows that are in none of the styles."""
+        """Windows × features of a thousand or so windows that are in none of the styles.
+
+        The array is overwritten, so it must be a new one.
+        """
 
     def fit(self, examples: Sequence[Example], labels: Labels, *, seed: int) -> WindowClassifier:
         rng = np.random.default_rng(seed)
@@ -157,6 +160,7 @@ class EnsembleMethod(WindowMethod):
         )
         others, broad = self.anything_else(examples, rng), self.broad_columns
         means, of_broad = training.style_means, training.features[:, broad]
+        else_variance = others[:, broad].var(axis=0)
         scorer, held_out = EnsembleScorer.fit(
             training,
             others,
@@ -165,7 +169,7 @@ class EnsembleMethod(WindowMethod):
             column_weights=self.column_weights,
             rng=rng,
         )
-        novelty = Novelty.fit(training._replace(features=of_broad), held_out, others, broad)
+        novelty = Novelty.fit(training._replace(features=of_broad), held_out, else_variance, broad)
         return WindowClassifier.fit(
             training,
             scorer,

@@ -38,10 +38,10 @@ class Novelty:
         cls,
         training: TrainingSet,
         held_out: np.ndarray,
-        anything_else: np.ndarray,
+        else_variance: np.ndarray,
         broad: Sequence[int],
     ) -> Novelty:
-        """`training` has only the `broad` columns of the features.
+        """`training` has only the `broad` columns, and `else_variance` is theirs in anything else.
 
         `held_out` are its windows' scores by an `EnsembleScorer` that never saw their takes.
         """
@@ -49,7 +49,7 @@ class Novelty:
         measures, ratings = training.features.astype(float), training.ratings
         # A controller that the takes never moved may be touched, though not played throughout.
         share = np.where(np.ptp(measures, axis=0) > 0, ELSE_SLACK, 1)
-        slack = OWN_SLACK * measures.var(axis=0) + share * anything_else[:, columns].var(axis=0)
+        slack = OWN_SLACK * measures.var(axis=0) + share * else_variance
 
         def geometry(rows: np.ndarray | slice) -> tuple[np.ndarray, np.ndarray]:
             means = style_means(measures[rows], ratings[rows])
