@@ -20,6 +20,6 @@ def test_a_difference_within_each_player_shows_only_when_players_are_known():
     table = rng.normal(size=(30, 200)) + 30 * rng.normal(size=(10, 200))[PLAYER]
     table[STYLE == 1, 0] += 5
     scores, within = corrected_tests(table, STYLE, PLAYER, IS_BROAD)
-    assert np.argwhere(within < 0.05).tolist() == [[1, 0]]
+    assert within[1, 0] < 0.05 < within[:, 1:].min()
     assert scores[1, 0] > 0
     assert corrected_tests(table, STYLE, 0 * PLAYER, IS_BROAD)[1].min() > 0.05

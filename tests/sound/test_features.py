@@ -37,6 +37,10 @@ def test_the_rate_of_a_vibrato_is_measured(hertz):
     assert found["vibrato_rate"] == pytest.approx(hertz, abs=0.2)
 
 
+def test_a_plain_note_has_neither_a_fast_vibrato_nor_a_slow_one():
+    assert features_of(PLAIN + hiss(1.5, 0.01))["vibrato_rate"] == pytest.approx(5.5, abs=0.05)
+
+
 def test_neither_gain_nor_silence_at_the_ends_changes_a_feature():
     played = phrase("wavering", 0, 3)
     usual = features_of(played, rest(0.2))

@@ -28,7 +28,7 @@ from stilema.sound import features as of_sound
 from stilema.sound.anything_else import other_sounds
 from stilema.sound.contours import FRAME_RATE
 from stilema.sound.examples import describe
-from stilema.sound.features import intonation, outline
+from stilema.sound.features import dynamics, intonation, outline, timbre
 from stilema.sound.features.excerpt import Excerpt
 from stilema.sound.frames import analyse_alone
 from stilema.sound.notes import Line, Notes, transcribe
@@ -139,15 +139,20 @@ class Ensemble(EnsembleMethod):
         return super().restore(state)
 
     def topics(self, *, is_line: bool) -> list[Topic]:
-        """Groups of columns with their words, but none of pitch where there is no line."""
-        unspoken = () if is_line else (outline.LINE, *intonation.FAMILIES)
-        groups = []
-        for family in (family for family in of_sound.FAMILIES if family not in unspoken):
-            pairs = list(zip(family.names, family.words, strict=True))
-            groups += [[pair] for pair in pairs] if family in outline.FAMILIES else [pairs]
+        """Groups of columns with their words, but none of pitch where there is no line.
+
+        The fine features make only two groups, so that most reasons are broad and easy to hear.
+        """
+        broad = outline.FAMILIES if is_line else [outline.ANY_SOUND]
+        of_time = (*dynamics.FAMILIES, *(intonation.FAMILIES if is_line else ()))
         reading, of_pitch = (_LINE, pitch.FAMILIES) if is_line else (_STROKES, [])
-        for notes in (*rhythm.FAMILIES, *of_pitch):
-            groups.append(list(zip(reading.names([notes]), notes.words, strict=True)))
+        of_notes = [(reading.names([f]), f.words) for f in (*rhythm.FAMILIES, *of_pitch)]
+
+        def pairs(families: Iterable[Sequence[Any]]) -> list[tuple[str, str]]:
+            return [pair for family in families for pair in zip(*family[:2], strict=True)]
+
+        groups = [[pair] for pair in pairs(broad)]
+        groups += [pairs(timbre.FAMILIES), pairs((*of_time, *of_notes))]
         column = {name: position for position, name in enumerate(self.feature_names)}
         return [[(column[n], w) for n, w in group if w and n in column] for group in groups]
 

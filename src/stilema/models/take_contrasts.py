@@ -72,14 +72,13 @@ def corrected_tests(
     size, inside = member.sum(axis=0), own.T @ member
     weights = (inside * (size - inside) / np.maximum(size * (size - 1), 1)) @ member.T
 
-    def z(table: np.ndarray) -> np.ndarray:
-        table = _aligned(table, stratum)
-        return own.T @ table / np.sqrt(weights @ table**2 + 1e-18)
-
-    by_rank = z(rankdata(_aligned(values, stratum), axis=0))
+    ranks = _aligned(rankdata(_aligned(values, stratum), axis=0), stratum)
+    by_rank = own.T @ ranks / np.sqrt(weights @ ranks**2 + 1e-18)
     p_values = 2 * ndtr(-np.abs(by_rank))
-    freedom, squares = max(len(style) - len(size) - 1, 1), z(values[:, is_broad]) ** 2
-    t = np.sqrt(squares * freedom / np.maximum(freedom + 1 - squares, 1e-9))
+    broad, count = _aligned(values[:, is_broad], stratum), len(style) - len(size)
+    freedom = max(count - style.max(), 1)
+    variance = weights @ _aligned(broad, style) ** 2 * count / freedom
+    t = np.abs(own.T @ broad) / np.sqrt(variance + 1e-18)
     p_values[:, is_broad] = np.maximum(2 * holm(2 * stdtr(freedom, -t)), p_values[:, is_broad])
     p_values[:, ~is_broad] = 2 * holm(p_values[:, ~is_broad])
     return by_rank, np.minimum(p_values, 1)

@@ -12,6 +12,8 @@ from stilema.sound.frames import BAND_HERTZ
 _OCTAVES = np.log2(BAND_HERTZ).astype(np.float32)
 _BASS, _RING = BAND_HERTZ < 300, (BAND_HERTZ > 2000) & (BAND_HERTZ < 4000)
 _VIBRATO = (HERTZ > 4) & (HERTZ < 9)
+# A vibrato with less power than this, about 6 cents, has no rate to speak of, and gets the usual.
+_FAINT, _USUAL_HERTZ = 2e-5, 5.5
 # A note has settled after this many frames.
 _SETTLING = 5
 
@@ -70,7 +72,7 @@ def _line(sound: Excerpt) -> Sequence[np.ndarray]:
         np.log(np.abs(smoothed(sound.glide, 2)).sum() / (sound.gliding.sum() + 1) + 0.01),
         held.sum() / sound.active.sum(),
         np.log(vibrato.sum()) / 2,
-        vibrato @ HERTZ[_VIBRATO] / vibrato.sum(),
+        _USUAL_HERTZ + vibrato @ (HERTZ[_VIBRATO] - _USUAL_HERTZ) / (vibrato.sum() + _FAINT),
         np.log(tremolo.sum() + 1e-3) / 2,
     )
     return [np.array(measures)]
