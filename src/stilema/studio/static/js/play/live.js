@@ -50,8 +50,8 @@ function abstention({ state, probabilities }) {
   if (state === "silence") return ["Listening…", "Play something."];
   if (state === "unlike_any") return ["Something new", "This is unlike all of its takes: the bars only show which is nearest."];
   const [likeliest, share] = Object.entries(probabilities).reduce((a, b) => (b[1] > a[1] ? b : a));
-  const { threshold, advice } = stage.value.model;
-  if (threshold >= 1) return ["Not sure", `On your own takes it was wrong too often to answer safely. ${advice ?? ""}`];
+  const { threshold, is_own_threshold, advice } = stage.value.model;
+  if (threshold >= 1 && is_own_threshold) return ["Not sure", `On your own takes it was wrong too often to answer safely. ${advice ?? ""}`];
   if (share < threshold) return ["Not sure", `The likeliest is ${likeliest}, but it answers only from ${percent(threshold)}.`];
   return ["Not sure", `It leans to ${likeliest}, but waits for more: the style is changing, or this is not quite like those takes.`];
 }
