@@ -33,6 +33,11 @@ def test_chords_on_raised_degrees_are_named_by_their_spelling(key, notes, functi
     assert (chord["function"], chord["numeral"]) == (function, numeral)
 
 
+def test_a_broken_diminished_seventh_is_one_chord():
+    score = score_of("C G e-", "F# e-", "A c", "G B d")
+    assert [c["numeral"] for c in stilema.chords(score, key="c minor")[1:3]] == ["♯iv°"] * 2
+
+
 def test_a_seventh_that_passes_after_the_beat_leaves_the_chord_alone():
     text = "**kern\t**kern\n" + "4D 4F 4A-\t8c\n.\t8B\n4C 4E- 4G\t4c\n" * 2 + "*-\t*-\n"
     (score,) = read_kern(text.encode())

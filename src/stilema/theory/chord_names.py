@@ -37,7 +37,7 @@ def named_chords(
     time, spelling = _within_beats(score, beats)
     is_seventh = np.zeros(len(root), bool)
     if not score.given_chords:
-        root, quality, is_seventh = _respelled(time, spelling, root, quality)
+        root, quality, is_seventh = _respelled(time, spelling, beats, root, quality)
 
     def named(root: int, quality: int, spelled: int, is_seventh: int) -> NamedChord:
         chord, minor = ((root - key.tonic) % 12, quality), key.minor
@@ -70,24 +70,34 @@ def _within_beats(score: Score, beats: Beats) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _respelled(
-    time: np.ndarray, spelling: np.ndarray, root: np.ndarray, quality: np.ndarray
+    time: np.ndarray, spelling: np.ndarray, beats: Beats, root: np.ndarray, quality: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each root and quality, and whether the chord is a diminished seventh.
 
-    One that is whole and outweighs the triad stands on its sharpest note; an augmented triad stands
-    on its flattest.
+    Such a seventh stands on its sharpest note, and an augmented triad on its flattest.
     """
     beat, is_seventh = np.arange(len(root)), np.zeros(len(root), bool)
     triad = (root[:, None] + TRIAD_SEMITONES[quality]) % 12
     weight, spelled = time[beat[:, None], triad].sum(axis=1), spelling[beat[:, None], triad]
     is_augmented = (quality == AUGMENTED) & (np.ptp(spelled, axis=1) == 8)
+    has_root = (quality != AUGMENTED) & (spelled[:, 0] != _UNSPELLED)
     root = np.where(is_augmented, triad[beat, spelled.argmin(axis=1)], root)
-    is_sound = (quality != AUGMENTED) & (spelled[:, 0] != _UNSPELLED)
     for seventh in np.arange(12).reshape(4, 3).T:
         spelled = spelling[:, seventh]
         is_one = (np.ptp(spelled, axis=1) == 9) & (time[:, seventh].sum(axis=1) > weight)
         # After a triad whose root sounds, one that fills only half of the beat is passing.
-        is_one &= ~is_sound | (time[:, seventh].min(axis=1) > time.max(axis=1) / 2)
-        root = np.where(is_one, seventh[spelled.argmax(axis=1)], root)
-        is_seventh |= is_one
+        is_one &= ~has_root | (time[:, seventh].min(axis=1) > time.max(axis=1) / 2)
+        # If a note is missing, the outer two still place a chord that was heard as diminished.
+        flattest = np.where(spelled == _UNSPELLED, -_UNSPELLED, spelled).min(axis=1)
+        is_part = (quality == DIMINISHED) & np.isin(root, seventh) & (np.ptp(spelled, axis=1) > 9)
+        is_one |= is_part & (spelled.max(axis=1) - flattest == 9)
+        # A broken one takes several beats of a bar, in which nothing else sounds.
+        pure = np.delete(time, seventh, axis=1).sum(axis=1) == 0
+        begins = beats.downbeat | ~pure | ~np.append(False, pure[:-1])
+        run = np.cumsum(begins) - 1
+        gathered = np.maximum.reduceat(spelled, np.flatnonzero(begins))[run]
+        is_broken = pure & (np.ptp(gathered, axis=1) == 9)
+        sharpest = np.where(is_broken[:, None], gathered, spelled).argmax(axis=1)
+        root = np.where(is_one | is_broken, seventh[sharpest], root)
+        is_seventh |= is_one | is_broken
     return root, np.where(is_seventh, DIMINISHED, quality), is_seventh
