@@ -119,7 +119,7 @@ def test_a_model_of_two_like_pieces_claims_nothing_and_warns_of_editions(desk):
     expect(page.locator(".desk .unread")).to_have_count(0)
     link(page, "x.krn").click()
     expect(report(page).locator(".headline")).to_contain_text("Unsure")
-    expect(report(page).locator(".verdict")).not_to_contain_text("evidence is clear")
+    expect(report(page).locator(".verdict")).not_to_contain_text("clear")
 
 
 def test_a_piece_is_opened_and_moved_and_keeps_its_group(desk, trained):
