@@ -103,8 +103,9 @@ class Audit(Report):
         from stilema.report.page import render
 
         title = Path(self.name).name or self.name
-        cited = {"styles": self.styles, "provenance": self.provenance}
-        return render("audit.html", title=title, audit=self, **cited)
+        return render(
+            "audit.html", title=title, audit=self, styles=self.styles, provenance=self.provenance
+        )
 
 
 @cited

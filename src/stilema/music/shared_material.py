@@ -8,6 +8,7 @@ import numpy as np
 
 from stilema.music.fingerprint import LEAST_SHARED, RUN_NOTES, hashes_of_runs
 from stilema.music.performance import Performance
+from stilema.music.recording import Recording
 from stilema.music.score import Score
 
 LEAST_SHARE = 0.15
@@ -15,7 +16,7 @@ LEAST_SHARE = 0.15
 MOST_HOLDERS = 32
 
 
-def tune_hashes(music: Score | Performance) -> np.ndarray:
+def tune_hashes(music: Score | Performance | Recording) -> np.ndarray:
     steps = music.tune_steps()
     return hashes_of_runs(steps) if len(steps) >= RUN_NOTES else np.zeros(0, np.uint32)
 
