@@ -8,7 +8,7 @@ from notation_samples import kern, melody
 import stilema
 from stilema.attribution.patterns.bags import Bag, columns_in
 from stilema.attribution.patterns.viewpoints import BITS, Occurrences, Viewpoint, default_viewpoints
-from stilema.attribution.patterns.words import pattern_name, pattern_words
+from stilema.attribution.patterns.words import pattern_name
 from stilema.corpus.listing import music21_folder
 from stilema.formats.kern import read_kern
 from stilema.formats.musicxml_writer import write_musicxml
@@ -27,10 +27,6 @@ def test_a_pattern_says_what_was_written():
     found = Occurrences.of(analyse(melody("4c 2f 4e")), viewpoints)
     key = int(found.key[-1])
     assert pattern_name(key, viewpoints) == "line.step.ratio:+5_x2/-1_x1:2"
-    assert pattern_words(key, viewpoints) == (
-        "A voice rises a fourth, to a note twice as long; "
-        "then falls a semitone, to a note half as long"
-    )
 
 
 def test_a_suspension_is_seen_as_one():
@@ -41,7 +37,7 @@ def test_a_suspension_is_seen_as_one():
 
 
 @pytest.mark.parametrize("file", ["bach/bwv66.6.mxl", "mozart/k545/movement1_exposition.mxl"])
-def test_every_pattern_fits_its_key_and_has_its_own_name_and_words(file):
+def test_every_pattern_fits_its_key_and_has_its_own_name(file):
     viewpoints = default_viewpoints()
     found = Occurrences.of(analyse(*stilema.read(music21_folder() / file)), viewpoints)
     for viewpoint in viewpoints:
@@ -51,7 +47,6 @@ def test_every_pattern_fits_its_key_and_has_its_own_name_and_words(file):
             assert 0 <= column.min() <= column.max() < 1 << BITS[name]
     keys = np.unique(found.key).tolist()
     assert len({pattern_name(key, viewpoints) for key in keys}) == len(keys)
-    assert all(pattern_words(key, viewpoints)[0].isalnum() for key in keys)
 
 
 @pytest.mark.parametrize("name", ["chorales", "bach-praetorius"])
@@ -177,6 +172,6 @@ def test_keys_are_found_in_a_vocabulary_and_others_are_not():
 def test_a_bag_holds_a_piece_with_more_cells_than_32_bits_can_number():
     notes = 600_000
     every = np.arange(notes)
-    bag = Bag.of(Occurrences({}, (), every, every, every), notes)
+    bag = Bag.of(Occurrences({}, (), every, every, every, every), notes)
     np.testing.assert_array_equal(bag.stretch_rows, every)
     np.testing.assert_array_equal(bag.stretch_sizes, np.full(notes // 48, 48))

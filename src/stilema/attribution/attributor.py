@@ -24,6 +24,10 @@ INNER_FOLDS = 4
 VOTING_PIECES = (4, 32)
 # Held-out accuracy must beat chance by a standard error for so many pieces, and by two at most.
 PIECES_PER_ERROR = 15
+# Without held-out pieces, a model guesses if a rival's piece has this log-ratio for a candidate.
+ALIKE_RATIO = 1.0
+# The background has too few trials beyond this log-ratio to say what a larger one is worth.
+MOST_RATIO = 5.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +43,7 @@ class Attributor:
     say: float
     shifts: np.ndarray
     confusion: np.ndarray
+    at_chance: bool
 
     @classmethod
     def fit(
@@ -56,18 +61,15 @@ class Attributor:
         profiles = [example.against(background) for example in examples]
         likeness, ratios = Likeness.fit(background, weights, profiles, labels, fold)
         say = float(np.interp(np.median(np.bincount(labels.style)), VOTING_PIECES, (0, 1)))
-        confusion = confusion_matrix(likeness.own_style, say * tested.logits + (1 - say) * ratios)
-        return cls(vote, likeness, say, tested.shifts, confusion)
-
-    @cached_property
-    def at_chance(self) -> bool:
-        pieces = self.confusion.sum(axis=1)
-        if np.count_nonzero(pieces) < 2:
-            return False
-        chance, tested = 1 / len(pieces), pieces[pieces > 0]
-        accuracy = np.mean(self.confusion.diagonal()[pieces > 0] / tested)
-        error = np.sqrt(chance * (1 - chance) * np.mean(1 / tested) / len(tested))
-        return bool(accuracy <= chance + error * min(tested.sum() / PIECES_PER_ERROR, 2))
+        logits = say * tested.logits + (1 - say) * _caution(ratios) * ratios
+        confusion = confusion_matrix(likeness.own_style, logits)
+        if np.count_nonzero(confusion.sum(axis=1)) > 1:
+            at_chance = _is_guesswork(confusion)
+        else:
+            ratios = np.array([likeness.compare(profile)[0, 0] for profile in profiles])
+            is_rival = labels.style[:, None] != np.arange(labels.style_count)
+            at_chance = bool((ratios[is_rival] > ALIKE_RATIO).any())
+        return cls(vote, likeness, say, tested.shifts, confusion, at_chance)
 
     def judge(self, example: Example) -> Judgement:
         bag, voted = example.bag, self.vote.judge(example)
@@ -75,7 +77,8 @@ class Attributor:
         columns = self.vote.learners.columns_of(bag.keys)
         shifts = np.tensordot(bag.profile * (columns >= 0), self._shifts.take(columns, axis=0), 1)
         shifts = np.r_[np.zeros((1, shifts.shape[1])), shifts]
-        logits = self.say * (voted.details["logits"] + shifts) + (1 - self.say) * claims[:, 0]
+        logits = self.say * (voted.details["logits"] + shifts)
+        logits += (1 - self.say) * _caution(claims[:, 0]) * claims[:, 0]
         whole, *resampled = (
             with_claims(Judgement(probabilities, voted.familiar), claimed)
             for probabilities, claimed in zip(softmax(logits), claims, strict=True)
@@ -93,11 +96,11 @@ class Attributor:
         by_pattern[columns >= 0] = self.likeness.pattern_evidence(profile)
         claims = self.likeness.compare(profile)[0]
         if len(self.confusion) > 1:
+            share = (1 - self.say) * _caution(claims[0])
             return voted._replace(
-                by_pattern=self.say * voted.by_pattern + (1 - self.say) * by_pattern,
+                by_pattern=self.say * voted.by_pattern + share * by_pattern,
                 by_transition=self.say * voted.by_transition,
-                unplaced=self.say * voted.unplaced
-                + (1 - self.say) * (claims[0] - by_pattern.sum(axis=0)),
+                unplaced=self.say * voted.unplaced + share * (claims[0] - by_pattern.sum(axis=0)),
             )
         sides = np.array([0.5, -0.5])
         return Weighing(
@@ -113,14 +116,28 @@ class Attributor:
         return self.shifts.astype(np.float32)
 
     def state(self) -> State:
+        settings = {"say": self.say, "at_chance": self.at_chance}
         return State.nest(
             vote=self.vote.state(),
             likeness=self.likeness.state(),
-            folds=State({"shifts": self.shifts, "confusion": self.confusion}, {"say": self.say}),
+            folds=State({"shifts": self.shifts, "confusion": self.confusion}, settings),
         )
 
     @classmethod
     def restore(cls, state: State) -> Attributor:
         folds, likeness = state.within("folds"), Likeness.restore(state.within("likeness"))
         vote = Vote.restore(state.within("vote"))
-        return cls(vote, likeness, folds.settings["say"], **folds.arrays)
+        return cls(vote, likeness, **{**folds.settings, **folds.arrays})
+
+
+def _caution(ratios: np.ndarray) -> np.ndarray:
+    """The factor that keeps the candidates' ratios, on the last axis, within what was measured."""
+    return MOST_RATIO / np.maximum(np.abs(ratios).max(axis=-1, keepdims=True), MOST_RATIO)
+
+
+def _is_guesswork(confusion: np.ndarray) -> bool:
+    pieces = confusion.sum(axis=1)
+    chance, tested = 1 / len(pieces), pieces[pieces > 0]
+    accuracy = np.mean(confusion.diagonal()[pieces > 0] / tested)
+    error = np.sqrt(chance * (1 - chance) * np.mean(1 / tested) / len(tested))
+    return bool(accuracy <= chance + error * min(tested.sum() / PIECES_PER_ERROR, 2))

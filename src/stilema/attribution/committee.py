@@ -186,7 +186,7 @@ class Committee:
             self,
             Attributor.fit(examples, labels, self.chosen_background, repertoire(self.used).weights),
             partial(Experts.fit, [one.contexts for one in examples], labels, Training(), seed=seed),
-            usage if labels.style_count > 1 else None,
+            usage,
         )
 
     def restore(self, state: State) -> CommitteeClassifier:

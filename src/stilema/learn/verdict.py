@@ -19,9 +19,10 @@ _TINY = np.finfo(np.float64).tiny
 LEAST_PRIOR = 0.25
 # The odds of a close neighbour, for a piece that is more like a style than all its own pieces are.
 # They grow as it is more like the style than fewer of those.
-NEIGHBOUR_ODDS = 0.04
-# No verdict is sure when someone else is likelier than this.
-MOST_SOMEONE_ELSE = 0.25
+NEIGHBOUR_ODDS = 0.03
+# No verdict is sure when someone else is likelier than this. Under it fall fewer than one in
+# twenty works by the background's composers, when they are absent from it and from the candidates.
+MOST_SOMEONE_ELSE = 0.2
 # Student's t for an 80% interval, by the number of parts that were left out in turn.
 _REACH = {2: 3.08, 3: 1.89, 4: 1.64}
 
@@ -127,7 +128,7 @@ def doubt_of(judgement: Judgement, *, threshold: float) -> Doubt | None:
         return "atypical"
     if judgement.ambiguous or judgement.probabilities[best] < threshold:
         return "close"
-    if (intervals := probability_intervals(judgement)) and intervals[best][0] < 0.5:
+    if any(sample.probabilities.argmax() != best for sample in judgement.resampled):
         return "unsteady"
     return None
 

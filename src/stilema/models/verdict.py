@@ -32,12 +32,12 @@ _REASONS: dict[Doubt | None, str] = {
     "copy": "This piece, or one that holds it or nearly copies it, was in training as "
     "{trained_as}, so the model can only repeat that label.",
     "unlike_any": "The probabilities only rank candidates that all fit badly.",
-    "at_chance": "On its own held-out works the model did no better than chance.",
+    "at_chance": "The model tells its own training works apart no better than chance.",
     "someone_else": "It is nearest to {best}, but the chance that it is by none of them is "
     "{someone_else}.",
     "atypical": "It is nearest to {best}, but too short or too unusual to be sure.",
     "close": "No style is far enough ahead of the others.",
-    "unsteady": "It is nearest to {best}, but with other training works might not be.",
+    "unsteady": "It is nearest to {best}, but not if a part of the training works is left out.",
     None: "The evidence is clear among these candidates; it says nothing about others.",
 }
 _CLEAR = "It is clearly nearest to {best}, and the chance of none of these is {someone_else}."
