@@ -10,7 +10,7 @@ import numpy as np
 
 import stilema
 from benchmarks.figures import Figure
-from benchmarks.replaying import TASKS, fold_models
+from benchmarks.replaying import TASKS, fold_models, part
 from scripts.train_drums import train_for_any_kit
 from stilema.corpus.corpus import Corpus
 from stilema.corpus.pieces import Piece
@@ -26,8 +26,10 @@ def run(data: Path) -> list[Figure]:
     corpora = {task: stilema.load_corpus(data / f"{task}.csv") for task in TASKS}
     figures = [figure for task, corpus in corpora.items() for figure in task_figures(task, corpus)]
     figures += task_figures("drums by drummer", by_drummer(corpora["drums"]))
-    figures += as_shipped("drums as shipped", corpora["drums"])
-    figures += as_shipped("drums as shipped, by drummer", by_drummer(corpora["drums"]))
+    figures += as_shipped("drums as shipped", corpora["drums"], corpora["drums"])
+    figures += as_shipped(
+        "drums as shipped, by drummer", by_drummer(corpora["drums"]), corpora["drums"]
+    )
     return figures + five_minutes(corpora["one-drummer"])
 
 
@@ -58,10 +60,17 @@ def naming(task: str, measures: dict) -> list[Figure]:
     ]
 
 
-def as_shipped(task: str, corpus: Corpus) -> list[Figure]:
-    """The recipe of the built-in model, tested on the takes as they were recorded."""
-    judged = {}
-    for model, takes in fold_models(corpus, train_for_any_kit):
+def as_shipped(task: str, corpus: Corpus, published: Corpus) -> list[Figure]:
+    """The recipe of the built-in model, tested on the takes as they were recorded.
+
+    The folds are those of `corpus`, but training has the `published` groups, as the recipe does.
+    """
+    pieces, judged = {piece.name: piece for piece in published.pieces}, {}
+
+    def train(seen: Corpus) -> stilema.Model:
+        return train_for_any_kit(part(seen, (pieces[piece.name] for piece in seen.pieces)))
+
+    for model, takes in fold_models(corpus, train):
         judged |= {t.name: model.classifier.judge(model.method.prepare(t.music)) for t in takes}
     judgements = [judged[take.name] for take in corpus.pieces]
     measures = model.method.measures(judgements, corpus.labels)
