@@ -70,7 +70,7 @@ def run(data: Path) -> Iterator[Figure]:
         for name in peers:
             yield Figure(f"singing, {task}", score[""], "%", name, score[name])
         for name in tests:
-            yield Figure(f"{task}, lost to {name}", score[""] - score[name], "points")
+            yield Figure(f"{task}, lost to {name}", round(score[""] - score[name], 1), "points")
         for name in others:
             yield Figure(f"{task}, windows of {name} named", 100 * np.mean(named[name]), "%")
     for paper in ("bayes", "linear", "cascade"):

@@ -111,13 +111,14 @@ class Ensemble(EnsembleMethod):
             (of_sound.sound_features(excerpt), *(reading.notes(excerpt) for reading in _READINGS))
             for excerpt in map(Excerpt, windows)
         )
-        tables = []
+        # Grown in place, or joining the batches would double the memory of a long file.
+        found = bytearray()
         while batch := list(islice(rows, BATCH_WINDOWS)):
             sounds, *notes = zip(*batch, strict=True)
             pairs = zip(_READINGS, notes, strict=True)
             table = np.hstack((sounds, *(r.features(n, self.window_seconds) for r, n in pairs)))
-            tables.append(table.take(_positions(self.feature_names), axis=1))
-        return np.concatenate(tables)
+            found += table.take(_positions(self.feature_names), axis=1).tobytes()
+        return np.frombuffer(found, np.float32).reshape(-1, len(self.feature_names))
 
     def prepare(self, music: Recording) -> Example:
         return describe(
