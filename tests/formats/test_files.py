@@ -65,7 +65,7 @@ def test_one_piece_in_every_format_gives_the_same_notes(name, tmp_path):
         ("a.sib", "Sibelius.*MusicXML"),
         ("a.musx", "Finale.*MusicXML"),
         ("a.PDF", "scanning"),
-        ("a.mp3", "audio"),
+        ("a.wma", "audio"),
         ("a.doc", "extension is not known"),
         ("a.krn", "empty"),
     ],

@@ -22,15 +22,32 @@ def recognizer(
     threshold: float | None = None,
     steady: bool = True,
 ) -> Recognizer:
-    """A live recognizer for a model of performances.
+    """A live recognizer, for a program that keeps its own clock.
 
-    `styles` narrows the candidates, and `threshold` is the probability from which it is sure.
-    A window other than the one that the model was trained with is refused.
-    Without `steady`, each decision rests on its own window alone.
+    Parameters
+    ----------
+    model : Model, str or Path
+        A model of performances or recordings.
+    styles : list of str, optional
+        Only these candidates.
+    window_seconds : float, optional
+        Refused unless it is the window that the model was trained with.
+    threshold : float, optional
+        The probability from which it is sure; by default the model's own.
+    steady : bool
+        If false, each decision rests on its own window alone.
 
-    >>> live = recognizer("drums")
+    Returns
+    -------
+    Recognizer
+        `feed` it MIDI messages or blocks of samples, and ask it to `decide`. Times are in seconds.
+
+    Examples
+    --------
+    >>> live = stilema.recognizer("drums")
     >>> live.feed(0.5, [0x99, 38, 100])
-    >>> live.decide(1.0).state
+    >>> live.decide(9.0).state
+    'silence'
     """
     model = load_model(model)
     method, classifier = window_parts(model)
