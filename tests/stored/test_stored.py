@@ -21,7 +21,7 @@ MODELS = sorted(HERE.glob("version-*/*.stilema"))
 
 def test_every_method_is_stored_in_the_current_format():
     stored = {path.stem for path in MODELS if path.parent.name == f"version-{FORMAT_VERSION}"}
-    assert stored == {name for kind in KINDS.values() for name in kind.methods}
+    assert stored == {f"{kind.name}-{name}" for kind in KINDS.values() for name in kind.methods}
 
 
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}-{path.stem}")
@@ -30,18 +30,26 @@ def test_a_stored_model_keeps_its_answers(path):
         (found,) = stilema.classify(path, path.parent / answer["file"])
         assert (found.verdict, found.trained_as) == (answer["verdict"], answer["trained_as"])
         assert found.probabilities == pytest.approx(answer["probabilities"], rel=1e-3)
+        if answer.get("someone_else") is not None:
+            assert found.someone_else == pytest.approx(answer["someone_else"], rel=1e-3)
 
 
-@pytest.mark.parametrize("file", ["playing.mid", "drumming.mid", "pedalling.mid"])
-def test_each_family_of_stored_features_keeps_its_values(file):
+@pytest.mark.parametrize(
+    ("folder", "model", "file", "expected"),
+    [
+        pytest.param(path.parent, model, file, sums, id=f"{path.parent.name}-{Path(file).name}")
+        for path in sorted(HERE.glob("version-*/features.json"))
+        for model, files in json.loads(path.read_text()).items()
+        for file, sums in files.items()
+    ],
+)
+def test_each_family_of_stored_features_keeps_its_values(folder, model, file, expected):
     """The stored models learned from a wind player, so they would miss drums and pedals."""
-    folder = HERE / "version-1"
-    method = stilema.load_model(folder / "ensemble.stilema").method
+    method = stilema.load_model(folder / f"{model}.stilema").method
     features = method.prepare(stilema.read(folder / file)[0]).features.astype(float)
-    family = np.array([name.split()[0] for name in method.feature_names])
+    family = np.array([name.rpartition(" ")[0] for name in method.feature_names])
     blocks = {name: features[:, family == name].ravel() for name in family.tolist()}
     sums = {name: block @ np.cos(np.arange(len(block))) for name, block in blocks.items()}
-    expected = json.loads((folder / "features.json").read_text())[file]
     assert sums == pytest.approx(expected, rel=1e-4, abs=1e-3)
 
 
