@@ -43,7 +43,7 @@ def test_a_planted_habit_is_found_from_the_saved_model_alone(tmp_path):
     assert best["rule"].endswith("→ H(t)=Tp")
     assert best["rule"].count("=") <= 3
     assert best["probabilities"]["deceptive"] > 0.8 > 0.1 > best["probabilities"]["plain"]
-    assert "on the last beat was the dominant" in best["sentence"]
+    assert "a beat earlier was the dominant" in best["sentence"]
     ranked = [rule["j_measure"] for rule in found.rules]
     assert ranked == sorted(ranked, reverse=True)
     passage = next(p for p in found.passages if index in p["rules"])

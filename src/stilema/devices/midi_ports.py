@@ -24,7 +24,7 @@ Direction = Literal["input", "output"]
 VIRTUAL = "virtual"
 CLIENT_NAME = "stilema"
 CHECK_EVERY_SECONDS = 0.1
-DRAIN_SECONDS = 0.05
+CYCLE_SECONDS = 0.05
 QUEUE_MESSAGES = 16_384
 # Each binding's module, and its name for the list of systems that it was built for.
 _BINDINGS = {"rtmidi": "get_compiled_api", "supriya_midi": "get_compiled_apis"}
@@ -142,6 +142,8 @@ class _Port:
             if same:
                 name = self.name if self.name in same else same[0]
                 self._client.open_port(names.index(name), self.direction)
+                if _is_jack(self._system):
+                    time.sleep(CYCLE_SECONDS)  # Until its next cycle, messages would be lost.
                 self.name, self.connected = name, True
 
 
@@ -222,7 +224,7 @@ class OutputPort(_Port):
 
     def close(self) -> None:
         if self.connected:
-            time.sleep(DRAIN_SECONDS)  # JACK sends in its next cycle, or never.
+            time.sleep(CYCLE_SECONDS)  # JACK sends in its next cycle, or never.
         super().close()
 
 

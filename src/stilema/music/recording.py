@@ -56,7 +56,8 @@ class Recording:
 
         Examples
         --------
-        >>> recording = Recording.from_samples(np.zeros((44_100, 2)), 44_100)
+        >>> import numpy as np
+        >>> recording = stilema.Recording.from_samples(np.zeros((44_100, 2)), 44_100)
         >>> [block.shape for block in recording.blocks()]
         [(44100,)]
         """
