@@ -25,7 +25,8 @@ VOTING_EXPERTS = Training(hidden=0, epochs=8, decay=3.0, most_beats=400, harmoni
 # The say of the ridge, the logistic regression, the counts and the experts before any evidence.
 SHARES = np.array([0.5, 1.0, 0.25, 0.1])
 PULL_TO_SHARES = 2.0
-USUAL_DEVIATIONS = 1.7
+# Of normally scattered pieces, one in twenty lies further below its style than this.
+USUAL_DEVIATIONS = 1.645
 FAMILIAR_DEVIATIONS = 3.3
 # Nothing was calibrated on music with much fewer distinct patterns than a stretch has.
 LEAST_VARIETY = 0.7
