@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from music21 import expressions, harmony, key, meter, note, stream
@@ -20,18 +18,6 @@ from stilema.formats.written import (
 )
 from stilema.music.key import Key
 from stilema.music.score import Score
-
-
-@contextmanager
-def blaming_music21() -> Iterator[None]:
-    """music21 answers a faulty file with an exception of any kind."""
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception as error:
-        reason = " ".join(str(error).split())[:120] or type(error).__name__
-        raise InputError(f"music21 cannot read it ({reason}); correct it") from error
 
 
 def read_stream(music: Any) -> Score:
