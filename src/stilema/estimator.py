@@ -1,4 +1,4 @@
-"""Our methods as a scikit-learn classifier. Only this module needs scikit-learn."""
+"""Our methods as a scikit-learn classifier."""
 
 from __future__ import annotations
 
