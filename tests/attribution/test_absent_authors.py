@@ -68,6 +68,24 @@ def test_one_style_verifies_and_its_evidence_sums_to_the_odds(tmp_path):
         stilema.train(corpus(("plain",), 3), method="harmonet")
 
 
+def test_a_genre_that_the_background_lacks_does_not_pass_for_an_author():
+    fiddler = stilema.train("music21:ryansMammoth/B")
+    tunes = stilema.read(music21_folder() / "oneills1850" / "1276-1375.abc")[:12]
+    found = stilema.classify(fiddler, *tunes)
+    assert {one.verdict for one in found} <= {"unsure", "unlike_any"}
+    isolated = [one for one in found if one.doubt == "isolated"]
+    assert len(isolated) > 6
+    assert isolated[0].headline.startswith("Unsure whether by")
+    assert "background" in isolated[0].reason
+
+
+def test_an_author_among_peers_is_still_confirmed():
+    trained = stilema.train("music21:palestrina/Sanctus_1")
+    assert not trained.classifier.decides.likeness.isolation.any()
+    found = stilema.classify(trained, *sorted(MASS.parent.glob("Benedictus_0*")))
+    assert any(one.verdict == "sure" for one in found)
+
+
 def test_the_seed_has_no_say_and_intervals_hold_the_verdict():
     piece = chorale("deceptive", seed=60, phrases=2)
     one, other = (judged(stilema.train(corpus(pieces=5), seed=seed), piece) for seed in (0, 1))

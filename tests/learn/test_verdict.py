@@ -13,9 +13,9 @@ from stilema.learn.verdict import (
 )
 
 
-def judged(probabilities, ratios=None, typicality=0.5, **fields):
+def judged(probabilities, ratios=None, typicality=0.5, isolation=0, **fields):
     judgement = Judgement(np.array(probabilities), np.ones(len(probabilities), bool), **fields)
-    claims = None if ratios is None else np.array([ratios, [typicality] * len(ratios)], float)
+    claims = ratios and np.array(np.broadcast_arrays(ratios, typicality, isolation), float)
     return with_claims(judgement, claims)
 
 
@@ -40,6 +40,7 @@ def test_each_doubt_withholds_a_verdict_of_99_percent():
     cases = {
         None: replace(clear, resampled=[clear] * 4),
         "someone_else": judged([0.99, 0.01], [0, -5]),
+        "isolated": judged([0.99, 0.01], [6, 0], isolation=1),
         "at_chance": replace(clear, at_chance=True),
         "atypical": replace(clear, atypical=True),
         "unsteady": replace(clear, resampled=[clear, clear, clear, other]),
@@ -47,6 +48,13 @@ def test_each_doubt_withholds_a_verdict_of_99_percent():
     }
     assert [doubt_of(case, threshold=0.8) for case in cases.values()] == list(cases)
     assert doubt_of(judged([0.99, 0.01], [6, 0], 0.02), threshold=0.8) == "someone_else"
+
+
+@pytest.mark.parametrize("typicality", [0.05, 0.5, 1])
+def test_an_isolated_author_is_neither_confirmed_nor_denied(typicality):
+    found = judged([1.0], [12], typicality, isolation=1)
+    assert doubt_of(found, threshold=0.8)
+    assert found.someone_else < 0.5
 
 
 def test_the_interval_holds_the_true_odds_four_times_in_five():

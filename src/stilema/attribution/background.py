@@ -103,6 +103,10 @@ class Background:
         mean = self.mean[kept] * np.linalg.norm(self.mean) / np.linalg.norm(self.mean[kept])
         return replace(self, mean=mean, **{name: getattr(self, name)[kept] for name in names})
 
+    def joined_by(self, manners: np.ndarray) -> Background:
+        """With more works in the cohort."""
+        return replace(self, cohort=np.r_[self.cohort, manners])
+
     def profile(self, bag: Bag) -> Profile:
         columns, values = _tempered(bag, self.vocabulary)
         values = unit(values * self.scale.take(columns))

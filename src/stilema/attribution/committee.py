@@ -107,11 +107,12 @@ class Committee:
     """`without` names families of viewpoints to leave out.
 
     A `background` stands in for the built-in one while fitting; after that the classifier has it.
-    Version 1 read voices as encoded, and had no background.
+    Version 1 read voices as encoded, and had no background. Version 2 took no candidate for
+    isolated.
     """
 
     viewpoints: Sequence[Viewpoint] = default_viewpoints()
-    extractor_version: int = 2
+    extractor_version: int = 3
     without: Sequence[str] = ()
     background: Background | None = field(default=None, repr=False)
 

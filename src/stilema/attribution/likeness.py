@@ -19,6 +19,9 @@ from stilema.learn.method import Labels, State
 COHERENCE_WORKS = 16
 # From this length on a piece shows all that it can; a shorter one shows the root of its share.
 WHOLE_NOTES = 400
+# What a candidate's works share may be only their genre, if few others come near their manner and
+# they share more than a background composer's works usually do. Isolation grows between these.
+ISOLATING_CROWDING, ISOLATING_COHERENCE = (0.55, 0.7), (0.15, 0.19)
 TERMS = ("residual", "manner", "coherence", "length", "constant")
 
 
@@ -29,7 +32,8 @@ class Likeness:
     Axis 1 is the candidate. For each, `coherence` is the root of the usual cosine between two
     works, `works` their number and `notes` their usual length. `weights` is 2 × `TERMS`: the
     second row counts less as the works grow in number. `own` has the residual cosines of the
-    held-out works, and `own_style` their candidates.
+    held-out works, and `own_style` their candidates. `isolation`, from 0 to 1, is how far a
+    candidate may stand for a whole genre; extractor version 2 did not measure it.
     """
 
     background: Background
@@ -41,6 +45,7 @@ class Likeness:
     notes: np.ndarray
     own: np.ndarray
     own_style: np.ndarray
+    isolation: np.ndarray | float = 0.0
 
     @classmethod
     def fit(
@@ -56,21 +61,29 @@ class Likeness:
         folds = np.arange(-1, fold.max() + 1)
         cells = (fold == folds[:, None, None]) & members
         sums = background.residuals(profiles, np.concatenate(cells)).reshape(*cells.shape[:2], -1)
-        sums = np.concatenate([sums, cells @ np.array([one.manner for one in profiles])], axis=2)
+        work_manners = np.array([one.manner for one in profiles])
+        sums = np.concatenate([sums, cells @ work_manners], axis=2)
         total = sums.sum(axis=0, keepdims=True)
         samples = np.concatenate([total, total - sums[1:]])
         residuals, manners = np.split(samples, [len(background.vocabulary)], axis=2)
         notes = np.array([one.notes for one in profiles])
+        coherence = [_coherence(background, profiles, labels.group, own) for own in members]
+        crowding = [
+            background.joined_by(work_manners[~own]).crowding(manner)
+            for own, manner in zip(members, unit(manners[0]), strict=True)
+        ]
         likeness = cls(
             background,
             weights,
             unit(residuals).astype(np.float16),
             unit(manners),
-            np.array([_coherence(background, profiles, labels.group, own) for own in members]),
+            np.array(coherence),
             np.array([len(set(labels.group[own].tolist())) for own in members]),
             np.array([np.median(notes[own]) for own in members]),
             np.zeros(np.count_nonzero(fold >= 0)),
             labels.style[fold >= 0],
+            np.interp(crowding, ISOLATING_CROWDING, (1, 0))
+            * np.interp(coherence, ISOLATING_COHERENCE, (0, 1)),
         )
         held_out = np.zeros((len(likeness.own), labels.style_count))
         for case, row in enumerate(np.flatnonzero(fold >= 0).tolist()):
@@ -89,11 +102,12 @@ class Likeness:
         return np.stack(terms, axis=-1) * shown[:, None]
 
     def compare(self, piece: Profile) -> np.ndarray:
-        """Samples × 2 × candidates: the `claims` of a judgement, with each sample of the works."""
+        """Samples × 3 × candidates: the `claims` of a judgement, with each sample of the works."""
         terms = self.terms(piece)
         is_own = self.own_style == np.arange(len(self.works))[:, None]
         below = (is_own & (self.own < self._standing(terms, piece.notes)[..., None])).sum(axis=-1)
-        return np.stack([self._weighed(terms), (below + 1) / (is_own.sum(axis=1) + 1)], axis=1)
+        claims = (self._weighed(terms), (below + 1) / (is_own.sum(axis=1) + 1), self.isolation)
+        return np.stack(np.broadcast_arrays(*claims), axis=1)
 
     def pattern_evidence(self, piece: Profile) -> np.ndarray:
         """The piece's columns × candidates: each pattern's part of the log-likelihood ratio.

@@ -42,8 +42,9 @@ class Judgement:
     between styles, or `atypical` of the likeliest.
     `threshold` is the probability from which this classifier is sure, if it has measured its own,
     and `someone_else` the chance that the music is in none of the styles.
-    That chance may come from `claims` (2 × styles): each style's log-likelihood ratio against
-    strangers, and the share of its own held-out pieces that are no more like it than this one.
+    That chance may come from `claims` (3 × styles): each style's log-likelihood ratio against
+    strangers, the share of its own held-out pieces that are no more like it than this one, and
+    its isolation, which is 1 where no other music of its kind is known.
     `resampled` are the judgements of classifiers that each lack a part of the training pieces.
     One that is `at_chance` did no better than guessing on its own held-out pieces.
     `details` holds what the method's `measures` need, such as each window's probabilities.

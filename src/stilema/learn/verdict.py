@@ -13,13 +13,18 @@ from stilema.learn.method import Judgement
 
 Verdict = Literal["sure", "unsure", "unlike_any"]
 Interval = tuple[float, float]
-Doubt = Literal["copy", "unlike_any", "at_chance", "someone_else", "atypical", "close", "unsteady"]
+Doubt = Literal[
+    "copy", "unlike_any", "at_chance", "someone_else", "isolated", "atypical", "close", "unsteady"
+]
 _TINY = np.finfo(np.float64).tiny
 # Beforehand, someone else is as likely as one candidate, and never less than this.
 LEAST_PRIOR = 0.25
 # The odds of a close neighbour, for a piece that is more like a style than all its own pieces are.
 # They grow as it is more like the style than fewer of those.
 NEIGHBOUR_ODDS = 0.03
+# The same where nobody of the style's kind is known, shared among the candidates. Since that is no
+# evidence against a style, they grow only so far.
+ISOLATED_ODDS, MOST_ISOLATED_ODDS = 0.4, 0.6
 # No verdict is sure when someone else is likelier than this. Under it fall fewer than one in
 # twenty works by the background's composers, when they are absent from it and from the candidates.
 MOST_SOMEONE_ELSE = 0.2
@@ -58,10 +63,11 @@ def with_claims(judgement: Judgement, claims: np.ndarray | None) -> Judgement:
 
 def someone_else_odds(claims: np.ndarray) -> float:
     """Those of a stranger such as the background holds, and of a neighbour whom it lacks."""
-    ratios, typicality = claims
+    ratios, typicality, isolation = claims
     prior = max(1 / (len(ratios) + 1), LEAST_PRIOR)
     stranger = prior / (1 - prior) / np.exp(ratios).mean()
-    return float(stranger + softmax(ratios) @ (NEIGHBOUR_ODDS / typicality))
+    isolated = np.minimum(ISOLATED_ODDS * isolation / len(ratios) / typicality, MOST_ISOLATED_ODDS)
+    return float(stranger + softmax(ratios) @ np.maximum(NEIGHBOUR_ODDS / typicality, isolated))
 
 
 def pooled(judgements: Sequence[Judgement], sizes: Sequence[int]) -> Judgement:
@@ -122,7 +128,8 @@ def doubt_of(judgement: Judgement, *, threshold: float) -> Doubt | None:
     if judgement.at_chance:
         return "at_chance"
     if judgement.claims is not None and (judgement.someone_else or 0) > MOST_SOMEONE_ELSE:
-        return "someone_else"
+        in_company = with_claims(judgement, judgement.claims * [[1], [1], [0]]).someone_else or 0
+        return "someone_else" if in_company > MOST_SOMEONE_ELSE else "isolated"
     best = judgement.probabilities.argmax()
     if judgement.atypical or not judgement.familiar[best]:
         return "atypical"

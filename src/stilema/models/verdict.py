@@ -35,6 +35,8 @@ _REASONS: dict[Doubt | None, str] = {
     "at_chance": "The model tells its own training works apart no better than chance.",
     "someone_else": "It is nearest to {best}, but the chance that it is by none of them is "
     "{someone_else}.",
+    "isolated": "It is like {best}, but the model knows too little music of this kind by others to "
+    "rule them out; train it with more of that as a background.",
     "atypical": "It is nearest to {best}, but too short or too unusual to be sure.",
     "close": "No style is far enough ahead of the others.",
     "unsteady": "It is nearest to {best}, but not if a part of the training works is left out.",
