@@ -4,7 +4,6 @@ A command is a whole process. A call is timed the second time that it runs in it
 peak memory is given. Where music21 has the same verb, its script is the command's peer.
 """
 
-import shutil
 import socket
 import tempfile
 from collections.abc import Iterator
@@ -13,15 +12,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.figures import Figure, command_cost, process_cost
-from benchmarks.generated import write_long_take
-from stilema.playing.simulation import write_simulated_takes
+from benchmarks.sizes import sized_inputs
 
-CHORALE = "chorales/questioned/bwv11.6.krn"
-CREDO = "renaissance/josquin/Jos0301c-Missa_Ave_maris_stella-Credo.krn"
 _CALL = """
 import sys, time
 from stilema import *
-given, out = sys.argv[1:]
+given, out, singing = sys.argv[1:]
 for _ in range(2):
     start = time.perf_counter()
     {call}
@@ -41,7 +37,10 @@ _PEERS = {
 
 
 class Verb(NamedTuple):
-    """In `command` and `call`, ``given`` is each input in turn and ``out`` a stem for output."""
+    """In `command` and `call`, ``given`` is each input in turn and ``out`` a stem for output.
+
+    ``singing`` is a model of sound.
+    """
 
     command: str
     call: str
@@ -50,7 +49,8 @@ class Verb(NamedTuple):
 
 _PIECES = ("a chorale", "a Credo", "a drum take", "a long drum take")
 _SCORE_CORPORA, _PLAYED = ("40 chorales", "the chorales"), ("one drummer", "the moods")
-_CORPORA, _TAKES = (*_SCORE_CORPORA, *_PLAYED), ("8 takes", "200 takes")
+_SOUNDS, _SUNG = ("a sung phrase", "10 minutes of singing"), ("one singer", "the singers")
+_CORPORA, _TAKES = (*_SCORE_CORPORA, *_PLAYED, *_SUNG), ("8 takes", "200 takes")
 _PAGE = ".save(out + '.html')"
 VERBS = [
     Verb("--help", ""),
@@ -58,12 +58,15 @@ VERBS = [
     Verb("demo live --fast", ""),
     Verb("info chorales", "load_model('chorales')"),
     Verb("corpus list", "public_corpora().to_json()"),
-    Verb("notes given", "notes(given)", _PIECES),
+    Verb("ports", "ports()"),
+    Verb("notes given", "notes(given)", (*_PIECES, *_SOUNDS)),
     Verb("chords given", "chords(given)", _PIECES[:2]),
     Verb("classify chorales given", "classify('chorales', given)", _PIECES[:2]),
     Verb("classify drums given", "classify('drums', given)", _PIECES[2:]),
+    Verb("classify singing given", "classify(singing, given)", _SOUNDS),
     Verb("explain chorales given -o out.html", f"explain('chorales', given){_PAGE}", _PIECES[:2]),
     Verb("explain drums given -o out.html", f"explain('drums', given){_PAGE}", _PIECES[2:]),
+    Verb("explain singing given -o out.html", f"explain(singing, given){_PAGE}", _SOUNDS),
     Verb(
         "harmonize chorales given --style bach -o out.html",
         f"harmonize('chorales', given, style='bach'){_PAGE}",
@@ -71,13 +74,20 @@ VERBS = [
     ),
     Verb("train given -o out.stilema", "train(given).save(out + '.stilema')", _CORPORA),
     Verb("evaluate given", "evaluate(given).figures", _CORPORA),
-    Verb("audit given -o out.html", f"audit(given){_PAGE}", _CORPORA[:3]),
-    Verb("compare given -o out.html", f"compare(given){_PAGE}", _SCORE_CORPORA),
+    Verb("audit given -o out.html", f"audit(given){_PAGE}", _CORPORA),
+    Verb("explore given -o out.html", f"explore(given){_PAGE}", _CORPORA),
+    Verb("groups given", "groups(given).to_json()", _CORPORA),
+    Verb("compare given -o out.html", f"compare(given){_PAGE}", _CORPORA),
     Verb("features given -o out.csv", "features(given).save(out + '.csv')", _CORPORA),
     Verb(
         "listen drums --replay given --fast",
         "listen('drums', id, replay=given, fast=True)",
         _PIECES[2:],
+    ),
+    Verb(
+        "listen singing --replay given --fast",
+        "listen(singing, id, replay=given, fast=True)",
+        _SOUNDS,
     ),
     Verb(
         "record out --replay given --fast --rounds 50",
@@ -91,17 +101,17 @@ VERBS = [
 
 def run(data: Path) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder, _synthesizer() as port:
-        inputs = _inputs(data, Path(folder))
+        inputs = sized_inputs(data, Path(folder))
+        command_cost("train", inputs["one singer"], "-o", singing := Path(folder, "singing"))
         for verb in VERBS:
             for size in verb.inputs:
-                output = tempfile.mkdtemp(dir=folder)
-                yield from _measured(verb, size, inputs.get(size, ""), output, port)
+                places = {"given": inputs.get(size, ""), "singing": singing, "port": port}
+                yield from _measured(verb, size, places, tempfile.mkdtemp(dir=folder))
 
 
-def _measured(verb: Verb, size: str, given: Path | str, folder: str, port: int) -> Iterator[Figure]:
-    words = verb.command.split()
+def _measured(verb: Verb, size: str, places: dict[str, object], folder: str) -> Iterator[Figure]:
+    words, given = verb.command.split(), places["given"]
     name = ", ".join(filter(None, [words[0] if size else verb.command, size]))
-    places = {"given": given, "port": port}
     places |= {word: Path(folder, word) for word in words if word.startswith("out")}
     cost = command_cost(*(places.get(word, word) for word in words))
     figure = Figure(f"{name}: command", cost.wall_seconds, "s", megabytes=cost.peak_megabytes)
@@ -112,7 +122,8 @@ def _measured(verb: Verb, size: str, given: Path | str, folder: str, port: int) 
         )
     yield figure
     if verb.call:
-        cost = process_cost("-c", _CALL.format(call=verb.call), given, Path(folder, "call"))
+        script = _CALL.format(call=verb.call)
+        cost = process_cost("-c", script, given, Path(folder, "call"), places["singing"])
         yield Figure(f"{name}: Python", float(cost.output), "s", megabytes=cost.peak_megabytes)
 
 
@@ -122,25 +133,3 @@ def _synthesizer() -> Iterator[int]:
     with socket.socket(type=socket.SOCK_DGRAM) as receiver:
         receiver.bind(("127.0.0.1", 0))
         yield receiver.getsockname()[1]
-
-
-def _inputs(data: Path, folder: Path) -> dict[str, Path]:
-    drum_takes = sorted((data / "drums").glob("*/*.mid"), key=lambda path: path.stat().st_size)
-    for style in ("bach", "praetorius"):
-        (folder / "few" / style).mkdir(parents=True)
-        for path in sorted((data / "chorales" / style).iterdir())[:20]:
-            shutil.copy(path, folder / "few" / style)
-    return {
-        "a chorale": data / CHORALE,
-        "a Credo": data / CREDO,
-        "a drum take": drum_takes[len(drum_takes) // 2],
-        "a long drum take": drum_takes[-1],
-        "40 chorales": folder / "few",
-        "the chorales": data / "chorales.csv",
-        "one drummer": data / "one-drummer.csv",
-        "the moods": data / "moods.csv",
-        "2 minutes of playing": write_long_take(folder / "short.mid", 2),
-        "50 minutes of playing": write_long_take(folder / "long.mid", 50),
-        "8 takes": write_simulated_takes(folder / "8", takes=1),
-        "200 takes": write_simulated_takes(folder / "200", takes=25),
-    }

@@ -1,5 +1,6 @@
 """Inputs of any size, for timing only."""
 
+import wave
 from dataclasses import replace
 from pathlib import Path
 
@@ -44,4 +45,13 @@ def write_medley(path: Path, scores: list[Score], notes: int) -> Path:
 def write_long_take(path: Path, minutes: int) -> Path:
     manners = [MANNERS[turn % 4] for turn in range(minutes)]
     path.write_bytes(midi_file(improvise_in_turn(manners, 60, seed=0), 60 * minutes))
+    return path
+
+
+def write_wav(path: Path, samples: np.ndarray, rate: int, *, minutes: int) -> Path:
+    """The first minute of the samples, over and over."""
+    with wave.open(str(path), "wb") as file:
+        file.setparams((1, 2, rate, 0, "NONE", ""))
+        for _ in range(minutes):
+            file.writeframes((samples[: 60 * rate] * 2**14).astype("<i2"))
     return path

@@ -1,7 +1,6 @@
 """What sound costs: features beside openSMILE's, a live decision, and the memory for an hour."""
 
 import time
-import wave
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,6 +9,7 @@ import numpy as np
 
 import stilema
 from benchmarks.figures import Figure, command_cost, cpu_seconds
+from benchmarks.generated import write_wav
 from benchmarks.sound_accuracy import RATE, at_rate, compare_features, samples_of
 from stilema.formats.audio import read_audio
 from stilema.models.recordings import Ensemble
@@ -41,10 +41,7 @@ def run(data: Path) -> Iterator[Figure]:
     with TemporaryDirectory() as folder:
         model.save(stored := Path(folder, "singing.stilema"))
         for minutes in (1, 60):
-            with wave.open(str(path := Path(folder, "long.wav")), "wb") as file:
-                file.setparams((1, 2, LIVE_RATE, 0, "NONE", ""))
-                for _ in range(minutes):
-                    file.writeframes((singing[: 60 * LIVE_RATE] * 2**14).astype("<i2"))
+            path = write_wav(Path(folder, "long.wav"), singing, LIVE_RATE, minutes=minutes)
             cost = command_cost("classify", stored, path)
             name = f"classify {minutes} min of WAV, CPU"
             yield Figure(name, cost.cpu_seconds, "s", megabytes=cost.peak_megabytes)

@@ -1,15 +1,13 @@
-"""The studio in Chromium, by the wall clock: first use, dropped scores, jobs, punctuality."""
+"""The studio in Chromium, by the wall clock: first use, dropped scores, punctuality."""
 
 import base64
 import tempfile
 import time
 from functools import partial
 from pathlib import Path
-from urllib.parse import quote
 
 import numpy as np
 
-from benchmarks.commands import CHORALE, CREDO
 from benchmarks.figures import Figure, command_cost
 from tests import sound_samples
 from tests.studio import rig
@@ -68,7 +66,6 @@ def run(data: Path) -> list[Figure]:
                 Figure("first start to a right live answer, 90 s of it playing", seconds, "s"),
                 *punctuality(page, server, data),
                 *dropped_chorales(page, data),
-                *requests(page, server, data),
                 first_use_of_a_microphone(browser),
             ]
 
@@ -169,30 +166,3 @@ def dropped_chorales(page, data):
         Figure(f"dropped chorale's report, {name}", of(seconds), "s", "the command", of(command))
         for name, of in [("median", np.median), ("slowest", np.max)]
     ]
-
-
-def requests(page, server, data):
-    """From a request to its finished page or model, on small and large input."""
-
-    def post(path, **options):
-        start = time.perf_counter()
-        answer = page.request.post(f"{server.root}api/{path}", timeout=0, **options)
-        while jobs := page.request.get(f"{server.root}api/jobs").json():
-            if any(job["error"] for job in jobs.values()):
-                raise RuntimeError(jobs)
-            time.sleep(0.05)
-        if not answer.ok:
-            raise RuntimeError(answer.text())
-        return answer.json(), time.perf_counter() - start
-
-    for size, path in {"a chorale": data / CHORALE, "a Credo": data / CREDO}.items():
-        added, _ = post("scores", params={"name": path.name}, data=path.read_bytes())
-        question = {"scores": [f"scores/{added['name']}"], "model": "chorales"}
-        for verb in ("explain", "harmonize"):
-            _, seconds = post(f"scores/{verb}", data=question)
-            yield Figure(f"{verb}, {size}: request", seconds, "s")
-    example, _ = post("collections/example")
-    for size, name in {"40 pieces": example["name"], "the chorales": "chorales"}.items():
-        for verb in ("train", "audit", "compare"):
-            _, seconds = post(f"collections/{quote(name)}/{verb}")
-            yield Figure(f"{verb}, {size}: request", seconds, "s")

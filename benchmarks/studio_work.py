@@ -1,0 +1,90 @@
+"""The wall time of the studio's work on the inputs of `commands`, with its page open in Chromium.
+
+Each time runs from the drop or the request to the last of its results.
+"""
+
+import tempfile
+import time
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from urllib.parse import quote
+
+from benchmarks.figures import Figure
+from benchmarks.sizes import copied, files_by_style, sized_inputs
+from tests.studio import rig
+
+
+def run(data: Path) -> Iterator[Figure]:
+    with tempfile.TemporaryDirectory() as name, rig.chromium() as browser:
+        folder, inputs = Path(name), sized_inputs(data, Path(name))
+        page = rig.new_window(browser).new_page()
+        page.set_default_timeout(0)
+        with rig.Server(folder / "workspace") as server:
+            page.goto(server.address)
+            ask = partial(answer, page, server)
+            for size in ("a chorale", "a Credo"):
+                yield from judging(ask, size, inputs[size])
+            for size in ("40 chorales", "the chorales"):
+                yield from studying(page, ask, size, as_folder(inputs[size], folder))
+            rig.link(page, "Play").click()
+            for size in ("one drummer", "the moods", "one singer", "the singers"):
+                yield from teaching(ask, size, as_folder(inputs[size], folder))
+
+
+def as_folder(corpus: Path, within: Path) -> Path:
+    return corpus if corpus.is_dir() else copied(files_by_style(corpus), within / corpus.stem)
+
+
+def answer(page, server, method, path, **options):
+    response = page.request.fetch(f"{server.root}api/{path}", method=method, timeout=0, **options)
+    if not response.ok:
+        raise RuntimeError(response.text())
+    return response.json()
+
+
+def timed(name, work, jobs=list):
+    """`jobs` gives those that are still running, or have failed."""
+    start = time.perf_counter()
+    work()
+    while running := list(jobs()):
+        if any(job["error"] for job in running):
+            raise RuntimeError(running)
+        time.sleep(0.1)
+    return Figure(f"{name}: studio", time.perf_counter() - start, "s")
+
+
+def judging(ask, size, path):
+    ask("POST", "scores", params={"name": path.name}, data=path.read_bytes())
+    question = {"scores": [f"scores/{path.name}"], "model": "chorales"}
+    for verb in ("explain", "harmonize"):
+        yield timed(f"{verb}, {size}", partial(ask, "POST", f"scores/{verb}", data=question))
+
+
+def studying(page, ask, size, folder):
+    def drop():
+        rig.drop(page, folder)
+        page.get_by_text("Adding files").wait_for()
+        page.get_by_text("Adding files").wait_for(state="hidden")
+
+    rig.link(page, "Attribute").click()
+    yield timed(f"add, {size}", drop)
+    yield timed(f"list, {size}", partial(ask, "GET", "library"))
+    route = f"collections/{quote(folder.name)}"
+    yield timed(f"groups, {size}", partial(ask, "GET", f"{route}/groups"))
+    for verb in ("train", "audit", "explore", "compare"):
+        work = partial(ask, "POST", f"{route}/{verb}")
+        yield timed(f"{verb}, {size}", work, lambda: ask("GET", "jobs").values())
+
+
+def teaching(ask, size, folder):
+    def add():
+        for path in sorted(folder.glob("*/*")):
+            names = {"style": path.parent.name, "name": path.name}
+            ask("POST", "play/takes", params=names, data=path.read_bytes())
+
+    ask("POST", "play/set", data={"name": size})
+    yield timed(f"add, {size}", add)
+    yield timed(f"list, {size}", partial(ask, "GET", "play"))
+    work = partial(ask, "POST", "play/train", data={})
+    yield timed(f"train, {size}", work, lambda: filter(None, [ask("GET", "play")["job"]]))
