@@ -21,7 +21,7 @@ COHERENCE_WORKS = 16
 WHOLE_NOTES = 400
 # What a candidate's works share may be only their genre, if few others come near their manner and
 # they share more than a background composer's works usually do. Isolation grows between these.
-ISOLATING_CROWDING, ISOLATING_COHERENCE = (0.55, 0.7), (0.15, 0.19)
+ISOLATING_CROWDING, ISOLATING_COHERENCE = (0.55, 0.7), (0.12, 0.16)
 TERMS = ("residual", "manner", "coherence", "length", "constant")
 
 
