@@ -1,9 +1,11 @@
 """Print the measured figures: ``python -m benchmarks DATA [TOPIC ...]``."""
 
 import argparse
+import compileall
 from importlib import import_module
 from pathlib import Path
 
+import stilema
 from benchmarks.figures import Figure
 
 TOPICS = sorted(
@@ -29,6 +31,8 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("data", type=Path, help="the folder that holds the tasks' manifests")
 parser.add_argument("topics", nargs="*", help=f"some of: {', '.join(TOPICS)}")
 arguments = parser.parse_args()
+# As pip does. In a checkout, each timed process might otherwise compile the source anew.
+compileall.compile_dir(Path(stilema.__file__).parent, quiet=1)
 for topic in arguments.topics or TOPICS:
     print(f"\n## {topic}\n\n| figure | stilema | peer | faster by |\n|---|---|---|---|")
     for figure in import_module(f"benchmarks.{topic}").run(arguments.data.resolve()):

@@ -94,7 +94,11 @@ def test_the_demo_prints_the_papers_tables_and_writes_the_report(run, folder):
 
 @pytest.mark.parametrize(
     ("line", "unwanted"),
-    [("--help", "numpy"), ("classify model new.krn", "scipy sklearn music21 jinja2 joblib")],
+    [
+        ("--help", "numpy"),
+        ("classify model new.krn", "scipy sklearn music21 jinja2 joblib"),
+        ("explain chorales new.krn -o light.html", "scipy sklearn music21 joblib"),
+    ],
 )
 def test_heavy_libraries_stay_unimported(folder, line, unwanted):
     command = [sys.executable, "-X", "importtime", "-m", "stilema", *line.split()]

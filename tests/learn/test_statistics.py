@@ -10,7 +10,7 @@ from stilema.learn.calibration import Calibration, softmax
 from stilema.learn.familiarity import Familiarity
 from stilema.learn.folds import assign_folds, inner_folds, linked_groups
 from stilema.learn.method import Labels
-from stilema.learn.significance import fisher_by_style, holm
+from stilema.learn.significance import fisher_by_style, holm, mann_whitney, sign_test
 
 
 def labels(style, group):
@@ -85,6 +85,25 @@ def test_familiarity_allows_a_short_piece_more_scatter():
     familiarity = Familiarity.fit(fits, truth, np.full(400, 100), deviations=3)
     assert familiarity.accepts(np.array([-2.0, 5.0]), 100).tolist() == [True, False]
     assert familiarity.accepts(np.array([-2.0, 5.0]), 5).tolist() == [True, True]
+
+
+@pytest.mark.parametrize("values", [2, 5, 1000])
+@pytest.mark.parametrize("sizes", [(1, 6), (8, 8), (300, 40)])
+def test_mann_and_whitneys_test_agrees_with_scipy(sizes, values):
+    rng = np.random.default_rng(values)
+    own, others = rng.integers(values, size=sizes[0]), rng.integers(values + 1, size=sizes[1])
+    expected = stats.mannwhitneyu(own, others, method="asymptotic").pvalue
+    assert mann_whitney(own, others) == pytest.approx(expected)
+
+
+def test_equal_rates_or_no_rivals_show_nothing():
+    assert mann_whitney(np.ones(5), np.ones(9)) == mann_whitney(np.arange(5), np.ones(0)) == 1
+
+
+@pytest.mark.parametrize(("wins", "losses"), [(0, 9), (7, 7), (60, 41), (100_400, 99_600)])
+def test_the_sign_test_agrees_with_scipy(wins, losses):
+    expected = stats.binomtest(wins, wins + losses).pvalue
+    assert sign_test(wins, losses) == pytest.approx(expected, rel=1e-5)
 
 
 def test_the_ridge_agrees_with_scikit_learn_and_never_sees_held_out_labels():

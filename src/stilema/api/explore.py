@@ -22,6 +22,9 @@ from stilema.results import Table, counted
 
 LEAST_WORKS, MOST_WORKS = 3, 2000
 NEAREST, DESCRIBED = 10, 3
+# Neighbouring features go together, so the bootstrap draws them in runs. Each costs a number for
+# every pair of works.
+FEATURE_BLOCKS = 40
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -121,8 +124,8 @@ class _Delta:
 
     def __init__(self, corpus: Corpus) -> None:
         self.corpus, self._names, values = KINDS[corpus.kind].part("features")(corpus)
-        self.vectors = (values - values.mean(axis=0)) / (values.std(axis=0) + 1e-9)
-        self.blocks = np.arange(len(self._names))
+        self.vectors = ((values - values.mean(axis=0)) / (values.std(axis=0) + 1e-9)).astype("f4")
+        self.blocks = np.arange(len(self._names)) * FEATURE_BLOCKS // len(self._names)
 
     def shared(self, one: int, other: int) -> list[dict[str, str]]:
         pull = self.vectors[one] * self.vectors[other]

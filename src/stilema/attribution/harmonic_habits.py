@@ -10,7 +10,7 @@ from stilema.attribution.rates import figure
 from stilema.attribution.usage import SIGNIFICANT, works_of
 from stilema.evidence import shown_name
 from stilema.learn.method import Labels
-from stilema.learn.significance import holm
+from stilema.learn.significance import holm, mann_whitney
 from stilema.results import Table
 
 HABITS = (
@@ -45,8 +45,6 @@ def habit_records(
 
     The test is Mann and Whitney's, on each work's rate against the other styles' works.
     """
-    from scipy.stats import mannwhitneyu
-
     work, style_of = works_of(labels)
     counts = np.zeros((len(style_of), len(HABITS), 2), int)
     np.add.at(counts, work, list(map(habit_counts, pieces)))
@@ -56,8 +54,7 @@ def habit_records(
         share: dict[str, float | None] = dict.fromkeys(styles)
         for own in np.unique(style):
             share[styles[own]] = float(rate[style == own].mean())
-            if (style != own).any() and np.ptp(rate):
-                p_values[habit, own] = mannwhitneyu(rate[style == own], rate[style != own]).pvalue
+            p_values[habit, own] = mann_whitney(rate[style == own], rate[style != own])
         count = dict(zip(styles, np.bincount(style_of, deeds).astype(int).tolist(), strict=True))
         records.append({"habit": HABITS[habit], "count": count, "share": share})
     return [

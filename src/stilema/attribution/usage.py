@@ -20,8 +20,9 @@ from stilema.attribution.patterns.bags import PER_NOTES, Bag, columns_in, common
 from stilema.attribution.patterns.viewpoints import Viewpoint, viewpoint_of
 from stilema.attribution.patterns.words import is_sayable
 from stilema.learn.method import Labels, State
-from stilema.learn.significance import fisher_by_style
+from stilema.learn.significance import fisher_by_style, mann_whitney
 from stilema.music.score import Score
+from stilema.parallel.spreading import map_files
 from stilema.theory.harmony import analyse
 
 if TYPE_CHECKING:
@@ -47,13 +48,16 @@ class HabitCounts(NamedTuple):
 
     @classmethod
     def of(cls, scores: Sequence[Score]) -> HabitCounts:
-        counts, is_modal = [], []
-        for score in scores:
-            survey = Survey(analyse(score))
-            counts.append([(len(habit.notes), habit.chances) for habit in survey.habits])
-            is_modal.append(survey.idiom == MODAL)
-        deeds, chances = np.array(counts).transpose(2, 0, 1)
-        return cls([habit.name for habit in survey.habits], deeds, chances, np.array(is_modal))
+        surveyed = map_files(cls._of_one, scores, "Counting habits", local=True)
+        names, *columns = zip(*surveyed, strict=True)
+        return cls(names[0], *map(np.array, columns))
+
+    @classmethod
+    def _of_one(cls, score: Score) -> HabitCounts:
+        survey = Survey(analyse(score))
+        deeds, chances = np.array([(len(habit.notes), habit.chances) for habit in survey.habits]).T
+        names = [habit.name for habit in survey.habits]
+        return cls(names, deeds, chances, np.array(survey.idiom == MODAL))
 
 
 class PatternCounts(NamedTuple):
@@ -157,10 +161,8 @@ class Usage:
         return (self.style_of == np.arange(len(self.works))[:, None]) @ by_work.astype(float)
 
     def habit_p_values(self, style: int, rivals: Sequence[int]) -> np.ndarray:
-        from scipy.stats import mannwhitneyu
-
-        sides = (self.work_shares[np.isin(self.style_of, side)] for side in (style, rivals))
-        return np.nan_to_num(mannwhitneyu(*sides, method="asymptotic").pvalue, nan=1)
+        sides = (self.work_shares[np.isin(self.style_of, side)].T for side in (style, rivals))
+        return np.array(list(map(mann_whitney, *sides)))
 
     def pattern_p_values(self, keys: np.ndarray, style: int, rival: int) -> np.ndarray:
         """The better of two tests, doubled, since the mean of all styles may lie beyond both."""

@@ -1,4 +1,4 @@
-"""The command that needs no labels, and the options that say what a score is compared by."""
+"""The command that needs no labels."""
 
 from typing import Annotated
 
@@ -8,17 +8,6 @@ import stilema
 from stilema.cli import options
 from stilema.cli.output import show_and_save
 
-Background = Annotated[
-    str | None, Parameter(help="A corpus of scores by others, in place of the built-in background.")
-]
-Without = Annotated[
-    str | None,
-    Parameter(
-        help="Feature families to leave out, separated by commas: melody, rhythm, figures, "
-        "dissonance, chords, outer voices, counterpoint."
-    ),
-]
-
 
 def explore(
     corpus: Annotated[
@@ -27,8 +16,8 @@ def explore(
     /,
     *,
     output: options.Report = None,
-    background: Background = None,
-    without: Without = None,
+    background: options.Background = None,
+    without: options.Without = None,
     selection: options.Selection = options.EVERYTHING,
     scheduler: options.Scheduler = None,
     seed: options.Seed = 0,

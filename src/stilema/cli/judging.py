@@ -15,7 +15,9 @@ Bars = Annotated[str | None, Parameter(help="Judge only these bars of a score, s
 def classify(
     model: options.ModelName,
     /,
-    *files: Annotated[str, Parameter(help="The scores or MIDI files to judge.", required=True)],
+    *files: Annotated[
+        str, Parameter(help="The scores, MIDI or audio files to judge.", required=True)
+    ],
     styles: options.Styles = None,
     threshold: options.Threshold = None,
     bars: Bars = None,
@@ -44,7 +46,7 @@ def classify(
 
 def explain(
     model: options.ModelName,
-    file: Annotated[str, Parameter(help="The score or MIDI file to explain.")],
+    file: Annotated[str, Parameter(help="The score, MIDI or audio file to explain.")],
     /,
     *,
     output: options.Report = None,

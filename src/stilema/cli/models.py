@@ -7,7 +7,6 @@ from cyclopts import Parameter
 
 import stilema
 from stilema.cli import options
-from stilema.cli.exploring import Background, Without
 from stilema.cli.output import show, show_and_save, tell
 
 
@@ -17,8 +16,8 @@ def train(
     *,
     output: Annotated[Path, Parameter(name=["--output", "-o"], help="The model file to write.")],
     method: options.MethodName = None,
-    background: Background = None,
-    without: Without = None,
+    background: options.Background = None,
+    without: options.Without = None,
     selection: options.Selection = options.EVERYTHING,
     scheduler: options.Scheduler = None,
     window: options.Window = None,
@@ -58,8 +57,8 @@ def evaluate(
     hold_out: Annotated[
         str | None, Parameter(help="Leave out each value of this column of the manifest in turn.")
     ] = None,
-    background: Background = None,
-    without: Without = None,
+    background: options.Background = None,
+    without: options.Without = None,
     selection: options.Selection = options.EVERYTHING,
     scheduler: options.Scheduler = None,
     window: options.Window = None,

@@ -24,7 +24,7 @@ Seed = Annotated[
 MethodName = Annotated[
     str | None,
     Parameter(
-        help="harmonet for scores; bayes, linear or cascade for performances. Default: ours."
+        help="harmonet for scores; bayes, linear or cascade for MIDI and audio. Default: ours."
     ),
 ]
 Scheduler = Annotated[
@@ -39,6 +39,16 @@ KeyName = Annotated[
     str | None, Parameter(help="The home key, such as 'G major' or 'f# minor', in place of ours.")
 ]
 Analysis = Annotated[Path | None, Parameter(help="A RomanText analysis, in place of ours.")]
+Background = Annotated[
+    str | None, Parameter(help="A corpus of scores by others, in place of the built-in background.")
+]
+Without = Annotated[
+    str | None,
+    Parameter(
+        help="Feature families to leave out, separated by commas: melody, rhythm, figures, "
+        "dissonance, chords, outer voices, counterpoint."
+    ),
+]
 Window = Annotated[float | None, Parameter(help="Seconds of playing behind each decision (5).")]
 Hop = Annotated[float | None, Parameter(help="Seconds from one decision to the next (1).")]
 

@@ -7,7 +7,6 @@ from cyclopts import Parameter
 
 import stilema
 from stilema.cli import options
-from stilema.cli.exploring import Background, Without
 from stilema.cli.output import complain, show, show_and_save, tell
 
 
@@ -17,8 +16,8 @@ def audit(
     *,
     output: options.Report = None,
     method: options.MethodName = None,
-    background: Background = None,
-    without: Without = None,
+    background: options.Background = None,
+    without: options.Without = None,
     selection: options.Selection = options.EVERYTHING,
     scheduler: options.Scheduler = None,
     seed: options.Seed = 0,

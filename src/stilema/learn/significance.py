@@ -1,4 +1,9 @@
-"""Tests of whether one style's works differ from the others', many at a time."""
+"""Tests of whether one style's works differ from the others', many at a time.
+
+Importing SciPy's tests would take longer than all the rest of a chorale's report.
+"""
+
+import math
 
 import numpy as np
 
@@ -17,24 +22,37 @@ def fisher_by_style(hits: np.ndarray, works: np.ndarray) -> np.ndarray:
 
     `hits` is styles × features: how many of each style's `works` have each feature.
     """
-    from scipy.special import gammaln
-
-    def log_choose(n: np.ndarray, k: np.ndarray) -> np.ndarray:
-        return gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
-
     totals, row = np.unique(hits.sum(axis=0), return_inverse=True)
     p_values = np.empty(hits.shape)
     for style, own in enumerate(works):
         possible = np.arange(own + 1)
-        ways = log_choose(own, possible) + log_choose(works.sum() - own, totals[:, None] - possible)
-        chance = np.exp(ways - log_choose(works.sum(), totals)[:, None])
+        ways = _log_choose(own, possible) + _log_choose(
+            works.sum() - own, totals[:, None] - possible
+        )
+        chance = np.exp(ways - _log_choose(works.sum(), totals)[:, None])
         tails = np.minimum(chance.cumsum(axis=1), chance[:, ::-1].cumsum(axis=1)[:, ::-1])
         p_values[style] = 2 * tails[row, hits[style]]
     return np.minimum(p_values, 1)
 
 
+def mann_whitney(own: np.ndarray, others: np.ndarray) -> float:
+    """The two-sided p-value by the normal curve, corrected for ties and for continuity."""
+    _, place, ties = np.unique(np.r_[own, others], return_inverse=True, return_counts=True)
+    ranks, count = (ties.cumsum() - (ties - 1) / 2)[place], len(place)
+    excess = abs(ranks[: len(own)].sum() - len(own) * (count + 1) / 2) - 0.5
+    if excess <= 0:
+        return 1.0
+    return math.erfc(excess / math.sqrt(2 * len(own) * len(others) * ranks.var(ddof=1) / count))
+
+
 def sign_test(wins: int, losses: int) -> float:
     """The two-sided p-value of so uneven a split of the cases that were not tied."""
-    from scipy.special import bdtr
+    ways = _log_choose(wins + losses, np.arange(min(wins, losses) + 1))
+    return min(2 * float(np.exp(ways - (wins + losses) * math.log(2)).sum()), 1.0)
 
-    return min(2 * float(bdtr(min(wins, losses), wins + losses, 0.5)), 1.0)
+
+def _log_choose(n: int, k: np.ndarray) -> np.ndarray:
+    """Minus infinity where there is no way to choose `k` of `n`."""
+    log_factorial, within = np.log(np.r_[1, 1 : n + 1]).cumsum(), k.clip(0, n)
+    ways = log_factorial[n] - log_factorial[within] - log_factorial[n - within]
+    return np.where(k == within, ways, -np.inf)

@@ -85,5 +85,5 @@ def _checksum(arrays: Arrays, header: Header) -> int:
     checksum = zlib.crc32(json.dumps(header, sort_keys=True).encode())
     for name, array in sorted(arrays.items()):
         layout = f"{name} {array.dtype.name} {list(array.shape)}"
-        checksum = zlib.crc32(layout.encode() + array.tobytes(), checksum)
+        checksum = zlib.crc32(array.ravel().data, zlib.crc32(layout.encode(), checksum))
     return checksum
