@@ -1,6 +1,6 @@
 """The wall time of the studio's work on the inputs of `commands`, with its page open in Chromium.
 
-Each time runs from the drop or the request to the last of its results.
+Each time runs from the click or the request to the last of its results.
 """
 
 import tempfile
@@ -19,7 +19,7 @@ def run(data: Path) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as name, rig.chromium() as browser:
         folder, inputs = Path(name), sized_inputs(data, Path(name))
         page = rig.new_window(browser).new_page()
-        page.set_default_timeout(0)
+        page.set_default_timeout(120_000)
         with rig.Server(folder / "workspace") as server:
             page.goto(server.address)
             ask = partial(answer, page, server)
@@ -37,7 +37,7 @@ def as_folder(corpus: Path, within: Path) -> Path:
 
 
 def answer(page, server, method, path, **options):
-    response = page.request.fetch(f"{server.root}api/{path}", method=method, timeout=0, **options)
+    response = page.request.fetch(f"{server.root}api/{path}", method=method, **options)
     if not response.ok:
         raise RuntimeError(response.text())
     return response.json()
@@ -62,13 +62,15 @@ def judging(ask, size, path):
 
 
 def studying(page, ask, size, folder):
-    def drop():
-        rig.drop(page, folder)
+    def add():
+        rig.button(page, "Create").click()
         page.get_by_text("Adding files").wait_for()
         page.get_by_text("Adding files").wait_for(state="hidden")
 
-    rig.link(page, "Attribute").click()
-    yield timed(f"add, {size}", drop)
+    page.evaluate("location.hash = 'attribute'")
+    rig.drop(page, folder)
+    rig.button(page, f"{len(list(folder.iterdir()))} styles").click()
+    yield timed(f"add, {size}", add)
     yield timed(f"list, {size}", partial(ask, "GET", "library"))
     route = f"collections/{quote(folder.name)}"
     yield timed(f"groups, {size}", partial(ask, "GET", f"{route}/groups"))
@@ -81,10 +83,10 @@ def teaching(ask, size, folder):
     def add():
         for path in sorted(folder.glob("*/*")):
             names = {"style": path.parent.name, "name": path.name}
-            ask("POST", "play/takes", params=names, data=path.read_bytes())
+            ask("POST", "stage/takes", params=names, data=path.read_bytes())
 
-    ask("POST", "play/set", data={"name": size})
+    ask("POST", "stage/set", data={"name": size})
     yield timed(f"add, {size}", add)
-    yield timed(f"list, {size}", partial(ask, "GET", "play"))
-    work = partial(ask, "POST", "play/train", data={})
-    yield timed(f"train, {size}", work, lambda: filter(None, [ask("GET", "play")["job"]]))
+    yield timed(f"list, {size}", partial(ask, "GET", "stage"))
+    work = partial(ask, "POST", "stage/train", data={})
+    yield timed(f"train, {size}", work, lambda: filter(None, [ask("GET", "stage")["job"]]))

@@ -109,3 +109,12 @@ def test_a_deleted_take_stays_out_until_restored_with_its_ratings(tmp_path):
         takes.restore("other.mid")
     with pytest.raises(InputError, match="from 0 to 1"):
         takes.rate(name, {"calm": 2})
+
+
+def test_rows_are_the_files_own_whatever_was_done_to_earlier_ones(tmp_path):
+    takes = TakeFolder(tmp_path)
+    takes.add(tmp_path / "a.mid", "calm")
+    takes.rows()[0]["style"] = "mine"
+    assert takes.styles() == ["calm"]
+    takes.manifest.write_bytes(takes.manifest.read_bytes().replace(b"calm", b"wild"))
+    assert takes.styles() == ["wild"]

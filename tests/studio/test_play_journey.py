@@ -160,6 +160,21 @@ def test_a_take_that_is_stopped_early_is_shown_and_holds_the_notes_of_both_tabs(
     expect(other.locator(".takes header")).to_contain_text("1 take")
 
 
+def test_a_take_is_drawn_when_it_comes_into_view(server, window, tmp_path):
+    page = open_play(window, server, "calm")
+    (tmp_path / "calm").mkdir()
+    for number in range(90):
+        content = midi_file(sorted((at, bytes(message)) for at, message in calm(3)), 3 + number)
+        (tmp_path / "calm" / f"{number}.mid").write_bytes(content)
+    drop(page, tmp_path / "calm", on=".takes")
+    pictures, drawn = page.locator(".take .sketch"), page.locator(".take .sketch path[d^=M]")
+    expect(pictures).to_have_count(90)
+    expect(drawn.first).to_be_attached()
+    assert drawn.count() < 90
+    pictures.last.scroll_into_view_if_needed()
+    expect(pictures.last.locator("path[d^=M]")).to_be_attached()
+
+
 def test_files_are_named_rated_blind_heard_and_restored_in_place(server, window, tmp_path):
     window.add_init_script(_LOUDSPEAKER)
     page = open_play(window, server, "calm", "wild", "odd")

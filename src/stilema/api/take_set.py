@@ -131,8 +131,8 @@ class TakeSet:
     def sketch(self, take: str) -> dict[str, Any]:
         """What it takes to draw and to play the part of a take that is trained on."""
         path = self._workspace.find(self.folder, take)
-        spans = {entry.path: entry.kept_seconds for entry in self._entries()}
-        return _sketch(path, spans.get(path)) | {"file": self._workspace.name_of(path)}
+        span = next((entry.kept_seconds for entry in self._entries(only=take)), None)
+        return _sketch(path, span) | {"file": self._workspace.name_of(path)}
 
     def to_json(self) -> dict[str, Any]:
         spelled = first_spellings(styles := self.styles())
@@ -214,8 +214,8 @@ class TakeSet:
             return self._workspace.plain(str(error))
         return None
 
-    def _entries(self) -> list[Entry]:
-        return read_manifest(self.takes.manifest) if self.takes.manifest.exists() else []
+    def _entries(self, only: str | None = None) -> list[Entry]:
+        return read_manifest(self.takes.manifest, only=only) if self.takes.manifest.exists() else []
 
 
 def errors_against_coverage(folder: Path) -> Iterator[Any]:

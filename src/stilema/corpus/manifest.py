@@ -33,11 +33,13 @@ class Entry:
     columns: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
 
 
-def read_manifest(path: Path, *, labelled: bool = True) -> list[Entry]:
+def read_manifest(path: Path, *, labelled: bool = True, only: str | None = None) -> list[Entry]:
+    """With `only`, just the entries whose path is typed so."""
     entries = []
     for number, row in read_rows(path, labelled=labelled).items():
-        with blaming(f"{path}, row {number}"):
-            entries.append(_entry({"style": ""} | row, path.parent, labelled))
+        if only in (None, row["path"]):
+            with blaming(f"{path}, row {number}"):
+                entries.append(_entry({"style": ""} | row, path.parent, labelled))
     return entries
 
 

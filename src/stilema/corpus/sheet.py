@@ -8,6 +8,7 @@ from __future__ import annotations
 import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -40,15 +41,7 @@ class _Sheet(NamedTuple):
 def read_rows(path: Path, *, labelled: bool = True) -> dict[int, Row]:
     """Each filled row's cells by column name, keyed by its row number in a spreadsheet."""
     with blaming(path):
-        sheet, table = _read(path, labelled), {}
-        for number, row in enumerate(sheet.body, start=sheet.title_rows + 2):
-            cells = list(map(_meant, row))
-            if any(cells[len(sheet.columns) :]):
-                raise InputError(f"row {number} has more cells than the header; quote its commas")
-            if any(cells):
-                named = zip(sheet.columns, cells, strict=False)
-                table[number] = dict.fromkeys(sheet.columns, "") | dict(named)
-        return table
+        return {number: dict(row) for number, row in _table(_content(path), labelled).items()}
 
 
 def write_rows(path: Path, rows: Sequence[Row], *, like: Path | None = None) -> None:
@@ -58,7 +51,7 @@ def write_rows(path: Path, rows: Sequence[Row], *, like: Path | None = None) -> 
     """
     pattern = next((file for file in (path, like) if file and file.exists()), None)
     with blaming(pattern):
-        old = _read(pattern) if pattern else _Sheet(",", "", 0, [], [], [])
+        old = _sheet(_content(pattern)) if pattern else _Sheet(",", "", 0, [], [], [])
     named = ["path", "style", *(name for row in rows for name in row)]
     added = [name for name in dict.fromkeys(named) if name not in old.columns]
     # The owner's own formula or minus sign is not ours to defuse.
@@ -91,9 +84,23 @@ def _csv_bytes(rows: Iterable[Iterable[object]], separator: str = ",", title: st
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 
-def _read(path: Path, labelled: bool = True) -> _Sheet:
+# A folder of takes asks for its rows many times between two changes.
+@lru_cache(maxsize=2)
+def _table(content: bytes, labelled: bool) -> dict[int, Row]:
+    sheet, table = _sheet(content, labelled), {}
+    for number, row in enumerate(sheet.body, start=sheet.title_rows + 2):
+        cells = list(map(_meant, row))
+        if any(cells[len(sheet.columns) :]):
+            raise InputError(f"row {number} has more cells than the header; quote its commas")
+        if any(cells):
+            named = zip(sheet.columns, cells, strict=False)
+            table[number] = dict.fromkeys(sheet.columns, "") | dict(named)
+    return table
+
+
+def _sheet(content: bytes, labelled: bool = True) -> _Sheet:
     """The table under the separator with which one of its first rows names the needed columns."""
-    text = _text(path)
+    text = decode(content)
     for separator in ",;\t|":
         title_lines = 0
         for index, (lines, row) in enumerate(islice(_rows(text, separator), _HEADER_SEARCH_ROWS)):
@@ -110,7 +117,7 @@ def _read(path: Path, labelled: bool = True) -> _Sheet:
     raise InputError(f"no header row names the columns 'path' and 'style'; {cure}")
 
 
-def _text(path: Path) -> str:
+def _content(path: Path) -> bytes:
     size = path.stat().st_size
     if path.suffix.lower() == ".zip":
         raise InputError("this is an archive; unpack it and give the folder")
@@ -119,7 +126,7 @@ def _text(path: Path) -> str:
     content = path.read_bytes()
     if content.startswith(_WORKBOOK_STARTS):
         raise InputError("this is a workbook; in the spreadsheet, choose Save As > CSV UTF-8")
-    return decode(content)
+    return content
 
 
 def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:

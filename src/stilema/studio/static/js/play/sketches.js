@@ -9,6 +9,15 @@ import { playNotes } from "./synth.js";
 const fetched = new Map();
 let stop = null;
 
+// A set may have a thousand takes, so each is read and drawn only when it comes near the screen.
+const drawers = new WeakMap();
+const nearing = new IntersectionObserver((entries) => {
+  for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
+    nearing.unobserve(target);
+    drawers.get(target)();
+  }
+}, { rootMargin: "100%" });
+
 function contentOf(set, take) {
   const key = JSON.stringify([set.name, take.name, take.is_short]);
   if (!fetched.has(key)) {
@@ -38,7 +47,8 @@ export function sketch(set, take) {
     line.setAttribute("d", notes ? notePath(notes.slice(0, 400)) : peakPath(peaks));
     picture.classList.toggle("sound", !notes);
   };
-  contentOf(set, take).then(draw, ({ message }) => picture.replaceWith(h("p.why", message)));
+  drawers.set(picture, () => contentOf(set, take).then(draw, ({ message }) => picture.replaceWith(h("p.why", message))));
+  nearing.observe(picture);
   return picture;
 }
 

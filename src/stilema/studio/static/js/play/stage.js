@@ -3,7 +3,7 @@ import { post, styleColour } from "../api.js";
 import { Mirror } from "../mirror.js";
 import { go } from "../route.js";
 
-export const stage = new Mirror("stage");
+export const stage = new Mirror("stage", { isHeavy: true });
 
 /** The set's styles, and then any that only its model still knows. */
 export function allStyles() {
