@@ -22,9 +22,9 @@ LEAST_PRIOR = 0.25
 # The odds of a close neighbour, for a piece that is more like a style than all its own pieces are.
 # They grow as it is more like the style than fewer of those.
 NEIGHBOUR_ODDS = 0.03
-# The same where nobody of the style's kind is known, shared among the candidates. Since that is no
-# evidence against a style, they grow only so far.
-ISOLATED_ODDS, MOST_ISOLATED_ODDS = 0.4, 0.6
+# What takes their place where nobody of the style's kind is known, shared among the candidates.
+# That is no evidence against a style, so these odds only grow towards even.
+ISOLATED_ODDS = 0.5
 # No verdict is sure when someone else is likelier than this. Under it fall fewer than one in
 # twenty works by the background's composers, when they are absent from it and from the candidates.
 MOST_SOMEONE_ELSE = 0.2
@@ -66,8 +66,9 @@ def someone_else_odds(claims: np.ndarray) -> float:
     ratios, typicality, isolation = claims
     prior = max(1 / (len(ratios) + 1), LEAST_PRIOR)
     stranger = prior / (1 - prior) / np.exp(ratios).mean()
-    isolated = np.minimum(ISOLATED_ODDS * isolation / len(ratios) / typicality, MOST_ISOLATED_ODDS)
-    return float(stranger + softmax(ratios) @ np.maximum(NEIGHBOUR_ODDS / typicality, isolated))
+    isolated = ISOLATED_ODDS * isolation / len(ratios)
+    neighbour = np.maximum(NEIGHBOUR_ODDS / typicality, isolated / (isolated + typicality))
+    return float(stranger + softmax(ratios) @ neighbour)
 
 
 def pooled(judgements: Sequence[Judgement], sizes: Sequence[int]) -> Judgement:
