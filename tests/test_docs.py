@@ -27,6 +27,7 @@ NEEDS_THE_WORLD = re.compile(
 def named_files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("manual")
     write_corpus(folder / "composers", ("plain", "walking"))
+    (folder / "composers" / "plain").rename(folder / "composers" / "apel")
     write_simulated_takes(folder / "takes", manners=MANNERS[:2], takes=3)
     for name in ("groove.mid", "take.mid"):
         shutil.copy(next((folder / "takes").rglob("*.mid")), folder / name)

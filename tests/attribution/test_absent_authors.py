@@ -68,6 +68,14 @@ def test_one_style_verifies_and_its_evidence_sums_to_the_odds(tmp_path):
         stilema.train(corpus(("plain",), 3), method="harmonet")
 
 
+@pytest.mark.parametrize(
+    ("someone_else", "words"), [(0.4, "Unsure whether"), (0.9, "Probably not")]
+)
+def test_a_headline_never_contradicts_its_figure(someone_else, words):
+    found = stilema.Classification("a.krn", {"apel": 1.0}, "unlike_any", someone_else)
+    assert found.headline == f"{words} by Apel"
+
+
 def test_a_genre_that_the_background_lacks_does_not_pass_for_an_author():
     fiddler = stilema.train("music21:ryansMammoth/B")
     tunes = stilema.read(music21_folder() / "oneills1850" / "1276-1375.abc")[:12]

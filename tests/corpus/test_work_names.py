@@ -42,6 +42,7 @@ def test_movements_of_one_work_are_joined(first, second, other):
     [
         ["1", "2", "3"],
         ["chor001", "chor002", "chor003"],
+        ["AP1832-001_SID026", "AP1832-002a_SID042", "AP1832-003_SID001"],
         ["sonata-1", "sonata-2", "quartet 1"],
         ["haydn-1", "haydn-2", "other"],
         ["Haydn - Adagio", "Haydn - Presto", "other"],

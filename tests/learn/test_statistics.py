@@ -87,13 +87,19 @@ def test_familiarity_allows_a_short_piece_more_scatter():
     assert familiarity.accepts(np.array([-2.0, 5.0]), 5).tolist() == [True, True]
 
 
-@pytest.mark.parametrize("values", [2, 5, 1000])
-@pytest.mark.parametrize("sizes", [(1, 6), (8, 8), (300, 40)])
+@pytest.mark.parametrize("values", [5, 1000])
+@pytest.mark.parametrize("sizes", [(8, 8), (300, 40)])
 def test_mann_and_whitneys_test_agrees_with_scipy(sizes, values):
     rng = np.random.default_rng(values)
     own, others = rng.integers(values, size=sizes[0]), rng.integers(values + 1, size=sizes[1])
     expected = stats.mannwhitneyu(own, others, method="asymptotic").pvalue
     assert mann_whitney(own, others) == pytest.approx(expected)
+
+
+def test_a_rare_habit_in_a_work_or_two_is_no_discovery():
+    assert mann_whitney(np.array([3.0]), np.zeros(30)) == pytest.approx(2 / 31)
+    two_of_eight = np.r_[1, 2, np.zeros(6)]
+    assert mann_whitney(two_of_eight, np.zeros(300)) == pytest.approx(2 * 8 * 7 / (308 * 307))
 
 
 def test_equal_rates_or_no_rivals_show_nothing():

@@ -36,6 +36,7 @@ _WORK = re.compile(
 )
 _STORE = re.compile(r"ke?rn|humdrum|(music)?xml|mxl|mei|abc|midi?|scores|files|data")
 _ROMAN = re.compile(r"x?(ix|iv|v?i{1,3}|v)|x")
+_COUNT = re.compile(r"(?!0\d\d)\d{1,3}")
 _ORDINAL = re.compile(r"\d(st|nd|rd|th)")
 _WORD = re.compile(r"\d(?:st|nd|rd|th)\b|\d+|(?<=\d)[a-z](?![a-z\d])|[^\W\d_]+")
 
@@ -114,7 +115,7 @@ def _words(name: str) -> list[str]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", unicodedata.normalize("NFKD", name))
     plain = "".join(letter for letter in spaced if not unicodedata.combining(letter))
     words = _WORD.findall(plain.casefold())
-    return [word.lstrip("0") or "0" if word.isdecimal() else word for word in words]
+    return [str(int(word)) if word.isdecimal() and len(word) != 3 else word for word in words]
 
 
 def _is_worded(word: str) -> bool:
@@ -122,7 +123,8 @@ def _is_worded(word: str) -> bool:
 
 
 def _is_count(word: str) -> bool:
-    return (word.isdecimal() and len(word) < 4) or bool(_ROMAN.fullmatch(word))
+    """Only a catalogue or an anthology pads its numbers to three digits."""
+    return bool(_COUNT.fullmatch(word) or _ROMAN.fullmatch(word))
 
 
 def _is_mark(word: str) -> bool:

@@ -36,13 +36,20 @@ def fisher_by_style(hits: np.ndarray, works: np.ndarray) -> np.ndarray:
 
 
 def mann_whitney(own: np.ndarray, others: np.ndarray) -> float:
-    """The two-sided p-value by the normal curve, corrected for ties and for continuity."""
+    """The two-sided p-value by the normal curve, corrected for ties and for continuity.
+
+    Where one side is small and most values tie, that curve is far too bold. So the result is never
+    less than twice the chance of drawing these very values.
+    """
     _, place, ties = np.unique(np.r_[own, others], return_inverse=True, return_counts=True)
     ranks, count = (ties.cumsum() - (ties - 1) / 2)[place], len(place)
     excess = abs(ranks[: len(own)].sum() - len(own) * (count + 1) / 2) - 0.5
     if excess <= 0:
         return 1.0
-    return math.erfc(excess / math.sqrt(2 * len(own) * len(others) * ranks.var(ddof=1) / count))
+    normal = math.erfc(excess / math.sqrt(2 * len(own) * len(others) * ranks.var(ddof=1) / count))
+    drawn = np.bincount(place[: len(own)], minlength=len(ties))
+    ways = math.prod(map(math.comb, ties.tolist(), drawn.tolist()))
+    return min(max(normal, 2 * ways / math.comb(count, len(own))), 1.0)
 
 
 def sign_test(wins: int, losses: int) -> float:

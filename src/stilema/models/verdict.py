@@ -85,9 +85,11 @@ class Classification(Result):
     @property
     def headline(self) -> str:
         best, is_foreign = shown_name(self.likeliest), self.doubt == "unlike_any"
-        is_other = self.doubt == "someone_else" and (self.someone_else or 0) > 0.5
+        is_likelier = (self.someone_else or 0) > 0.5
+        is_other = self.doubt == "someone_else" and is_likelier
         if len(self.probabilities) == 1:
-            doubted = "Probably not by" if is_other or is_foreign else "Unsure whether by"
+            is_denied = is_other or (is_foreign and is_likelier)
+            doubted = "Probably not by" if is_denied else "Unsure whether by"
             return f"{doubted if self.doubt else 'By'} {best}"
         if is_foreign:
             return "Unlike any of these styles"
