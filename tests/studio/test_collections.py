@@ -72,6 +72,27 @@ def test_the_newest_model_judges_and_older_ones_are_history(desk, trained):
     expect(page.get_by_text("No model yet")).to_be_visible()
 
 
+def test_another_collection_can_be_the_background(desk, trained):
+    write_tunes(desk.root / "corpora/folk/anonymous", [1, 2, 5], count=24)
+    page, other = desk(collection="tunes"), desk(collection="folk")
+    page.get_by_text("Background: built in").click()
+    page.get_by_label("Background").select_option("folk")
+    expect(page.locator(".desk .callout")).to_contain_text("since training: the background")
+    train(page, "Train again")
+    expect(page.locator(".model")).to_contain_text("on 10 pieces, against folk")
+    assert "of 24 works" in stilema.load_model(desk.root / "models/tunes.stilema").credit
+
+    button(other, "Rename the collection").click()
+    other.get_by_label("Its new name").fill("songs")
+    other.keyboard.press("Enter")
+    expect(page.get_by_text("Background: songs")).to_be_visible()
+    expect(page.get_by_text("Changed since training")).to_have_count(0)
+
+    button(other, "Delete songs").click()
+    button(page, "Train again").click()
+    expect(page.get_by_text("the background songs is gone")).to_be_visible()
+
+
 def test_only_other_music_or_groups_count_as_a_change(desk, trained):
     page = desk(collection="tunes")
     notice = page.locator(".desk .model .callout")

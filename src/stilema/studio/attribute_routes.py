@@ -101,6 +101,10 @@ def _add_collection_routes(router: APIRouter, library: Library) -> None:
     def switch_family(collection: str, family: Text, on: Annotated[bool, Body()]) -> None:
         library.switch_family(collection, family, on=on)
 
+    @router.post("/collections/{collection}/background")
+    def choose_background(collection: str, name: Text) -> None:
+        library.choose_background(collection, name)
+
     @router.post("/collections/{collection}/model")
     def go_back(collection: str, version: Text) -> None:
         library.go_back(collection, version)

@@ -23,6 +23,7 @@ from stilema.report.page import style_colours
 
 TABLE_NAMES = (MANIFEST_NAME, GROUPS_NAME)
 MAX_DEPTH = 8
+_SWITCHES = {"without": "feature families switched", "background_works": "the background"}
 
 
 class Collection:
@@ -68,6 +69,23 @@ class Collection:
         if without >= set(FAMILIES):
             raise InputError(f"{family} is the last family that is on; switch another on first")
         remember(self.folder, without=sorted(without))
+
+    @cached_property
+    def background(self) -> Collection | None:
+        """The collection that stands in for the built-in background. It may have been deleted."""
+        name = recall(self.folder).get("background")
+        return Collection(self._workspace, self.folder.with_name(name)) if name else None
+
+    @property
+    def setting(self) -> dict[str, Any]:
+        """What a model records of the choices that it was trained with."""
+        others = self.background
+        works = others and digest(sorted((content_of(e.path), e.style) for e in others.entries))
+        return {
+            "without": self.without,
+            "background": others and others.folder.name,
+            "background_works": works,
+        }
 
     def name_of(self, piece: Path | str) -> str:
         return Path(os.path.relpath(piece, self.folder)).as_posix()
@@ -138,6 +156,7 @@ class Collection:
                 {"name": name, "about": about, "on": name not in (without or [])}
                 for name, about in FAMILIES.items()
             ],
+            "background": memo.get("background"),
             "model": current and self._model(current) | self._standing(recall(current.parent)),
             "history": [self._model(file) for file in self.history.files() if file != current],
             "problems": [*map(self._workspace.plain, self._problems), *self._missing()],
@@ -151,17 +170,18 @@ class Collection:
 
     def _model(self, file: Path) -> dict[str, Any]:
         record = recall(file.parent)
+        shown = ("pieces", "without", "background", "evaluation", "untested")
         return {
             "version": file.parent.name,
             "file": self._workspace.name_of(file),
             "trained_at": int(file.parent.name) / 1e9,
-            **{name: record.get(name) for name in ("pieces", "without", "evaluation", "untested")},
+            **{name: record.get(name) for name in shown},
         }
 
     def _standing(self, record: dict[str, Any]) -> dict[str, Any]:
         """`changes` is None where training left no record of the contents."""
-        then = record.get("contents")
-        switched = ["feature families switched"] * (record.get("without") != self.without)
+        then, setting = record.get("contents"), self.setting
+        switched = [words for name, words in _SWITCHES.items() if record.get(name) != setting[name]]
         return {
             "changes": then and changes(then, self.contents, record.get("groups", [])) + switched,
             "warnings": record.get("warnings", []),

@@ -116,6 +116,9 @@ class Library:
             old.history.withdraw()
             folder = self._workspace.move(old.folder, target)
             self.bin.follow(old.folder, folder)
+            for other in filter(Path.is_dir, listed(self._workspace.corpora)):
+                if recall(other).get("background") == old.folder.name:
+                    remember(other, background=folder.name)
             self.collection(folder.name).history.publish()
             return folder
 
@@ -159,7 +162,10 @@ class Library:
     def train(self, collection: str) -> None:
         """In the background. The model is current as soon as it is made, and is then tested."""
         found = self.collection(collection)
-        given, made = {"contents": found.contents, "without": found.without}, []
+        background = found.background.folder if found.background else None
+        if background and not background.is_dir():
+            raise InputError(f"the background {background.name} is gone; restore or change it")
+        given, made = {"contents": found.contents} | found.setting, []
 
         def keep(skipped: list[str], model: bytes = b"", **record: Any) -> None:
             record["skipped"] = found.traced(skipped)
@@ -170,7 +176,13 @@ class Library:
                 else:
                     remember(made[0].parent, **record)
 
-        self._jobs.start(found.folder, "Training", tasks.learn, keep, given["without"])
+        self._jobs.start(found.folder, "Training", tasks.learn, keep, found.without, background)
+
+    def choose_background(self, collection: str, background: str) -> None:
+        """Another collection's name, or nothing for the built-in background."""
+        with self._changing():
+            name = self.collection(background).folder.name if background else None
+            remember(self.collection(collection).folder, background=name)
 
     def switch_family(self, collection: str, family: str, *, on: bool) -> None:
         with self._changing():

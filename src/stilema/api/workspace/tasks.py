@@ -77,12 +77,15 @@ def harmonize(question: Question) -> Results:
     yield {"page": settings.html(), "pieces": pieces}
 
 
-def learn(folder: Path, without: list[str] | None = None) -> Results:
+def learn(
+    folder: Path, without: list[str] | None = None, background: Path | None = None
+) -> Results:
     """The model with its record, and then its test."""
     from stilema.api.audit import corpus_warnings
 
     corpus = _corpus(folder)
-    (model,) = (stilema.train(each, without=without) for each in track([corpus], "Learning", 1))
+    options: dict[str, Any] = {"without": without, "background": background}
+    (model,) = (stilema.train(each, **options) for each in track([corpus], "Learning", 1))
     untested = _why_untestable(corpus)
     with TemporaryDirectory() as drafts:
         model.save(draft := Path(drafts, f"model{EXTENSION}"))
@@ -97,7 +100,7 @@ def learn(folder: Path, without: list[str] | None = None) -> Results:
             "untested": untested,
         }
     if not untested:
-        evaluation = stilema.evaluate(corpus, without=without).to_json()
+        evaluation = stilema.evaluate(corpus, **options).to_json()
         del evaluation["predictions"]
         yield {"skipped": evaluation.pop("skipped"), "evaluation": evaluation}
 

@@ -5,7 +5,7 @@ import { isBusy, showJob } from "../jobs.js";
 import { address, go } from "../route.js";
 import { isUploading, showUploads } from "../uploads.js";
 import { groupsView } from "./groups.js";
-import { folderOf, tell } from "./library.js";
+import { folderOf, library, tell } from "./library.js";
 import { modelCard } from "./model.js";
 import { renameCollection } from "./moving.js";
 import { paper, paperDownload } from "./paper.js";
@@ -72,7 +72,8 @@ export function collectionView() {
       redraw(body, shown, () => (groups = groupsView(name)).element);
       if (!isUploading(folder)) groups.update(collection);
     } else if (!study) {
-      redraw(body, [collection, isFree], () => h("div.collection", h("div", stylesList(collection)), h("div", modelCard(collection, isFree))));
+      const backgrounds = library.value.collections.map((each) => each.name);
+      redraw(body, [collection, isFree, backgrounds], () => h("div.collection", h("div", stylesList(collection)), h("div", modelCard(collection, isFree))));
     } else if (page) {
       redraw(body, page, () => paper(page));
     } else {

@@ -1,6 +1,6 @@
 // A collection's model: training it, how well it does on pieces that it never saw, and its history.
 import { deleteWithUndo } from "../bin.js";
-import { button, h } from "../dom.js";
+import { button, h, select } from "../dom.js";
 import { downloadLink, svgLink } from "../downloads.js";
 import { icon, iconButton } from "../icons.js";
 import { jobs } from "../jobs.js";
@@ -22,7 +22,7 @@ export function modelCard(collection, isFree) {
       "Add a style or more. A dozen pieces of each is a fair start; more is better.",
       `With one style, the model says whether a piece is by ${styles[0]?.name} or by someone else. Add more to choose among them.`,
     ][styles.length] ?? "Training learns each style, then tests itself on pieces that it has not seen.";
-    return [h("section.card.model", h("h2", "No model yet"), h("p", advice), h("div.actions", trainButton("Train"))), families(collection)];
+    return [h("section.card.model", h("h2", "No model yet"), h("p", advice), h("div.actions", trainButton("Train"))), families(collection), background(collection)];
   }
   const matrix = model.evaluation && confusionMatrix(model.evaluation);
   const figure = matrix && svgLink(matrix, `${name} confusion`, icon("download"), "Figure");
@@ -39,6 +39,7 @@ export function modelCard(collection, isFree) {
         figure),
       h("p.faint", `Trained ${moment(model.trained_at)} on ${sizes(model)}. Drop a score on this page to have it judged.`)),
     families(collection),
+    background(collection),
     history(collection),
   ];
 }
@@ -49,13 +50,14 @@ function staleness({ changes }, isOutdated) {
   return isOutdated && "This model was made by an earlier version. Training again would give a better one.";
 }
 
-function sizes({ pieces, without }) {
-  return counted(Object.values(pieces).reduce((a, b) => a + b, 0), "piece") + (without ? `, without ${listed(without)}` : "");
+function sizes({ pieces, without, background }) {
+  const count = counted(Object.values(pieces).reduce((a, b) => a + b, 0), "piece");
+  return [count, without && `without ${listed(without)}`, background && `against ${background}`].filter(Boolean).join(", ");
 }
 
 function untested(name, model, trainButton) {
   const [style, ...others] = Object.keys(model.pieces);
-  if (!others.length) return [h("h2", `Is it by ${style}?`), h("p", `The model weighs a piece between ${style} and a wide repertoire of others. ${model.untested}`)];
+  if (!others.length) return [h("h2", `Is it by ${style}?`), h("p", `The model weighs a piece between ${style} and ${model.background ?? "a wide repertoire of others"}. ${model.untested}`)];
   const job = jobs.value?.[folderOf(name)];
   const isTesting = job?.title === "Training" && !job.error;
   const reason = model.untested ?? (isTesting ? "It is being tested." : "Its test was not finished.");
@@ -85,6 +87,15 @@ function families({ name, families }) {
     h("summary", { "data-key": "families" }, off.length ? `Features: all but ${listed(off)}` : "Features: all"),
     h("p.faint", "Switch off what an edition or a genre may decide. This holds for Train, Explore and Hold out."),
     h("ul", families.map(row)));
+}
+
+function background({ name, background: chosen }) {
+  const others = new Set([chosen, ...library.value.collections.map((each) => each.name)].filter((each) => each && each !== name));
+  const options = [["", "the built-in repertoire"], ...[...others].map((each) => [each, each])];
+  return h("details.card.fold",
+    h("summary", { "data-key": "background" }, `Background: ${chosen ?? "built in"}`),
+    h("p.faint", "Train sets the styles against other composers' works. The built-in ones have few chorales, sonatas or folk tunes. For such music, choose a collection of 20 works or more by others, and better several hundred."),
+    h("p", select("Background", options, chosen ?? "", (other) => tell(name, "background", { name: other }))));
 }
 
 function history({ name, history: models }) {
