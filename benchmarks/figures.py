@@ -9,6 +9,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from stilema.parallel.threads import one_thread
+
 
 class Figure(NamedTuple):
     """A measurement of ours, beside a peer's from the same run where there is one."""
@@ -29,8 +31,9 @@ class Cost(NamedTuple):
     output: str
 
 
+@one_thread()
 def cpu_seconds(work: Callable[[], object], *, repeats: int = 1) -> float:
-    """The least CPU time that `work` takes in this process."""
+    """The least CPU time that `work` takes in this process, with a verb's limit on threads."""
     times = []
     for _ in range(repeats):
         gc.collect()  # Or this work would pay for clearing up after the last.

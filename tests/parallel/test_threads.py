@@ -2,8 +2,10 @@ import pickle
 import subprocess
 import sys
 
+import numpy as np
 import pytest
-from made_up_chorales import chorale
+import sound_samples
+from made_up_chorales import chorale, corpus
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import stilema
@@ -31,6 +33,36 @@ def test_a_verb_works_on_one_thread_and_leaves_the_users_setting(three_threads):
         stilema.train("no such corpus")
     assert seen == {1}
     assert threadpool_info()[: len(before)] == before
+
+
+def threads_during(work):
+    """The limits under which any of our functions with arrays for results returned."""
+    seen = set()
+
+    def watch(frame, event, result):
+        ours = frame.f_globals["__name__"].startswith("stilema")
+        if ours and event == "return" and isinstance(result, np.ndarray):
+            seen.update(blas_threads())
+
+    sys.setprofile(watch)
+    try:
+        work()
+    finally:
+        sys.setprofile(None)
+    return seen
+
+
+def test_a_recognizer_in_a_users_own_loop_works_on_one_thread(three_threads, tmp_path):
+    live = stilema.recognizer(stilema.train(sound_samples.corpus(tmp_path, 2), method="bayes"))
+    block = (sound_samples.phrase("dark", seed=1), sound_samples.RATE)
+    assert threads_during(lambda: live.feed(0, block)) == {1}
+    assert threads_during(lambda: live.decide(5)) == {1}
+    assert blas_threads() == {3}
+
+
+def test_a_model_is_saved_on_one_thread(three_threads, tmp_path):
+    model = stilema.train(corpus(pieces=3))
+    assert threads_during(lambda: model.save(tmp_path / "model.stilema")) == {1}
 
 
 def test_the_setting_returns_when_calls_overlap(three_threads):

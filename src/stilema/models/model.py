@@ -16,6 +16,7 @@ from stilema.learn.method import Classifier, Method, State
 from stilema.models import model_file
 from stilema.models.kinds import KINDS
 from stilema.music.fingerprint import Fingerprints
+from stilema.parallel.threads import one_thread
 from stilema.results import Result, Table, percent
 
 BUILT_IN_FOLDER = Path(__file__).with_name("builtin")
@@ -82,6 +83,7 @@ class Model(Result):
         newest = KINDS[self.kind].method(self.method_name)[1]
         return self.method.extractor["version"] < newest.extractor["version"]
 
+    @one_thread()
     def save(self, path: str | Path) -> None:
         """Write the model file. If that fails, a file already there is left whole."""
         state = State.nest(

@@ -14,6 +14,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from stilema.formats.audio import Resampler
 from stilema.music.recording import Recording
+from stilema.parallel.threads import one_thread
 from stilema.sound import pitch
 from stilema.sound.contours import FRAME_RATE
 from stilema.sound.pitch import RATE
@@ -50,6 +51,7 @@ class Analyser:
         self._samples = np.zeros(pitch.SIZE // 2, np.float32)
         self._room = Room()
 
+    @one_thread()
     def feed(self, samples: np.ndarray) -> np.ndarray:
         """The frames that these samples (one channel of float32) complete."""
         self._samples = np.concatenate((self._samples, self._resample(samples)))

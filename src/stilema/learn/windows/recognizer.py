@@ -14,6 +14,7 @@ from stilema.learn.method import Judgement
 from stilema.learn.verdict import Verdict, verdict_of
 from stilema.learn.windows.classifier import WindowClassifier
 from stilema.learn.windows.style_filter import StyleFilter
+from stilema.parallel.threads import one_thread
 
 SILENCE_SECONDS = 1.5
 
@@ -95,6 +96,7 @@ class Recognizer(ABC):
         `seconds` is at most `window_seconds`. The features are None if nothing was played in them.
         """
 
+    @one_thread()
     def decide(self, time_seconds: float) -> Decision:
         """Judge what was played in the window that ends at `time_seconds`."""
         began = time.perf_counter()
