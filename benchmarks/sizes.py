@@ -1,12 +1,12 @@
 """The small and large inputs on which each interface is timed."""
 
-import csv
 import shutil
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.generated import write_long_take, write_wav
+from stilema.corpus.manifest import read_manifest
 from stilema.formats.audio import read_audio
 from stilema.playing.simulation import write_simulated_takes
 
@@ -16,8 +16,8 @@ CREDO = "renaissance/josquin/Jos0301c-Missa_Ave_maris_stella-Credo.krn"
 
 def files_by_style(manifest: Path) -> dict[str, list[Path]]:
     files: dict[str, list[Path]] = {}
-    for row in csv.DictReader(manifest.read_text().splitlines()):
-        files.setdefault(row["style"], []).append(manifest.parent / row["path"])
+    for entry in read_manifest(manifest):
+        files.setdefault(entry.style, []).append(entry.path)
     return files
 
 
