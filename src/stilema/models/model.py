@@ -107,7 +107,7 @@ class Model(Result):
                 "held_out_accuracy": self.held_out_accuracy,
                 "confusion": None if self.confusion is None else self.confusion.tolist(),
             }
-            | self._live_figures()
+            | (self._trial.figures(self.styles) if self._trial else {})
         )
 
     def tables(self) -> list[Table]:
@@ -125,33 +125,13 @@ class Model(Result):
         return [
             Table("", (), facts, advice * self.is_outdated),
             Table("", ("style", "pieces"), list(self.piece_counts.items()), self.credit),
-            *self._live_tables(),
+            *(self._trial.tables(self.styles) if self._trial else ()),
         ]
 
-    def _live_figures(self) -> dict[str, Any]:
+    @property
+    def _trial(self) -> Any:
         """How a model of windows did on its held-out takes."""
-        classifier: Any = self.classifier
-        if not (trial := getattr(classifier, "trial", None)):
-            return {}
-        return {
-            "threshold": classifier.window_threshold,
-            "windows_named": trial.named,
-            "named_windows_wrong": trial.wrong,
-            "confusions": trial.confusions(self.styles),
-            "advice": trial.advice(self.styles),
-        }
-
-    def _live_tables(self) -> list[Table]:
-        if not (live := self._live_figures()):
-            return []
-        note = (
-            f"It is sure from a probability of {live['threshold']:.2f}. That names "
-            f"{percent(live['windows_named'])} of held-out windows, "
-            f"{percent(live['named_windows_wrong'])} of them wrongly."
-        )
-        rows = [(c["style"], c["taken_for"], percent(c["share"])) for c in live["confusions"]]
-        columns = ("style", "taken for", "share of its windows")
-        return [Table("", (), [], note), Table("", columns, rows, live["advice"])]
+        return getattr(self.classifier, "trial", None)
 
     def _numbers_over(self, path: Path) -> dict[str, int]:
         """Training again into one file must not renumber the styles for a patch."""

@@ -115,7 +115,7 @@ class WindowClassifier:
             least_margin,
             window_threshold,
             take_threshold,
-            Trial.of(training, probabilities.argmax(axis=1), is_clear),
+            Trial.of(training, probabilities.argmax(axis=1), is_clear, window_threshold),
         )
 
     @property
@@ -189,7 +189,7 @@ class WindowClassifier:
             least_margin,
             window_threshold,
             take_threshold,
-            trial and Trial(*trial),
+            trial and Trial(*trial[:4], window_threshold),
         )
 
 

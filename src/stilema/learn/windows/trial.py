@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from stilema.learn.windows.training_set import TrainingSet
+from stilema.results import Table, percent
 
 # A style is confused with another when this share of its windows is taken for it.
 CONFUSED_SHARE = 0.1
@@ -26,9 +27,12 @@ class Trial(NamedTuple):
     group_counts: list[int]
     named: float
     wrong: float
+    threshold: float
 
     @classmethod
-    def of(cls, training: TrainingSet, likeliest: np.ndarray, is_named: np.ndarray) -> Trial:
+    def of(
+        cls, training: TrainingSet, likeliest: np.ndarray, is_named: np.ndarray, threshold: float
+    ) -> Trial:
         weights, named = training.stands_for, training.stands_for * is_named
         confusion = np.zeros((training.ratings.shape[1],) * 2)
         np.add.at(confusion, (training.style, likeliest), weights)
@@ -37,7 +41,26 @@ class Trial(NamedTuple):
             training.group_counts.tolist(),
             round(float(named.sum() / weights.sum()), 3),
             round(float(named @ (likeliest != training.style) / (named.sum() + 1e-12)), 3),
+            threshold,
         )
+
+    def figures(self, styles: Sequence[str]) -> dict[str, Any]:
+        return {
+            "threshold": self.threshold,
+            "windows_named": self.named,
+            "named_windows_wrong": self.wrong,
+            "confusions": self.confusions(styles),
+            "advice": self.advice(styles),
+        }
+
+    def tables(self, styles: Sequence[str]) -> list[Table]:
+        note = (
+            f"It is sure from a probability of {self.threshold:.2f}. That names "
+            f"{percent(self.named)} of held-out windows, {percent(self.wrong)} of them wrongly."
+        )
+        rows = [(c["style"], c["taken_for"], percent(c["share"])) for c in self.confusions(styles)]
+        columns = ("style", "taken for", "share of its windows")
+        return [Table("", (), [], note), Table("", columns, rows, self.advice(styles))]
 
     def confusions(self, styles: Sequence[str]) -> list[dict[str, Any]]:
         """Each `style` of which a large `share` is `taken_for` another, the worst first."""
