@@ -75,6 +75,12 @@ def test_an_mp3_without_a_stated_length_is_read_whole(tmp_path):
     assert len(samples_of(path)) >= 6 * RATE
 
 
+def test_a_tag_in_any_encoding_is_passed_over(tmp_path):
+    path = write(tmp_path / "take.wav", tone(60, 1))
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"caf\xe9"))
+    assert len(samples_of(path)) == RATE
+
+
 def test_a_playlist_named_as_audio_is_not_followed(tmp_path):
     write(tmp_path / "other.wav", tone(60, 1))
     (path := tmp_path / "list.wav").write_text("ffconcat version 1.0\nfile other.wav\n")

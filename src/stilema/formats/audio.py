@@ -17,6 +17,8 @@ from stilema.music.recording import BLOCK_SECONDS, Recording, mono
 
 # FFmpeg goes by content, and would otherwise follow a playlist to other files and hosts.
 _CONTAINERS = "wav,w64,aiff,caf,flac,ogg,mp3,aac,mov,matroska"
+# PyAV refuses tags that are not UTF-8 until version 19, which Python 3.11 cannot have.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__[:2]) < 19 else {}
 _CUT_OFF = "the file is cut off; copy or export it again"
 # Encoders count their padding in different ways.
 _SLACK_SECONDS = 0.2
@@ -48,15 +50,16 @@ def read_audio(path: Path) -> Recording:
             raise InputError(_CUT_OFF)
     with _opened(path) as stream:
         seconds = (stream.container.duration or 0) / av.time_base
-        blocks = partial(_blocks, path.absolute(), stream.rate)
-        return Recording(blocks, stream.rate, max(round(seconds * stream.rate), 1))
+        rate = stream.codec_context.sample_rate
+        blocks = partial(_blocks, path.absolute(), rate)
+        return Recording(blocks, rate, max(round(seconds * rate), 1))
 
 
 @contextmanager
 def _opened(path: Path) -> Iterator[Any]:
     options = {"format_whitelist": _CONTAINERS}
     try:
-        with av.open(f"file:{path}", container_options=options, metadata_errors="ignore") as file:
+        with av.open(f"file:{path}", container_options=options, **_ANY_TAGS) as file:
             if not file.streams.audio or file.streams.audio[0].codec_context is None:
                 raise InputError("the file holds no sound that can be decoded; export it as WAV")
             yield file.streams.audio[0]
