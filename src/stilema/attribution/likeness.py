@@ -114,7 +114,7 @@ class Likeness:
 
         The other terms say how much likeness is to be expected, so all patterns share them.
         """
-        background, residual, manner = self.background, *self._term_weights.T[:2]
+        background, (residual, manner) = self.background, self._term_weights.T[:2]
         manner_length = np.linalg.norm(piece.coordinates @ background.to_manner)
         by_manner = background.axes[piece.columns] @ (background.to_manner @ self.manners[0].T)
         weights = self.residuals[0].T[piece.columns] * residual / piece.residual_length

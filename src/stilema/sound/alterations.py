@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from typing import TypeAlias
 
 import numpy as np
 
@@ -13,7 +14,7 @@ TEMPO_OCTAVES = 0.2
 # A low sample rate or a poor codec takes the top off the spectrum.
 DULL_SHARE, DULL_HERTZ = 0.2, (3500, 6000)
 _NOISE_SAMPLES = 1 << 17
-_Numbers = Sequence[float] | np.ndarray
+_Numbers: TypeAlias = Sequence[float] | np.ndarray
 
 
 def varied(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:

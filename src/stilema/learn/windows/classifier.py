@@ -189,7 +189,7 @@ class WindowClassifier:
             least_margin,
             window_threshold,
             take_threshold,
-            trial and Trial(*trial[:4], window_threshold),
+            trial and Trial._make([*trial[:4], window_threshold]),
         )
 
 

@@ -42,7 +42,7 @@ class EnsembleScorer:
     hidden_bias: np.ndarray
     output: np.ndarray
     output_bias: np.ndarray
-    columns: np.ndarray = None  # type: ignore[assignment]
+    columns: np.ndarray = None
 
     def __post_init__(self) -> None:
         # A single window is scored twice as fast when each unit's weights lie together.

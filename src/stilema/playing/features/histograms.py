@@ -8,7 +8,7 @@ Each description has a row per case, and `window` says in which window the case 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -61,7 +61,7 @@ class Means(NamedTuple):
 
 
 # Some columns of a family: a histogram to be filled, or else windows × columns.
-Part = Shares | WeightedShares | Spread | Means | np.ndarray
+Part: TypeAlias = Shares | WeightedShares | Spread | Means | np.ndarray
 
 
 class Layout:
