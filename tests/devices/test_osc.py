@@ -1,4 +1,5 @@
 import struct
+import time
 
 import pytest
 from hypothesis import given, settings
@@ -10,7 +11,7 @@ from stage_rig import free_port, sender, until
 from stilema import InputError
 from stilema.devices import osc
 from stilema.devices.events import Control, Notice
-from stilema.devices.osc import OscInput, parse
+from stilema.devices.osc import OscInput, Scales, parse
 
 
 @pytest.mark.parametrize(
@@ -25,7 +26,9 @@ from stilema.devices.osc import OscInput, parse
         ("/midi", [(0, 0xD0, 70, 0)], bytes([0xD0, 70])),
         ("/wekinator/control/outputs", [2.0], Control("choose", 2)),
         ("/wekinator/control/stopRunning", [0], Control("hold")),
-        ("/wekinator/control/deleteExamplesForOutput", [3], Control("forget", 3)),
+        ("/wekinator/control/deleteExamplesForOutput", [3], Control("forget output", 3)),
+        ("/stilema/forget", [3], Control("forget", 3)),
+        ("/stilema/forget", [], None),
         ("/wekinator/control/deleteExamplesForOutput", [], None),
         ("/stilema/record", [2.0], Control("record", 2)),
         ("/stilema/record", ["2"], Control("record", 2)),
@@ -51,6 +54,22 @@ def test_what_a_message_means(address, values, meaning):
 def test_a_control_takes_whatever_a_patch_sends_with_it(address, values):
     assert parse(build_msg(address, values).dgram) == Control("train")
     assert parse(build_msg(address, []).dgram[:-4] + b",I\0\0") == Control("train")
+
+
+@pytest.mark.parametrize(
+    ("start", "sent", "heard"),
+    [
+        (["/note", 60], [1.0, 0.3, 0.8, 0.001, 0.0, 1, 1.2], [127, 38, 102, 1, 0, 127, 127]),
+        (["/note", 60], [1, 90.0, 1.0, 0.0, 0.5], [1, 90, 1, 0, 64]),
+        (["/control", 2], [0.25, 1.0, 0.0], [32, 127, 0]),
+        (["/control", 2], [0.0, 1.0, 2.0, 1.3, 0.6, 0.0, 0.6], [0, 1, 2, 1, 1, 0, 1]),
+        (["/control", 64], [1.0, 0.0], [127, 0]),
+        (["/midi", 0x90, 60], [1.0], [1]),
+    ],
+)
+def test_levels_run_to_one_or_to_127(start, sent, heard):
+    (address, *before), scales = start, Scales()
+    assert [parse(build_msg(address, [*before, v]).dgram, scales)[2] for v in sent] == heard
 
 
 @settings(max_examples=300, deadline=None, derandomize=True)
@@ -89,6 +108,29 @@ def test_bundles_are_opened_and_malformed_packets_warned_of_once(receiver):
     assert events[0] == Notice("a packet that is not OSC was dropped")
     assert [event[1] for event in events if isinstance(event, bytes)] == [60, 62]
     assert len(set(events)) == len(events)
+
+
+def bundle(at, *contents):
+    builder = OscBundleBuilder(at)
+    for content in contents:
+        builder.add_content(build_msg("/note", content) if isinstance(content, list) else content)
+    return builder.build()
+
+
+def test_bundles_are_played_at_their_time_tags(receiver, monkeypatch):
+    client, events = receiver
+    now = [2e9]
+    monkeypatch.setattr(time, "time", lambda: now[0])
+    client.send(bundle(2e9 + 3, [60, 0], [62, 9]))
+    client.send(bundle(2e9 + 1, [60, 9], bundle(2e9 + 2, [61, 9]), bundle(IMMEDIATELY, [59, 9])))
+    client.send(bundle(2e9 - 5, [40, 9]))
+    client.send(bundle(2e9 + 3600, [41, 9]))
+    for expected in ([40, 41], [60, 59], [61], [60, 62]):
+        until(lambda: sum(isinstance(event, bytes) for event in events) >= len(expected))  # noqa: B023
+        assert [event[1] for event in events if isinstance(event, bytes)] == expected
+        assert any("clock" in str(event) for event in events) == (41 in expected)
+        events.clear()
+        now[0] += 1
 
 
 def test_a_flood_is_cut_and_controls_get_through(monkeypatch, request):

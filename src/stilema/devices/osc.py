@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import heapq
+import itertools
 import logging
 import math
 import re
@@ -17,7 +19,7 @@ from pythonosc.osc_message_builder import OscMessageBuilder
 from stilema.devices.events import ACTIONS, MAX_CLASS, Control, Notice
 from stilema.errors import InputError
 from stilema.formats.midi_messages import is_channel_message
-from stilema.music.tracker import BEND, CONTROL, NOTE_ON
+from stilema.music.tracker import BEND, CONTROL, NOTE_ON, SUSTAIN
 
 LOOPBACK = "127.0.0.1"
 PREFIX = "/stilema"
@@ -25,7 +27,7 @@ WEKINATOR_PREFIX = "/wekinator/control/"
 WEKINATOR_ACTIONS = {
     "outputs": "choose",
     "startRecording": "start",
-    "startDtwRecording": "record",
+    "startDtwRecording": "gesture",
     "stopRecording": "stop",
     "stopDtwRecording": "stop",
     "train": "train",
@@ -33,14 +35,17 @@ WEKINATOR_ACTIONS = {
     "startRunning": "resume",
     "stopRunning": "hold",
     "deleteAllExamples": "clear",
-    "deleteExamplesForOutput": "forget",
+    "deleteExamplesForOutput": "forget output",
 }
 # A MIDI cable carries about 1,000 messages a second.
 MESSAGES_PER_SECOND = 3000
 CONTROLS_PER_SECOND = 200
 MAX_REFUSALS = 100
+MAX_AHEAD_SECONDS, MAX_SCHEDULED = 600, 100_000
+_POLL_SECONDS = 0.05
+_UNIX_EPOCH_SECONDS = 2_208_988_800  # Time tags count from 1900.
 _CONTROLS = {WEKINATOR_PREFIX + name: action for name, action in WEKINATOR_ACTIONS.items()}
-_CONTROLS |= {f"{PREFIX}/{action}": action for action in ACTIONS}
+_CONTROLS |= {f"{PREFIX}/{action}": action for action in (*ACTIONS, "forget")}
 _BUNDLE, _BUNDLE_HEADER_BYTES = b"#bundle\0", 16
 # python-osc logs a line for each type that it does not know, so such messages never reach it.
 _PLAIN_MESSAGE = re.compile(rb"/[!-~]{1,100}\0{1,4}(,[ihfdmsTFN]{0,64}\0|\Z)")
@@ -51,7 +56,7 @@ logger = logging.getLogger("stilema")
 
 
 class OscInput:
-    """Hands each note, control or complaint to `deliver`, from a thread, as it arrives."""
+    """Hands each note, control or complaint to `deliver`, from a thread, when it is due."""
 
     def __init__(
         self, address: str | int, deliver: Callable[[bytes | Control | Notice], None]
@@ -66,9 +71,15 @@ class OscInput:
                 f"cannot receive OSC at {address}: {error.strerror}; {cure}"
             ) from error
         self.name = f"OSC {place[0]}:{place[1]}"
-        self._socket.settimeout(0.05)
         self._deliver = deliver
         self._said: set[str] = set()
+        self._scales = Scales()
+        # Each address has an allowance of its own, so that a flood of one shuts out no other.
+        self._others = _Allowance(MESSAGES_PER_SECOND)
+        self._allowances = {address: _Allowance(CONTROLS_PER_SECOND) for address in _CONTROLS}
+        self._allowances[f"{WEKINATOR_PREFIX}outputs"] = _Allowance(MESSAGES_PER_SECOND)
+        self._scheduled: list[tuple[float, int, bytes | Control]] = []
+        self._arrivals = itertools.count()
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
@@ -79,24 +90,35 @@ class OscInput:
         self._socket.close()
 
     def _serve(self) -> None:
-        # Each address has an allowance of its own, so that a flood of one shuts out no other.
-        others = _Allowance(MESSAGES_PER_SECOND)
-        allowances = {address: _Allowance(CONTROLS_PER_SECOND) for address in _CONTROLS}
-        allowances[f"{WEKINATOR_PREFIX}outputs"] = _Allowance(MESSAGES_PER_SECOND)
         while not self._closing.is_set():
+            wait = self._scheduled[0][0] - time.time() if self._scheduled else math.inf
+            self._socket.settimeout(min(max(wait, 0), _POLL_SECONDS))
             try:
-                packet = self._socket.recv(65_535)
+                messages = _unbundled(self._socket.recv(65_535))
             except OSError:
-                continue
-            for content in _unbundled(packet):
-                address = content.partition(b"\0")[0][:60].decode("latin-1")
-                if not allowances.get(address, others).spend():
-                    self._say_once("OSC comes too fast; the excess is dropped")
-                    break
-                if (event := parse(content)) is None:
-                    self._say_once(_refusal(address))
-                elif event != _RELEASE:
-                    self._deliver(event)
+                messages = iter(())
+            now = time.time()
+            self._schedule(messages, now)
+            while self._scheduled and self._scheduled[0][0] <= now:
+                self._deliver(heapq.heappop(self._scheduled)[2])
+
+    def _schedule(self, messages: Iterator[tuple[float, bytes]], now: float) -> None:
+        for due, content in messages:
+            address = content.partition(b"\0")[0][:60].decode("latin-1")
+            is_full = due > now and len(self._scheduled) >= MAX_SCHEDULED
+            if is_full or not self._allowances.get(address, self._others).spend():
+                self._say_once("OSC comes too fast; the excess is dropped")
+                return
+            if is_astray := due > now + MAX_AHEAD_SECONDS:
+                self._say_once(
+                    f"an OSC bundle is timed over {MAX_AHEAD_SECONDS // 60} minutes ahead, and is "
+                    "played at once; set the sender's clock"
+                )
+            if (event := parse(content, self._scales)) is None:
+                self._say_once(_refusal(address))
+            elif event != _RELEASE:
+                at = now if is_astray else max(due, now)
+                heapq.heappush(self._scheduled, (at, next(self._arrivals), event))
 
     def _say_once(self, text: str) -> None:
         if text not in self._said and len(self._said) < MAX_REFUSALS:
@@ -132,7 +154,31 @@ class OscOutput:
         self._socket.close()
 
 
-def parse(content: bytes) -> bytes | Control | None:
+class Scales:
+    """Whether a patch gives velocities, and each controller's values, from 0 to 1 or to 127.
+
+    A value of 1 may be either, so it is read on the scale of those before it.
+    """
+
+    def __init__(self) -> None:
+        self._is_fraction: dict[int | None, bool] = {}
+
+    def level(self, value: float, controller: int | None = None) -> int:
+        """A velocity, or a controller's value, from 0 to 127."""
+        if value >= 2:
+            self._is_fraction[controller] = False
+        elif 0 < value < 1 and controller is None:
+            self._is_fraction[controller] = True
+        elif 0 < value < 1:  # A smooth sweep to 127 passes through fractions too.
+            self._is_fraction.setdefault(controller, True)
+        # Nobody means 1 of 127 by a first note or a pedal.
+        at_first = isinstance(value, float) and controller in (None, SUSTAIN)
+        if value > 0 and self._is_fraction.get(controller, at_first):
+            return min(max(round(127 * value), 1), 127)
+        return round(value)
+
+
+def parse(content: bytes, scales: Scales | None = None) -> bytes | Control | None:
     """The MIDI message or the control that one OSC message means, if any."""
     if impulse := _IMPULSE.fullmatch(content):  # It is OSC's own bang.
         content = impulse[1]
@@ -152,7 +198,7 @@ def parse(content: bytes) -> bytes | Control | None:
         values = list(values[0][1 : 3 if 0xC0 <= status < 0xE0 else 4])
     if not all(isinstance(value, int | float) for value in values):
         return None
-    midi = _midi(message.address.removeprefix(PREFIX), values)
+    midi = _midi(message.address.removeprefix(PREFIX), values, scales or Scales())
     return bytes(midi) if is_channel_message(midi) else None
 
 
@@ -163,10 +209,10 @@ def _control(address: str, values: list[Any]) -> Control | None:
         return None
     if is_ours and value == 0:  # A button sends 1, and then 0 as it is let go.
         return _RELEASE
-    if action not in ("choose", "forget", "record", "model"):
+    if action not in ("choose", "forget", "forget output", "gesture", "record", "model"):
         return Control(action)
     if value is None or value is True:
-        return Control(action) if action in ("record", "model") else None
+        return Control(action) if action in ("gesture", "record", "model") else None
     if isinstance(value, str) and not value.isdecimal():
         return Control(action, value) if is_ours else None
     is_class = not isinstance(value, tuple) and 0 <= float(value) <= MAX_CLASS
@@ -183,14 +229,14 @@ def _refusal(address: str) -> str:
     return f"{address} is not supported, and is ignored"
 
 
-def _midi(address: str, values: list[float]) -> list[int]:
+def _midi(address: str, values: list[float], scales: Scales) -> list[int]:
     match address, [round(value) for value in values]:
         case "/midi", numbers:
             return numbers
-        case "/note", [key, velocity, *channel]:
-            message = [NOTE_ON, key, velocity]
-        case "/control", [number, value, *channel]:
-            message = [CONTROL, number, value]
+        case "/note", [key, _, *channel]:
+            message = [NOTE_ON, key, scales.level(values[1])]
+        case "/control", [number, _, *channel] if 0 <= number < 128:
+            message = [CONTROL, number, scales.level(values[1], number)]
         case "/bend", [_, *channel] if -1 <= values[0] <= 1:
             wheel = min(round(8192 * (values[0] + 1)), 16_383)
             message = [BEND, wheel & 127, wheel >> 7]
@@ -200,19 +246,27 @@ def _midi(address: str, values: list[float]) -> list[int]:
     return [message[0] + number - 1, *message[1:]] if 1 <= number <= 16 else []
 
 
-def _unbundled(packet: bytes) -> Iterator[bytes]:
-    """The messages of a packet. python-osc's own walk never ends on a negative element size."""
-    if not packet.startswith(_BUNDLE):
-        yield packet
-        return
-    position = _BUNDLE_HEADER_BYTES
-    while position + 4 < len(packet):
-        size, position = int.from_bytes(packet[position : position + 4]), position + 4
+def _unbundled(packet: bytes) -> Iterator[tuple[float, bytes]]:
+    """The messages of a packet, each after the Unix time at which it is due.
+
+    python-osc's own walk never ends on a negative element size.
+    """
+    bundles = [(math.inf, -math.inf)]  # Where each open bundle ends, and when it is due.
+    position, size = 0, len(packet)
+    while True:
+        while bundles[-1][0] <= position:
+            bundles.pop()
+        due = bundles[-1][1]
         if packet.startswith(_BUNDLE, position):
+            tag = int.from_bytes(packet[position + len(_BUNDLE) : position + _BUNDLE_HEADER_BYTES])
+            bundles.append((position + size, max(due, tag / 2**32 - _UNIX_EPOCH_SECONDS)))
             position += _BUNDLE_HEADER_BYTES
         else:
-            yield packet[position : position + size]
+            yield due, packet[position : position + size]
             position += size
+        if position + 4 >= len(packet):
+            return
+        size, position = int.from_bytes(packet[position : position + 4]), position + 4
 
 
 class _Allowance:

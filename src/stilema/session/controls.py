@@ -6,10 +6,13 @@ import logging
 
 from stilema.corpus.listing import comparable
 from stilema.devices.events import Control
+from stilema.errors import InputError, blaming
 from stilema.session.session import Session
 
 # A patch that repeats its class may send a new one only just after it starts recording.
 LATE_CLASS_SECONDS = 1.0
+# Marks a folder that was last taught as Wekinator's gesture mode is: that is a project's setting.
+GESTURES_NAME = ".gestures"
 logger = logging.getLogger("stilema")
 
 
@@ -20,6 +23,7 @@ class Remote:
         self._session = session
         self._chosen: int | str = 1
         self._taught: object = None
+        self._gestures = session.takes.path / GESTURES_NAME
 
     @property
     def is_teaching(self) -> bool:
@@ -36,6 +40,10 @@ class Remote:
                 self._chosen = self._chosen if value is None else value
                 if self.is_teaching or (action == "start" and not session.recording):
                     self._teach()
+            case "gesture":
+                self.obey(Control("record", value))
+                with blaming(session.takes.path):
+                    self._gestures.touch()
             case "record":
                 style = self._style(self._chosen if value is None else value)
                 if comparable(style) != comparable(session.recording or ""):
@@ -47,6 +55,14 @@ class Remote:
             case "discard":
                 if take := session.discard_take():
                     logger.warning("%s is in the bin", take)
+            case "forget output":
+                is_gesture = self._gestures.exists()
+                if not is_gesture and value != 1:
+                    raise InputError(
+                        f"there is no output {value}: output 1 holds every class; "
+                        f"to delete a class, send /stilema/forget {value}"
+                    )
+                self.obey(Control("forget", value) if is_gesture else Control("clear"))
             case "clear" | "forget":
                 session.finish_take()
                 only = None if value is None else comparable(self._style(value))
@@ -61,6 +77,7 @@ class Remote:
             case "model":
                 session.switch(value)
             case "status":
+                session.classes.refresh()
                 session.outputs.report(session.status(), whole=True)
 
     def _teach(self) -> None:
@@ -73,6 +90,8 @@ class Remote:
         else:
             session.start_take(style)
         self._taught = session.recorder.take and session.recorder.take.label
+        with blaming(session.takes.path):
+            self._gestures.unlink(missing_ok=True)
 
     def _style(self, value: int | str) -> str:
         return self._session.classes.style(value) if isinstance(value, int) else value
