@@ -19,7 +19,9 @@ from stage_rig import (
 
 import stilema
 from stilema.corpus.listing import list_corpus
+from stilema.devices.events import Control
 from stilema.playing.simulation import improvise, improvise_in_turn
+from stilema.session.controls import Remote
 
 WEKINATOR = "/wekinator/control/"
 
@@ -126,12 +128,48 @@ def test_deleting_examples_and_cancelling_lose_no_take(stage):
     assert listener.takes.styles() == ["frantic", "lyrical"]
     send([f"{WEKINATOR}train"], [f"{WEKINATOR}cancelTrain"])
     assert not listener.training and not patch.received("/stilema/error")
-    send([f"{WEKINATOR}deleteExamplesForOutput", 2])
+    send(["/stilema/forget", 2])
     assert listener.takes.styles() == ["frantic"]
     send([f"{WEKINATOR}deleteAllExamples", True])
     for row in listener.takes.deleted_rows():
         listener.takes.restore(row["path"])
     assert len(stilema.load_corpus(listener.takes.path).pieces) == 4
+
+
+def test_an_output_is_a_class_only_in_a_folder_of_gestures(stage, model_file):
+    listener, send, patch = stage
+    delete, played = f"{WEKINATOR}deleteExamplesForOutput", [["/note", 60, 90], ["/note", 60, 0]]
+    for number in (1, 2, 3):
+        send([f"{WEKINATOR}startDtwRecording", number], *played)
+    send([f"{WEKINATOR}stopDtwRecording"], [delete, 1])
+    assert listener.takes.styles() == ["class 3", "lyrical"]
+    next_day = stilema.Listener(model_file, takes=listener.takes.path)
+    Remote(next_day).obey(Control("forget output", 3))
+    assert listener.takes.styles() == ["lyrical"]
+    send([f"{WEKINATOR}startRecording"], *played)
+    send([f"{WEKINATOR}stopRecording"], [delete, 2])
+    assert listener.takes.styles() == ["frantic", "lyrical"]
+    assert "no output 2" in patch.received("/stilema/error")[0][0]
+    send([delete, 1])
+    assert (listener.takes.styles(), len(listener.takes.deleted_rows())) == ([], 4)
+
+
+def test_a_listener_and_a_recorder_share_their_class_numbers(stage, tmp_path):
+    listener, send, patch = stage
+    folder, solo = (
+        listener.takes.path,
+        write_midi(tmp_path / "a.mid", improvise("frantic", 15, seed=1)),
+    )
+    stilema.record(folder, styles=["wild"], rounds=1, replay=solo, fast=True)
+    take(send, "tender", 60)
+    stilema.record(folder, styles=["angry"], rounds=1, replay=solo, fast=True)
+    take(send, 5, 60)
+    listener.offer("drums")
+    rows = [(row["style"], row["class"]) for row in listener.takes.rows()]
+    assert rows == [("wild", "3"), ("tender", "4"), ("angry", "5"), ("angry", "5")]
+    assert json.loads((folder / "classes.json").read_text()) == listener.classes.numbers
+    assert [listener.classes.number(style) for style in ("frantic", "funk")] == [1, 6]
+    assert [3, "wild"] in patch.received("/stilema/class")
 
 
 def test_what_is_not_supported_is_answered_once_and_status_on_request(stage):

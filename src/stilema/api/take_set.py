@@ -54,7 +54,10 @@ class TakeSet:
     def styles(self) -> list[str]:
         """Those that were named or have takes."""
         styles = first_spellings([*recall(self.folder).get("styles", []), *self.takes.styles()])
-        return sorted(styles.values(), key=self.listener.classes.admit(styles.values()).number)
+        classes = self.listener.classes
+        with self.listener.lock, self.listener.outputs.carrying_on():
+            classes.claim(styles.values())
+        return sorted(styles.values(), key=classes.number)
 
     def style(self, name: str) -> str:
         """A style as this set spells it. A new one is added."""
@@ -64,7 +67,8 @@ class TakeSet:
         if len(styles) >= MAX_STYLES:
             raise InputError(f"a set may have {MAX_STYLES} styles; start another set")
         remember(self.folder, styles=[*styles, name])
-        self.listener.classes.admit([name]).save(self.folder)
+        with self.listener.lock:
+            self.listener.classes.claim([name])
         return name
 
     def remove_style(self, style: str) -> None:

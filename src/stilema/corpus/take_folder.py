@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path, PureWindowsPath
 
@@ -15,8 +15,10 @@ from stilema.corpus.manifest import MANIFEST_NAME
 from stilema.corpus.sheet import Row, read_rows, write_rows
 from stilema.corpus.takes import CLASS_COLUMN, is_take, manifest_row
 from stilema.errors import InputError, blaming
+from stilema.formats.atomic import write_atomically
 
 DELETED_NAME = "deleted.csv"
+AWAITED_NAME = ".awaited-styles"
 LOCK_SECONDS = 3
 logger = logging.getLogger("stilema")
 
@@ -63,6 +65,16 @@ class TakeFolder:
         spellings = first_spellings(row["style"] for row in self.rows())
         return [spellings[name] for name in sorted(spellings) if name]
 
+    def await_styles(self, styles: Iterable[str]) -> None:
+        """Note what is about to be recorded, so that a run that is cut short can be taken up."""
+        write_atomically(self.path / AWAITED_NAME, "\n".join(styles).encode())
+
+    def awaited_styles(self) -> list[str]:
+        """Those of the last run of prompts, until each of them has had a take."""
+        with blaming(self.path), suppress(FileNotFoundError):
+            return (self.path / AWAITED_NAME).read_text("utf-8", "replace").splitlines()
+        return []
+
     def class_numbers(self) -> dict[int, str]:
         """The styles by the class number under which each was last recorded."""
         numbered = (row for row in self.rows() if row.get(CLASS_COLUMN, "").isdecimal())
@@ -89,6 +101,9 @@ class TakeFolder:
                 known[_file_name(finished_row)]["keep_to_seconds"] = end
             elif finished_row:
                 rows.append(finished_row)
+            awaited = set(map(comparable, self.awaited_styles()))
+            if awaited and awaited <= {comparable(row["style"]) for row in rows}:
+                (self.path / AWAITED_NAME).unlink()
         if found:
             logger.warning("%s: takes found and listed again: %d", self.manifest, len(found))
 
@@ -125,34 +140,16 @@ class TakeFolder:
 
     def restore(self, take: str) -> None:
         """Undo `delete`. The take has its ratings again. Doing it twice does no harm."""
-        with self._locked():
+        with self.locked():
             deleted = _rows(self._deleted)
             row = _find([*deleted, *self.rows()], take, self._deleted)
             if row in deleted:
                 write_rows(self.manifest, [*_without(self.rows(), take), row])
                 write_rows(self._deleted, _without(deleted, take))
 
-    def _not_among(self, names: Container[str]) -> list[Path]:
-        takes = filter(is_take, self.path.glob("*/take-*"))
-        return sorted(path for path in takes if path.name not in names)
-
     @contextmanager
-    def _editing(self) -> Iterator[list[Row]]:
-        with self._locked():
-            before = self.rows() if self.manifest.exists() else None
-            rows = self._unlisted_corpus() if before is None else [dict(row) for row in before]
-            yield rows
-            if rows != before:
-                try:
-                    write_rows(self.manifest, rows)
-                except InputError as error:
-                    if isinstance(error.__cause__, PermissionError):
-                        cure = "close it in the spreadsheet, or make it writable"
-                        raise ManifestLockedError(f"{self.manifest}: is locked; {cure}") from error
-                    raise
-
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
+        """Keep every other stilema from changing the folder's lists."""
         lock = FileLock(self.path / f".{MANIFEST_NAME}.lock")
         with blaming(self.path):
             self.path.mkdir(parents=True, exist_ok=True)
@@ -164,6 +161,25 @@ class TakeFolder:
             yield
         finally:
             lock.release()
+
+    def _not_among(self, names: Container[str]) -> list[Path]:
+        takes = filter(is_take, self.path.glob("*/take-*"))
+        return sorted(path for path in takes if path.name not in names)
+
+    @contextmanager
+    def _editing(self) -> Iterator[list[Row]]:
+        with self.locked():
+            before = self.rows() if self.manifest.exists() else None
+            rows = self._unlisted_corpus() if before is None else [dict(row) for row in before]
+            yield rows
+            if rows != before:
+                try:
+                    write_rows(self.manifest, rows)
+                except InputError as error:
+                    if isinstance(error.__cause__, PermissionError):
+                        cure = "close it in the spreadsheet, or make it writable"
+                        raise ManifestLockedError(f"{self.manifest}: is locked; {cure}") from error
+                    raise
 
     def _unlisted_corpus(self) -> list[Row]:
         """Rows for the files already in subfolders, which a first manifest would otherwise hide."""

@@ -86,6 +86,4 @@ class Listener(Session):
         self.decider.latest = None
         if self.decider.choice:
             self._take_up(self.decider.choice)
-        if self._has_own_folder and (self.outputs.patches or self.outputs.ports):
-            with self.outputs.carrying_on():
-                self.classes.save(self.takes.path)
+        self._claim_classes()

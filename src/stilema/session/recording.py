@@ -104,7 +104,8 @@ def record(
         raise InputError("--midi-out is where a backing is played; add --backing FILE")
     listener = Listener(None, takes=folder, deciding=False)
     takes = listener.takes
-    named = style_names(styles or (), takes.styles()) or takes.styles() or PAPER_STYLES
+    own = [*takes.styles(), *takes.awaited_styles()] or list(listener.classes.numbers)
+    named = style_names(styles or (), own) or own or PAPER_STYLES
     with ExitStack() as stack:
         inputs = open_inputs(
             port=port, audio_in=audio_in, replay=replay, fast=fast, osc_in=osc_in, channels=channels
@@ -123,6 +124,7 @@ def record(
             on_prompt=on_prompt,
             on_complete=listener.stop,
         )
+        takes.await_styles(sorted(set(order)))
         takes.prepare()
         if backing is not None:
             stack.enter_context(playing(accompaniment, output.send_patiently))

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from stilema.corpus.classes import Classes, class_numbers_of
+from stilema.corpus.classes import FolderClasses
 from stilema.corpus.listing import comparable, first_spellings
 from stilema.corpus.take_folder import TakeFolder
 from stilema.corpus.takes import Label, checked_style
@@ -58,7 +58,7 @@ class Session:
                 raise InputError("name a model, or a folder of takes to make one in (--takes)")
             takes = "takes" if isinstance(model, Model) else takes_folder_of(Path(model))
         self.takes = TakeFolder(takes)
-        self.classes = Classes(class_numbers_of(self.takes.path))
+        self.classes = FolderClasses(self.takes)
         self.recorder, self.outputs = Recorder(self.takes), Outputs(self.classes)
         self.decider = Decider(
             window_seconds=window_seconds,
@@ -192,7 +192,7 @@ class Session:
         known = first_spellings([*self.takes.styles(), *self.classes.numbers])
         style = known.get(comparable(style)) or checked_style(style)
         with self.lock:
-            self.classes.admit([style]).save(self.takes.path)
+            self.classes.claim([style])
         return Label(style, kept_seconds, self.classes.number(style))
 
     def start_take(self, style: str, *, kept_seconds: tuple[float, float] | None = None) -> None:
@@ -258,7 +258,7 @@ class Session:
         with self.lock:
             with self.outputs.carrying_on():
                 self.takes.refresh()
-                self.classes.admit(sorted(self.takes.styles())).save(self.takes.path)
+                self.classes.claim(sorted(self.takes.styles()))
             self.trainer.start(self.model)
 
     def cancel_training(self) -> None:
@@ -267,8 +267,17 @@ class Session:
     def _admitted(self, model: Model | str | Path, styles: Sequence[str] | None) -> Choice:
         choice = self.decider.checked(model, styles)
         with self.lock:
+            with self.outputs.carrying_on():
+                self.classes.refresh()
             self.classes.admit(choice.model.styles, wished=choice.model.class_numbers)
+            self._claim_classes()
         return choice
+
+    def _claim_classes(self) -> None:
+        """Numbers that are in use go into the folder, so that no recorder gives them again."""
+        if self.inputs and self._has_own_folder:
+            with self.outputs.carrying_on():
+                self.classes.claim()
 
     def _take_up(self, choice: Choice) -> None:
         with self.lock:
