@@ -68,23 +68,11 @@ def test_one_style_verifies_and_its_evidence_sums_to_the_odds(tmp_path):
         stilema.train(corpus(("plain",), 3), method="harmonet")
 
 
-@pytest.mark.parametrize(
-    ("someone_else", "words"), [(0.4, "Unsure whether"), (0.9, "Probably not")]
-)
-def test_a_headline_never_contradicts_its_figure(someone_else, words):
-    found = stilema.Classification("a.krn", {"apel": 1.0}, "unlike_any", someone_else)
-    assert found.headline == f"{words} by Apel"
-
-
 def test_a_genre_that_the_background_lacks_does_not_pass_for_an_author():
     fiddler = stilema.train("music21:ryansMammoth/B")
     tunes = stilema.read(music21_folder() / "oneills1850" / "1276-1375.abc")[:12]
     found = stilema.classify(fiddler, *tunes)
     assert {one.verdict for one in found} <= {"unsure", "unlike_any"}
-    isolated = [one for one in found if one.doubt == "isolated"]
-    assert len(isolated) > 6
-    assert isolated[0].headline.startswith("Unsure whether by")
-    assert "background" in isolated[0].reason
 
 
 def test_an_author_among_peers_is_still_confirmed():
@@ -194,6 +182,5 @@ def test_a_residual_has_unit_length_and_nothing_of_the_axes(without):
 def test_the_built_in_background_is_small_credited_and_knows_no_built_in_style():
     assert REPERTOIRE_FILE.stat().st_size < 10**7
     chorales = stilema.load_model("chorales")
-    assert repertoire().credit in chorales.credit
     names = {word for composer in repertoire().composers for word in composer.split("-")}
     assert not names & set(chorales.styles)

@@ -6,55 +6,57 @@ import pytest
 from stilema.learn.method import Judgement
 from stilema.learn.verdict import (
     doubt_of,
+    log_likelihood_ratios,
     narrowed,
     pooled,
     probability_intervals,
-    with_claims,
+    shares,
 )
 
 
-def judged(probabilities, ratios=None, typicality=0.5, isolation=0, **fields):
-    judgement = Judgement(np.array(probabilities), np.ones(len(probabilities), bool), **fields)
-    claims = ratios and np.array(np.broadcast_arrays(ratios, typicality, isolation), float)
-    return with_claims(judgement, claims)
+def judged(probabilities, someone_else=None, **fields):
+    familiar = np.ones(len(probabilities), bool)
+    return Judgement(np.array(probabilities), familiar, someone_else=someone_else, **fields)
 
 
-@pytest.mark.parametrize(("styles", "prior"), [(1, 1 / 2), (3, 1 / 4), (20, 1 / 4)])
-def test_without_evidence_someone_else_has_about_the_prior(styles, prior):
-    found = judged([1 / styles] * styles, [0] * styles, typicality=1)
-    assert found.someone_else == pytest.approx(prior, abs=0.02)
+def test_one_table_joins_the_styles_and_someone_else():
+    np.testing.assert_allclose(shares(judged([0.75, 0.25], 0.2)), [0.6, 0.2, 0.2])
+    untold = judged([0.9, 0.1], cannot_tell="no_reference")
+    np.testing.assert_allclose(shares(untold), [0.45, 0.05, 0.5])
 
 
-def test_many_candidates_do_not_forbid_a_sure_verdict():
-    found = judged(np.eye(40)[0], [12] + [-5] * 39)
-    assert doubt_of(found, threshold=0.8) is None
+def test_likelihood_ratios_are_what_moved_the_prior():
+    assert log_likelihood_ratios(judged([0.25] * 4, 0.5)) == pytest.approx([0] * 4)
+    assert np.exp(log_likelihood_ratios(judged([1.0], 0.1))) == pytest.approx([9])
+    assert np.exp(log_likelihood_ratios(judged([0.75, 0.25], 0.2))) == pytest.approx([6, 2])
+    assert np.isfinite(log_likelihood_ratios(judged([1.0, 0.0], 0.0))).all()
 
 
-def test_a_candidate_who_is_left_out_becomes_someone_else():
-    found = judged([0.98, 0.01, 0.01], [8, -3, -3])
-    assert found.someone_else < 0.1 < 0.9 < narrowed(found, np.array([1, 2])).someone_else
+@pytest.mark.parametrize("someone_else", [None, 0.02])
+def test_a_style_that_is_left_out_becomes_someone_else(someone_else):
+    found = judged([0.6, 0.001, 0.399], someone_else)
+    among = narrowed(found, np.array([0, 1]))
+    assert among.probabilities[0] > 0.99
+    np.testing.assert_allclose(shares(among)[:2], shares(found)[:2])
+    assert doubt_of(among, threshold=0.8) == "someone_else"
 
 
 def test_each_doubt_withholds_a_verdict_of_99_percent():
-    clear, other = judged([0.99, 0.01], [6, 0]), judged([0.4, 0.6], [6, 0])
+    clear = judged([0.99, 0.01], 0.05)
     cases = {
-        None: replace(clear, resampled=[clear] * 4),
-        "someone_else": judged([0.99, 0.01], [0, -5]),
-        "isolated": judged([0.99, 0.01], [6, 0], isolation=1),
+        None: clear,
+        "someone_else": replace(clear, someone_else=0.25),
+        "no_reference": replace(clear, someone_else=None, cannot_tell="no_reference"),
         "at_chance": replace(clear, at_chance=True),
-        "atypical": replace(clear, atypical=True),
-        "unsteady": replace(clear, resampled=[clear, clear, clear, other]),
-        "unlike_any": replace(clear, familiar=np.zeros(2, bool)),
+        "atypical": replace(clear, familiar=np.array([False, True])),
+        "close": replace(clear, ambiguous=True),
+        "unlike_any": replace(clear, someone_else=0.97),
     }
     assert [doubt_of(case, threshold=0.8) for case in cases.values()] == list(cases)
-    assert doubt_of(judged([0.99, 0.01], [6, 0], 0.02), threshold=0.8) == "someone_else"
 
 
-@pytest.mark.parametrize("typicality", [0.05, 0.5, 1])
-def test_an_isolated_author_is_neither_confirmed_nor_denied(typicality):
-    found = judged([1.0], [12], typicality, isolation=1)
-    assert doubt_of(found, threshold=0.8)
-    assert found.someone_else < 0.5
+def test_two_small_doubts_add_up():
+    assert doubt_of(judged([0.85, 0.15], 0.1), threshold=0.8) == "close"
 
 
 def test_the_interval_holds_the_true_odds_four_times_in_five():
@@ -70,7 +72,13 @@ def test_the_interval_holds_the_true_odds_four_times_in_five():
 
 
 def test_parts_count_by_their_size_and_never_as_more_than_one_work():
-    one, other = judged([0.9, 0.1], [2, 0]), judged([0.1, 0.9], [0, 2])
-    np.testing.assert_allclose(pooled([one, one], [5, 9]).probabilities, one.probabilities)
-    np.testing.assert_allclose(pooled([one, other], [3, 1]).probabilities, [0.75, 0.25])
-    np.testing.assert_allclose(pooled([one, other], [3, 1]).claims[0], [1.5, 0.5])
+    one, other = judged([0.9, 0.1], 0.1), judged([0.1, 0.9], 0.9)
+    np.testing.assert_allclose(shares(pooled([one, one], [5, 9])), shares(one))
+    whole = pooled([one, other], [3, 1])
+    np.testing.assert_allclose([*whole.probabilities, whole.someone_else], [0.75, 0.25, 0.25])
+
+
+def test_a_work_cannot_be_told_if_most_of_it_cannot():
+    told, untold = judged([1.0], 0.1), judged([1.0], cannot_tell="no_reference")
+    assert pooled([told, untold], [1, 2]).cannot_tell == "no_reference"
+    assert pooled([told, untold], [2, 1]).someone_else == pytest.approx(1 / (1 + 9 ** (2 / 3)))

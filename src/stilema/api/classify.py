@@ -20,6 +20,7 @@ from stilema.parallel.progress import track
 from stilema.results import Result, Table, probability
 
 Bars = tuple[int, int] | str
+NAMED_STYLES = 2
 logger = logging.getLogger("stilema")
 
 
@@ -42,15 +43,15 @@ class Classifications(list[Classification], Result):
                 for one in self
             ],
         }
-        if any(len(one.ranking) > 1 for one in self):
-            cells["likeliest"] = [
-                ", ".join(
-                    f"{shown_name(style)} {probability(value)}" for style, value in one.ranking[:2]
-                )
-                for one in self
-            ]
-        if any(one.someone_else is not None for one in self):
-            cells["someone else"] = [probability(one.someone_else or 0) for one in self]
+        tables = [one.leading_shares(NAMED_STYLES) for one in self]
+        cells["styles"] = [
+            ", ".join(f"{share.label} {probability(share.chance)}" for share in table[:-1])
+            for table in tables
+        ]
+        cells["someone else"] = [
+            probability(table[-1].chance) + (" (cannot tell)" if one.someone_else is None else "")
+            for one, table in zip(self, tables, strict=True)
+        ]
         return [Table("", list(cells), list(zip(*cells.values(), strict=True)))]
 
 
@@ -76,7 +77,7 @@ def classify(
     styles : list of str, optional
         Choose among these candidates only. The others then count as someone else.
     threshold : float, optional
-        The probability, from 0 to 1, from which a verdict can be sure.
+        The share, from 0 to 1, that a style needs for a sure verdict, with someone else counted.
     bars : (int, int) or str, optional
         Judge only these bars of a score, as printed and both included: ``(12, 40)`` or ``"12-40"``.
     together : bool
@@ -87,7 +88,8 @@ def classify(
     Returns
     -------
     Classifications
-        Each has `probabilities`, given that a candidate wrote it, and the chance of `someone_else`.
+        Each has `probabilities`, given that a candidate wrote it, the chance of `someone_else`,
+        and `shares`, which joins them in one table.
 
     Examples
     --------

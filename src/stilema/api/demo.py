@@ -39,9 +39,7 @@ class Demo(Report):
             (
                 name,
                 f"{one.classification.headline}\n{one.classification.reason}",
-                "\n".join(
-                    f"{shown_name(s)} {probability(p)}" for s, p in one.classification.ranking
-                ),
+                "\n".join(f"{s.label} {probability(s.chance)}" for s in one.classification.shares),
             )
             for name, one in self.ours.items()
         ]
@@ -52,7 +50,7 @@ class Demo(Report):
         title = "Our answer: the built-in model 'chorales'"
         return [
             *self.paper_tables(),
-            Table(title, ("chorale", "verdict", "probabilities"), rows, note),
+            Table(title, ("chorale", "verdict", "chances"), rows, note),
         ]
 
     def paper_tables(self) -> list[Table]:

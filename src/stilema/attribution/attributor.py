@@ -15,7 +15,6 @@ from stilema.attribution.vote import SEED, Example, Weighing
 from stilema.learn.calibration import softmax
 from stilema.learn.folds import inner_folds
 from stilema.learn.method import Judgement, Labels, State
-from stilema.learn.verdict import someone_else_odds, with_claims
 
 INNER_FOLDS = 4
 # Held-out accuracy must beat chance by a standard error for so many pieces, and by two at most.
@@ -60,12 +59,12 @@ class Attributor:
         logits, voted = self.choice.logits(example), self.choice.vote.judge(example)
         claims = self.likeness.compare(example.against(self.likeness.background))
         whole, *resampled = (
-            with_claims(Judgement(probabilities, voted.familiar), claimed)
-            for probabilities, claimed in zip(softmax(logits), claims, strict=True)
+            Judgement(probabilities, voted.familiar, someone_else=odds / (1 + odds))
+            for probabilities, odds in zip(
+                softmax(logits), map(someone_else_odds, claims), strict=True
+            )
         )
-        return replace(
-            whole, atypical=voted.atypical, resampled=resampled, at_chance=self.at_chance
-        )
+        return replace(whole, resampled=resampled, at_chance=self.at_chance)
 
     def weigh(self, example: Example) -> Weighing:
         """Among the candidates; or a single one against someone else, who is the background."""
@@ -105,3 +104,13 @@ def _is_guesswork(confusion: np.ndarray) -> bool:
     accuracy = np.mean(confusion.diagonal()[pieces > 0] / tested)
     error = np.sqrt(chance * (1 - chance) * np.mean(1 / tested) / len(tested))
     return bool(accuracy <= chance + error * min(tested.sum() / PIECES_PER_ERROR, 2))
+
+
+def someone_else_odds(claims: np.ndarray) -> float:
+    """Those of a stranger such as the background holds, and of a neighbour whom it lacks."""
+    ratios, typicality, isolation = claims
+    prior = max(1 / (len(ratios) + 1), 0.25)
+    stranger = prior / (1 - prior) / np.exp(ratios).mean()
+    isolated = 0.5 * isolation / len(ratios)
+    neighbour = np.maximum(0.03 / typicality, isolated / (isolated + typicality))
+    return float(stranger + softmax(ratios) @ neighbour)

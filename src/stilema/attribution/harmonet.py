@@ -8,12 +8,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from stilema.attribution.contexts import HARMONIES, Contexts, contexts_of
-from stilema.attribution.experts import MODES, Experts, Training, distinct_rows
+from stilema.attribution.contexts import Contexts, contexts_of
+from stilema.attribution.experts import MODES, Experts, Training
 from stilema.attribution.held_out import held_out_likelihoods
 from stilema.evidence import BarPlaces, Evidence
 from stilema.learn.calibration import Calibration, softmax
-from stilema.learn.familiarity import Familiarity
 from stilema.learn.method import Judgement, Labels, State
 from stilema.learn.metrics import balanced_accuracy
 from stilema.music.score import Score
@@ -21,8 +20,6 @@ from stilema.theory.harmony import Harmony, analyse
 from stilema.theory.weights import networks_digest
 
 TYPICAL_BEATS = 50
-# A scrap, or one chord repeated, is no ground for a sure verdict.
-LEAST_CONTEXTS = 12
 # The experts that only serve calibration stop early, which halves the time of training.
 INNER_TRAINING = Training(hidden=32, epochs=30, harmonizes=False)
 
@@ -31,7 +28,6 @@ INNER_TRAINING = Training(hidden=32, epochs=30, harmonizes=False)
 class HarmonetClassifier:
     experts: Experts
     calibration: Calibration
-    familiarity: Familiarity
 
     def judge(self, example: Contexts) -> Judgement:
         predicted = self.experts.predict(example)
@@ -43,9 +39,8 @@ class HarmonetClassifier:
             "beats": len(example),
             "minor": example.minor,
         }
-        familiar = self.familiarity.accepts(fit, len(example))
-        too_plain = len(distinct_rows(example.features[:, : HARMONIES.stop])[0]) < LEAST_CONTEXTS
-        return Judgement(probabilities, familiar, details=details, atypical=too_plain)
+        familiar = np.ones(len(probabilities), bool)
+        return Judgement(probabilities, familiar, details=details, cannot_tell="closed_set")
 
     def evidence(self, harmony: Harmony, piece: Contexts) -> Evidence:
         log_likelihood = self.experts.predict(piece).log_likelihood
@@ -82,14 +77,12 @@ class Harmonet:
         return HarmonetClassifier(
             Experts.fit(examples, labels, Training(), seed=seed),
             Calibration.fit(fits[:, None], truth, strength=_strength(beats)),
-            Familiarity.fit(fits, truth, beats),
         )
 
     def restore(self, state: State) -> HarmonetClassifier:
         return HarmonetClassifier(
             Experts.restore(state.within("experts")),
             Calibration.restore(state.within("calibration")),
-            Familiarity.restore(state.within("familiarity")),
         )
 
     def measures(self, judgements: Sequence[Judgement], labels: Labels) -> dict[str, Any]:

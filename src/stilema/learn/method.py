@@ -8,9 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
+
+# Why a classifier cannot tell whether music is by someone else: it knows no such music by others,
+# its method only compares the styles with each other, or an earlier release trained it.
+Unknown = Literal["no_reference", "closed_set", "outdated"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,14 +41,11 @@ class Labels:
 class Judgement:
     """A classifier's answer about one piece or one window.
 
-    `probabilities` are calibrated. `familiar` says for each style whether the music resembles
-    that style's training music at all. A method withholds "sure" from music that is `ambiguous`
-    between styles, or `atypical` of the likeliest.
-    `threshold` is the probability from which this classifier is sure, if it has measured its own,
-    and `someone_else` the chance that the music is in none of the styles.
-    That chance may come from `claims` (3 × styles): each style's log-likelihood ratio against
-    strangers, the share of its own held-out pieces that are no more like it than this one, and
-    its isolation, which is 1 where no other music of its kind is known.
+    `probabilities` are calibrated, and hold if the music is in one of the styles. `someone_else`
+    is the chance that it is in none; `cannot_tell` says why that is missing, if it is needed.
+    `familiar` says for each style whether the music resembles that style's training music at all.
+    A method withholds "sure" from music that is `ambiguous` between styles.
+    `threshold` is the share from which this classifier is sure, if it has measured its own.
     `resampled` are the judgements of classifiers that each lack a part of the training pieces.
     One that is `at_chance` did no better than guessing on its own held-out pieces.
     `details` holds what the method's `measures` need, such as each window's probabilities.
@@ -57,7 +58,7 @@ class Judgement:
     atypical: bool = False
     threshold: float | None = None
     someone_else: float | None = None
-    claims: np.ndarray | None = None
+    cannot_tell: Unknown | None = None
     resampled: Sequence[Judgement] = ()
     at_chance: bool = False
 
@@ -93,7 +94,7 @@ class Method(Protocol):
 
     @property
     def sure_threshold(self) -> float:
-        """The probability from which a verdict is sure, unless the user chooses another."""
+        """The share of the table from which a verdict is sure, unless the user chooses another."""
         ...
 
     @property

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from itertools import starmap, zip_longest
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,32 +20,44 @@ from stilema.learn.verdict import (
     Verdict,
     check_probability,
     doubt_of,
+    log_likelihood_ratios,
     narrowed,
     probability_intervals,
-    someone_else_interval,
+    share_intervals,
+    shares,
     verdict_from,
 )
 from stilema.models.model import Model
 from stilema.music.fingerprint import run_hashes
 from stilema.results import Result, Table, probability
 
+_AS_BEFORE = " Someone else keeps the share that they had beforehand."
 _REASONS: dict[Doubt | None, str] = {
     "copy": "This piece, or one that holds it or nearly copies it, was in training as "
     "{trained_as}, so the model can only repeat that label.",
-    "unlike_any": "The probabilities only rank candidates that all fit badly.",
+    "unlike_any": "It has too little in common with what the model learned of {styles}.",
     "at_chance": "The model tells its own training works apart no better than chance.",
-    "someone_else": "It is nearest to {best}, but the chance that it is by none of them is "
-    "{someone_else}.",
-    "isolated": "It is like {best}, but the model knows too little music of this kind by others to "
-    "rule them out; train it with more of that as a background.",
-    "atypical": "It is nearest to {best}, but too short or too unusual to be sure.",
+    "no_reference": "It is like {best}, but the model knows no music of this kind by others, so it "
+    "cannot tell an author from a genre. Train it with a few works by contemporaries, as further "
+    "styles or as --background." + _AS_BEFORE,
+    "closed_set": "This method only compares the candidates with each other, so it cannot tell "
+    "whether it is by someone else; the default method can." + _AS_BEFORE,
+    "outdated": "An earlier release made this model, which cannot tell whether it is by someone "
+    "else; it needs retraining to be sure." + _AS_BEFORE,
+    "someone_else": "The chance of {other} is {someone_else}.",
+    "atypical": "It is nearest to {best}, but too unusual to be sure.",
     "close": "No style is far enough ahead of the others.",
-    "unsteady": "It is nearest to {best}, but not if a part of the training works is left out.",
-    None: "The evidence is clear among these candidates; it says nothing about others.",
+    None: "The evidence for {best} is clear, and the chance of {other} is {someone_else}.",
 }
-_CLEAR = "It is clearly nearest to {best}, and the chance of none of these is {someone_else}."
-_ALONE = "Against the works of its time and kind, the chance of someone else is {someone_else}."
-_FOREIGN = "It has far fewer of the patterns of {best} than their own works have."
+
+
+class Share(NamedTuple):
+    """A row of the table that people read. Someone else's has no `style`."""
+
+    style: str | None
+    label: str
+    chance: float
+    interval: Interval | None = None
 
 
 @dataclass(frozen=True)
@@ -52,7 +65,9 @@ class Classification(Result):
     """The verdict on one piece.
 
     `probabilities` hold if it is by one of the candidates, and `someone_else` is the chance that
-    it is not. The 80% `intervals` show how far both hang on the choice of training works.
+    it is not, or None if the model cannot tell. `shares` joins them in one table that sums to 1,
+    with someone else last. Each of the `log10_likelihood_ratios` weighs a style against someone
+    else. The 80% intervals show how far a figure hangs on the choice of training works.
     `trained_as` is its label if it, or a piece that holds it, was in training.
     """
 
@@ -63,6 +78,8 @@ class Classification(Result):
     intervals: dict[str, Interval] = field(default_factory=dict)
     someone_else_interval: Interval | None = None
     trained_as: str | None = None
+    log10_likelihood_ratios: dict[str, float] = field(default_factory=dict)
+    shares: Sequence[Share] = ()
 
     @property
     def verdict(self) -> Verdict:
@@ -85,50 +102,45 @@ class Classification(Result):
     @property
     def headline(self) -> str:
         best, is_foreign = shown_name(self.likeliest), self.doubt == "unlike_any"
-        is_likelier = (self.someone_else or 0) > 0.5
-        is_other = self.doubt == "someone_else" and is_likelier
         if len(self.probabilities) == 1:
-            is_denied = is_other or (is_foreign and is_likelier)
-            doubted = "Probably not by" if is_denied else "Unsure whether by"
+            doubted = "Probably not by" if is_foreign else "Unsure whether by"
             return f"{doubted if self.doubt else 'By'} {best}"
         if is_foreign:
             return "Unlike any of these styles"
-        if is_other:
+        if self.doubt == "someone_else" and (self.someone_else or 0) > 0.5:
             return f"Perhaps someone else; nearest to {best}"
         return f"Unsure, leaning to {best}" if self.doubt else best
 
     @property
     def reason(self) -> str:
-        """Why the verdict is what it is, in one sentence."""
-        sentence = _REASONS[self.doubt]
-        if len(self.probabilities) == 1:
-            alone = {"unlike_any": _FOREIGN, "someone_else": _ALONE, None: _ALONE}
-            sentence = alone.get(self.doubt, sentence)
-        elif not self.doubt and self.someone_else is not None:
-            sentence = _CLEAR
-        someone_else = probability(self.someone_else or 0)
-        return sentence.format(
-            best=shown_name(self.likeliest),
-            someone_else=someone_else,
+        """Why the verdict is what it is."""
+        best, is_alone = shown_name(self.likeliest), len(self.probabilities) == 1
+        return _REASONS[self.doubt].format(
+            best=best,
+            styles=best if is_alone else "these styles",
+            other="someone else" if is_alone else "none of these",
+            someone_else=probability(self.someone_else or 0),
             trained_as=shown_name(self.trained_as or ""),
         )
 
+    def leading_shares(self, count: int) -> list[Share]:
+        """The table with at most so many styles by name, and the rest in one row."""
+        *styles, other = self.shares
+        if len(styles) <= count + 1:
+            return list(self.shares)
+        rest = sum(share.chance for share in styles[count:])
+        return [*styles[:count], Share(None, f"{len(styles) - count} other styles", rest), other]
+
     def to_json(self) -> dict[str, Any]:
-        names = ("file", "style", "verdict", "probabilities", "someone_else", "intervals")
-        more = ("someone_else_interval", "likeliest", "trained_as", "reason")
-        return {name: getattr(self, name) for name in (*names, *more)}
+        names = ("file", "style", "verdict", "probabilities", "someone_else")
+        more = ("log10_likelihood_ratios", "intervals", "someone_else_interval", "likeliest")
+        return {name: getattr(self, name) for name in (*names, *more, "trained_as", "reason")}
 
     def tables(self) -> list[Table]:
-        chances = [
-            (shown_name(style), value, self.intervals.get(style)) for style, value in self.ranking
-        ]
-        if self.someone_else is not None:
-            others = ("(someone else)", self.someone_else, self.someone_else_interval)
-            chances = [*chances[: len(chances) * (len(chances) > 1)], others]
-        columns = ("style", "probability", "80% interval")[: 2 + bool(self.intervals)]
+        columns = ("style", "chance", "80% interval")[: 2 + bool(self.someone_else_interval)]
         rows = [
-            (name, probability(value), " to ".join(map(probability, bounds or ())))[: len(columns)]
-            for name, value, bounds in chances
+            (label, probability(chance), " to ".join(map(probability, ends or ())))[: len(columns)]
+            for _, label, chance, ends in self.shares
         ]
         return [Table(f"{self.file}: {self.headline}", columns, rows, self.reason)]
 
@@ -157,15 +169,27 @@ def conclude(
     if threshold is None:
         threshold = judgement.threshold or model.method.sure_threshold
     check_probability("threshold", threshold)
+    ratios = log_likelihood_ratios(judgement)[chosen] / np.log(10)
     judgement, prints = narrowed(judgement, chosen), model.fingerprints
     copies = [row for part in parts if prints for row in prints.copies_of(run_hashes(part))]
     names = [model.styles[index] for index in chosen]
+    table = _table(judgement, names)
     return Classification(
         name,
         dict(zip(names, judgement.probabilities.tolist(), strict=True)),
         "copy" if copies else doubt_of(judgement, threshold=threshold),
-        judgement.someone_else,
+        None if judgement.cannot_tell else judgement.someone_else,
         dict(zip(names, probability_intervals(judgement), strict=False)),
-        someone_else_interval(judgement),
+        table[-1].interval,
         model.styles[model.trained_styles[copies[0]]] if copies else None,
+        dict(zip(names, ratios.tolist(), strict=True)),
+        table,
     )
+
+
+def _table(judgement: Judgement, names: Sequence[str]) -> list[Share]:
+    other = "Someone else (cannot tell)" if judgement.cannot_tell else "Someone else"
+    intervals = [] if judgement.cannot_tell else share_intervals(judgement)
+    labels, chances = [*map(shown_name, names), other], shares(judgement).tolist()
+    rows = list(starmap(Share, zip_longest(names, labels, chances, intervals)))
+    return [*(rows[n] for n in np.argsort(-judgement.probabilities, kind="stable")), rows[-1]]

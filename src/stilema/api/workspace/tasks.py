@@ -143,8 +143,8 @@ def _why_untestable(corpus: stilema.Corpus) -> str | None:
 
 
 def _verdict(found: stilema.Classification) -> dict[str, Any]:
-    ranking = [(style, shown_name(style)) for style, _ in found.ranking]
-    names = {"file": Path(found.file).name, "headline": found.headline, "ranking": ranking}
+    shares = [share._asdict() for share in found.shares]
+    names = {"file": Path(found.file).name, "headline": found.headline, "shares": shares}
     return found.to_json() | names | {"provenance": found.provenance}
 
 

@@ -40,15 +40,15 @@ export function togetherView() {
 }
 
 function verdicts({ together, each, skipped }, model) {
-  const { headline, reason, ranking, probabilities, intervals, someone_else, someone_else_interval, provenance } = together;
+  const { headline, reason, shares, someone_else_interval, provenance } = together;
   const range = (interval) => {
     const [low, high] = interval.map(probability);
     return low !== high && h("span.faint", ` (${low} to ${high})`);
   };
-  const chance = (name, value, interval) => h("tr",
-    h("th", name),
-    h("td", probability(value), interval && range(interval)),
-    h("td", h("meter", { value, "aria-label": name })));
+  const row = ({ label, chance, interval }) => h("tr",
+    h("th", label),
+    h("td", probability(chance), interval && range(interval)),
+    h("td", h("meter", { value: chance, "aria-label": label })));
   const alone = ({ file, headline, someone_else }) => {
     const [score, piece] = fileAndPiece(file);
     return h("tr", h("td", h("a", { href: address("attribute", { score, piece, model }) }, file)), h("td", headline),
@@ -59,8 +59,7 @@ function verdicts({ together, each, skipped }, model) {
     h("section.card",
       h("h2", headline),
       h("p", reason),
-      someone_else !== null && h("table", chance("Someone else", someone_else, someone_else_interval)),
-      ranking.length > 1 && [h("p.faint", "If it is by one of these:"), h("table", ranking.map(([style, name]) => chance(name, probabilities[style], intervals[style])))],
+      h("table", shares.map(row)),
       someone_else_interval && h("p.faint", "Ranges are 80% intervals.")),
     h("section.card", h("h2", "Each alone"), h("table", each.map(alone)), skipped.map((text) => h("p.callout", text))),
     h("div.actions", h("a.button", { href, download: "together.json" }, icon("download"), "JSON"), h("p.faint", provenance.command)));
