@@ -7,6 +7,7 @@ out of the background in turn.
 
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ from stilema.attribution.likeness import TERMS, Likeness
 from stilema.attribution.repertoire import REPERTOIRE_FILE
 from stilema.attribution.vote import Example
 from stilema.corpus.hold_out import column_values
+from stilema.corpus.pieces import Piece
 from stilema.learn.method import Labels
 from stilema.music.excerpt import random_excerpt
 
@@ -27,9 +29,21 @@ CREDIT = (
     "The background repertoire was learned from encodings by the Josquin Research Project (Jesse "
     "Rodin, Craig Sapp and others; CC BY-NC), the 1520s Project (Benjamin Ory; CC BY-NC 4.0), "
     "OpenScore Lieder and String Quartets (Mark Gotham, Peter Jonas and the OpenScore "
-    "transcribers; CC0), the Fryderyk Chopin Institute (CC BY 4.0) and Craig Stuart Sapp "
-    "(CC BY-NC-SA 4.0)."
+    "transcribers; CC0), the Fryderyk Chopin Institute (CC BY 4.0), Craig Stuart Sapp "
+    "(CC BY-NC-SA 4.0), the DCML at EPFL (Johannes Hentschel, Martin Rohrmeier and others; "
+    "CC BY-NC-SA 4.0), MusiCAU at Kiel University (CC BY-SA 4.0) and the Open Hymnal Project "
+    "(Brian Dumont); and from the tune books and the Essen folk songs (Helmut Schaffrath, Ewa "
+    "Dahlig-Turek, Seymour Shlien; non-commercial) in music21's corpus."
 )
+# The folk tunes of music21's corpus. A book or a region stands for an author.
+FOLK_BOOKS = {
+    "fiddle tunes": "airdsAirs oneills1850 ryansMammoth miscFolk/americanfifeopus "
+    "miscFolk/northumbrianminstrelsyopus",
+    "folk songs": "essenFolksong/altdeu10 essenFolksong/ballad40 essenFolksong/erk10 "
+    "essenFolksong/han1 essenFolksong/irl essenFolksong/kinder0 essenFolksong/lot "
+    "essenFolksong/lux",
+}
+TUNES_PER_BOOK = {"fiddle tunes": 40, "folk songs": 24}
 FOLDS = 3
 WORKS_KNOWN = (1, 2, 3, 5, 8)
 LEAST_WORKS = 10
@@ -37,6 +51,19 @@ DRAWS = 6
 STRANGERS = 50
 EXCERPT_NOTES = (30, 480)
 EXCERPT_WEIGHT = 0.25
+
+
+def background_corpus(data: Path) -> stilema.Corpus:
+    corpus = stilema.load_corpus(data / "background.csv")
+    pieces = list(corpus.pieces)
+    for collection, books in FOLK_BOOKS.items():
+        for book in books.split():
+            tunes = stilema.load_corpus(f"music21:{book}").pieces
+            for row in np.linspace(0, len(tunes) - 2, TUNES_PER_BOOK[collection], dtype=int):
+                name, music, entry = tunes[row]
+                entry = replace(entry, group=name, columns={"collection": collection})
+                pieces.append(Piece(name, music, entry))
+    return replace(corpus, pieces=pieces)
 
 
 def composer_folds(composer: np.ndarray, collection: np.ndarray) -> np.ndarray:
@@ -99,9 +126,7 @@ def likeness_weights(corpus: stilema.Corpus, examples: list[Example]) -> np.ndar
 
 
 if __name__ == "__main__":
-    corpus, examples = stilema.load_corpus(Path(sys.argv[1], "background.csv")).prepared(
-        Committee()
-    )
+    corpus, examples = background_corpus(Path(sys.argv[1])).prepared(Committee())
     background = Background.fit([example.bag for example in examples], corpus.labels.style)
     arrays = background.state().arrays | {"weights": likeness_weights(corpus, examples)}
     facts = {"credit": CREDIT, "composers": "\n".join(corpus.styles)}
