@@ -14,6 +14,7 @@ from pythonosc.osc_message import OscMessage
 from pythonosc.udp_client import SimpleUDPClient
 
 import stilema
+from stilema.devices import midi_ports
 from stilema.formats.midi import read_midi_events
 from stilema.formats.midi_messages import midi_file
 
@@ -117,7 +118,7 @@ def server_name():
 def jack_server(folder, name=None):
     """A dummy JACK server of our own, which this process and its children use."""
     require("jackd")
-    pytest.importorskip("rtmidi")
+    pytest.importorskip("jack")
 
     def answers():
         return subprocess.run(["jack_lsp"], capture_output=True, check=False).returncode == 0
@@ -137,9 +138,9 @@ def jack_server(folder, name=None):
 @contextmanager
 def device(name, *, sends):
     """A JACK instrument that `sends`, or else a synthesizer. It is unplugged as the block ends."""
-    import rtmidi
-
-    client = (rtmidi.MidiOut if sends else rtmidi.MidiIn)(rtmidi.API_UNIX_JACK, name)
+    binding = midi_ports._binding()
+    make = binding.MidiOut if sends else binding.MidiIn
+    client = make(binding.get_compiled_api_by_name("jack"), name)
     client.open_virtual_port("midi")
     try:
         yield client

@@ -152,3 +152,11 @@ def test_recording_plays_a_backing_and_waits_for_a_pulled_cable(jack, tmp_path):
     keys = {path: events_of(path).performance().pitch.tolist() for path in tmp_path.glob("*/*.mid")}
     assert sorted(keys.values()) == [[60], [72]]
     assert [keys[tmp_path / row["path"]] for row in stilema.TakeFolder(tmp_path).rows()] == [[72]]
+
+
+def test_a_server_that_cannot_be_watched_is_not_said_to_be_off(jack, monkeypatch):
+    monkeypatch.setitem(sys.modules, "jack", None)
+    monkeypatch.setattr(ports, "_jack", ports._JackWatch())
+    monkeypatch.setattr(ports, "_is_jack", lambda _: True)  # So that ALSA does not answer instead.
+    with pytest.raises(InputError, match=r"JACK was tried.*jack.*stilema\[ports\]"):
+        ports.list_ports("input")

@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from stilema.devices.audio import GONE_SECONDS, AudioInput
-from stilema.devices.midi_ports import matching, not_one
+from stilema.devices.names import Identity, matching, not_one
 from stilema.errors import InputError
 from stilema.parallel.jobs import Worker
 
@@ -41,7 +41,8 @@ class AudioDevice(AudioInput):
         self._worker = Worker(patient=False)
         try:
             blocks = self._worker.run(_capture, wanted, self._channels, None)
-            super().__init__(*next(blocks))
+            name, rate, self._identity = next(blocks)
+            super().__init__(name, rate)
         except BaseException:
             self._worker.close()
             raise
@@ -53,11 +54,14 @@ class AudioDevice(AudioInput):
             self._closing.set()
             self._worker.close()
 
-    def _relay(self, blocks: Iterator[Any]) -> None:
+    def _relay(self, blocks: Iterator[Any] | None) -> None:
         while True:
             with suppress(InputError):
+                if blocks is None:
+                    blocks = self._worker.run(_capture, self._identity, self._channels, self.rate)
+                    self.name = next(blocks)[0]
                 for frames, overflowed in blocks:
-                    if self._came_at is not None and not isinstance(frames, str):
+                    if self._came_at is not None:
                         self.push(frames, after_gap=overflowed)
             self._worker.close()
             self._closing.wait(RETRY_SECONDS)
@@ -65,7 +69,7 @@ class AudioDevice(AudioInput):
                 if self._closing.is_set():
                     return
                 self._worker = Worker(patient=False)
-            blocks = self._worker.run(_capture, self.name, self._channels, self.rate)
+            blocks = None
 
 
 @contextmanager
@@ -103,7 +107,9 @@ def _inputs() -> dict[str, Any]:
     for device in portaudio.query_devices():
         if device["max_input_channels"]:
             system = portaudio.query_hostapis(device["hostapi"])["name"]
-            found[device["name"] + f" ({system})" * (device["name"] in found)] = device
+            full_name = f"{device['name']} ({system})"
+            name = full_name if device["name"] in found else device["name"]
+            found[name] = device | {"full_name": full_name}
     return found
 
 
@@ -111,19 +117,22 @@ def _names() -> Iterator[str]:
     yield from _inputs()
 
 
-def _choose(wanted: str) -> tuple[str, Any]:
+def _choose(wanted: str | Identity) -> tuple[str, Any, Identity]:
     devices = _inputs()
-    names = list(devices)
+    names, full_names = list(devices), [device["full_name"] for device in devices.values()]
     if not names:
         raise InputError("there is no audio input; plug in a microphone or start JACK")
-    if wanted.lower() == DEFAULT:
+    if isinstance(wanted, Identity):
+        rows = [] if (row := wanted.find(full_names)) is None else [row]
+    elif wanted.lower() == DEFAULT:
         usual = _portaudio().default.device[0]
-        matches = [name for name in names if devices[name]["index"] == usual] or names[:1]
+        rows = [row for row, name in enumerate(names) if devices[name]["index"] == usual] or [0]
     else:
-        matches = [names[row] for row in matching(wanted, names)]
-    if len(matches) != 1:
-        raise not_one("audio input", wanted, matches, names)
-    return matches[0], devices[matches[0]]
+        rows = matching(wanted, names)
+    if len(rows) != 1:
+        name = wanted.name if isinstance(wanted, Identity) else wanted
+        raise not_one("audio input", name, [names[row] for row in rows], names)
+    return names[rows[0]], devices[names[rows[0]]], Identity.at(rows[0], full_names)
 
 
 def _play(samples: np.ndarray, rate: int) -> Iterator[None]:
@@ -138,9 +147,9 @@ def _play(samples: np.ndarray, rate: int) -> Iterator[None]:
     yield None
 
 
-def _capture(wanted: str, channels: list[int], rate: int | None) -> Iterator[tuple[Any, Any]]:
-    """The device's name and rate; then each block of frames, and whether some were lost before."""
-    portaudio, (name, device) = _portaudio(), _choose(wanted)
+def _capture(wanted: str | Identity, channels: list[int], rate: int | None) -> Iterator[Any]:
+    """The device's name, rate and identity; then each block, and whether any went missing."""
+    portaudio, (name, device, identity) = _portaudio(), _choose(wanted)
     count, rate = device["max_input_channels"], rate or round(device["default_samplerate"])
     columns = [number - 1 for number in channels] or [0, 1][:count]
     if not 0 <= columns[0] <= columns[-1] < count:
@@ -158,7 +167,7 @@ def _capture(wanted: str, channels: list[int], rate: int | None) -> Iterator[tup
     except portaudio.PortAudioError as error:
         cure = "close the program that is using it"
         raise InputError(f"{name}: cannot be opened ({error.args[0]}); {cure}") from error
-    yield name, rate
+    yield name, rate, identity
     with suppress(queue.Empty):
         while True:
             yield blocks.get(timeout=2 * GONE_SECONDS)

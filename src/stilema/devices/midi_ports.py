@@ -6,6 +6,7 @@ polled and dated by the driver: a Python callback on the driver's thread can dea
 
 from __future__ import annotations
 
+import ctypes
 import os
 import re
 import sys
@@ -13,11 +14,13 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from importlib import import_module
 from typing import Any, Literal, NamedTuple
 from weakref import WeakSet
 
 from stilema.devices.events import Notice
+from stilema.devices.names import Identity, matching, not_one
 from stilema.errors import InputError
 
 Direction = Literal["input", "output"]
@@ -28,8 +31,6 @@ CYCLE_SECONDS = 0.05
 QUEUE_MESSAGES = 16_384
 # Each binding's module, and its name for the list of systems that it was built for.
 _BINDINGS = {"rtmidi": "get_compiled_api", "supriya_midi": "get_compiled_apis"}
-# ALSA and Windows end a name with numbers that change when a device is plugged in again.
-_ADDRESS = re.compile(r" \d+$" if sys.platform == "win32" else r" \d+:\d+$")
 _NO_DEVICE = re.compile(f"Midi Through|{CLIENT_NAME}")
 # Held around every call of a driver, since any thread may find that JACK has ended.
 _driver_lock = threading.RLock()
@@ -70,25 +71,12 @@ def choose_port(direction: Direction, wanted: str | None) -> PortName:
     raise not_one(f"MIDI {direction}", wanted, [p.name for p in matches], [p.name for p in ports])
 
 
-def matching(wanted: str, names: list[str]) -> list[int]:
-    """The places of the devices that have this number (from 1), name or part of a name."""
-    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
-        return [int(wanted) - 1]
-    if wanted in names:
-        return [names.index(wanted)]
-    return [row for row, name in enumerate(names) if _lasting(wanted) in _lasting(name)]
-
-
-def not_one(thing: str, wanted: str | None, matches: list[str], names: list[str]) -> InputError:
-    problem = f"several {thing}s could be meant" if matches else f"no {thing} is called {wanted!r}"
-    return InputError(f"{problem}; name one of {', '.join(map(repr, matches or names))}")
-
-
 class _Port:
     direction: Direction
 
     def __init__(self, wanted: str | None) -> None:
-        self.name, self._system = choose_port(self.direction, wanted)
+        name, self._system = choose_port(self.direction, wanted)
+        self._identity = Identity(name)
         self._checked_at = time.monotonic()
         self._client: Any = None
         self.connected, self._was_connected = False, True
@@ -99,6 +87,10 @@ class _Port:
             self.close()
             raise InputError(f"{self.name}: cannot be opened; close the program that is using it")
 
+    @property
+    def name(self) -> str:
+        return self._identity.name
+
     def check(self) -> list[Notice]:
         """Notice that the device has gone, or connect to it again."""
         if time.monotonic() - self._checked_at < CHECK_EVERY_SECONDS:
@@ -107,7 +99,9 @@ class _Port:
         _jack.bury_if_dead()
         if not self.connected and not self._was_connected:
             self._connect()
-        elif self.name != VIRTUAL and self.name not in self._names():
+        elif self.name in (names := self._names()):
+            self._identity = Identity.at(names.index(self.name), names)
+        elif self.name != VIRTUAL:
             self.drop()
         changed, self._was_connected = self.connected != self._was_connected, self.connected
         return [Notice.of_device(self.name, self.connected)] * changed
@@ -138,13 +132,11 @@ class _Port:
                 self.connected = True
                 return
             names = self._names()
-            same = [name for name in names if _lasting(name) == _lasting(self.name)]
-            if same:
-                name = self.name if self.name in same else same[0]
-                self._client.open_port(names.index(name), self.direction)
+            if (row := self._identity.find(names)) is not None:
+                self._client.open_port(row, self.direction)
                 if _is_jack(self._system):
                     time.sleep(CYCLE_SECONDS)  # Until its next cycle, messages would be lost.
-                self.name, self.connected = name, True
+                self._identity, self.connected = Identity.at(row, names), True
 
 
 class _JackWatch:
@@ -165,6 +157,8 @@ class _JackWatch:
             try:
                 jack = import_module("jack")
                 self._client = jack.Client(f"{CLIENT_NAME}-watch", no_start_server=True)
+            except ImportError as error:
+                raise RuntimeError(f"{error}; run: pip install 'stilema[ports]'") from error
             except Exception as error:  # Its own errors have no common base that we can name.
                 raise RuntimeError(error) from error
             self._client.set_shutdown_callback(lambda *_: self._dead.set())
@@ -228,11 +222,18 @@ class OutputPort(_Port):
         super().close()
 
 
-def _lasting(name: str) -> str:
-    return _ADDRESS.sub("", name).casefold()
+@cache
+def _prefer_system_jack() -> None:
+    """Have a binding that loads after this call the system's JACK library.
+
+    The Linux wheels bring their own, which reaches only a server of the same protocol version.
+    """
+    with suppress(OSError):
+        ctypes.CDLL("libjack.so.0", ctypes.RTLD_GLOBAL)
 
 
 def _binding() -> Any:
+    _prefer_system_jack()
     for name in _BINDINGS:
         try:
             return sys.modules.get(name) or import_module(name)
@@ -261,14 +262,20 @@ def _client(direction: Direction, system: int) -> Any:
 
 
 def _running_systems() -> list[int]:
-    binding, running = _binding(), []
+    binding, running, jack_trouble = _binding(), [], ""
     for system in getattr(binding, _BINDINGS[binding.__name__])():
-        with _muted(), suppress(*_driver_errors()):
-            _client("input", system).delete()
+        try:
+            with _muted():
+                _client("input", system).delete()
+        except _driver_errors() as error:
+            if _is_jack(system):
+                jack_trouble = f". JACK was tried: {error}"
+        else:
             if binding.get_api_name(system) != "dummy":
                 running.append(system)
     if not running:
-        raise InputError("no MIDI system is running; load ALSA's sequencer (snd-seq) or start JACK")
+        cure = "load ALSA's sequencer (snd-seq) or start JACK"
+        raise InputError(f"no MIDI system answers; {cure}{jack_trouble}")
     return running
 
 
