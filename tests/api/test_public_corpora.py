@@ -52,6 +52,12 @@ class Archives(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(content[:40] if self.path in self.server.dropped else content)
 
+    def do_HEAD(self):
+        self.send_response(200)
+        if size := self.server.sizes.get(self.path):
+            self.send_header("Content-Length", str(size))
+        self.end_headers()
+
     def log_message(self, *_):
         pass
 
@@ -77,7 +83,7 @@ def server(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with ThreadingHTTPServer(("127.0.0.1", 0), Archives) as server:
         server.archives = {EARLY: archive(Q, B, A), LATE: archive(C)}
-        server.asked, server.dropped = [], set()
+        server.asked, server.dropped, server.sizes = [], set(), {}
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield server
@@ -114,6 +120,20 @@ def test_a_collection_is_laid_out_with_its_tasks_and_credit(get, folder):
     pair = stilema.load_corpus(folder / "pair.csv").pieces
     assert [piece.entry.fold for piece in pair] == ["1", "0"]
     assert "owner/late @ c2" in (folder / "toy/credits.csv").read_text()
+
+
+@pytest.mark.parametrize(
+    ("sizes", "told"),
+    [
+        ({EARLY: 200 * 10**6, LATE: 38 * 10**6}, "will download 2 archives, 238 MB in all"),
+        ({LATE: 38 * 10**6}, "over 38 MB in all; the server gives no size for 1"),
+        ({}, "2 archives; the server gives no size for 2"),
+    ],
+)
+def test_the_size_is_told_before_the_download(get, server, sizes, told):
+    server.sizes, server.archives = sizes, {}
+    status, _, errors = get()
+    assert status == 2 and told in " ".join(errors.partition("404")[0].split())
 
 
 def test_a_second_run_downloads_only_what_is_gone(get, server, folder):

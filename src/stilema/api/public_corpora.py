@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import logging
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from stilema.corpus.archives import fetch_members
+from stilema.corpus.archives import announced_bytes, fetch_members
 from stilema.corpus.listing import comparable
 from stilema.corpus.manifest import MANIFEST_NAME
-from stilema.corpus.registry import COLLECTIONS, KnownFile, Source, checksum, known_files
+from stilema.corpus.registry import COLLECTIONS, KnownFile, checksum, known_files
 from stilema.corpus.sheet import table_bytes
 from stilema.errors import InputError, blaming
 from stilema.formats.atomic import write_atomically
@@ -19,6 +21,7 @@ from stilema.results import Result, Table, counted
 
 GITHUB = "https://github.com"
 _CREDIT_COLUMNS = ("folder", "credit", "licence", "GitHub repository")
+logger = logging.getLogger("stilema")
 
 
 @dataclass(frozen=True)
@@ -81,8 +84,8 @@ def get_corpus(
 ) -> list[Path]:
     """Download a public collection, and lay it out as corpora.
 
-    Every file is checked against its checksum. Files already there are kept and never
-    overwritten, so a second call resumes the first.
+    The size of the download is logged first. Every file is checked against its checksum. Files
+    already there are kept and never overwritten, so a second call resumes the first.
 
     Parameters
     ----------
@@ -112,18 +115,34 @@ def get_corpus(
     absent = {path for path, known in checksums.items() if _is_absent(folder / path, known)}
     with blaming(folder):
         folder.mkdir(parents=True, exist_ok=True)
-    sources = COLLECTIONS[name].sources
-    for source in track(sources, f"Fetching {name}", len(sources)):
-        if wanted := [file for file in known_files(source) if file.path in absent]:
-            _fetch(source, wanted, folder, server)
+    archives = {
+        f"{server}/{source.repository}/archive/{source.commit}.tar.gz": wanted
+        for source in COLLECTIONS[name].sources
+        if (wanted := [file for file in known_files(source) if file.path in absent])
+    }
+    if archives:
+        logger.warning("%s: %s", name, _download_size([announced_bytes(url) for url in archives]))
+    for url, wanted in track(archives.items(), f"Fetching {name}", len(archives)):
+        _fetch(url, wanted, folder)
     # The manifests come last, so that part of a collection never passes for the whole.
     for path in tables.keys() & absent:
         write_atomically(folder / path, tables[path])
     return [folder / f"{task}.csv" for task in _tasks(name)]
 
 
-def _fetch(source: Source, wanted: Sequence[KnownFile], folder: Path, server: str) -> None:
-    url = f"{server}/{source.repository}/archive/{source.commit}.tar.gz"
+def _download_size(sizes: Sequence[int | None]) -> str:
+    megabytes = math.ceil(sum(filter(None, sizes)) / 10**6)
+    told = f"will download {counted(len(sizes), 'archive')}"
+    if None not in sizes:
+        return f"{told}, {megabytes:,} MB in all"
+    least = f", over {megabytes:,} MB in all" if megabytes else ""
+    return (
+        f"{told}{least}; the server gives no size for {sizes.count(None)} of them, and a "
+        "repository's archive may have hundreds of MB"
+    )
+
+
+def _fetch(url: str, wanted: Sequence[KnownFile], folder: Path) -> None:
     found = fetch_members(url, {file.checksum for file in wanted})
     for file in wanted:
         # The download may have been long, so look again before writing.

@@ -33,6 +33,5 @@ def get(
     chosen = stilema.public_corpora(name, *more)
     show(chosen, as_json=json)
     for each in chosen.names:
-        tell(f"Fetching {each}")
         manifests = stilema.get_corpus(each, folder=output, mirror=mirror)
         tell(f"Ready: {', '.join(map(str, manifests or [output / each]))}")

@@ -12,7 +12,7 @@ from stilema.corpus.registry import checksum
 from stilema.errors import InputError, blaming
 from stilema.formats.limits import MAX_TEXT_BYTES
 
-SILENCE_SECONDS = 60
+SILENCE_SECONDS, ASKING_SECONDS = 60, 5
 
 
 def fetch_members(url: str, checksums: Container[str]) -> dict[str, bytes]:
@@ -30,6 +30,18 @@ def fetch_members(url: str, checksums: Container[str]) -> dict[str, bytes]:
         except (tarfile.TarError, EOFError, zlib.error) as error:
             raise InputError("what arrived is not a whole archive; try again") from error
     return found
+
+
+def announced_bytes(url: str) -> int | None:
+    """The size of the file at `url`, if its server tells that in advance."""
+    import requests
+
+    try:
+        answer = requests.head(url, allow_redirects=True, timeout=ASKING_SECONDS)
+        answer.raise_for_status()
+        return int(answer.headers["Content-Length"]) or None
+    except (requests.RequestException, KeyError, ValueError):
+        return None
 
 
 def _download(url: str, folder: Path) -> str:
