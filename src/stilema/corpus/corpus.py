@@ -151,10 +151,25 @@ class Corpus:
 
 
 def read_corpus(
-    name: str, kind: str, entries: list[Entry], read: Reader, keep: Keep | None
+    name: str,
+    kind: str,
+    entries: list[Entry],
+    read: Reader,
+    keep: Keep | None,
+    most_pieces: int | None = None,
 ) -> Corpus:
     """Read the files. Those that cannot be read are logged, and those not to `keep` passed over."""
-    by_file = map_files(partial(_read, read, keep), entries, "Reading", local=True)
+    # A file counts as a piece before it is read, unless it may be passed over.
+    presumed = int(keep is None)
+    expected = presumed * len(entries)
+
+    def count(found: list[Piece | InputError]) -> None:
+        nonlocal expected
+        expected += sum(isinstance(outcome, Piece) for outcome in found) - presumed
+        check_most(name, expected, most_pieces)
+
+    check_most(name, expected, most_pieces)
+    by_file = map_files(partial(_read, read, keep), entries, "Reading", local=True, check=count)
     outcomes = [outcome for found in by_file for outcome in found]
     pieces = [outcome for outcome in outcomes if isinstance(outcome, Piece)]
     if corrected := corrected_groups(name):
@@ -165,6 +180,14 @@ def read_corpus(
     for style in sorted({e.style for e in entries} - {piece.entry.style for piece in pieces}):
         logger.warning("no piece is left in the style %r", style)
     return Corpus(name, kind, pieces, skipped, name)
+
+
+def check_most(name: str, pieces: int, most_pieces: int | None) -> None:
+    if most_pieces is not None and pieces > most_pieces:
+        raise InputError(
+            f"{name}: has more than the {most_pieces:,} pieces that can be taken here; "
+            "choose a part of it, with --styles or a manifest"
+        )
 
 
 def style_indices(wanted: Sequence[str], known: Sequence[str]) -> np.ndarray:

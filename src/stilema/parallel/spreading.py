@@ -66,14 +66,20 @@ def cluster(scheduler: str | None, *, timeout_seconds: float = 10) -> Iterator[N
 
 
 def map_files(
-    work: Callable[[Item], Outcome], items: Sequence[Item], label: str, *, local: bool = False
+    work: Callable[[Item], Outcome],
+    items: Sequence[Item],
+    label: str,
+    *,
+    local: bool = False,
+    check: Callable[[Outcome], object] | None = None,
 ) -> list[Outcome]:
     """Do many small jobs that hold the interpreter: in processes, if there is enough to do.
 
-    Work that opens the user's files must be `local`, which keeps it off a cluster.
+    Work that opens the user's files must be `local`, which keeps it off a cluster. `check` sees
+    each outcome as it comes, and may end the work by raising.
     """
     if not local and (backend := _new_cluster_backend.get()):
-        return _gathered(_spread(work, items, backend()), label, len(items))
+        return _gathered(_spread(work, items, backend()), label, len(items), check)
 
     def outcomes() -> Generator[Outcome]:
         yield from map(work, items[:1])  # Untimed, since it pays for the imports.
@@ -87,7 +93,7 @@ def map_files(
                 _end_workers()
                 return
 
-    return _gathered(outcomes(), label, len(items))
+    return _gathered(outcomes(), label, len(items), check)
 
 
 def map_folds(work: Callable[[Item], Outcome], items: Sequence[Item], label: str) -> list[Outcome]:
@@ -97,9 +103,19 @@ def map_folds(work: Callable[[Item], Outcome], items: Sequence[Item], label: str
     return _gathered(outcomes, label, len(items))
 
 
-def _gathered(outcomes: Generator[Outcome], label: str, total: int) -> list[Outcome]:
+def _gathered(
+    outcomes: Generator[Outcome],
+    label: str,
+    total: int,
+    check: Callable[[Outcome], object] | None = None,
+) -> list[Outcome]:
+    gathered = []
     with _stopping(outcomes):
-        return list(track(outcomes, label, total))
+        for outcome in track(outcomes, label, total):
+            if check:
+                check(outcome)
+            gathered.append(outcome)
+    return gathered
 
 
 def _spread(
