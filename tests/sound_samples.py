@@ -14,6 +14,11 @@ CODECS = {
     ".opus": "libopus",
     ".mp3": "libmp3lame",
     ".m4a": "aac",
+    ".w64": "pcm_s16le",
+    ".caf": "pcm_s16be",
+    ".mp4": "aac",
+    ".mov": "pcm_s16le",
+    ".webm": "libopus",
 }
 
 

@@ -2,16 +2,18 @@ import numpy as np
 import pytest
 from sound_samples import RATE, drums, hiss, phrase, rest, tone
 
+import stilema
 from stilema.sound.frames import Analyser
 
 
 def frames_of(*parts, rate=RATE):
-    return Analyser(rate).feed(np.concatenate(parts, dtype=np.float32))
+    return Analyser(rate).feed(np.concatenate(parts, dtype=np.float32), is_last=True)
 
 
+@pytest.mark.parametrize("offset", [0, 0.02])
 @pytest.mark.parametrize("rate", [8000, 16_000, 44_100, 48_000])
-def test_frames_are_the_same_to_the_bit_in_any_blocks(rate):
-    samples, analyser = phrase("wavering", 0, 3, rate), Analyser(rate)
+def test_frames_are_the_same_to_the_bit_in_any_blocks(rate, offset):
+    samples, analyser = phrase("wavering", 0, 3, rate) + offset, Analyser(rate)
     cuts = np.sort(np.random.default_rng(0).integers(len(samples), size=150))
     pieces = np.concatenate([analyser.feed(block) for block in np.split(samples, [1, 1, *cuts])])
     assert len(pieces) > 290
@@ -24,6 +26,26 @@ def test_pitch_is_found_to_a_few_cents_from_the_bass_to_the_top(slope):
         middle = frames_of(tone(pitch, 0.3, slope=slope))[10:15]
         assert middle["pitch"] == pytest.approx(pitch, abs=0.08)
         assert middle["harmonicity"][:, 0].min() > 0.9
+
+
+@pytest.mark.parametrize("offset", [0.002, -0.02, 0.3])
+def test_a_dc_offset_changes_nothing_that_is_heard(offset):
+    samples = phrase("dark", 0, 4, 44_100)
+    clean, shifted = (frames_of(samples + shift, rate=44_100) for shift in (0, offset))
+    assert np.array_equal(shifted["sounding"], clean["sounding"])
+    assert shifted["samples"] == pytest.approx(clean["samples"], abs=1e-4)
+
+
+def test_sound_without_an_offset_is_left_as_it_is():
+    rumble = 0.01 * np.cos(2 * np.pi * 3 * np.arange(4 * RATE) / RATE)
+    samples = (drums("kh", 0, 4) + tone(40, 4) + rumble).astype(np.float32)
+    kept = frames_of(samples)["samples"].ravel()
+    assert np.array_equal(kept, samples[: len(kept)])
+
+
+def test_a_very_short_recording_loses_its_offset_and_keeps_its_note():
+    notes = stilema.notes(stilema.Recording.from_samples(tone(60, 0.3) + 0.1, RATE))
+    assert [note["pitch"] for note in notes.to_json()] == [60]
 
 
 def test_noise_has_no_harmonicity():

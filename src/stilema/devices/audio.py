@@ -12,7 +12,7 @@ import numpy as np
 from stilema.devices.events import Notice
 from stilema.errors import InputError
 from stilema.formats.growing_wave import Block
-from stilema.music.recording import mono
+from stilema.music.recording import Downmix
 
 RATE_RANGE = (8_000, 384_000)
 GONE_SECONDS = 1.5
@@ -39,7 +39,7 @@ class AudioInput:
         self.name, self.rate = name, rate
         self.connected, self.level = True, 0.0
         self.end_seconds = math.inf
-        self._file = file
+        self._file, self._downmix = file, Downmix()
         self._waiting: deque[tuple[np.ndarray, bool]] = deque()
         self._count = 0
         self._came_at: float | None = None
@@ -106,7 +106,7 @@ class AudioInput:
             if now - self._said_at.get(fault, -math.inf) > REPEAT_SECONDS:
                 self._said_at[fault] = math.inf if fault == _DEAD else now
                 events.append((now, Notice(f"{self.name} {fault}")))
-        return events + self._blocks(mono(frames), cut_seconds)
+        return events + self._blocks(self._downmix(frames), cut_seconds)
 
     def _silence(self, seconds: float, cut_seconds: float) -> Events:
         return self._blocks(np.zeros(round(seconds * self.rate), np.float32), cut_seconds)

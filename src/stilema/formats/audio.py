@@ -2,29 +2,35 @@
 
 from __future__ import annotations
 
-import os
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import groupby
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import av
 import numpy as np
 
 from stilema.errors import InputError
-from stilema.music.recording import BLOCK_SECONDS, Recording, mono
+from stilema.formats.audio_length import (
+    CUT_OFF,
+    SLACK_SECONDS,
+    TAG,
+    stated_end_seconds,
+    unstated_seconds,
+)
+from stilema.music.recording import BLOCK_SECONDS, Downmix, Recording
 
 # FFmpeg goes by content, and would otherwise follow a playlist to other files and hosts.
 _CONTAINERS = "wav,w64,aiff,caf,flac,ogg,mp3,aac,mov,matroska"
 # PyAV refuses tags that are not UTF-8 until version 19, which Python 3.11 cannot have.
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__[:2]) < 19 else {}
-_CUT_OFF = "the file is cut off; copy or export it again"
-# Encoders count their padding in different ways.
-_SLACK_SECONDS = 0.2
-# A program that writes to a pipe cannot know the size, and declares about 2 or 4 GB.
-_UNKNOWN_SIZES = (range(0x7E00_0000, 0x8000_1000), range(0xFFFF_0000, 1 << 32))
-_LONGEST_OGG_PAGE = 65_307
+_DAMAGED = "the file is damaged, cut off or not audio; export it again"
+# Where two files were joined stands a tag, or the second one's header.
+_JOINT = re.compile(TAG + rb"|Xing|Info")
+_FRAMES_IN_A_ROW, _LONGEST_MP3_FRAME = 3, 2881
 
 
 class Resampler:
@@ -45,78 +51,88 @@ class Resampler:
 
 def read_audio(path: Path) -> Recording:
     """The file's first audio stream. It is decoded, and found damaged, only as it is used."""
-    with path.open("rb") as file:
-        if _ends_early(file):
-            raise InputError(_CUT_OFF)
-    with _opened(path) as stream:
-        seconds = (stream.container.duration or 0) / av.time_base
+    with _opened(path) as stream, path.open("rb") as file:
+        unstated = unstated_seconds(stream, file)
+        if unstated and stream.container.format.name != "wav":
+            raise InputError(
+                f"its header leaves out the last {unstated:.1f} s, as when a recorder dies; "
+                "import it as raw samples in an audio editor, and export it again"
+            )
+        seconds = (stream.container.duration or 0) / av.time_base + unstated
         rate = stream.codec_context.sample_rate
-        blocks = partial(_blocks, path.absolute(), rate)
+        blocks = partial(_blocks, path.absolute(), rate, ignore_length=bool(unstated))
         return Recording(blocks, rate, max(round(seconds * rate), 1))
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Any]:
-    options = {"format_whitelist": _CONTAINERS}
+def _opened(path: Path, *, ignore_length: bool = False) -> Iterator[Any]:
+    options = {"format_whitelist": _CONTAINERS} | ({"ignore_length": "1"} if ignore_length else {})
     try:
         with av.open(f"file:{path}", container_options=options, **_ANY_TAGS) as file:
             if not file.streams.audio or file.streams.audio[0].codec_context is None:
                 raise InputError("the file holds no sound that can be decoded; export it as WAV")
             yield file.streams.audio[0]
     except av.FFmpegError as error:
-        raise InputError("the file is damaged, cut off or not audio; export it again") from error
+        raise InputError(_DAMAGED) from error
 
 
-def _blocks(path: Path, rate: int) -> Iterator[np.ndarray]:
-    count = 0
-    with _opened(path) as stream:
-        interleave = av.AudioResampler("flt")
-        for frame in _long_frames(stream, rate):
-            count += frame.samples
-            for block in interleave.resample(frame):
-                yield mono(block.to_ndarray().reshape(block.samples, -1))
-        if count / rate < _declared_seconds(stream) - _SLACK_SECONDS:
-            raise InputError(f"at {count / rate:.1f} s {_CUT_OFF}")
-    if not count:
+def _blocks(path: Path, rate: int, *, ignore_length: bool) -> Iterator[np.ndarray]:
+    """Files that were joined may differ in their rate and channels."""
+    is_empty = True
+    with _opened(path, ignore_length=ignore_length) as stream:
+        for _, frames in groupby(_frames(stream), lambda f: (f.sample_rate, f.layout.name)):
+            interleave, downmix = av.AudioResampler("flt", rate=rate), Downmix()
+            for frame in _long_frames(frames, rate * BLOCK_SECONDS):
+                is_empty = False
+                for block in interleave.resample(frame):
+                    yield downmix(block.to_ndarray().reshape(block.samples, -1))
+    if is_empty:
         raise InputError("the file holds no sound; record or export it again")
 
 
-def _long_frames(stream: Any, rate: int) -> Iterator[Any]:
+def _frames(stream: Any) -> Iterator[Any]:
+    """What cannot be decoded is no damage after the last frame, or where files were joined."""
+    container, name = stream.container, stream.container.format.name
+    held: list[Any] = []
+    last_packets, undecoded, count = {}, b"", 0
+    for packet in container.demux(stream, *container.streams.video):
+        frames = _decoded(packet, name) if packet.stream is stream else []
+        if frames is None:
+            held, undecoded = [], undecoded or bytes(packet)
+            continue
+        if packet.pts is not None:
+            last_packets[packet.stream] = packet
+        held += frames
+        # A picture in a tag may pass for a frame or two.
+        if undecoded and len(held) < _FRAMES_IN_A_ROW:
+            continue
+        if undecoded and not _JOINT.search(undecoded):
+            raise InputError(_DAMAGED)
+        count += sum(frame.samples for frame in held)
+        yield from held
+        held, undecoded = [], b""
+    ends = [float((p.pts + (p.duration or 0)) * p.time_base) for p in last_packets.values()]
+    # FLAC's times run on over a hole, whereas a video's sound may have gaps.
+    end = count / stream.codec_context.sample_rate if name == "flac" else max(ends, default=0)
+    if end < stated_end_seconds(container) - SLACK_SECONDS:
+        raise InputError(f"at {end:.1f} s {CUT_OFF}")
+
+
+def _decoded(packet: Any, container_name: str) -> list[Any] | None:
+    # The decoder would skip the zeros that a broken download leaves.
+    if container_name != "mp3" or packet.size <= _LONGEST_MP3_FRAME:
+        with suppress(av.FFmpegError):
+            return packet.decode()
+    return None
+
+
+def _long_frames(frames: Iterator[Any], samples: int) -> Iterator[Any]:
     """A codec's frames last a fiftieth of a second, too little to be worth a call of NumPy."""
     queue = av.AudioFifo()
-    for frame in stream.container.decode(stream):
+    for frame in frames:
         frame.pts = None
-        try:
-            queue.write(frame)
-        except ValueError as error:
-            place = f"at {queue.samples_written / rate:.1f} s"
-            raise InputError(f"{place} the rate or the channels change; export it again") from error
-        if queue.samples >= rate * BLOCK_SECONDS:
+        queue.write(frame)
+        if queue.samples >= samples:
             yield queue.read()
     if queue.samples:
         yield queue.read()
-
-
-def _declared_seconds(stream: Any) -> float:
-    """The length that a header states, or 0 where FFmpeg only estimates it."""
-    name = stream.container.format.name
-    # An MP3 file has a length only in the encoder's tag, which also gives the delay at its start.
-    is_stated = name == "flac" or name.startswith("mov") or (name == "mp3" and stream.start_time)
-    return float((stream.duration or 0) * stream.time_base) if is_stated else 0
-
-
-def _ends_early(file: BinaryIO) -> bool:
-    """Whether a WAV, AIFF or Ogg file is incomplete, which FFmpeg passes over in silence."""
-    head, size = file.read(8), file.seek(0, os.SEEK_END)
-    if head[:4] in (b"RIFF", b"FORM"):
-        declared = int.from_bytes(head[4:], "little" if head[:4] == b"RIFF" else "big")
-        # Some programs count the first eight bytes too, or leave out a last byte of padding.
-        return size + 1 < declared and not any(declared in sizes for sizes in _UNKNOWN_SIZES)
-    if head[:4] == b"OggS":
-        file.seek(max(size - _LONGEST_OGG_PAGE, 0))
-        page = file.read().rpartition(b"OggS\0")[2]
-        # After the version come the flags, 20 bytes, and a table of the segments' sizes.
-        if len(page) < 22:
-            return True
-        return len(page) < 22 + page[21] + sum(page[22 : 22 + page[21]])
-    return False

@@ -23,8 +23,9 @@ NOTATION_EXTENSIONS = (
     KERN_EXTENSIONS | MUSICXML_EXTENSIONS | MUSESCORE_EXTENSIONS | {".abc", ".mei"}
 )
 AUDIO_EXTENSIONS = {
-    *(".wav", ".wave", ".w64", ".flac", ".aif", ".aiff", ".aifc", ".caf"),
-    *(".ogg", ".oga", ".opus", ".mp3", ".m4a", ".aac"),
+    *(".wav", ".wave", ".bwf", ".rf64", ".w64", ".flac", ".aif", ".aiff", ".aifc", ".caf"),
+    *(".ogg", ".oga", ".opus", ".mp3", ".m4a", ".m4b", ".aac", ".mka", ".weba"),
+    *(".mp4", ".m4v", ".mov", ".3gp", ".webm", ".mkv"),  # The sound of a video.
 }
 
 _CONVERSIONS = {

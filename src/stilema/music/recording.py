@@ -16,6 +16,8 @@ LOWEST_RATE, HIGHEST_RATE = 1_000, 768_000
 BLOCK_SECONDS = 3
 # Far beyond full scale, and still far from overflowing when squared.
 _LARGEST_SAMPLE = 1e10
+# Below this correlation, the mean of two equal channels has under a quarter of their power.
+_OPPOSED = -0.5
 # Copies are told by their first two minutes, in twentieths of a second and up to 4 kHz.
 _COMPARED_SECONDS, _SLICES_A_SECOND, _COMPARED_BINS = 120, 20, 200
 
@@ -65,7 +67,7 @@ class Recording:
             samples = np.asarray(samples)
             if samples.ndim == 2 and samples.shape[1] > len(samples):
                 raise InputError("there are more channels than instants; transpose the samples")
-            blocks = partial(_in_blocks, mono(samples), int(rate) * BLOCK_SECONDS)
+            blocks = partial(_in_blocks, Downmix()(samples), int(rate) * BLOCK_SECONDS)
             return cls(blocks, int(rate), len(samples))
 
     def __len__(self) -> int:
@@ -101,15 +103,37 @@ class Recording:
         return np.zeros(0, np.int64)
 
 
-def mono(samples: np.ndarray) -> np.ndarray:
-    """The mean of the channels (the columns) as float32. Signed integers are scaled to ±1."""
-    if samples.ndim not in (1, 2) or samples.dtype.kind not in "fi":
-        raise InputError("the samples are not a table of numbers; give a column for each channel")
-    scale = np.iinfo(samples.dtype).max + 1 if samples.dtype.kind == "i" else 1
-    if not np.abs(samples).max(initial=0) <= _LARGEST_SAMPLE * scale:
-        raise InputError("a sample is not a finite number; export the sound again")
-    channels = np.atleast_2d(samples.T).astype(np.float32)
-    return sum(channels[1:], channels[0]) / np.float32(scale * len(channels))
+class Downmix:
+    """The mean of a stream's channels, in which one that is wired in reverse is turned back."""
+
+    def __init__(self) -> None:
+        self._covariance = np.zeros((0, 0))
+
+    def __call__(self, samples: np.ndarray) -> np.ndarray:
+        """The next block, with a column a channel, as float32. Integers are scaled to ±1."""
+        if samples.ndim not in (1, 2) or samples.dtype.kind not in "fi":
+            raise InputError(
+                "the samples are not a table of numbers; give a column for each channel"
+            )
+        scale = np.iinfo(samples.dtype).max + 1 if samples.dtype.kind == "i" else 1
+        if not np.abs(samples).max(initial=0) <= _LARGEST_SAMPLE * scale:
+            raise InputError("a sample is not a finite number; export the sound again")
+        channels = np.atleast_2d(samples.T).astype(np.float32, order="C")
+        if len(channels) > 1 and len(samples):
+            channels *= self._polarities(channels)[:, None]
+        return sum(channels[1:], channels[0]) / np.float32(scale * len(channels))
+
+    def _polarities(self, channels: np.ndarray) -> np.ndarray:
+        """-1 for a channel that has so far opposed the sum of those before it, and else 1."""
+        if len(self._covariance) != len(channels):
+            self._covariance = np.zeros((len(channels), len(channels)))
+        centred = channels - channels.mean(axis=1, keepdims=True)
+        self._covariance += np.einsum("it,jt->ij", centred, centred)
+        covariance, signs = self._covariance, np.zeros(len(channels), np.float32)
+        for index, row in enumerate(covariance):
+            spread = np.sqrt(abs(signs @ covariance @ signs) * row[index])
+            signs[index] = -1 if signs @ row < _OPPOSED * spread else 1
+        return signs
 
 
 def _strongest(samples: np.ndarray, size: int, rate: int) -> np.ndarray:

@@ -17,6 +17,7 @@ from stilema.music.recording import Recording
 from stilema.parallel.threads import one_thread
 from stilema.sound import pitch
 from stilema.sound.contours import FRAME_RATE
+from stilema.sound.dc_offset import OffsetRemover
 from stilema.sound.pitch import RATE
 from stilema.sound.room import Room
 
@@ -49,12 +50,15 @@ class Analyser:
     def __init__(self, rate: int) -> None:
         self._resample = Resampler(rate, RATE)
         self._samples = np.zeros(pitch.SIZE // 2, np.float32)
+        # Its pieces end just where steps of frames do, and so add no delay.
+        self._centre = OffsetRemover(HOP * STEP, first_extra=pitch.SIZE // 2 - HOP)
         self._room = Room()
 
     @one_thread()
-    def feed(self, samples: np.ndarray) -> np.ndarray:
+    def feed(self, samples: np.ndarray, *, is_last: bool = False) -> np.ndarray:
         """The frames that these samples (one channel of float32) complete."""
-        self._samples = np.concatenate((self._samples, self._resample(samples)))
+        centred = self._centre(self._resample(samples), is_last=is_last)
+        self._samples = np.concatenate((self._samples, centred))
         frames = _analyse(self._samples, HOP)
         self._samples = self._samples[len(frames) * HOP :]
         if len(frames):
@@ -67,7 +71,8 @@ class Analyser:
 def frames_of(recording: Recording) -> Iterator[np.ndarray]:
     """A recording's frames, a block at a time."""
     analyser = Analyser(recording.rate)
-    return map(analyser.feed, recording.blocks())
+    yield from map(analyser.feed, recording.blocks())
+    yield analyser.feed(np.zeros(0, np.float32), is_last=True)
 
 
 def analyse_alone(samples: np.ndarray, *, tempo: float = 1) -> np.ndarray:
