@@ -186,3 +186,83 @@ def test_each_overlay_sign_goes_back_a_barline(body, timed):
 def test_what_cannot_be_read_is_refused(body):
     with pytest.raises(InputError, match="tune X:1"):
         tune(body)
+
+
+@pytest.mark.parametrize(
+    ("key", "pitches"),
+    [
+        ("HP", [61, 64, 66, 67, 71]),
+        ("B♭", [60, 63, 65, 67, 70]),
+        ("F♯m", [61, 64, 66, 68, 71]),
+        ("E flat major", [60, 63, 65, 67, 70]),
+        ("C-sharp minor", [61, 64, 66, 68, 71]),
+        ("Ges", [59, 63, 65, 66, 70]),
+        ("A aeolian", [60, 64, 65, 67, 71]),
+        ("D ♭B ♮c", [60, 64, 66, 67, 70]),
+        ("C _3/4B ^/f", [60, 64, 65, 67, 70]),
+    ],
+)
+def test_keys_as_people_type_them(key, pitches):
+    assert tune("CEFG|B4|", key).pitch.tolist() == pitches
+
+
+def test_a_typed_sign_among_the_notes_is_refused_since_it_may_belong_to_either_neighbour():
+    assert tune('"B♭"CDEF|').pitch.tolist() == [60, 62, 64, 65]
+    with pytest.raises(InputError, match="♭ is not ABC; write _ before"):
+        tune("A♭B cd|")
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "%%begintext\nA good dance|\n\nK:G\nX:2\n%%endtext",
+        "%%begintext justify\n%%A good dance\n%%endtext",
+        "%%beginps\n/a { b c } def\n%%endps",
+        '"^M\\"assig"',
+        '"^a \\"bad\\" face"',
+        "“Dm”",
+        '[V:1 name="Fl\\"ote] a"]',
+    ],
+)
+def test_prose_holds_no_notes(prose):
+    assert tune(f"V:1\nCD\n{prose}\nEF|").pitch.tolist() == [60, 62, 64, 65]
+
+
+def test_a_per_cent_sign_in_an_annotation_starts_no_comment():
+    assert tune('C"^100% legato"D % EF').pitch.tolist() == [60, 62]
+
+
+def test_a_text_block_that_is_never_closed_ends_with_its_tune():
+    book = b"X:1\nK:C\nC8|\n%%begintext\na bad face\nX:2\nK:C\nD8|\n"
+    assert [score.pitch.tolist() for score in read_abc(book)] == [[60], [62]]
+
+
+def test_microtones_go_to_the_nearest_key_and_last_like_any_accidental():
+    score = tune("^3/4F2 F _/B|[_3/4B^1/4c] ^3/2G/ _3/G/ z2|")
+    assert score.pitch.tolist() == [66, 66, 71, 72, 70, 69, 65]
+    assert score.duration_quarters.tolist() == [2, 1, 1, 1, 1, 0.5, 0.5]
+
+
+@pytest.mark.parametrize(
+    ("fields", "pitch"),
+    [
+        ("V:1 shift=CD", 62),
+        ("K:C sound=c_B", 58),
+        ("V:1 sound=CC,", 48),
+        ("V:1 score=CG", 60),
+        ("V:1 instrument=_B", 58),
+        ("V:1 instrument=_B/c", 60),
+        ("V:1 instrument=F/_B", 58),
+        ("V:1 instrument=flute", 60),
+        ("V:1 instrument=F shift=CD", 55),
+        ("V:1 shift=CD\nV:1 shift=CE", 64),
+        ("I:shift CD\nV:1 sound=CD", 64),
+    ],
+)
+def test_transpositions_by_interval(fields, pitch):
+    assert tune(f"{fields}\nC4|").pitch.tolist() == [pitch]
+
+
+def test_a_shift_that_is_no_interval_is_refused():
+    with pytest.raises(InputError, match="not an interval"):
+        tune("C4|", "C shift=2")

@@ -1,4 +1,4 @@
-"""ABC 2.1 tune books to scores."""
+"""ABC 2.1 tune books, with 2.2's transpositions, to scores."""
 
 from __future__ import annotations
 
@@ -10,9 +10,12 @@ from math import prod
 
 from stilema.errors import InputError
 from stilema.formats.abc_fields import (
+    ACCIDENTAL,
     Signature,
     Transposition,
     parse_metre,
+    parse_octave,
+    parse_sharps,
     parse_signature,
     parse_unit,
 )
@@ -33,7 +36,7 @@ from stilema.formats.written import (
 from stilema.music.key import Key
 from stilema.music.score import TOLERANCE_QUARTERS, Score
 
-_NOTE = re.compile(r"([_^=]*)([A-Za-z]?)([,']*)([0-9]*)(/*)([0-9]*)")
+_NOTE = re.compile(rf"({ACCIDENTAL}?)([A-Za-z]?[,']*)([0-9]*)(/*)([0-9]*)")
 _PROPAGATION = re.compile(r"propagate-accidentals\s+(not|octave|pitch)")
 # In the time of how many notes a tuplet goes. For other numbers it depends on the metre.
 _TUPLET_TIMES = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}
@@ -75,13 +78,12 @@ def _read_tune(tune: Tune, *, ends_abruptly: bool) -> Score:
 @lru_cache(maxsize=1 << 12)
 def _parse_note(text: str) -> tuple[Place | None, int | None, float]:
     """The place (none for a rest), the sharps of its own accidental, and the length in units."""
-    signs, name, shifts, times, slashes, divisor = _NOTE.findall(text)[0]
+    signs, name, times, slashes, divisor = _NOTE.findall(text)[0]
     if divisor and not float(divisor):
         raise InputError(f"{text[:20]!r} divides its length by 0; correct it")
     units = float(times or 1) * 0.5 ** len(slashes) * 2 / float(divisor or 2)
-    octave = 4 + name.islower() + shifts.count("'") - shifts.count(",")
-    sharps = signs.count("^") - signs.count("_") if signs else None
-    return None if name in "zx" else (name.upper(), octave), sharps, units
+    place = None if name in "zx" else (name[0].upper(), parse_octave(name))
+    return place, parse_sharps(signs) if signs else None, units
 
 
 class _Voice:
@@ -143,8 +145,9 @@ class _Voice:
             self.unit = parse_unit(text)
         elif name == "I" and (directive := _PROPAGATION.match(text)):
             self.propagation = directive[1]
-        elif name in ("K", "V"):
-            self.transposition = self.transposition.after(text)
+        elif name in ("K", "V", "I"):
+            before = self.transposition
+            self.transposition = before.instructed(text) if name == "I" else before.after(text)
             if name == "K":
                 self.signature = parse_signature(text, self.signature)
             fifths, _, key = self.signature
@@ -242,7 +245,7 @@ class _Voice:
             pitch += shift.semitones
             spelling += shift.fifths_from(self.signature.fifths)
             if not 0 <= pitch <= MAX_PITCH:
-                raise InputError(f"transpose={shift.semitones} leads out of range; correct it")
+                raise InputError("the transposition leads out of range; correct it")
         self.heads.append((len(self.notes), place, sharps))
         self.notes += (self.now, self.staff * MAX_VOICES + self.layer, self.staff, quarters)
         self.notes += (pitch, spelling, FERMATA * self.fermata)

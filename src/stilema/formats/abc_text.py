@@ -7,23 +7,29 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from stilema.formats.abc_fields import parse_metre
+from stilema.errors import InputError
+from stilema.formats.abc_fields import ACCIDENTAL, QUOTED, TYPED_SIGNS, parse_metre
 from stilema.formats.limits import MAX_VOICES, check_limit
 
 # A field's letter, or the name of a group in `_SYMBOL`; and its text.
 Token = tuple[str, str]
 
 _FIELD = re.compile(r"([A-Za-z+]):(?![|:])(.*)")
-_COMMENT = re.compile(r"(?<!\\)%.*")
-_DIRECTIVE = re.compile(r"^\s*%%(?=propagate-accidentals)")
+_BEFORE_COMMENT = re.compile(rf"(?:{QUOTED}|\\.|[^%])*+")
+_DIRECTIVE = re.compile(r"^\s*%%(?=propagate-accidentals|sound\b|shift\b)")
+# Prose, PostScript and the like.
+_BLOCK = re.compile(r"\s*(?:%%|I:)\s*(begin|end)(text|ps|svg|ml|js)\b")
+# What a word processor makes of quotation marks and octave marks.
+_PLAIN_QUOTES = str.maketrans("“”„‘’", '"""\'\'')
 _LENGTH = r"[0-9]*/*[0-9]*"
-_TEXT = r'"[^"]*"|![^!|\s]*!'
+_TEXT = rf"{QUOTED}|![^!|\s]*!"
 _SYMBOL = re.compile(
-    rf"""(?P<note>(?:[_^=]{{0,2}}[A-Ga-g][,']*|[zx]){_LENGTH})
+    rf"""(?P<note>(?:{ACCIDENTAL}?[A-Ga-g][,']*|[zx]){_LENGTH})
+    |(?P<typed_sign>[{"".join(TYPED_SIGNS)}])
     |(?P<fermata>H|[!+](?:inverted)?fermata[!+])
     |{_TEXT}|\+[^+|\s]*\+|\{{[^{{}}|]*\}}|\[[0-9][0-9,-]*
     |(?P<bar>\[?[:|]*(?:\||::)[:|\]]*(?:[0-9][0-9,-]*)?)
-    |\[(?P<field>[A-Za-z]:(?:"[^"]*"|[^\[\]"])*+)\]
+    |\[(?P<field>[A-Za-z]:(?:{QUOTED}|[^\[\]"])*+)\]
     |\[(?P<chord>(?:{_TEXT}|[^\[\]|])*+\]{_LENGTH})
     |(?P<bars_rest>[ZX][0-9]{{0,9}})
     |(?P<overlay>\(?&+)
@@ -50,8 +56,9 @@ def split_tunes(text: str) -> list[Tune]:
     tunes: list[Tune] = []
     lines = shared
     in_body = False
-    for whole_line in text.splitlines():
-        line = _COMMENT.sub("", _DIRECTIVE.sub("I:", whole_line)).strip()
+    for whole_line in _outside_blocks(text.splitlines()):
+        line = _DIRECTIVE.sub("I:", whole_line)
+        line = (_BEFORE_COMMENT.findall(line)[0] if "%" in line else line).strip()
         if line.startswith("X:"):
             lines = [field for field in shared if field.startswith(("M:", "L:", "I:"))]
             in_body = False
@@ -64,6 +71,19 @@ def split_tunes(text: str) -> list[Tune]:
     if not tunes and any(line.startswith("K:") for line in shared):
         return [Tune("1", shared)]
     return tunes
+
+
+def _outside_blocks(lines: list[str]) -> Iterator[str]:
+    """A block that is never closed ends with its tune."""
+    limits = [_BLOCK.match(line) for line in lines]
+    last_end = max((row for row, m in enumerate(limits) if m and m[1] == "end"), default=0)
+    inside = False
+    for row, (line, limit) in enumerate(zip(lines, limits, strict=True)):
+        if limit:
+            inside = limit[1] == "begin"
+        elif not inside or (row > last_end and line.startswith("X:")):
+            inside = False
+            yield line
 
 
 def split_voices(tune: Tune) -> list[Iterator[Token]]:
@@ -97,9 +117,14 @@ def split_voices(tune: Tune) -> list[Iterator[Token]]:
 
 def symbols(music: str) -> Iterator[Token]:
     """Without decorations, annotations, slurs and grace notes, which change no note."""
+    if '"' not in music and not music.isascii():
+        music = music.translate(_PLAIN_QUOTES)
     for symbol in _SYMBOL.finditer(music):
         if (kind := symbol.lastgroup) == "field":
             yield symbol[kind][0], symbol[kind][2:].strip()
+        elif kind == "typed_sign":
+            sign = symbol[kind]
+            raise InputError(f"{sign} is not ABC; write {TYPED_SIGNS[sign]} before the note")
         elif kind:
             yield kind, symbol[kind]
 
