@@ -357,3 +357,85 @@ def test_any_attribute_values_give_a_sound_score_or_a_refusal(edits):
         [score] = read_mei(b'"'.join(pieces))
         assert (score.duration_quarters > 0).all() and (score.onset_quarters >= 0).all()
         assert (np.diff(score.bars.start_quarters) > 0).all()
+
+
+@pytest.mark.parametrize(
+    ("chord", "lengths", "next_onset"),
+    [
+        ("<chord dur=2 dots=1>c4: e4:[dots=0]", [3, 2], 3),
+        ("<chord dur=2 dots=1>c4: e4:2", [3, 3], 3),
+        ("<chord dur=2>c4: e4:[dots=1]", [2, 3], 2),
+        ("<chord dur=2>c4:[dots=1] e4:[dots=1]", [3, 3], 3),
+        ("<chord dur=2>c4:[dots.ges=1] e4:[dur.ges=4]", [3, 1], 2),
+        ("<chord dur=2 dur.ges=4>c4: e4:2", [1, 1], 1),
+        ("<chord dur=2 num=4 numbase=3>c4: e4:4", [1.5, 0.75], 1.5),
+    ],
+)
+def test_a_note_has_its_chords_length_unless_it_says_otherwise(chord, lengths, next_onset):
+    expected = [(0, lengths[0], 60), (0, lengths[1], 64), (next_onset, 1, 67)]
+    assert sorted(notes(mei(bar(f"{chord}</chord> g4:4"))), key=lambda n: n[2]) == expected
+
+
+@pytest.mark.parametrize(
+    ("layer", "quarters"),
+    [
+        ("c4:4[dots.ges=1]", 1.5),
+        ("c4:4[dots=1 dots.ges=0]", 1),
+        ("c4:4[dots=1 dur.ges=2]", 3),
+        ("c4:4[dots=1 dur.ges=2 dots.ges=0]", 2),
+        ("c4:4[num=2 numbase=3]", 1.5),
+        ("<tuplet num=2 numbase=3>c4:4[num=2 numbase=3]</tuplet>", 1.5),
+        ("<tuplet num=2 numbase=3>c4:4[num=4 numbase=3]</tuplet>", 1.125),
+        ("c4:4[num=2 numbase=3 tuplet=i1] <rest dur=4 num=2 numbase=3 tuplet=t1/>", 1.5),
+    ],
+)
+def test_gestural_dots_and_a_notes_own_ratio(layer, quarters):
+    assert notes(mei(bar(layer))) == [(0, quarters, 60)]
+
+
+def test_a_key_number_is_the_sounding_pitch_of_a_note_without_a_name():
+    layer = "<note pnum=70 dur=4/> <note pnum=71 dur=4/> c4:4[pnum=99]"
+    score = mei(bar(layer), score="keysig=2f")
+    assert (score.pitch.tolist(), score.spelling.tolist()) == ([70, 71, 60], [-2, 5, 0])
+
+
+@pytest.mark.parametrize(
+    ("mark", "copied"),
+    [
+        ("tstamp=1 tstamp2=0m+2 origin.staff=1", [(2, 1, 66), (3, 1, 67)]),
+        ("tstamp=2 tstamp2=0m+2 origin.staff=1 dis=8 dis.place=below", [(3, 1, 55)]),
+        ("tstamp=1 tstamp2=0m+2 origin.tstamp=-1m+1", [(2, 2, 48)]),
+        ("tstamp=1 tstamp2=0m+1 origin.staff=1 origin.tstamp=0m+2", [(2, 1, 67)]),
+        ("startid=#gap endid=#gap origin.staff=1", [(2, 1, 66), (3, 1, 67)]),
+        ("tstamp=1 tstamp2=0m+2 origin.startid=#g origin.endid=#g", [(2, 1, 67)]),
+    ],
+)
+def test_a_colla_parte_mark_is_written_out(mark, copied):
+    second = bar("f4:4[accid=s] g4:4[id=g]", "<mSpace id=gap/>", signs=f"<cpMark staff=2 {mark}/>")
+    score = mei(bar("e4:2", "c3:2"), second)
+    assert [n for n, staff in zip(notes(score), score.staff, strict=True) if staff] == [
+        (0, 2, 48),
+        *copied,
+    ]
+
+
+def test_a_copy_may_be_of_a_later_marks_copy():
+    span = "tstamp=1 tstamp2=0m+2"
+    marks = f"<cpMark staff=3 origin.staff=2 {span}/><cpMark staff=2 origin.staff=1 {span} dis=8/>"
+    assert sorted(mei(bar("c4:2", "<mSpace/>", "<mSpace/>", signs=marks)).pitch) == [60, 72, 72]
+
+
+@pytest.mark.parametrize("origin", ["", "origin.staff=7", "origin.tstamp=-1m+1"])
+def test_a_colla_parte_mark_without_an_origin_is_refused(origin):
+    with pytest.raises(InputError, match="not clear which notes this <cpMark> copies"):
+        mei(bar("c4:2", "<mSpace/>", signs=f"<cpMark staff=2 tstamp=1 tstamp2=0m+2 {origin}/>"))
+
+
+def test_music_without_measures_has_the_bars_of_its_barlines():
+    def system(upper, lower):
+        return bar(upper, lower).removeprefix("<measure >").removesuffix("</measure>")
+
+    first = system("g4:4 <barLine/> a4:2[id=a] <barLine/> a4:2[id=b]", "c3:4 <rest dur=1/>")
+    score = mei(first, "<tie startid=#a endid=#b/>", system("b4:2", "d3:2"))
+    assert sorted(notes(score)) == [(0, 1, 48), (0, 1, 67), (1, 4, 69), (5, 2, 50), (5, 2, 71)]
+    assert places(score) == [(0, 2), (0, 2), (1, 1), (3, 1), (3, 1)]

@@ -10,8 +10,9 @@ from itertools import accumulate, groupby, zip_longest
 from stilema.errors import InputError
 from stilema.formats.bars import COMMON_TIME, BarMarks, Metre, checked_metre
 from stilema.formats.limits import MAX_NOTES, MAX_VOICES, check_limit
+from stilema.formats.mei_copy_marks import with_copies
 from stilema.formats.mei_layers import Bar, read_bars
-from stilema.formats.mei_markup import plain_document
+from stilema.formats.mei_markup import UNMEASURED, plain_document
 from stilema.formats.mei_notes import Notes
 from stilema.formats.mei_timing import Timeline
 from stilema.formats.written import FIELDS, build_score
@@ -31,7 +32,7 @@ def read_mei(content: bytes) -> list[Score]:
     except RecursionError:
         raise InputError("copies of copies are nested too deeply; write them out") from None
     if not scores:
-        raise InputError("there is no MEI <score> with measures; export it in common notation")
+        raise InputError("there is no MEI <score> with staves; export it in common notation")
     if root.find(".//tabGrp") is not None and not any(map(len, scores)):
         raise InputError("this is tablature; export it in common notation")
     title = root.xpath("normalize-space((//title)[1]//text()[normalize-space()])")
@@ -57,10 +58,11 @@ def _read_movement(music: Element) -> Score:
     sounding: dict[tuple[int, int], str] = {}
     for rank, part in enumerate(parts):
         staves = {n: rank * MAX_VOICES + row for row, n in enumerate(part.bars[-1].staves)}
-        voices = {voice for bar in part.bars for voice in bar.layers}
+        notes = with_copies(list(Notes(part, starts[rank])), part, starts[rank])
+        voices = {note.event.voice for note in notes}
         order = sorted(voices, key=lambda v: (staves[v[0]], len(v[1].rstrip("+")), v[1]))
         rows = {voice: rank * MAX_NOTES + row for row, voice in enumerate(order)}
-        for note in Notes(part, starts[rank]):
+        for note in notes:
             table += (note.onset, rows[note.event.voice], staves[note.staff], note.quarters)
             table += (note.pitch, note.spelling, note.marks)
             sounding[rank, staves[note.staff]] = note.staff
@@ -119,6 +121,9 @@ def _bar_marks(bars: list[Bar], starts: list[float], metres: list[Metre | None])
     for bar, start, metre in zip(bars, starts, metres, strict=False):
         number = _BAR_NUMBER.match(bar.measure.get("n", ""))
         marks.barlines[start] = int(number[1]) + bar.bars_into_rest if number else None
+        if bar.measure.get("type") == UNMEASURED:
+            events = (event for layer in bar.layers.values() for event in layer)
+            marks.barlines |= {start + e.offset: None for e in events if e.element.tag == "barLine"}
         if metre and metre != latest:
             marks.metres[start] = latest = metre
     return marks

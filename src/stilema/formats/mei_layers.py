@@ -32,6 +32,7 @@ class Event:
     cue: bool = False
     in_tuplet: bool = False
     offset: float = 0.0
+    written_quarters: float = 0.0  # Before any tuplet.
 
     @property
     def notes(self) -> list[Element]:
@@ -111,6 +112,15 @@ def tuplet_ratio(tuplet: Element, written_quarters: float) -> float:
     return (number(tuplet, "numbase") or usual) / count
 
 
+def _own_ratio(event: Element) -> float:
+    """What an event's own @num and @numbase do, unless they only repeat its <tuplet>'s."""
+    if not event.get("num"):
+        return number(event, "numbase") or 1
+    if any(tuplet.get("num") == event.get("num") for tuplet in event.iterancestors("tuplet")):
+        return 1
+    return tuplet_ratio(event, 1)
+
+
 class _Layer:
     def __init__(self, bar: Bar, index: int, voice: Voice) -> None:
         self.index, self.voice = index, voice
@@ -126,7 +136,10 @@ class _Layer:
                 short = grace or element.get("grace") or first.get("grace")
                 quarters = 0.0 if short else self._quarters(element)
                 small = cue or element.get("cue") == "true"
-                yield Event(element, self.index, self.voice, quarters, small)
+                ratio = _own_ratio(element)
+                event = Event(element, self.index, self.voice, quarters * ratio, small, ratio != 1)
+                event.written_quarters = quarters
+                yield event
             elif tag in _UNTIMED:
                 yield Event(element, self.index, self.voice)
             elif tag in BEAT_REPEATS:
@@ -153,8 +166,13 @@ class _Layer:
                 number(event, f"{name}.default", text=self.staff.default(self.voice[1], name) or "")
                 for name in ("num", "numbase")
             )
-            return own_quarters(event, value) * (base / count if count and base else 1)
+            ratio = base / count if count and base and not event.get("num") else 1
+            return own_quarters(event, value) * ratio
         self.last_value = event.get("dur")
+        if event.tag == "chord" and _dots(event) is None:
+            notes = event.findall("note")
+            if notes and all(map(_dots, notes)):
+                return min(quarters_in_chord(note, event) for note in notes)
         return own_quarters(event)
 
     def _repeated_quarters(self, sign: Element) -> float:
@@ -165,19 +183,34 @@ class _Layer:
 
 
 def own_quarters(event: Element, default: str = "") -> float:
-    """The length before tuplets, or 0 if none is given. The real one goes before the printed."""
-    if (value := event.get("dur.ges")) in _QUARTERS:
-        return _dotted(_QUARTERS[value], number(event, "dots.ges"))
-    return printed_quarters(event, default)
+    """The length before tuplets, or 0 if none is given. What is played goes before the print."""
+    plain = _QUARTERS.get(event.get("dur.ges")) or _plain_quarters(event, default)
+    return _dotted(plain, number(event, "dots.ges", _dots(event) or 0))
 
 
-def printed_quarters(event: Element, default: str = "") -> float:
+def quarters_in_chord(note: Element, chord: Element) -> float:
+    """Like `own_quarters`. A note has its chord's value and dots, unless it gives others."""
+    has_dots = _dots(note) is not None or note.get("dots.ges")
+    if not (has_dots or note.get("dur.ges")) and note.get("dur") in (None, chord.get("dur")):
+        return own_quarters(chord)
+    return own_quarters(note, chord.get("dur", ""))
+
+
+def printed_quarters(event: Element) -> float:
+    return _dotted(_plain_quarters(event), _dots(event) or 0)
+
+
+def _dots(event: Element) -> float | None:
+    written = len(event) and len(event.findall("dot"))
+    return number(event, "dots") or written or (0 if event.get("dots") else None)
+
+
+def _plain_quarters(event: Element, default: str = "") -> float:
     values = (event.get("dur") or default).split()
     if not all(value in _QUARTERS for value in values):
         problem = f"{' '.join(values)[:20]!r} is not a duration of common notation"
         raise fault(event, f"{problem}; correct it, or export the piece in common notation")
-    dots = number(event, "dots") or (len(event) and len(event.findall("dot")))
-    return _dotted(sum(_QUARTERS[value] for value in values), dots)
+    return sum(_QUARTERS[value] for value in values)
 
 
 def _dotted(quarters: float, dots: float) -> float:

@@ -11,8 +11,10 @@ from stilema.errors import InputError
 from stilema.formats.limits import MAX_NOTES, check_limit
 from stilema.formats.xml_document import Element, parse_xml, xml_text
 
+UNMEASURED = "unmeasured"
 _COPIED = "@copyof or @sameas"
 _HOLD_MUSIC = {"section", "measure", "staff", "layer", "beam", "tuplet", "chord", "note", "rest"}
+_AFTER_STAVES = ("measure", "section", "ending", "scoreDef", "staffDef")
 _PREFERRED = ("lem", "corr", "reg", "expan")
 _WRAPPERS = (
     *_PREFERRED,
@@ -30,6 +32,7 @@ def plain_document(content: bytes) -> Element:
         element.tag = element.tag.rpartition("}")[2]
     _write_out_copies(root)
     _settle_alternatives(root)
+    _supply_measures(root)
     return root
 
 
@@ -100,6 +103,22 @@ def _fill(element: Element, source: Element) -> None:
     element.attrib.update(given | dict(element.attrib))
     for pointer in ("copyof", "sameas"):
         element.attrib.pop(pointer, None)
+
+
+def _supply_measures(root: Element) -> None:
+    """Staves that stand in no measure get one, with the signs that follow them."""
+    for staff in root.xpath("//music//section/staff | //music//ending/staff"):
+        if staff.getparent().tag == "measure":
+            continue
+        measure = etree.Element("measure", type=UNMEASURED)
+        staff.addprevious(measure)
+        numbers = set()
+        while (element := measure.getnext()) is not None:
+            is_next_system = element.tag == "staff" and element.get("n", element) in numbers
+            if is_next_system or element.tag in _AFTER_STAVES:
+                break
+            numbers.add(element.get("n", element) if element.tag == "staff" else None)
+            measure.append(element)
 
 
 def _settle_alternatives(root: Element) -> None:

@@ -8,7 +8,14 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from stilema.errors import InputError
-from stilema.formats.mei_layers import SIGNS, Event, Voice, own_quarters, printed_quarters
+from stilema.formats.mei_layers import (
+    SIGNS,
+    Event,
+    Voice,
+    own_quarters,
+    printed_quarters,
+    quarters_in_chord,
+)
 from stilema.formats.mei_markup import fault, number
 from stilema.formats.mei_staves import Staff, redefined, sharps_of
 from stilema.formats.mei_timing import STAMP_QUARTERS, Timeline, concerns
@@ -30,7 +37,10 @@ _LETTERS = set("ABCDEFG")
 
 @dataclass(slots=True)
 class Note:
-    """`staff` is the one that it is printed on, which need not be its voice's."""
+    """`staff` is the one that it is printed on, which need not be its voice's.
+
+    One that is known only by its MIDI key has no `letter`.
+    """
 
     element: Element
     event: Event
@@ -80,7 +90,10 @@ class Notes:
                 if note.quarters and not (cue or staff.percussion or staff.tablature):
                     try:
                         checked_quarters(note.quarters)
-                        self._sound(note, sharps, staff, self._line_octaves(index, note))
+                        if note.letter:
+                            self._sound(note, sharps, staff, self._line_octaves(index, note))
+                        else:
+                            _sound_number(note, staff)
                     except InputError as error:
                         raise fault(note.element, str(error)) from None
                     yield note
@@ -128,8 +141,7 @@ class Notes:
         for first, last, line, start in self._lines.get(index, ()):
             under = first - STAMP_QUARTERS < note.onset < last + STAMP_QUARTERS
             if under and _is_moved(note, line, start):
-                octaves = _OCTAVES.get(line.get("dis"), 1)
-                return -octaves if line.get("dis.place") == "below" else octaves
+                return displaced_octaves(line, 1)
         return 0
 
     def _written(self, event: Event, staves: dict[str, Staff]) -> Iterator[Note]:
@@ -141,9 +153,10 @@ class Notes:
         onset = round(self._starts[event.bar] + event.offset, 9)
         for note in notes:
             letter = (note.get("pname") or note.get("pname.ges", "")).upper()
-            if letter in ("", "NONE") or note.get("head.shape") == "slash":
+            letter = letter.replace("NONE", "")
+            if not (letter or note.get("pnum")) or note.get("head.shape") == "slash":
                 continue
-            if letter not in _LETTERS:
+            if letter and letter not in _LETTERS:
                 raise fault(note, f"{letter[:20]!r} is not a note name; correct it")
             octave = (
                 note.get("oct")
@@ -159,10 +172,8 @@ class Notes:
                 quarters *= printed_quarters(holder) / in_bar
             if note is not holder:
                 marks |= self._marks.get((event, note), 0) | _tie_marks(note)
-                if own := quarters and own_quarters(note):
-                    written = own_quarters(holder) or min(filter(None, map(own_quarters, notes)))
-                    undotted = note.get("dur") == holder.get("dur") and not note.get("dots")
-                    quarters *= 1 if undotted else own / written
+                if own := quarters and quarters_in_chord(note, holder):
+                    quarters *= own / event.written_quarters
             yield Note(
                 note,
                 event,
@@ -218,6 +229,20 @@ class Notes:
         note.pitch, note.spelling = pitch + semitones, spelling + fifths
         if not 0 <= note.pitch <= MAX_PITCH:
             raise InputError("the transposition takes a note out of range; correct it")
+
+
+def displaced_octaves(sign: Element, default: int) -> int:
+    octaves = _OCTAVES.get(sign.get("dis"), default)
+    return -octaves if sign.get("dis.place") == "below" else octaves
+
+
+def _sound_number(note: Note, staff: Staff) -> None:
+    """@pnum is the sounding MIDI key. It is spelled as near to the key signature as it can be."""
+    note.pitch = round(number(note.element, "pnum"))
+    if not 0 <= note.pitch <= MAX_PITCH:
+        raise InputError(f"@pnum {note.pitch} is no MIDI key; correct it")
+    flattest = staff.key_fifths + staff.shift_fifths - 3
+    note.spelling = flattest + (7 * note.pitch - flattest) % 12
 
 
 def _is_moved(note: Note, line: Element, start: Event | None) -> bool:

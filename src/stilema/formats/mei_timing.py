@@ -66,9 +66,19 @@ class Timeline:
         listed = sign.get("plist", "").split()
         if name := target(sign, "endid") or (listed and listed[-1]):
             return self._find(name, index)
-        later, _, beat = sign.get("tstamp2", "").rpartition("m")
-        index += max(int(number(sign, "tstamp2", text=later)), 0)
-        return self._stamped(sign, index, beat.replace(" ", ""))
+        return self._bars_later(sign, index, "tstamp2")
+
+    def origin(self, index: int, sign: Element) -> tuple[Place | None, Place | None]:
+        """Where the music that a sign copies starts, and where it ends if the sign says so."""
+        if name := target(sign, "origin.startid"):
+            start = self._find(name, index)
+        elif sign.get("origin.tstamp"):
+            start = self._bars_later(sign, index, "origin.tstamp", may_go_back=True)
+        else:
+            start = (own := self.start(index, sign)) and Place(own.bar, own.offset)
+        if name := target(sign, "origin.endid"):
+            return start, self._find(name, index)
+        return start, start and self._bars_later(sign, start.bar, "origin.tstamp2")
 
     def events_at(self, place: Place, sign: Element) -> list[Event]:
         """The event that a sign names, or those that begin at its time in its staves and layers."""
@@ -90,8 +100,17 @@ class Timeline:
         event, element = found[min(row, len(found) - 1)]
         return Place(event.bar, event.offset, event, element)
 
+    def _bars_later(
+        self, sign: Element, index: int, name: str, *, may_go_back: bool = False
+    ) -> Place | None:
+        """The place of an attribute such as ``1m+3``."""
+        later, _, beat = sign.get(name, "").rpartition("m")
+        bars = int(number(sign, name, text=later))
+        index += bars if may_go_back else max(bars, 0)
+        return self._stamped(sign, index, beat.replace(" ", ""))
+
     def _stamped(self, sign: Element, index: int, beat: str | None) -> Place | None:
-        if not beat:
+        if not beat or index < 0:
             return None
         if index >= len(self.bars):
             return Place(len(self.bars) - 1, float("inf"))
@@ -242,7 +261,9 @@ def _set_offsets(events: list[Event]) -> None:
 
 
 def _is_written_tuplet(run: list[Event], span: Element) -> bool:
-    """Whether a span only says again what a <tuplet> around the same events says."""
+    """Whether a span only says again what a <tuplet> around the same events says, or each."""
+    if run and all(event.element.get("num") for event in run if event.quarters):
+        return True
     tuplet = next(run[0].element.iterancestors("tuplet"), None) if run else None
     if tuplet is None or tuplet.get("num") != span.get("num"):
         return False
