@@ -136,6 +136,10 @@ def test_r_is_an_ornament_after_the_letters_and_marks_an_unpitched_note_before_t
     assert notes(melody("4cTR 4Re 4f#R")) == [(0, 1, 60), (2, 1, 66)]
 
 
+def test_signs_typed_after_a_space_sound_nothing():
+    assert notes(kern("4c nS", "4d 4f X", "4r ;", "4e")) == notes(kern("4c", "4d 4f", "4r", "4e"))
+
+
 def test_stray_stems_and_beams_are_no_notes():
     assert notes(kern("2C,4e \\", ".\\,4g/ /J", "4D yy/,4a")) == notes(
         kern("2C,4e", ".,4g", "4D,4a")

@@ -72,3 +72,77 @@ def test_the_written_file_has_a_track_for_each_voice_and_the_tempo():
 
 def test_an_empty_score_goes_there_and_back():
     assert len(through_midi(melody("4r"))) == 0
+
+
+def system(text):
+    return [mido.Message("sysex", data=bytes.fromhex(text))]
+
+
+def controls(channel, *pairs):
+    return [mido.Message("control_change", channel=channel, control=c, value=v) for c, v in pairs]
+
+
+def bank(channel, number):
+    return [*controls(channel, (0, number)), mido.Message("program_change", channel=channel)]
+
+
+def zone(manager, size):
+    return controls(manager, (101, 0), (100, 6), (6, size))
+
+
+def played(*channels):
+    """A quarter on each channel in turn, with 60 more than the channel as its key."""
+    return [
+        mido.Message(
+            "note_on", channel=c, note=60 + c, velocity=velocity, time=480 * (not velocity)
+        )
+        for c in channels
+        for velocity in (64, 0)
+    ]
+
+
+def score_of(*tracks):
+    mido.MidiFile(tracks=list(map(mido.MidiTrack, tracks))).save(file=(content := io.BytesIO()))
+    return read_midi_score(content.getvalue())[0]
+
+
+GS, XG = system("41 10 42 12 40 00 7f 00 41"), system("43 10 4c 00 00 7e 00")
+GS_DRUMS_ON_11 = system("41 10 42 12 40 1a 15 02 0f")
+
+
+@pytest.mark.parametrize(
+    ("setup", "pitched"),
+    [
+        ([], [1, 10]),
+        (GS_DRUMS_ON_11, [1]),
+        (system("41 10 42 12 40 12 15 01 18"), [10]),
+        (system("41 10 42 12 40 10 15 00 1b"), [1, 9, 10]),
+        (GS_DRUMS_ON_11 + bank(10, 0), [1]),
+        (GS_DRUMS_ON_11 + GS, [1, 10]),
+        (GS + bank(1, 127) + bank(9, 0), [1, 10]),
+        (XG + bank(1, 127) + bank(10, 126), []),
+        (XG + bank(9, 0), [1, 9, 10]),
+        (XG + controls(1, (0, 127)), [1, 10]),
+        (XG + system("43 10 4c 08 0a 07 02"), [1]),
+        (bank(1, 127) + bank(10, 127) + bank(10, 0) + bank(9, 0), [10]),
+        (bank(10, 120) + bank(9, 121), [1, 9]),
+        (zone(0, 15), [1, 9, 10]),
+        (zone(15, 6), [1, 9, 10]),
+        (zone(0, 8), [1, 10]),
+        (zone(0, 15) + zone(0, 0), [1, 10]),
+        (zone(3, 15), [1, 10]),
+    ],
+)
+def test_the_file_says_which_channels_are_drums(setup, pitched):
+    score = score_of(setup + played(0, 1, 9, 10))
+    assert (score.pitch - 60).tolist() == [0, *pitched]
+
+
+def test_a_channel_is_drums_only_from_then_on_and_on_its_own_port():
+    port = [mido.MetaMessage("midi_port", port=1)]
+    score = score_of(played(10) + GS_DRUMS_ON_11 + played(0, 10), port + played(1, 1, 1, 10))
+    assert [onset for onset, _, pitch in notes(score) if pitch == 70] == [0, 3]
+
+
+def test_the_channels_of_an_mpe_zone_are_one_voice():
+    assert score_of(zone(0, 4) + played(1, 2, 3, 7)).voice.tolist() == [1, 1, 1, 0]

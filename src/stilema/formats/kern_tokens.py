@@ -40,13 +40,15 @@ def parse_event(token: str) -> tuple[float, tuple[Note, ...]]:
     held = 0.0
     grace = False
     # Decomposing finds the letter in a note typed with an accent by mistake.
-    for part in unicodedata.normalize("NFD", token).split():
+    for place, part in enumerate(unicodedata.normalize("NFD", token).split()):
         duration, letters = _DURATION.search(part), _PITCH.search(part)
         # A chord's later notes need not repeat the rhythm of its first.
         grace = "q" in part or "Q" in part or (grace and not duration)
         if grace or not part.strip(_STRAY_MARKS):
             continue
         if not (duration or letters or "r" in part):
+            if place:  # Signs that were typed after a space.
+                continue
             raise InputError(f"{token[:20]!r} is not a note or a rest; correct it")
         if duration:
             quarters = 4 * _whole_notes(*duration.groups()) * (2 - 0.5 ** part.count("."))

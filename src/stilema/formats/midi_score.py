@@ -9,6 +9,7 @@ import numpy as np
 from stilema.errors import InputError
 from stilema.formats.bars import COMMON_TIME, BarMarks, checked_metre, counted_starts
 from stilema.formats.limits import MAX_NOTES, MAX_PIECE_QUARTERS, MAX_VOICES, check_limit
+from stilema.formats.midi_channels import DRUMS, channel_roles
 from stilema.formats.quantize import (
     likely_signature,
     quantize_onsets,
@@ -23,7 +24,7 @@ from stilema.formats.written import build_score
 from stilema.music.key import Key
 from stilema.music.note_offs import LEGATO_SECONDS, unreleased
 from stilema.music.score import TOLERANCE_QUARTERS, Score
-from stilema.music.tracker import DRUM_CHANNEL, KEY_PRESSURE, NOTE_ON
+from stilema.music.tracker import KEY_PRESSURE, NOTE_ON
 
 
 def read_midi_score(content: bytes) -> list[Score]:
@@ -69,20 +70,20 @@ def read_midi_score(content: bytes) -> list[Score]:
 
 
 def _paired_notes(file: MidiFile) -> np.ndarray:
-    """Rows of first tick, last tick, key and part (a track's channel), sorted by part."""
-    is_note = file.status < KEY_PRESSURE
-    chosen = is_note & (file.status & 15 != DRUM_CHANNEL)
-    if is_note.any() and not chosen.any():
-        raise InputError("it has only drums (channel 10); read it as a performance")
-    pressed = (file.status >= NOTE_ON) & (file.data2 > 0)
+    """Rows of first tick, last tick, key and part (a track's instrument), sorted by part."""
+    is_note, roles = file.status < KEY_PRESSURE, channel_roles(file)
+    pressed = is_note & (file.status >= NOTE_ON) & (file.data2 > 0)
+    chosen = is_note & ~(pressed & (roles == DRUMS))
+    if pressed.any() and not pressed[chosen].any():
+        raise InputError("it has only drums; read it as a performance")
     check_limit(int(pressed[chosen].sum()), MAX_NOTES, "notes")
-    parts = (file.track * MAX_PORTS + file.port) * 16 + (file.status & 15)
+    outputs = (file.track * MAX_PORTS + file.port) * 16
     notes: list[list[int]] = []
     # For each key, the notes and the note-offs since it was last up.
     runs: dict[tuple[int, int], tuple[list[list[int]], list[int]]] = defaultdict(lambda: ([], []))
-    columns = (file.tick, file.data1, parts, pressed)
-    for tick, key, part, down in zip(*(c[chosen].tolist() for c in columns), strict=True):
-        run, releases = runs[part, key]
+    columns = (file.tick, file.data1, outputs + (file.status & 15), outputs + roles, pressed)
+    for tick, key, channel, part, down in zip(*(c[chosen].tolist() for c in columns), strict=True):
+        run, releases = runs[channel, key]
         if down:
             notes.append([tick, file.end_tick, key, part])
             run.append(notes[-1])
@@ -90,7 +91,7 @@ def _paired_notes(file: MidiFile) -> np.ndarray:
             run[len(releases)][1] = tick
             releases.append(tick)
             if len(releases) == len(run):
-                del runs[part, key]
+                del runs[channel, key]
     legato = LEGATO_SECONDS * 2 * file.ticks_per_quarter  # At MIDI's default tempo.
     for run, releases in runs.values():
         strikes = [note[0] for note in run]

@@ -10,10 +10,10 @@ import mido
 import numpy as np
 
 from stilema.errors import InputError
-from stilema.formats.midi_score import DRUM_CHANNEL
 from stilema.formats.outputs import SIGNATURE
 from stilema.music.key import note_name
 from stilema.music.score import TOLERANCE_QUARTERS, Score
+from stilema.music.tracker import DRUM_CHANNEL
 
 _TICKS_PER_QUARTER = 960
 _VELOCITY = 80

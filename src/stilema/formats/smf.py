@@ -72,6 +72,18 @@ class MidiFile:
     def of_kind(self, kind: int) -> list[Meta]:
         return [meta for meta in self.metas if meta.kind == kind]
 
+    def with_ports(self, kind: int) -> list[tuple[Meta, int]]:
+        """The events of a kind, each with its port."""
+        signs, numbers = _port_signs(self.metas)
+        ports = {sign.track: numbers[sign.data] for sign in reversed(signs)}
+        found = []
+        for meta in self.metas:
+            if signs and meta.kind == signs[0].kind:
+                ports[meta.track] = numbers[meta.data]
+            elif meta.kind == kind:
+                found.append((meta, ports.get(meta.track, 0)))
+        return found
+
     def tempos(self) -> list[tuple[int, int]]:
         """Tick and microseconds per quarter, from every track."""
         found = ((m.tick, int.from_bytes(m.data)) for m in self.of_kind(TEMPO) if len(m.data) == 3)
@@ -160,10 +172,7 @@ def read_smf(content: bytes) -> MidiFile:
 def _ports(metas: list[Meta], counts: list[int]) -> np.ndarray:
     """The port of each message, in the file's order. A track that names none is on the first."""
     port = np.zeros(sum(counts), np.int32)
-    signs = [m for m in metas if m.kind == PORT] or [m for m in metas if m.kind == DEVICE_NAME]
-    names = {sign.data for sign in signs} | ({b"\0"} if signs and signs[0].kind == PORT else set())
-    check_limit(len(names), MAX_PORTS, "MIDI ports")
-    numbers = {name: number for number, name in enumerate(sorted(names))}
+    signs, numbers = _port_signs(metas)
     ends = list(accumulate(counts))
     for track, in_track in groupby(signs, key=attrgetter("track")):
         own = list(in_track)
@@ -172,6 +181,14 @@ def _ports(metas: list[Meta], counts: list[int]) -> np.ndarray:
         for sign, (start, end) in zip(own, pairwise(bounds), strict=True):
             port[start:end] = numbers[sign.data]
     return port
+
+
+def _port_signs(metas: list[Meta]) -> tuple[list[Meta], dict[bytes, int]]:
+    """The events that name a port, and the number of each name."""
+    signs = [m for m in metas if m.kind == PORT] or [m for m in metas if m.kind == DEVICE_NAME]
+    names = {sign.data for sign in signs} | ({b"\0"} if signs and signs[0].kind == PORT else set())
+    check_limit(len(names), MAX_PORTS, "MIDI ports")
+    return signs, {name: number for number, name in enumerate(sorted(names))}
 
 
 def _header_position(content: bytes) -> int:

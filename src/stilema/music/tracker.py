@@ -34,7 +34,7 @@ HEEDED_CONTROLS = (
 )
 BEND_RANGE, MPE_ZONE, NO_PARAMETER = (0, 0), (0, 6), (127, 127)
 DEFAULT_RANGE_SEMITONES, MPE_RANGE_SEMITONES = 2.0, 48.0
-DRUM_CHANNEL = 9
+DRUM_CHANNEL, MPE_MANAGERS = 9, (0, 15)
 PORT_STEP = 256  # Added to a status byte for each port after the first.
 
 # A note that is this old when its key is struck again has lost its note-off.
@@ -238,20 +238,22 @@ class Tracker:
                 if other is channel or (channel.manager and other.manager is channel.manager):
                     other.bend_range = semitones
         elif channel.parameter == MPE_ZONE and control == DATA_COARSE:
-            self._set_zone(channel, min(value, 15))
+            self._set_zone(channel, value)
 
     def _set_zone(self, manager: _Channel, size: int) -> None:
-        if manager.number & 15 == 0:
-            members = range(manager.number + 1, manager.number + 1 + size)
-        elif manager.number & 15 == 15:
-            members = range(manager.number - size, manager.number)
-        else:
+        if manager.number & 15 not in MPE_MANAGERS:
             return
         for channel in self._reach(manager):
             channel.manager, channel.bend_range = None, DEFAULT_RANGE_SEMITONES
-        for number in members:
+        for number in zone_members(manager.number, size):
             self._channels[number].manager = manager
             self._channels[number].bend_range = MPE_RANGE_SEMITONES
+
+
+def zone_members(manager: int, size: int) -> range:
+    """The channels of an MPE zone, which lie next to the first or the last of a port."""
+    step = -1 if manager & 15 else 1
+    return range(manager + step, manager + step * (min(size, 15) + 1), step)
 
 
 def _release(note: _Note, time: float, channel: _Channel) -> None:
