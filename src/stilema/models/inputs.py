@@ -59,6 +59,7 @@ def load_corpus(
     metre: str | None = None,
     mode: Literal["major", "minor"] | None = None,
     labelled: bool = True,
+    most_pieces: int | None = None,
 ) -> Corpus:
     """Read a corpus, or part of one.
 
@@ -76,6 +77,8 @@ def load_corpus(
         Only scores in this mode.
     labelled : bool
         If false, pieces without a style are read too.
+    most_pieces : int, optional
+        Refuse a larger corpus, as soon as that is known.
 
     Returns
     -------
@@ -103,7 +106,7 @@ def load_corpus(
         raise InputError(f"{metre!r} is not a metre; write duple, triple or a signature like 3/4")
     if chosen.is_played:
         check_takes(entries)
-    corpus = read_corpus(str(source), chosen.name, entries, chosen.part("read"), keep)
+    corpus = read_corpus(str(source), chosen.name, entries, chosen.part("read"), keep, most_pieces)
     options = {"kind": kind, "styles": styles and corpus.styles, "metre": metre, "mode": mode}
     return replace(corpus, selection={name: value for name, value in options.items() if value})
 
