@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 
 from stilema.corpus.corpus import Corpus
 from stilema.corpus.pieces import file_digest, file_of
+from stilema.models.inputs import each_source
 from stilema.models.model import Model, load_model
 
 # The command's options whose names are not Python's, with dashes.
@@ -37,6 +38,8 @@ def cited(verb: Verb) -> Verb:
         bound = signature.bind(*arguments, **keywords)
         if "model" in bound.arguments:
             bound.arguments["model"] = load_model(bound.arguments["model"])
+        if "sources" in bound.arguments:
+            bound.arguments["sources"] = tuple(each_source(bound.arguments["sources"]))
         result = verb(*bound.args, **bound.kwargs)
         bound.apply_defaults()
         given = bound.arguments

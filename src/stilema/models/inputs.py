@@ -5,9 +5,10 @@ from __future__ import annotations
 import logging
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from io import IOBase
 from pathlib import Path
 from typing import Any, Literal
 
@@ -28,15 +29,39 @@ def read_named(source: Source, kind: str | None) -> list[Named]:
     if isinstance(source, str | os.PathLike):
         name = os.fspath(source)
         return read_file(name, (kind_named(kind) if kind else kind_of(file_of(name))).part("read"))
+    if _is_collection(source):
+        return [piece for one in each_source(source) for piece in read_named(one, kind)]
+    if not (isinstance(source, Music) or _is_from_music21(source)):
+        cure = "give a file's path, or music as stilema.read returns it"
+        if hasattr(source, "dtype"):
+            cure = "for sound, give stilema.Recording.from_samples(samples, rate)"
+        raise InputError(f"an object of type {type(source).__name__} is no piece of music; {cure}")
     music = source if isinstance(source, Music) else score_from_stream(source)
     if kind not in (None, music.kind):
         raise InputError(f"a {kind} is needed here, not a {music.kind}")
     return [Named(getattr(music, "title", "") or f"untitled {music.kind}", music)]
 
 
+def each_source(sources: Any) -> list[Source]:
+    """The sources, with those of any list or generator among them in its place."""
+    return [s for one in sources for s in (each_source(one) if _is_collection(one) else [one])]
+
+
+def _is_collection(source: Source) -> bool:
+    is_numbers = getattr(getattr(source, "dtype", None), "kind", "O") not in "OU"
+    is_one = isinstance(source, str | bytes | IOBase | Music) or _is_from_music21(source)
+    return isinstance(source, Iterable) and not (is_one or is_numbers)
+
+
+def _is_from_music21(source: Source) -> bool:
+    return any(kind.__module__.startswith("music21.") for kind in type(source).__mro__)
+
+
 def read_one(source: Source, kind: str | None) -> Named:
     """One piece that has notes."""
     pieces = read_named(source, kind)
+    if len(pieces) != 1 and _is_collection(source):
+        raise InputError(f"{len(pieces)} pieces were given; give one at a time")
     if len(pieces) != 1:
         raise InputError(f"{source}: holds {len(pieces)} pieces; choose one, as in {source}#1")
     return with_notes(pieces[0])
@@ -90,6 +115,11 @@ def load_corpus(
     >>> stilema.load_corpus("music21:bach/bwv25,corelli", metre="duple").styles
     ['bach/bwv25', 'corelli']
     """
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(
+            f"an object of type {type(source).__name__} is no corpus; give the path of a folder "
+            "with a subfolder per style, or of a CSV file with the columns path and style"
+        )
     entries = list_corpus(source, warn=logger.warning, labelled=labelled)
     with blaming(source):
         if styles:
