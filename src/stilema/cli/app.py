@@ -9,7 +9,7 @@ from cyclopts import App, CycloptsError, Group, Parameter
 
 from stilema.cli.output import complain, reporting
 from stilema.cli.streams import OutputError, guarded_output, plain_errors
-from stilema.errors import InputError
+from stilema.errors import InputError, message_of
 
 OUTPUT_LOST = 1
 BAD_INPUT = 2
@@ -82,8 +82,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         try:
             with guarded_output(), reporting():
                 build_app()(arguments, exit_on_error=False, print_error=False)
-        except (InputError, CycloptsError) as error:
-            complain(str(error))
+        except (InputError, CycloptsError, OSError) as error:
+            complain(message_of(error))
             sys.exit(BAD_INPUT)
         except OutputError as error:
             # A reader that leaves, such as `head`, has seen enough.

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from stilema.errors import InputError, blaming
-from stilema.formats.atomic import write_atomically
+from stilema.formats.atomic import check_writable, write_atomically
 
 SIGNATURE = "Made with stilema."
 FEATURE_LABELS = ("file", "style", "group")
@@ -44,10 +44,11 @@ def check_output(path: Path, kind: OutputKind, *, inputs: Iterable[Path] = ()) -
             raise InputError(f"that is no name for {kind.name}; end it with {kind.extensions[0]}")
         if not kind.extensions and (is_music_file(path) or suffix in (".csv", ".html")):
             raise InputError(f"that is no name for {kind.name}; end it with .stilema")
+        if path.exists() and not path.is_file():
+            raise InputError("that is a folder or a device; name a file")
+        check_writable(path.resolve())
         if not path.exists():
             return
-        if not path.is_file():
-            raise InputError("that is a folder or a device; name a file")
         if any(file.exists() and path.samefile(file) for file in inputs):
             raise InputError("that is this run's own input; choose another name")
         if not os.access(path, os.W_OK):

@@ -18,7 +18,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import IO, Any
 
-from stilema.errors import InputError
+from stilema.errors import InputError, message_of
 from stilema.parallel.progress import Watcher, watching
 from stilema.parallel.workers import starting_workers, worker_command
 
@@ -111,7 +111,7 @@ class Job:
                 if not self.cancelled:
                     self._on_result(result)
         except (InputError, OSError) as error:
-            self.error = None if self.cancelled else str(error)
+            self.error = None if self.cancelled else message_of(error)
         finally:
             self._worker.close()
             self.running = False
@@ -146,7 +146,7 @@ def _serve(niceness: int) -> None:
                     _send(answers, ("yielded", value))
                 _send(answers, ("done", None))
             except (InputError, OSError) as error:
-                _send(answers, ("failed", str(error)))
+                _send(answers, ("failed", message_of(error)))
             except Exception as error:
                 traceback.print_exc()
                 _send(answers, ("failed", f"stilema has a fault ({error!r}); please report it"))

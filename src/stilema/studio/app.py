@@ -16,7 +16,7 @@ from fastapi.staticfiles import StaticFiles
 from stilema.api.workspace.folder import Workspace
 from stilema.api.workspace.jobs import Jobs
 from stilema.api.workspace.library import Library
-from stilema.errors import InputError
+from stilema.errors import InputError, message_of
 from stilema.studio import attribute_routes, play_routes, socket_route, workspace_routes
 from stilema.studio.access import Access
 from stilema.studio.broadcast import Broadcast, Warnings
@@ -43,7 +43,7 @@ def build_app(workspace: Workspace, access: Access) -> FastAPI:
         logger.removeHandler(warnings)
 
     def refuse(_: Request, error: Exception) -> JSONResponse:
-        return JSONResponse({"error": workspace.plain(str(error))}, 400)
+        return JSONResponse({"error": workspace.plain(message_of(error))}, 400)
 
     app = FastAPI(lifespan=running, openapi_url=None)
     app.add_middleware(Guards, access)

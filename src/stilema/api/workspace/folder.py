@@ -11,7 +11,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
-from tempfile import NamedTemporaryFile, TemporaryDirectory
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import platformdirs
@@ -53,10 +53,8 @@ class Workspace:
 
     def write_private(self, name: str, content: bytes) -> Path:
         """Replace one of the studio's own files with one that only its owner can read."""
-        with blaming(self.root / name):
-            with NamedTemporaryFile(prefix=".", dir=self.root, delete=False) as file:
-                file.write(content)
-            return Path(file.name).replace(self.root / name)
+        write_atomically(self.root / name, content, mode=0o600)
+        return self.root / name
 
     def read_private(self, name: str) -> bytes:
         """Nothing, unless the file is as `write_private` left it: others may have known it."""
