@@ -5,6 +5,7 @@ import pytest
 from made_up_chorales import chorale, chorale_text
 
 import stilema
+from stilema.corpus import corpus
 from stilema.corpus.listing import music21_folder
 from stilema.formats.midi_writer import write_midi
 from stilema.learn.tree import Tree
@@ -64,3 +65,18 @@ def test_copies_alone_are_explored_and_two_works_are_refused(tmp_path):
     found = stilema.explore(tmp_path)
     assert [(work["cluster"], work["similarity"]) for work in found.works] == [(1, [1, 1])] * 3
     assert "nan" not in json.dumps([[work["x"], work["y"]] for work in found.works]).lower()
+
+
+def test_too_many_pieces_are_refused_before_they_are_read(tmp_path, stilema_command, monkeypatch):
+    monkeypatch.setattr("stilema.api.explore.MOST_WORKS", 3)
+    tune = "X:1\nM:4/4\nL:1/4\nK:C\nCDEF|GABc|\n\n"
+    for name, text in {"a": tune * 3, "b": "", "c": tune}.items():
+        (tmp_path / f"{name}.abc").write_text(text)
+    read, read_file = [], corpus.read_file
+    monkeypatch.setattr(corpus, "read_file", lambda *given: read.append(1) or read_file(*given))
+    with pytest.raises(stilema.InputError, match="more than the 3 pieces"):
+        stilema.explore(tmp_path)
+    assert len(read) == 1
+    (tmp_path / "d.abc").write_text(tune)
+    status, _, errors = stilema_command("explore", tmp_path)
+    assert (status, len(read)) == (2, 1) and "more than the 3 pieces" in errors

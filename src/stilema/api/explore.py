@@ -14,7 +14,7 @@ from stilema.api.provenance import cited
 from stilema.corpus.corpus import Corpus
 from stilema.errors import InputError
 from stilema.learn.tree import Tree
-from stilema.models.inputs import as_corpus
+from stilema.models.inputs import load_corpus
 from stilema.models.kinds import KINDS
 from stilema.models.training import method_for
 from stilema.report.page import Report
@@ -93,7 +93,8 @@ def explore(
     >>> stilema.explore("music21:bach/bwv25,palestrina/Benedictus_0").works[0]["nearest"][0]
     '...bwv25...'
     """
-    corpus = as_corpus(corpus, least_styles=0)
+    if not isinstance(corpus, Corpus):
+        corpus = load_corpus(corpus, labelled=False, most_pieces=MOST_WORKS)
     _check_size(corpus)
     _, method = method_for(corpus, None, background=background, without=without)
     kind = KINDS[corpus.kind]

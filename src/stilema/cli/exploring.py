@@ -24,7 +24,9 @@ def explore(
     json: options.Json = False,
 ) -> None:
     """Draw a map and a tree of unlabelled works, and find each one's nearest."""
+    from stilema.api.explore import MOST_WORKS
+
     with stilema.cluster(scheduler):
-        pieces = selection.load(corpus, labelled=False)
+        pieces = selection.load(corpus, labelled=False, most_pieces=MOST_WORKS)
         exploration = stilema.explore(pieces, background=background, without=without, seed=seed)
     show_and_save(exploration, output, as_json=json)

@@ -81,7 +81,7 @@ class Selection:
     ] = None
     read_as: ReadAs = None
 
-    def load(self, corpus: str, *, labelled: bool = True) -> Corpus:
+    def load(self, corpus: str, *, labelled: bool = True, most_pieces: int | None = None) -> Corpus:
         return stilema.load_corpus(
             corpus,
             kind=self.read_as,
@@ -89,6 +89,7 @@ class Selection:
             metre=self.metre,
             mode=self.mode,
             labelled=labelled,
+            most_pieces=most_pieces,
         )
 
 
