@@ -2,9 +2,10 @@ import json
 import random
 
 import pytest
-from made_up_chorales import write_corpus
+from made_up_chorales import chorale, write_corpus
 
 import stilema
+from stilema.music.shared_material import version_pairs
 
 SCALE = [*"CDEFGAB", *"cdefgab"]
 
@@ -44,6 +45,64 @@ def test_a_shared_passage_or_tune_joins_pieces_of_one_style(tmp_path):
     write(tmp_path / "b/reset.krn", tune(7), tune(6))
     write(tmp_path / "b/west.krn", tune(8), tune(9))
     assert names_by_group(tmp_path) == [2, 1, 2, 1]
+
+
+def in_key(seed, semitones):
+    """A long made-up melody in the major key on this note, on which it ends."""
+    scale = [60 + semitones + step for step in (0, 2, 4, 5, 7, 9, 11)]
+    return [*random.Random(seed).choices(scale, k=400), scale[0]]
+
+
+def kern(keys, value=4):
+    names = ["c", "c#", "d", "d#", "e", "f", "f#", "g", "g#", "a", "a#", "b"]
+    return [f"{value}{names[k % 12][0] * (k // 12 - 5)}{names[k % 12]}" for k in keys]
+
+
+@pytest.mark.parametrize(
+    ("name", "tonics", "sizes"),
+    [
+        ("op7-{}", (0, 2, 7, 9), [1, 1, 1, 1]),
+        ("op7-{}", (0, 2, 2, 9), [1, 2, 1]),
+        ("op7-{}", (0, 5, 7, 0), [4]),
+        ("op7-{}", (0, 0, 0, 9), [4]),
+        ("op7-{}", (0, 5), [2]),
+        ("op7 mvt{}", (0, 2, 7, 9), [4]),
+        ("bwv227.{}", (0, 2, 7, 9), [4]),
+        ("op7 fugue {}", (0, 2, 7, 0), [1, 1, 1, 1]),
+        ("organ/Fuga {}", (0, 2, 7, 0), [1, 1, 1, 1]),
+        ("fugues/{}", (0, 2, 7, 9), [1, 1, 1, 1]),
+        ("lark/{}", (0, 2, 7, 9), [4]),
+    ],
+)
+def test_like_names_are_one_work_unless_the_music_disagrees(tmp_path, name, tonics, sizes):
+    for number, tonic in enumerate(tonics, start=1):
+        write(tmp_path / f"a/{name.format(number)}.krn", kern(in_key(number, tonic)))
+    write(tmp_path / "a/zither.krn", tune(0))
+    assert sorted(names_by_group(tmp_path)) == sorted([*sizes, 1])
+
+
+def test_a_version_is_known_by_its_lines_or_its_subject_under_any_name(tmp_path):
+    upper, lower, subject = in_key(1, 12), in_key(2, 0), in_key(3, 0)[:20]
+    write(tmp_path / "a/east.krn", kern(upper), kern(lower))
+    # The voices are exchanged, the values halved, and every twentieth note is another.
+    varied = [key + 14 + (place % 20 == 0) for place, key in enumerate(lower)]
+    write(tmp_path / "a/early.krn", kern(varied, 8), kern(in_key(4, 2), 8))
+    write(tmp_path / "a/north.krn", kern(subject + in_key(5, 0)))
+    write(tmp_path / "a/nought.krn", kern([key + 5 for key in subject] + in_key(6, 5)))
+    write(tmp_path / "a/south.krn", kern(in_key(7, 0)))
+    assert names_by_group(tmp_path) == [2, 2, 1]
+
+
+def test_settings_of_a_tune_are_one_group_despite_passing_notes(tmp_path):
+    plain = in_key(1, 0)[:32]
+    adorned = [k + 3 for n, key in enumerate(plain) for k in [key, key + 1][: 1 + (n % 6 == 1)]]
+    for name, keys in {"east": plain, "north": adorned, "south": in_key(2, 0)[:32]}.items():
+        write(tmp_path / f"a/{name}.krn", kern(keys))
+    assert names_by_group(tmp_path) == [2, 1]
+
+
+def test_a_formulaic_style_is_not_one_work():
+    assert version_pairs([chorale("walking", seed=seed, phrases=20) for seed in range(12)]) == []
 
 
 def test_groups_are_shown_and_corrected_in_the_folder(tmp_path, stilema_command):

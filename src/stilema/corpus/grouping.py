@@ -10,13 +10,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from stilema.corpus.home_key import works_by_key
 from stilema.corpus.listing import comparable
 from stilema.corpus.pieces import Piece
 from stilema.corpus.takes import is_take
 from stilema.corpus.work_names import MOST_BY_NAME, works_by_name
 from stilema.learn.folds import linked_groups
 from stilema.music.fingerprint import copy_pairs
-from stilema.music.shared_material import sharing_pairs, tune_hashes
+from stilema.music.score import Score
+from stilema.music.shared_material import sharing_pairs, version_pairs
+from stilema.music.tunes import tune_pairs
 
 GIVEN = "given"
 
@@ -68,9 +71,10 @@ def find_groups(pieces: Sequence[Piece], hashes: Sequence[np.ndarray]) -> list[G
 def _found_links(pieces: Sequence[Piece], hashes: Sequence[np.ndarray]) -> Iterator[_Link]:
     for style, rows in _rows_by(piece.entry.style for piece in pieces).items():
         yield from _named_links(pieces, rows, style)
-        for runs in ([hashes[r] for r in rows], [tune_hashes(pieces[r].music) for r in rows]):
-            for one, other in sharing_pairs(runs):
-                yield _Link((rows[one], rows[other]), "shared material")
+        scores = _scores(pieces, rows)
+        pairs = version_pairs(scores) if scores else sharing_pairs([hashes[row] for row in rows])
+        for one, other in pairs + tune_pairs([pieces[row].music.tune_steps() for row in rows]):
+            yield _Link((rows[one], rows[other]), "shared material")
     yield from (_Link(pair, "shared material") for pair in copy_pairs(hashes))
 
 
@@ -86,7 +90,16 @@ def _named_links(pieces: Sequence[Piece], rows: list[int], style: str) -> Iterat
     if files:
         held, movements = list(files.values()), pieces[0].music.has_movements
         for work in works_by_name(list(files), style, movements=movements):
-            yield _Link([held[member][0] for member in work.members], work.reason, work.name)
+            members = [held[member][0] for member in work.members]
+            scores = _scores(pieces, members) if work.may_be_a_set else []
+            for part in works_by_key(scores) if scores else [list(range(len(members)))]:
+                if part[1:]:
+                    yield _Link([members[place] for place in part], work.reason, work.name)
+
+
+def _scores(pieces: Sequence[Piece], rows: Iterable[int]) -> list[Score]:
+    """Playing and sound have no voices or finals to compare."""
+    return [music for row in rows if isinstance(music := pieces[row].music, Score)]
 
 
 def _rows_by(values: Iterable[Any]) -> dict[Any, list[int]]:

@@ -1,7 +1,8 @@
 """Which files are movements of one work, by their folders and names.
 
 Names only ever keep files on one side of a test. Joining two works by mistake makes a figure a
-little cautious, while parting one work makes it false, so a doubtful case is joined.
+little cautious, while parting one work makes it false, so a doubtful case is joined,
+unless the music speaks against it.
 """
 
 from __future__ import annotations
@@ -34,6 +35,15 @@ _WORK = re.compile(
     r"|quartet|trio|concerto|suite|partita|mass|missa|motet|chorale?|psalm|hymn|song|lied|tune"
     r"|etude|study|mazurka|waltz|nocturne|invention|piece|work|score|take|solo|track|example"
 )
+# No work is made of one of these alone, however many.
+_SINGLE_FORM = re.compile(r"fug[ae]|fugue|prelude|praeludium")
+_PART = re.compile(
+    r"mo?vt?|mvmt|mouvement|movement|movimento|satz|part|pars|teil|act|var|variations?"
+)
+_VERSION = re.compile(
+    r"[a-z]|\d|early|earlier|late|later|first|second|final|original|revised|rev|alt|alternative"
+    r"|version|variante?|draft|fassung|fruhfassung|urfassung"
+)
 _STORE = re.compile(r"ke?rn|humdrum|(music)?xml|mxl|mei|abc|midi?|scores|files|data")
 _ROMAN = re.compile(r"x?(ix|iv|v?i{1,3}|v)|x")
 _COUNT = re.compile(r"(?!0\d\d)\d{1,3}")
@@ -42,11 +52,15 @@ _WORD = re.compile(r"\d(?:st|nd|rd|th)\b|\d+|(?<=\d)[a-z](?![a-z\d])|[^\W\d_]+")
 
 
 class Work(NamedTuple):
-    """`members` are positions in the list of files; `reason` says what they have in common."""
+    """`members` are positions in the list of files; `reason` says what they have in common.
+
+    It `may_be_a_set` of separate pieces if its names do not tell, as with an opus that is numbered.
+    """
 
     name: str
     reason: str
     members: list[int]
+    may_be_a_set: bool = False
 
 
 def works_by_name(files: Sequence[Path], style: str, *, movements: bool) -> Iterator[Work]:
@@ -55,16 +69,20 @@ def works_by_name(files: Sequence[Path], style: str, *, movements: bool) -> Iter
     Without `movements`, as for takes, a whole style that is merely numbered is never one work.
     """
     places = _places(files)
+    words = [_words(place.name) for place in places]
     folders: dict[Path, list[int]] = defaultdict(list)
     titles: dict[tuple[Path, tuple[str, ...]], list[tuple[int, _Name]]] = defaultdict(list)
-    for index, place in enumerate(places):
+    for index in sorted(range(len(files)), key=lambda i: [word.zfill(9) for word in words[i]]):
+        place = places[index]
         folders[_work_folder(place.parent)].append(index)
         for name in _readings(place.name, movements):
             if not set(name.title) <= set(_words(style)):
                 titles[place.parent, name.title].append((index, name))
     for folder, members in folders.items():
         if folder.name and 1 < len(members) <= MOST_IN_FOLDER:
-            yield Work(folder.as_posix(), "one folder", members)
+            is_genre = any(map(_is_plural_form, _words(folder.name)))
+            if not _is_one_form([words[member] for member in members]):
+                yield Work(folder.as_posix(), "one folder", members, may_be_a_set=is_genre)
     for (_, title), named in titles.items():
         members = [index for index, _ in named]
         has_number = any(word.isdecimal() for word in title)
@@ -74,15 +92,55 @@ def works_by_name(files: Sequence[Path], style: str, *, movements: bool) -> Iter
             or (len(members) == len(files) and not (movements and has_number))
         ):
             continue
-        if 1 < len(members) <= MOST_BY_NAME:
-            yield Work(" ".join(title), "names", members)
+        names = [words[member] for member in members]
+        if 1 < len(members) <= MOST_BY_NAME and not _is_one_form(names):
+            yield Work(" ".join(title), "names", members, not _names_movements(title, names))
+    yield from _versions(places, words) if movements else ()
     if movements and len({file.parent for file in files}) == 1 < len(files):
         # The style's only subfolder may be its only work, or just where its files are kept.
         folder = files[0].absolute().parent
         is_work = _words(folder.parent.name) == _words(style) and len(files) <= MOST_AFTER_TITLE
         is_marked = all(_is_worded_mark(place.name) for place in places)
         if is_marked or (is_work and not _STORE.fullmatch(folder.name.lower())):
-            yield Work(folder.name, "one folder", list(range(len(files))))
+            in_order = [member for members in folders.values() for member in members]
+            if not _is_one_form(words):
+                yield Work(folder.name, "one folder", in_order, may_be_a_set=not is_marked)
+
+
+def _versions(places: Sequence[Path], words: Sequence[list[str]]) -> Iterator[Work]:
+    """A piece, and another that has its name with more after it: "bwv535a", "(early version)"."""
+    plain = {(place.parent, *words[index]): index for index, place in enumerate(places)}
+    for index, (place, name) in enumerate(zip(places, words, strict=True)):
+        for at in range(len(name) - 1, 0, -1):
+            if not _VERSION.fullmatch(name[at]):
+                break
+            is_lettered = name[at - 1].isdecimal() and name[at:] in (["a"], ["b"], ["c"])
+            is_said = any(len(word) > 1 and not _is_worded(word) for word in name[at:])
+            if (is_lettered or is_said) and (key := (place.parent, *name[:at])) in plain:
+                yield Work(" ".join(name[:at]), "names", [plain[key], index])
+
+
+def _is_one_form(names: Sequence[list[str]]) -> bool:
+    """Whether all are called fugues, or all preludes, and nothing else."""
+    forms = [{word[:2] for word in name if _SINGLE_FORM.fullmatch(word)} for name in names]
+    others = (w for name in names for w in name if _is_worded(w) and not _SINGLE_FORM.fullmatch(w))
+    return len(forms[0]) == 1 and all(form == forms[0] for form in forms) and not any(others)
+
+
+def _is_plural_form(word: str) -> bool:
+    singular = re.sub(r"(s|n|er)$", "", word)
+    is_form = _WORK.fullmatch(singular) or _SINGLE_FORM.fullmatch(singular)
+    return singular != word and len(singular) > 3 and bool(is_form)
+
+
+def _names_movements(title: Sequence[str], names: Sequence[list[str]]) -> bool:
+    """Whether the title is one work's, as "bwv 227" is, or the names say which movement each is."""
+    marks = [tuple(filter(_is_worded, name)) for name in names]
+    return (
+        any(_WORK.fullmatch(word) and word not in ("op", "opus") for word in title)
+        or all(any(map(_PART.fullmatch, mark)) for mark in marks)
+        or (all(marks) and len(set(marks)) > min(len(marks) / 2, 2))
+    )
 
 
 def _places(files: Sequence[Path]) -> list[Path]:

@@ -30,9 +30,9 @@ def run_hashes(music: Score | Performance | Recording) -> np.ndarray:
     return hashes_of_runs(music.steps())
 
 
-def hashes_of_runs(steps: np.ndarray) -> np.ndarray:
+def hashes_of_runs(steps: np.ndarray, length: int = RUN_NOTES) -> np.ndarray:
     steps = steps.astype(np.uint64)
-    length = min(RUN_NOTES, len(steps))
+    length = min(length, len(steps))
     hashes = np.zeros(len(steps) - length + 1, np.uint64)
     for offset in range(length):
         hashes = (hashes + steps[offset : offset + len(hashes)]) * np.uint64(0x9E3779B97F4A7C15)

@@ -167,7 +167,7 @@ class Score:
         top = top[np.lexsort((-self.pitch[top], self.onset_quarters[top]))]
         line = self.pitch[top][np.diff(self.onset_quarters[top], prepend=-np.inf) > 0]
         steps = np.diff(line.astype(np.int64))
-        return steps[steps != 0] + 128
+        return steps[steps != 0]
 
     def select(self, rows: np.ndarray | slice) -> Score:
         """The chosen notes, at their own times and in their own bars."""
