@@ -55,7 +55,10 @@ def fit_model(corpus: Corpus, method: str | None, *, seed: int, **options: Any) 
     corpus.need_styles(1 if has_background else 2)
     corpus, examples = corpus.prepared(learner)
     with blaming(corpus.name):
-        classifier = learner.fit(examples, corpus.labels, seed=seed)
+        if "train" in kind.parts:
+            classifier = kind.part("train")(learner, corpus, examples, seed=seed)
+        else:
+            classifier = learner.fit(examples, corpus.labels, seed=seed)
     credit = ""
     if has_background:
         credit, learner = learner.credit, replace(learner, background=None)
