@@ -1,5 +1,6 @@
 import io
 import pickle
+import struct
 
 import av
 import numpy as np
@@ -117,6 +118,23 @@ def test_a_chunk_or_tag_after_the_samples_is_no_sound(tmp_path, suffix, options,
     path = write(tmp_path / f"take{suffix}", tone(60, 1), **options)
     path.write_bytes(path.read_bytes() + tail)
     assert len(samples_of(path)) == RATE
+
+
+@pytest.mark.parametrize(("suffix", "options"), UNCOMPRESSED)
+def test_the_second_of_two_joined_files_is_never_dropped(tmp_path, suffix, options):
+    content = write(path := tmp_path / f"take{suffix}", tone(60, 1), **options).read_bytes()
+    path.write_bytes(content * 2)
+    with pytest.raises(InputError, match="joined"):
+        read_audio(path)
+
+
+def test_a_big_endian_wav_is_refused_and_not_heard_as_noise(tmp_path):
+    samples = (tone(60, 1) * 2**15).astype(">i2").tobytes()
+    form = struct.pack(">IHHIIHH", 16, 1, 1, RATE, 2 * RATE, 2, 16)
+    body = b"WAVEfmt " + form + b"data" + len(samples).to_bytes(4) + samples
+    (path := tmp_path / "take.wav").write_bytes(b"RIFX" + len(body).to_bytes(4) + body)
+    with pytest.raises(InputError, match="big-endian"):
+        read_audio(path)
 
 
 def test_a_wav_whose_outer_size_alone_is_wrong_is_read_whole(tmp_path):

@@ -52,6 +52,8 @@ class Resampler:
 def read_audio(path: Path) -> Recording:
     """The file's first audio stream. It is decoded, and found damaged, only as it is used."""
     with _opened(path) as stream, path.open("rb") as file:
+        if file.read(4) == b"RIFX":  # FFmpeg would make noise of it.
+            raise InputError("this is a big-endian WAV file; export it as an ordinary one")
         unstated = unstated_seconds(stream, file)
         if unstated and stream.container.format.name != "wav":
             raise InputError(
@@ -95,7 +97,7 @@ def _frames(stream: Any) -> Iterator[Any]:
     container, name = stream.container, stream.container.format.name
     held: list[Any] = []
     last_packets, undecoded, count = {}, b"", 0
-    for packet in container.demux(stream, *container.streams.video):
+    for packet in container.demux(*container.streams.audio, *container.streams.video):
         frames = _decoded(packet, name) if packet.stream is stream else []
         if frames is None:
             held, undecoded = [], undecoded or bytes(packet)

@@ -65,7 +65,9 @@ def _stated_size(name: str, file: BinaryIO, start: int) -> int | None:
 def _has_samples(file: BinaryIO, position: int) -> bool:
     """Whether the rest of the file is neither a further chunk, a tag nor padding."""
     file.seek(position)
-    if _NO_SAMPLES.match(file.read(16)):
+    if re.match(rb"\0?(RIFF|RF64|FORM|riff|caff)", start := file.read(16)):
+        raise InputError("two files were joined in it; join them in an audio editor instead")
+    if _NO_SAMPLES.match(start):
         return False
     return any(block.strip(b"\0") for block in iter(lambda: file.read(1 << 20), b""))
 
