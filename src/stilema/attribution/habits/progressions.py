@@ -26,7 +26,7 @@ def progressions(v: Voicing) -> Iterator[Habit]:
         return np.isin(chords, [1 + _BITS[list(shape)].sum() for shape in shapes])
 
     major, minor, sevenths = (4, 7), (3, 7), ((4, 7, 10), (4, 10))
-    spelling = np.append(v.score.spelling, 0)[v.sounding[:, at[:-1]]]
+    spelling = np.append(v.score.spelling.astype(int), 0)[v.sounding[:, at[:-1]]]
     over_bass = spelling - v.score.spelling[v.lowest[at[:-1]]]
     sharp_sixth = ((over_bass == 10) & (v.sounding[:, at[:-1]] >= 0)).any(axis=0)
     habit = partial(Habit, "harmony", chances=len(v.rows))

@@ -46,7 +46,7 @@ class Voicing:
         score, slices = harmony.score, harmony.slices
         self.harmony, self.score, self.slices = harmony, score, slices
         self.rows, self.lines = np.arange(len(score)), Lines.of(score)
-        self.pitch = np.append(score.pitch, 0).astype(int)
+        self.pitch = np.append(score.pitch.astype(int), 0)
         self.onset = np.append(score.onset_quarters, np.inf)
         self.length = np.append(score.duration_quarters, np.nan)
         self.first = np.append(slices.note_first, -1)
