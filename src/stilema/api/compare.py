@@ -13,6 +13,7 @@ from stilema.errors import blaming
 from stilema.evidence import Contrasts
 from stilema.models.inputs import as_corpus
 from stilema.models.kinds import KINDS
+from stilema.models.learnable import check_learnable
 from stilema.report.comparison import comparison_page, contrast_tables
 from stilema.report.page import Report
 from stilema.results import Table
@@ -99,6 +100,7 @@ def compare(corpus: Corpus | str | Path) -> Comparison:
     ({'beach': 1, 'corelli': 1}, [])
     """
     corpus = as_corpus(corpus)
+    check_learnable(corpus)
     with blaming(corpus.name):
         corpus.need_styles(2)
         search = KINDS[corpus.kind].part("compare")

@@ -21,6 +21,9 @@ from stilema.results import Result, Table, percent
 
 BUILT_IN_FOLDER = Path(__file__).with_name("builtin")
 EXTENSION = ".stilema"
+NOT_FINITE = (
+    "the model holds numbers that are not finite; train it again on longer and more varied pieces"
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -90,6 +93,8 @@ class Model(Result):
             classifier=self.classifier.state(),
             fingerprints=State(vars(self.fingerprints) if self.fingerprints else {}, {}),
         )
+        if not all(np.isfinite(array).all() for array in state.arrays.values()):
+            raise InputError(f"{path}: was not written, since {NOT_FINITE}")
         header = self._facts() | {"class_numbers": self._numbers_over(Path(path))}
         header |= {"options": vars(self.method), "settings": state.settings}
         content = model_file.pack(header, state.arrays | {"trained_styles": self.trained_styles})

@@ -17,6 +17,7 @@ from stilema.errors import InputError, blaming
 from stilema.learn.method import Method
 from stilema.models.inputs import load_corpus
 from stilema.models.kinds import KINDS
+from stilema.models.learnable import check_learnable
 from stilema.models.model import Model
 from stilema.music.fingerprint import Fingerprints
 from stilema.results import counted
@@ -33,6 +34,7 @@ def method_for(
     **options: Any,
 ) -> tuple[str, Method]:
     """The method's name and the method, with the user's own background and feature families."""
+    check_learnable(corpus)
     method: Any
     name, method = KINDS[corpus.kind].method(name, **options)
     if (background or without) and not hasattr(method, "with_background"):

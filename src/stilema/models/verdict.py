@@ -27,7 +27,7 @@ from stilema.learn.verdict import (
     shares,
     verdict_from,
 )
-from stilema.models.model import Model
+from stilema.models.model import NOT_FINITE, Model
 from stilema.music.fingerprint import run_hashes
 from stilema.results import Result, Table, probability
 
@@ -169,6 +169,8 @@ def conclude(
     if threshold is None:
         threshold = judgement.threshold or model.method.sure_threshold
     check_probability("threshold", threshold)
+    if not np.isfinite(shares(judgement)).all():
+        raise InputError(f"{name}: cannot be judged, since {NOT_FINITE}")
     ratios = log_likelihood_ratios(judgement)[chosen] / np.log(10)
     judgement, prints = narrowed(judgement, chosen), model.fingerprints
     copies = [row for part in parts if prints for row in prints.copies_of(run_hashes(part))]
