@@ -2,13 +2,11 @@ import numpy as np
 import pytest
 from scipy import stats
 from scipy.sparse import csr_array
-from sklearn.linear_model import Ridge
 from sklearn.metrics import balanced_accuracy_score
 
 from stilema.learn import linear_folds, metrics
 from stilema.learn.calibration import Calibration, softmax
-from stilema.learn.familiarity import Familiarity
-from stilema.learn.folds import assign_folds, inner_folds, linked_groups
+from stilema.learn.folds import assign_folds, even_sample, inner_folds, linked_groups
 from stilema.learn.method import Labels
 from stilema.learn.significance import fisher_by_style, holm, mann_whitney, sign_test
 
@@ -79,12 +77,21 @@ def test_holms_correction():
     np.testing.assert_allclose(holm(np.array([0.04, 0.01, 0.03, 0.5])), [0.09, 0.04, 0.09, 0.5])
 
 
-def test_familiarity_allows_a_short_piece_more_scatter():
-    truth = np.arange(400) % 2
-    fits = np.random.default_rng(0).normal(size=(400, 2)) + np.array([0, 10])
-    familiarity = Familiarity.fit(fits, truth, np.full(400, 100), deviations=3)
-    assert familiarity.accepts(np.array([-2.0, 5.0]), 100).tolist() == [True, False]
-    assert familiarity.accepts(np.array([-2.0, 5.0]), 5).tolist() == [True, True]
+def test_a_calibration_without_cases_is_its_prior_and_many_cases_overrule_it():
+    rng = np.random.default_rng(0)
+    truth = np.arange(4000) % 2
+    # Normal scores whose means lie 1 apart have a log-likelihood ratio of 1 per unit of lead.
+    scores = (np.eye(2)[truth] + rng.normal(size=(4000, 2)))[:, None]
+    scales = [
+        Calibration.under_prior(scores[:n], truth[:n], np.ones(n), [3], [1], 1).scale[0]
+        for n in (0, 4000)
+    ]
+    assert scales == pytest.approx([3, 1], abs=0.1)
+
+
+def test_an_even_sample_keeps_a_small_style_whole():
+    style = np.repeat([0, 1, 2], [100, 50, 4])
+    assert np.bincount(style[even_sample(style, np.ones(154), 24)]).tolist() == [10, 10, 4]
 
 
 @pytest.mark.parametrize("values", [5, 1000])
@@ -112,22 +119,11 @@ def test_the_sign_test_agrees_with_scipy(wins, losses):
     assert sign_test(wins, losses) == pytest.approx(expected, rel=1e-5)
 
 
-def test_the_ridge_agrees_with_scikit_learn_and_never_sees_held_out_labels():
-    rng = np.random.default_rng(0)
-    features, truth = rng.random((30, 50)).astype(np.float32), np.arange(30) % 2
-    members = np.arange(30)[None] < 20
-    weights, offsets = linear_folds.fit_ridge(csr_array(features), truth, members, 2)
-    scaled = features / np.sqrt(features.std(axis=0) + 1e-4)
-    penalty = linear_folds.RIDGE_PENALTY * scaled[:20].var(axis=0).sum()
-    expected = Ridge(penalty).fit(scaled[:20], truth[:20] - 0.5).predict(scaled)
-    np.testing.assert_allclose(features @ weights[:, 0, 1] + offsets[0, 1], expected, atol=1e-3)
-
-
 def test_the_logistic_regression_learns_from_its_members_only():
     rng = np.random.default_rng(0)
     truth, members = np.arange(400) % 2, np.arange(400)[None] < 200
     features = (rng.random((400, 20)) < 0.3).astype(np.float32)
     features[:200, 0], features[200:, 1] = truth[:200], truth[200:]
-    weights = linear_folds.fit_logistic(csr_array(features), truth, members, 2, seed=0)[:, 0]
+    weights = linear_folds.fit_logistic(csr_array(features), truth, members, 2)[:, 0]
     lead = weights[:, 1] - weights[:, 0]
     assert lead[0] - np.median(lead) > 3 * abs(lead[1] - np.median(lead))

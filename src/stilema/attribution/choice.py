@@ -1,99 +1,110 @@
-"""Which of the candidates wrote a piece, supposing that one of them did."""
+"""Which of the candidates wrote a piece, supposing that one of them did.
+
+The discriminant can learn from one work a style, and the regression is the better judge of short
+excerpts and of large corpora. Their weights are fitted on held-out works, under a prior that gives
+the regression none until those have shown its worth.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from stilema.attribution.likeness import Likeness
-from stilema.attribution.patterns.bags import columns_in, common_keys
-from stilema.attribution.vote import Example, Vote, Weighing
+from stilema.attribution.background import Background
+from stilema.attribution.discriminant import Discriminant
+from stilema.attribution.example import Example, Weighing, centred
+from stilema.attribution.patterns.bags import columns_in, rows_for
+from stilema.attribution.patterns.regression import Regression
+from stilema.learn.calibration import ByLength, Calibration, balancing_weights
 from stilema.learn.method import Labels, State
 from stilema.learn.metrics import confusion_matrix
 
-# The vote is learned from the candidates alone. Between so many pieces of each, its say in the
-# choice grows from none to all.
-VOTING_PIECES = (4, 32)
-# The background has too few trials beyond this log-ratio to say what a larger one is worth.
-MOST_RATIO = 5.0
+# The prior mean and deviation of the discriminant's weight, as found on many small corpora.
+DISCRIMINANT_PRIOR = (24.0, 10.0)
+# The prior deviation of the regression's weight, for one work a style. It grows with the root of
+# their number, since with few works the held-out scores mostly tell which style lost one.
+REGRESSION_DEVIATION = 0.05
+BIAS_DEVIATION = 0.7
+# The discriminant knows whole works only, and keeps this share of its weight on a stretch.
+STRETCH_SHARE = 0.6
+# The stretches of one work are no independent cases: together they count as so many.
+CASES_PER_WORK = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Choice:
-    """A blend of the `vote`, whose share is `say`, and of the `likeness` to each candidate.
+    """`confusion` counts the pieces of the inner folds, as true × likeliest styles."""
 
-    `shifts` are those of the vote's inner folds, and `confusion` counts their pieces.
-    """
-
-    vote: Vote
-    likeness: Likeness
-    say: float
-    shifts: np.ndarray
+    discriminant: Discriminant
+    regression: Regression
+    calibration: ByLength
     confusion: np.ndarray
 
     @classmethod
     def fit(
-        cls,
-        examples: Sequence[Example],
-        labels: Labels,
-        fold: np.ndarray,
-        likeness: Likeness,
-        ratios: np.ndarray,
+        cls, examples: Sequence[Example], labels: Labels, fold: np.ndarray, background: Background
     ) -> Choice:
-        """`fold` is each piece's inner fold, and `ratios` are the likeness's on those held out."""
-        # What speaks against a single author is what they lack, so they need others' patterns.
-        is_alone, bags = labels.style_count == 1, [one.bag for one in examples]
-        keys = likeness.background.vocabulary if is_alone else common_keys(bags)
-        vote, tested = Vote.fit(examples, labels, fold, keys)
-        say = float(np.interp(np.median(np.bincount(labels.style)), VOTING_PIECES, (0, 1)))
-        logits = say * tested.logits + (1 - say) * _caution(ratios) * ratios
-        confusion = confusion_matrix(labels.style[fold >= 0], logits)
-        return cls(vote, likeness, say, tested.shifts, confusion)
+        """`fold` is each piece's inner fold, counted from 0, or -1 if it is never held out."""
+        bags = [one.bag for one in examples]
+        profiles = [one.against(background) for one in examples]
+        members = fold != np.r_[-2, np.arange(fold.max() + 1)][:, None]
+        discriminant = Discriminant.fit(background, profiles, labels, members)
+        regression, pieces, stretches = Regression.fit(bags, labels, fold)
+        held_out = [discriminant.scores(profiles[row])[1 + fold[row]] for row in pieces.piece]
+        scores = np.stack([np.reshape(held_out, pieces.scores.shape), pieces.scores], axis=1)
+
+        (mean, deviation), truth = DISCRIMINANT_PRIOR, labels.style[pieces.piece]
+        leeway = REGRESSION_DEVIATION * np.sqrt(np.median(np.bincount(labels.style)))
+        long = Calibration.under_prior(
+            scores, truth, balancing_weights(truth), [mean, 0], [deviation, leeway], BIAS_DEVIATION
+        )
+        own = labels.style[stretches.piece]
+        weights = balancing_weights(own) * min(CASES_PER_WORK * len(bags) / max(len(own), 1), 1)
+        short = Calibration.under_prior(
+            stretches.scores[:, None], own, weights, [0], [leeway], BIAS_DEVIATION
+        )
+        short = Calibration(np.r_[STRETCH_SHARE * long.scale[0], short.scale], short.bias)
+        notes = np.array([bag.notes for bag in bags])
+        stretch = float(notes.sum() / sum(len(bag.stretch_sizes) for bag in bags))
+        by_length = ByLength(short, long, [stretch, max(np.quantile(notes, 0.25), stretch + 1)])
+        return cls(
+            discriminant, regression, by_length, confusion_matrix(truth, long.logits(scores))
+        )
 
     def logits(self, example: Example) -> np.ndarray:
         """Samples × candidates: from all the works, and then from all but each inner fold."""
-        bag, voted = example.bag, self.vote.judge(example)
-        ratios = self.likeness.compare(example.against(self.likeness.background))[:, 0]
-        columns = self.vote.learners.columns_of(bag.keys)
-        shifts = np.tensordot(bag.profile * (columns >= 0), self._shifts.take(columns, axis=0), 1)
-        shifts = np.r_[np.zeros((1, shifts.shape[1])), shifts]
-        logits = self.say * (voted.details["logits"] + shifts)
-        return logits + (1 - self.say) * _caution(ratios) * ratios
+        bag, profile = example.bag, example.against(self.discriminant.background)
+        scores = np.stack([self.discriminant.scores(profile), self.regression.scores(bag)], axis=1)
+        return self.calibration.at(bag.notes).logits(scores)
 
     def weigh(self, example: Example) -> Weighing:
-        background, keys = self.likeness.background, example.bag.keys
-        profile, voted = example.against(background), self.vote.weigh(example)
-        by_pattern = np.zeros_like(voted.by_pattern)
-        known = columns_in(background.vocabulary, keys) >= 0
-        by_pattern[known] = self.likeness.pattern_evidence(profile)
-        ratios = self.likeness.compare(profile)[0, 0]
-        share = (1 - self.say) * _caution(ratios)
-        return voted._replace(
-            by_pattern=self.say * voted.by_pattern + share * by_pattern,
-            by_transition=self.say * voted.by_transition,
-            unplaced=self.say * voted.unplaced + share * (ratios - by_pattern.sum(axis=0)),
+        bag, background, regression = example.bag, self.discriminant.background, self.regression
+        scale = self.calibration.at(bag.notes).scale
+        by_pattern = scale[1] * regression.by_pattern(bag)
+        known = columns_in(background.vocabulary, bag.keys) >= 0
+        by_pattern[known] += scale[0] * self.discriminant.by_pattern(example.against(background))
+        return Weighing(
+            centred(by_pattern, self.logits(example)[0], bag),
+            rows_for(bag.keys, regression.vocabulary, regression.rates),
+            regression.notes,
         )
-
-    @cached_property
-    def _shifts(self) -> np.ndarray:
-        return self.shifts.astype(np.float32)
 
     def state(self) -> State:
-        """The parts `vote` and `folds`, to be laid beside the model's others."""
-        folds = State({"shifts": self.shifts, "confusion": self.confusion}, {"say": self.say})
-        return State.nest(vote=self.vote.state(), folds=folds)
-
-    @classmethod
-    def restore(cls, state: State, likeness: Likeness) -> Choice:
-        folds = state.within("folds")
-        return cls(
-            Vote.restore(state.within("vote")), likeness, folds.settings["say"], **folds.arrays
+        """All but the background."""
+        return State.nest(
+            discriminant=self.discriminant.state(),
+            regression=self.regression.state(),
+            calibration=self.calibration.state(),
+            folds=State({"confusion": self.confusion}, {}),
         )
 
-
-def _caution(ratios: np.ndarray) -> np.ndarray:
-    """The factor that keeps the candidates' ratios, on the last axis, within what was measured."""
-    return MOST_RATIO / np.maximum(np.abs(ratios).max(axis=-1, keepdims=True), MOST_RATIO)
+    @classmethod
+    def restore(cls, state: State, background: Background) -> Choice:
+        return cls(
+            Discriminant.restore(state.within("discriminant"), background),
+            Regression.restore(state.within("regression")),
+            ByLength.restore(state.within("calibration")),
+            state.arrays["folds/confusion"],
+        )

@@ -130,14 +130,14 @@ class Experts:
             stacked.append((tables, later))
         return stacked
 
-    def state(self, *, with_tallies: bool = True) -> State:
+    def state(self) -> State:
         arrays = {"part_writing": self.part_writing}
         for style in range(len(self.networks)):
             for minor, mode in enumerate(MODES):
                 for name, layer in self.networks[style][minor].state().arrays.items():
                     arrays[f"{style}/{mode}/network/{name}"] = layer.astype(np.float16)
                 for name, column in self.tallies[style][minor]._asdict().items():
-                    arrays[f"{style}/{mode}/{name}"] = column if with_tallies else column[:0]
+                    arrays[f"{style}/{mode}/{name}"] = column
         return State(arrays, {"features": FEATURES})
 
     @classmethod

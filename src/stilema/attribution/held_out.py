@@ -27,13 +27,9 @@ class HeldOutLikelihoods(NamedTuple):
     tested: np.ndarray
 
     def means(self, pieces: np.ndarray) -> np.ndarray:
-        """The mean of each of these sorted pieces. One named N times is cut into N stretches."""
-        parts = np.bincount(pieces, minlength=len(self.beats))[pieces]
-        part = np.arange(len(pieces)) - np.searchsorted(pieces, pieces)
-        first = (np.cumsum(self.beats) - self.beats)[pieces]
-        start = first + part * self.beats[pieces] // parts
-        stop = np.maximum(first + (part + 1) * self.beats[pieces] // parts, start + 1)
-        return (self.running[stop] - self.running[start]) / (stop - start)[:, None]
+        """Pieces × styles: the mean over the beats of each."""
+        stop, beats = np.cumsum(self.beats)[pieces], self.beats[pieces]
+        return (self.running[stop] - self.running[stop - beats]) / beats[:, None]
 
 
 def held_out_likelihoods(

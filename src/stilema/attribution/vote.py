@@ -1,188 +1,149 @@
-"""Which of the candidates: pattern learners and the harmonic experts, weighed on held-out music."""
+"""The choice among candidates as stored models of extractor versions 1 to 3 make it.
+
+Nothing is trained this way any more. Such a model keeps its probabilities.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from stilema.attribution.background import Background, Profile
-from stilema.attribution.contexts import Contexts
-from stilema.attribution.experts import Experts, Training
-from stilema.attribution.held_out import held_out_likelihoods
-from stilema.attribution.patterns.bags import Bag
-from stilema.attribution.patterns.learners import HeldOut, Learners, fit_learners
-from stilema.learn.calibration import Calibration, softmax
-from stilema.learn.familiarity import Familiarity
-from stilema.learn.method import Judgement, Labels, State
-from stilema.music.score import Score
+from stilema.attribution.background import Background
+from stilema.attribution.discriminant import Discriminant
+from stilema.attribution.example import Example, Weighing, centred
+from stilema.attribution.experts import Experts
+from stilema.attribution.patterns.bags import PER_NOTES, columns_in, rows_for
+from stilema.attribution.patterns.viewpoints import viewpoint_of
+from stilema.learn.calibration import ByLength
+from stilema.learn.method import State
 
-RIDGE = 0
-# The experts vote in the paper's quick two-layer form. Rules and harmony use the full one.
-VOTING_EXPERTS = Training(hidden=0, epochs=8, decay=3.0, most_beats=400, harmonizes=False)
-# The say of the ridge, the logistic regression, the counts and the experts before any evidence.
-SHARES = np.array([0.5, 1.0, 0.25, 0.1])
-PULL_TO_SHARES = 2.0
-# Of normally scattered pieces, one in twenty lies further below its style than this.
-USUAL_DEVIATIONS = 1.645
-FAMILIAR_DEVIATIONS = 3.3
-# Nothing was calibrated on music with much fewer distinct patterns than a stretch has.
-LEAST_VARIETY = 0.7
-# A verdict must not hang on the user's seed, so all that bears on one is drawn from this.
-SEED = 0
-
-
-@dataclass(frozen=True, eq=False)
-class Example:
-    score: Score
-    bag: Bag
-    contexts: Contexts
-    _profiles: dict[Background, Profile] = field(default_factory=dict)
-
-    def against(self, background: Background) -> Profile:
-        """Kept, since every fold of a cross-validation asks for it."""
-        if background not in self._profiles:
-            self._profiles[background] = background.profile(self.bag)
-        return self._profiles[background]
-
-
-class Tested(NamedTuple):
-    """What the inner folds showed: the `logits` of their pieces, and each fold's own weights.
-
-    `shifts` is patterns × folds × styles: how far those lie from the mean of all folds'.
-    """
-
-    logits: np.ndarray
-    shifts: np.ndarray
-
-
-class Weighing(NamedTuple):
-    """A verdict's log-scores taken apart. The last axis of each is the style.
-
-    `by_pattern` and `rates` (per thousand of the training `notes`) have a row for each of the
-    bag's keys, and `by_transition` one for each harmonic context.
-    """
-
-    by_pattern: np.ndarray
-    by_transition: np.ndarray
-    unplaced: np.ndarray
-    rates: np.ndarray
-    notes: np.ndarray
+SHRINKAGE = 0.05
+WHOLE_NOTES = 400
+MOST_RATIO = 5.0
 
 
 @dataclass(frozen=True, eq=False)
 class Vote:
-    """`short` is calibrated on stretches and `long` on whole pieces, of these usual `lengths`.
+    """Version 1: a ridge, a logistic regression, the patterns' rates and the harmonic experts."""
 
-    `familiar` bounds how little of a piece a style may know; `usual`, how weakly it may claim it;
-    and `least_patterns`, how little variety it may have for a sure verdict.
-    """
+    stored: State
 
-    learners: Learners
-    voting_experts: Experts
-    short: Calibration
-    long: Calibration
-    lengths: Sequence[float]
-    least_patterns: float
-    familiar: Familiarity
-    usual: Familiarity
-
-    @classmethod
-    def fit(
-        cls, examples: Sequence[Example], labels: Labels, fold: np.ndarray, vocabulary: np.ndarray
-    ) -> tuple[Vote, Tested]:
-        """`fold` is each piece's inner fold."""
-        bags, contexts = [one.bag for one in examples], [one.contexts for one in examples]
-        fitted = fit_learners(bags, labels, fold, vocabulary, seed=SEED)
-        learners, pieces, stretches, coverage, by_fold = fitted
-        harmonic = held_out_likelihoods(contexts, labels, VOTING_EXPERTS, seed=SEED)
-
-        def calibrated(cases: HeldOut) -> tuple[Calibration, np.ndarray]:
-            votes = np.hstack([cases.scores, harmonic.means(cases.piece)[:, None]])
-            calibration = Calibration.fit(
-                votes, labels.style[cases.piece], shares=SHARES, pull_to_equal=PULL_TO_SHARES
-            )
-            return calibration, calibration.logits(votes)
-
-        (short, _), (long, logits) = calibrated(stretches), calibrated(pieces)
-        truth, notes = labels.style[pieces.piece], np.array([bag.notes for bag in bags])
-        stretch_count = sum(len(bag.stretch_sizes) for bag in bags)
-        stretch_notes = float(notes.sum() / stretch_count)
-        tested_notes = notes[pieces.piece]
-        # The ridge aims at a fixed score for its own style, whatever the rivals get.
-        claims = pieces.scores[:, RIDGE]
-        vote = cls(
-            learners,
-            Experts.fit(contexts, labels, VOTING_EXPERTS, seed=SEED),
-            short,
-            long,
-            [stretch_notes, max(float(np.median(notes)), stretch_notes + 1)],
-            LEAST_VARIETY * sum(len(bag.stretch_rows) for bag in bags) / stretch_count,
-            Familiarity.fit(coverage, truth, tested_notes, deviations=FAMILIAR_DEVIATIONS),
-            Familiarity.fit(claims, truth, tested_notes, deviations=USUAL_DEVIATIONS),
-        )
-        weights = np.tensordot(long.scale[:-1].astype(np.float32), by_fold, 1)
-        shifts = weights - weights.sum(axis=1, keepdims=True) / max(weights.shape[1], 1)
-        return vote, Tested(logits, shifts.astype(np.float16))
-
-    def judge(self, example: Example) -> Judgement:
-        """Its `details` hold the `logits`."""
-        bag = example.bag
-        scores, coverage = self.learners.predict(bag)
-        harmonic = self.voting_experts.predict(example.contexts).log_likelihood.mean(axis=0)
-        logits = self.calibration(bag.notes).logits(np.r_[scores, harmonic[None]])
-        usual = self.usual.accepts(scores[RIDGE], bag.notes)
-        familiar = self.familiar.accepts(coverage, bag.notes)
-        trusted = usual[logits.argmax()] and len(bag.keys) >= self.least_patterns
-        return Judgement(
-            softmax(logits), familiar, details={"logits": logits}, atypical=not trusted
-        )
-
-    def calibration(self, notes: int) -> Calibration:
-        way = np.interp(np.log(notes), np.log(self.lengths), [0, 1])
-        # Below a stretch, nothing was measured: claim less.
-        caution = min(notes / self.lengths[0], 1) ** 0.25
-        return Calibration(
-            caution * ((1 - way) * self.short.scale + way * self.long.scale),
-            caution * ((1 - way) * self.short.bias + way * self.long.bias),
-        )
+    def logits(self, example: Example) -> np.ndarray:
+        """One sample × candidates."""
+        patterns = self._by_learner(example).sum(axis=0)
+        patterns[0] += self.stored.arrays["voices/ridge_offsets"]
+        harmonic = self._experts.predict(example.contexts).log_likelihood.mean(axis=0)
+        return self._calibration.at(example.bag.notes).logits(np.r_[patterns, [harmonic]])[None]
 
     def weigh(self, example: Example) -> Weighing:
-        bag, contexts, learners = example.bag, example.contexts, self.learners
-        columns, calibration = learners.columns_of(bag.keys), self.calibration(bag.notes)
-        # The ridge's offsets only say what an average pattern is worth, so all patterns share them.
-        weights = learners.weights[columns] + learners.offsets / bag.profile.sum()
-        harmonic = self.voting_experts.predict(contexts).log_likelihood
+        bag, voices = example.bag, self.stored.within("voices").arrays
+        by_pattern = self._calibration.at(bag.notes).scale[:-1] @ self._by_learner(example)
         return Weighing(
-            calibration.scale[:-1] @ weights * bag.profile[:, None],
-            calibration.scale[-1] * harmonic / len(contexts),
-            calibration.bias,
-            learners.rates[columns].astype(float) * (columns >= 0)[:, None],
-            learners.notes,
+            centred(by_pattern, self.logits(example)[0], bag),
+            rows_for(bag.keys, voices["vocabulary"], voices["rates"]),
+            voices["notes"],
         )
+
+    @property
+    def confusion(self) -> None:
+        return None
 
     def state(self) -> State:
-        return State.nest(
-            voices=self.learners.state(),  # Their name in stored models.
-            voting_experts=self.voting_experts.state(with_tallies=False),
-            short=self.short.state(),
-            long=self.long.state(),
-            lengths=State({}, {"notes": self.lengths, "least_patterns": self.least_patterns}),
-            familiar=self.familiar.state(),
-            usual=self.usual.state(),
+        return self.stored
+
+    def _by_learner(self, example: Example) -> np.ndarray:
+        bag, vocabulary = example.bag, self.stored.arrays["voices/vocabulary"]
+        return rows_for(bag.keys, vocabulary, self._weights) * bag.profile[:, None, None]
+
+    @cached_property
+    def _weights(self) -> np.ndarray:
+        """The third is a pattern's log-share of its viewpoint, shrunk toward all styles'."""
+        voices = self.stored.within("voices").arrays
+        counts = voices["rates"] * (voices["notes"] / PER_NOTES)
+        _, first, viewpoint = np.unique(
+            viewpoint_of(voices["vocabulary"]), return_index=True, return_inverse=True
+        )
+        totals = np.add.reduceat(counts, first)[viewpoint] + 1
+        floor = ((SHRINKAGE * counts + 1) / totals).mean(axis=1, keepdims=True)
+        counted = np.log(counts / totals + floor)
+        counted -= counted.mean(axis=1, keepdims=True)
+        return np.concatenate([voices["learned"], counted[:, None]], axis=1)
+
+    @cached_property
+    def _experts(self) -> Experts:
+        return Experts.restore(self.stored.within("voting_experts"))
+
+    @cached_property
+    def _calibration(self) -> ByLength:
+        return ByLength.restore(self.stored)
+
+
+@dataclass(frozen=True, eq=False)
+class Blend:
+    """Versions 2 and 3: the vote, and each candidate's likeness against the model's background."""
+
+    stored: State
+
+    def logits(self, example: Example) -> np.ndarray:
+        """Samples × candidates: from all the works, and then from all but each inner fold."""
+        bag, arrays = example.bag, self.stored.arrays
+        shifts = rows_for(bag.keys, arrays["vote/voices/vocabulary"], arrays["folds/shifts"])
+        shifts = np.pad(np.tensordot(bag.profile, shifts, 1), ((1, 0), (0, 0)))
+        ratios, factor = self._likeness(example)
+        return self._say * (self._vote.logits(example) + shifts) + factor * ratios
+
+    def weigh(self, example: Example) -> Weighing:
+        bag, voted = example.bag, self._vote.weigh(example)
+        by_pattern, (_, factor) = self._say * voted.by_pattern, self._likeness(example)
+        likeness = self._cosines.by_pattern(example.against(self.background))
+        by_pattern[columns_in(self.background.vocabulary, bag.keys) >= 0] += factor[0] * likeness
+        return voted._replace(by_pattern=centred(by_pattern, self.logits(example)[0], bag))
+
+    @property
+    def confusion(self) -> np.ndarray:
+        return self.stored.arrays["folds/confusion"]
+
+    def state(self) -> State:
+        return self.stored
+
+    @cached_property
+    def background(self) -> Background:
+        return Background.restore(self.stored.within("likeness").within("background"))
+
+    def _likeness(self, example: Example) -> tuple[np.ndarray, np.ndarray]:
+        """Samples × candidates: the log-ratios at full length, and what they are multiplied by."""
+        piece, weights = example.against(self.background), self._weights
+        shown = np.sqrt(np.minimum(piece.notes / np.minimum(self._own["notes"], WHOLE_NOTES), 1))
+        ratios = self._cosines.scores(piece) - weights[1] * piece.crowding / 2 + weights[4]
+        ratios += shown * (weights[2] * self._own["coherence"] + weights[3])
+        largest = np.abs(shown * ratios).max(axis=1, keepdims=True)
+        return ratios, (1 - self._say) * shown * MOST_RATIO / np.maximum(largest, MOST_RATIO)
+
+    @cached_property
+    def _own(self) -> dict[str, np.ndarray]:
+        return self.stored.within("likeness").within("candidates").arrays
+
+    @cached_property
+    def _weights(self) -> np.ndarray:
+        """Of the residual, the manner, the coherence, the length and a constant, by candidate."""
+        return self._own["weights"].T @ [
+            np.ones(len(self._own["works"])),
+            self._own["works"] ** -0.5,
+        ]
+
+    @cached_property
+    def _cosines(self) -> Discriminant:
+        residuals, manners = (np.moveaxis(self._own[n], -1, 0) for n in ("residuals", "manners"))
+        return Discriminant(
+            self.background, residuals * self._weights[0], manners * self._weights[1]
         )
 
-    @classmethod
-    def restore(cls, state: State) -> Vote:
-        return cls(
-            Learners.restore(state.within("voices")),
-            Experts.restore(state.within("voting_experts")),
-            Calibration.restore(state.within("short")),
-            Calibration.restore(state.within("long")),
-            state.settings["lengths"]["notes"],
-            state.settings["lengths"]["least_patterns"],
-            Familiarity.restore(state.within("familiar")),
-            Familiarity.restore(state.within("usual")),
-        )
+    @cached_property
+    def _vote(self) -> Vote:
+        return Vote(self.stored.within("vote"))
+
+    @property
+    def _say(self) -> float:
+        return self.stored.settings["folds"]["say"]

@@ -6,6 +6,7 @@ same, so a probability assumes that the candidates were equally likely beforehan
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,14 +44,12 @@ class Calibration:
         *,
         weights: np.ndarray | None = None,
         strength: np.ndarray | None = None,
-        shares: np.ndarray | None = None,
         pull_to_equal: float = 1.0,
         pull_bias: float = 0.1,
     ) -> Calibration:
         """Penalized maximum likelihood by Newton's method; `scores` is cases × sources × styles.
 
-        Sources are standardized, and `pull_to_equal` draws their scales toward a common one,
-        or toward the proportions of `shares`.
+        Sources are standardized, and `pull_to_equal` draws their scales toward a common one.
         Targets are softened by Platt's rule, so that a few cases cannot give certainty.
         """
         cases, sources, styles = scores.shape
@@ -61,7 +60,6 @@ class Calibration:
         gain = (np.ones(cases) if strength is None else strength)[:, None]
         centred = scores - scores.mean(axis=2, keepdims=True)
         spread = np.maximum(np.sqrt((centred**2).mean(axis=(0, 2))), 1e-12)
-        spread /= 1 if shares is None else shares
         design = centred / spread[:, None]
         doubt = 1 / (weights.sum() + 2)
         target = np.eye(styles)[truth] * (1 - doubt) + doubt / styles
@@ -74,31 +72,33 @@ class Calibration:
         penalty[:sources, :sources] = pull_to_equal * (np.eye(sources) - 1 / sources)
         penalty[:sources, :sources] += 1e-3 * np.eye(sources)
 
-        def predict(parameters: np.ndarray) -> np.ndarray:
-            return softmax(gain * (parameters[:sources] @ design + parameters[sources:]))
-
-        def loss(parameters: np.ndarray) -> float:
-            surprise = -(target * np.log(predict(parameters) + 1e-300)).sum(axis=1)
-            return float(weights @ surprise + parameters @ penalty @ parameters / 2)
-
-        parameters = np.zeros(sources + styles)
-        for _ in range(50):
-            predicted = predict(parameters)
-            residual = (predicted - target) * weights[:, None] * gain
-            gradient = np.r_[np.einsum("nvs,ns->v", design, residual), residual.sum(axis=0)]
-            gradient += penalty @ parameters
-            curvature = _curvature(design, predicted, weights * gain[:, 0] ** 2)
-            step = np.linalg.solve(curvature + penalty, gradient)
-            before = loss(parameters)
-            while loss(parameters - step) > before and np.abs(step).max() > 1e-9:
-                step /= 2
-            parameters -= step
-            if gradient @ step < 1e-6 * cases:
-                break
+        parameters = _most_likely(design, target, weights, gain, np.zeros(len(penalty)), penalty)
         if parameters[:sources].sum() <= 0:
             # Held-out scores that point the wrong way are noise, not a reason to invert them.
             return cls(1e-6 / spread, np.zeros(styles))
         return cls(parameters[:sources] / spread, parameters[sources:])
+
+    @classmethod
+    def under_prior(
+        cls,
+        scores: np.ndarray,
+        truth: np.ndarray,
+        weights: np.ndarray,
+        means: Sequence[float],
+        deviations: Sequence[float],
+        bias_deviation: float,
+    ) -> Calibration:
+        """The posterior mode, for sources whose scales have normal priors. It needs no cases."""
+        cases, sources, styles = scores.shape
+        prior, tested = np.r_[means, np.zeros(styles)], len(np.unique(truth))
+        if tested > 1:
+            # A style that was never held out is absent here, not unlikely: the biases stay at zero.
+            biases = [bias_deviation if tested == styles else 1e-3] * styles
+            precision = np.diag(np.r_[deviations, biases] ** -2.0)
+            design, target = scores - scores.mean(axis=2, keepdims=True), np.eye(styles)[truth]
+            prior = _most_likely(design, target, weights, np.ones((cases, 1)), prior, precision)
+        # Held-out scores that point the wrong way are noise, not a reason to invert them.
+        return cls(np.maximum(prior[:sources], 0), prior[sources:])
 
     def logits(self, scores: np.ndarray) -> np.ndarray:
         """Calibrated log-scores of ``... × sources × styles`` raw ones."""
@@ -110,6 +110,68 @@ class Calibration:
     @classmethod
     def restore(cls, state: State) -> Calibration:
         return cls(state.arrays["scale"], state.arrays["bias"])
+
+
+@dataclass(frozen=True, eq=False)
+class ByLength:
+    """`short` was fitted on stretches and `long` on whole pieces, which have so many `notes`."""
+
+    short: Calibration
+    long: Calibration
+    notes: Sequence[float]
+
+    def at(self, notes: int) -> Calibration:
+        way = np.interp(np.log(notes), np.log(self.notes), [0, 1])
+        # Below a stretch, nothing was measured: claim less.
+        shrinkage = min(notes / self.notes[0], 1) ** 0.25
+        return Calibration(
+            shrinkage * ((1 - way) * self.short.scale + way * self.long.scale),
+            shrinkage * ((1 - way) * self.short.bias + way * self.long.bias),
+        )
+
+    def state(self) -> State:
+        lengths = State({}, {"notes": list(map(float, self.notes))})
+        return State.nest(short=self.short.state(), long=self.long.state(), lengths=lengths)
+
+    @classmethod
+    def restore(cls, state: State) -> ByLength:
+        short, long = (Calibration.restore(state.within(name)) for name in ("short", "long"))
+        return cls(short, long, state.settings["lengths"]["notes"])
+
+
+def _most_likely(
+    design: np.ndarray,
+    target: np.ndarray,
+    weights: np.ndarray,
+    gain: np.ndarray,
+    prior: np.ndarray,
+    penalty: np.ndarray,
+) -> np.ndarray:
+    """The scales and then the biases, by Newton's method. `penalty` is the prior's precision."""
+    cases, sources, _ = design.shape
+
+    def predict(parameters: np.ndarray) -> np.ndarray:
+        return softmax(gain * (parameters[:sources] @ design + parameters[sources:]))
+
+    def loss(parameters: np.ndarray) -> float:
+        surprise = -(target * np.log(predict(parameters) + 1e-300)).sum(axis=1)
+        return float(weights @ surprise + (parameters - prior) @ penalty @ (parameters - prior) / 2)
+
+    parameters = prior.copy()
+    for _ in range(50):
+        predicted = predict(parameters)
+        residual = (predicted - target) * weights[:, None] * gain
+        gradient = np.r_[np.einsum("nvs,ns->v", design, residual), residual.sum(axis=0)]
+        gradient += penalty @ (parameters - prior)
+        curvature = _curvature(design, predicted, weights * gain[:, 0] ** 2)
+        step = np.linalg.solve(curvature + penalty, gradient)
+        before = loss(parameters)
+        while loss(parameters - step) > before and np.abs(step).max() > 1e-9:
+            step /= 2
+        parameters -= step
+        if gradient @ step < 1e-6 * cases:
+            break
+    return parameters
 
 
 def _curvature(design: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:

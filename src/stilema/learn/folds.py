@@ -51,6 +51,21 @@ def inner_folds(labels: Labels, *, count: int, seed: int) -> np.ndarray:
     return np.where(folds < 0, -1, np.searchsorted(np.unique(folds[folds >= 0]), folds))
 
 
+def even_sample(style: np.ndarray, sizes: np.ndarray, most: int) -> np.ndarray:
+    """Sorted rows whose `sizes` sum to about `most`, shared evenly among the styles.
+
+    All the rows, if they hold no more. Every style has one at least.
+    """
+    order = np.random.default_rng(0).permutation(len(style))
+    earlier = np.zeros(len(style))
+    for one in np.unique(style):
+        rows = order[style[order] == one]
+        earlier[rows] = np.cumsum(sizes[rows]) - sizes[rows]
+    order = np.argsort(earlier, kind="stable")
+    within = np.cumsum(sizes[order]) - sizes[order] < most
+    return np.sort(order[within | (earlier[order] == 0)])
+
+
 def linked_groups(count: int, links: Iterable[tuple[int, int]]) -> np.ndarray:
     """For each of `count` items, the lowest item that a chain of links joins it to."""
     from scipy.sparse import coo_array, csgraph

@@ -1,7 +1,7 @@
-"""Linear learners on many sparse features, fitted for several training sets in one pass.
+"""A logistic regression on many sparse features, fitted for several training sets in one pass.
 
 `members` is sets × cases: whether each case is in each training set. Weights come back as
-features × sets × styles, and offsets as sets × styles. Every style weighs the same.
+features × sets × styles. Every style weighs the same.
 """
 
 from __future__ import annotations
@@ -16,10 +16,6 @@ from stilema.learn.calibration import balancing_weights, softmax
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-RIDGE_PENALTY = 0.05
-RIDGE_FEATURES = 15_000
-# The dual form is quadratic in the cases, so larger corpora average the fits of several blocks.
-RIDGE_BLOCK_CASES = 1000
 CHUNK_ENTRIES = 250_000
 BATCH_CASES = 256
 EPOCHS = 2
@@ -29,41 +25,8 @@ MOMENTUM = 0.8
 RARE = 0.006
 
 
-def fit_ridge(
-    features: csr_array, truth: np.ndarray, members: np.ndarray, styles: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Least squares on the commonest features, partly standardized so that the rarer count too."""
-    mean = features.T @ np.full(len(truth), 1 / len(truth), np.float32)
-    deviation = np.sqrt(np.maximum(_mean_squares(features) - mean**2, 0))
-    used = np.sort(np.argsort(-mean, kind="stable")[:RIDGE_FEATURES])
-    scale = np.zeros(len(mean), np.float32)
-    scale[used] = (deviation[used] + 1e-4) ** -0.5
-    blocks = -(-len(truth) // RIDGE_BLOCK_CASES)
-    dual = np.zeros((len(truth), len(members), styles), np.float32)
-    offsets = np.zeros((len(members), styles))
-    for block in range(blocks):
-        rows = np.sort(np.argsort(truth, kind="stable")[block::blocks])
-        dense = (features[rows] if blocks > 1 else features)[:, used].toarray()
-        dense *= scale[used]
-        gram = (dense @ dense.T).astype(np.float64)
-        del dense
-        for index, member in enumerate(members[:, rows]):
-            own = truth[rows[member]]
-            kernel = gram[np.ix_(member, member)]
-            weights = balancing_weights(own)
-            pull = kernel @ weights / len(own)
-            kernel += weights @ pull / len(own) - pull - pull[:, None]
-            kernel += np.diag(RIDGE_PENALTY * (kernel.diagonal().mean() + 1e-9) / weights)
-            solution = np.linalg.solve(kernel, np.eye(styles)[own] - 1 / styles) / blocks
-            solution -= np.outer(weights / len(own), solution.sum(axis=0))
-            dual[rows[member], index] = solution
-            offsets[index] -= pull @ solution
-    primal = features.T @ dual.reshape(len(truth), -1) * scale[:, None] ** 2
-    return primal.reshape(-1, len(members), styles), offsets
-
-
 def fit_logistic(
-    features: csr_array, truth: np.ndarray, members: np.ndarray, styles: int, *, seed: int
+    features: csr_array, truth: np.ndarray, members: np.ndarray, styles: int
 ) -> np.ndarray:
     """Logistic regression by averaged stochastic gradients, stopped early.
 
@@ -80,7 +43,7 @@ def fit_logistic(
     step = 1 / (power + RARE * power.max())
     scale = np.sqrt(step * LEARNING_RATE / (step @ power) / BATCH_CASES, dtype=np.float32)
     wanted = np.eye(styles, dtype=np.float32)[truth, None]
-    order = np.random.default_rng(seed).permutation(len(truth))
+    order = np.random.default_rng(0).permutation(len(truth))
     batches = [(r, features[r]) for r in np.array_split(order, -(-len(truth) // BATCH_CASES))]
     for _, batch in batches:
         batch.data *= scale.take(batch.indices)

@@ -28,14 +28,12 @@ class Bag:
     A profile is the root of each pattern's share within its viewpoint, which tames much-repeated
     figures. The stretches follow each other in `stretch_rows` (rows of `keys`) and
     `stretch_profile`; `stretch_sizes` counts the entries of each.
-    `viewpoints` is how many viewpoints found anything.
     """
 
     keys: np.ndarray
     counts: np.ndarray
     stored_profile: np.ndarray
     notes: int
-    viewpoints: int
     stretch_rows: np.ndarray
     stretch_profile: np.ndarray
     stretch_sizes: np.ndarray
@@ -60,15 +58,10 @@ class Bag:
             _compact(counts),
             _root_share(counts, viewpoint),
             notes,
-            viewpoints_in(keys),
             _compact(row),
             _root_share(repeats, stretch << 7 | viewpoint[row]),
             np.bincount(stretch, minlength=stretches),
         )
-
-
-def viewpoints_in(sorted_keys: np.ndarray) -> int:
-    return 1 + int(np.count_nonzero(np.diff(viewpoint_of(sorted_keys))))
 
 
 def common_keys(bags: Sequence[Bag], *, per_viewpoint: int = PATTERNS_PER_VIEWPOINT) -> np.ndarray:
@@ -87,6 +80,14 @@ def columns_in(vocabulary: np.ndarray, keys: np.ndarray) -> np.ndarray:
     """Each key's place in a sorted vocabulary, or -1."""
     places = vocabulary.searchsorted(keys)
     return np.where(vocabulary.take(places, mode="clip") == keys, places, -1)
+
+
+def rows_for(keys: np.ndarray, vocabulary: np.ndarray, table: np.ndarray) -> np.ndarray:
+    """Each key's row of a table over a sorted vocabulary, or zeros."""
+    columns = columns_in(vocabulary, keys)
+    rows = table[columns].astype(float)
+    rows[columns < 0] = 0
+    return rows
 
 
 def sparse_rows(

@@ -1,0 +1,106 @@
+"""A linear discriminant among the candidates, on what sets whole works apart from the background.
+
+A work is its residual and its manner, each of unit length. With few works, a candidate's weights
+are simply their mean. With more, the directions in which one candidate's works scatter count less.
+See Friedman, "Regularized Discriminant Analysis" (1989).
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from stilema.attribution.background import Background, Profile
+from stilema.learn.folds import even_sample
+from stilema.learn.method import Labels, State
+
+# A cosine of manners varies about ten times as much as one of residuals, and says no more.
+MANNER_WEIGHT = 0.1
+# Added to the scatter in every direction. A work's own squared length is about 1.
+SHRINKAGE = 0.2
+# The cost is cubic in the works that the scatter is measured on.
+SCATTER_WORKS = 250
+
+
+@dataclass(frozen=True, eq=False)
+class Discriminant:
+    """`residuals` is patterns × samples × styles, and `manners` is axes × samples × styles.
+
+    Each sample is a set of training works.
+    """
+
+    background: Background
+    residuals: np.ndarray
+    manners: np.ndarray
+
+    @classmethod
+    def fit(
+        cls,
+        background: Background,
+        profiles: Sequence[Profile],
+        labels: Labels,
+        members: np.ndarray,
+    ) -> Discriminant:
+        """`members` is samples × works: whether each work is in each sample."""
+        style, styles = labels.style, labels.style_count
+        own = members[:, None] & (style == np.arange(styles)[:, None])
+        means = np.concatenate(own / own.sum(axis=2, keepdims=True))
+        works = even_sample(style, np.ones(len(style)), SCATTER_WORKS)
+        # The weights lie in the span of the means and these works, so all is solved there.
+        mixtures = np.r_[means, works[:, None] == np.arange(len(style))]
+        residuals = background.residuals(profiles, mixtures)
+        manners = mixtures @ np.array([one.manner for one in profiles])
+        gram = residuals @ residuals.T + MANNER_WEIGHT * manners @ manners.T
+        basis, solutions = np.eye(len(gram)), []
+        for sample, member in enumerate(members[:, works]):
+            mean = basis[sample * styles : (sample + 1) * styles]
+            deviations = basis[len(means) :][member] - mean[style[works[member]]]
+            along = deviations @ gram
+            scatter = along @ deviations.T + SHRINKAGE * np.eye(len(along))
+            weights = mean - np.linalg.solve(scatter, along @ mean.T).T @ deviations
+            # The mean of few works is long because it is noisy, which must not pass for strength.
+            solutions.append(weights / np.mean(np.sum(weights @ gram * weights, axis=1)) ** 0.75)
+        solved = np.concatenate(solutions).T.astype(np.float32)
+        shape = (-1, len(members), styles)
+        return cls(
+            background,
+            (residuals.T @ solved).reshape(shape).astype(np.float16),
+            (MANNER_WEIGHT * manners.T @ solved).reshape(shape).astype(np.float32),
+        )
+
+    def scores(self, piece: Profile) -> np.ndarray:
+        """Samples × styles."""
+        residual = piece.values @ self._residuals.take(piece.columns, axis=0) - self._mean_scores
+        residual = residual.reshape(self.manners.shape[1:]) / piece.residual_length
+        return residual + self.manners.T.dot(piece.manner).T - self._crowding / 2
+
+    def by_pattern(self, piece: Profile) -> np.ndarray:
+        """The piece's columns × styles: what each pattern adds to the first sample's scores."""
+        background = self.background
+        manner_length = np.linalg.norm(piece.coordinates @ background.to_manner)
+        by_manner = background.axes[piece.columns] @ (background.to_manner @ self.manners[:, 0])
+        by_residual = self.residuals[piece.columns, 0] / np.float32(piece.residual_length)
+        return (by_residual + by_manner / manner_length) * piece.values[:, None]
+
+    @cached_property
+    def _residuals(self) -> np.ndarray:
+        return self.residuals.reshape(len(self.residuals), -1).astype(np.float32)
+
+    @cached_property
+    def _mean_scores(self) -> np.ndarray:
+        return self.background.mean @ self._residuals
+
+    @cached_property
+    def _crowding(self) -> np.ndarray:
+        """A manner that many share is near to most pieces, and would win too many."""
+        return self.background.crowding(np.moveaxis(self.manners, 0, -1))
+
+    def state(self) -> State:
+        return State({"residuals": self.residuals, "manners": self.manners}, {})
+
+    @classmethod
+    def restore(cls, state: State, background: Background) -> Discriminant:
+        return cls(background, **state.arrays)
