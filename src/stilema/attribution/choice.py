@@ -17,12 +17,18 @@ from stilema.attribution.discriminant import Discriminant
 from stilema.attribution.example import Example, Weighing, centred
 from stilema.attribution.patterns.bags import columns_in, rows_for
 from stilema.attribution.patterns.regression import Regression
-from stilema.learn.calibration import ByLength, Calibration, balancing_weights
+from stilema.learn.calibration import (
+    ByLength,
+    Calibration,
+    balancing_weights,
+    moderation,
+    scale_information,
+)
 from stilema.learn.method import Labels, State
 from stilema.learn.metrics import confusion_matrix
 
 # The prior mean and deviation of the discriminant's weight, as found on many small corpora.
-DISCRIMINANT_PRIOR = (24.0, 10.0)
+DISCRIMINANT_PRIOR = (28.0, 11.0)
 # The prior deviation of the regression's weight, for one work a style. It grows with the root of
 # their number, since with few works the held-out scores mostly tell which style lost one.
 REGRESSION_DEVIATION = 0.05
@@ -35,11 +41,15 @@ CASES_PER_WORK = 3
 
 @dataclass(frozen=True, eq=False)
 class Choice:
-    """`confusion` counts the pieces of the inner folds, as true × likeliest styles."""
+    """`confusion` counts held-out pieces, as true × likeliest styles.
+
+    `precision` is one over the squared relative error of the calibration's scale.
+    """
 
     discriminant: Discriminant
     regression: Regression
     calibration: ByLength
+    precision: float
     confusion: np.ndarray
 
     @classmethod
@@ -69,19 +79,19 @@ class Choice:
         notes = np.array([bag.notes for bag in bags])
         stretch = float(notes.sum() / sum(len(bag.stretch_sizes) for bag in bags))
         by_length = ByLength(short, long, [stretch, max(np.quantile(notes, 0.25), stretch + 1)])
-        return cls(
-            discriminant, regression, by_length, confusion_matrix(truth, long.logits(scores))
-        )
+        logits = long.logits(scores)
+        precision = (mean / deviation) ** 2 + scale_information(logits)
+        return cls(discriminant, regression, by_length, precision, confusion_matrix(truth, logits))
 
     def logits(self, example: Example) -> np.ndarray:
         """Samples × candidates: from all the works, and then from all but each inner fold."""
-        bag, profile = example.bag, example.against(self.discriminant.background)
-        scores = np.stack([self.discriminant.scores(profile), self.regression.scores(bag)], axis=1)
-        return self.calibration.at(bag.notes).logits(scores)
+        logits = self._calibrated(example)
+        return logits * moderation(logits, self.precision)
 
     def weigh(self, example: Example) -> Weighing:
         bag, background, regression = example.bag, self.discriminant.background, self.regression
         scale = self.calibration.at(bag.notes).scale
+        scale = scale * moderation(self._calibrated(example)[0], self.precision)
         by_pattern = scale[1] * regression.by_pattern(bag)
         known = columns_in(background.vocabulary, bag.keys) >= 0
         by_pattern[known] += scale[0] * self.discriminant.by_pattern(example.against(background))
@@ -91,13 +101,18 @@ class Choice:
             regression.notes,
         )
 
+    def _calibrated(self, example: Example) -> np.ndarray:
+        bag, profile = example.bag, example.against(self.discriminant.background)
+        scores = np.stack([self.discriminant.scores(profile), self.regression.scores(bag)], axis=1)
+        return self.calibration.at(bag.notes).logits(scores)
+
     def state(self) -> State:
         """All but the background."""
         return State.nest(
             discriminant=self.discriminant.state(),
             regression=self.regression.state(),
             calibration=self.calibration.state(),
-            folds=State({"confusion": self.confusion}, {}),
+            folds=State({"confusion": self.confusion}, {"precision": self.precision}),
         )
 
     @classmethod
@@ -106,5 +121,6 @@ class Choice:
             Discriminant.restore(state.within("discriminant"), background),
             Regression.restore(state.within("regression")),
             ByLength.restore(state.within("calibration")),
+            state.settings["folds"]["precision"],
             state.arrays["folds/confusion"],
         )

@@ -26,6 +26,22 @@ def balancing_weights(truth: np.ndarray) -> np.ndarray:
     return len(truth) / (np.count_nonzero(counts) * counts[truth])
 
 
+def scale_information(logits: np.ndarray) -> float:
+    """Fisher's information, in these held-out cases, about a factor on all their logits."""
+    shares = softmax(logits)
+    deviations = logits - (shares * logits).sum(axis=1, keepdims=True)
+    return float((shares * deviations**2).sum())
+
+
+def moderation(logits: np.ndarray, precision: float) -> np.ndarray:
+    """The factor on logits that allows for doubt about their scale, so few cases give no certainty.
+
+    See MacKay, "The Evidence Framework Applied to Classification Networks" (1992).
+    """
+    lead = np.ptp(np.sort(logits)[..., -2:], axis=-1, keepdims=True)
+    return (1 + np.pi / 8 * lead**2 / precision) ** -0.5
+
+
 @dataclass(frozen=True, eq=False)
 class Calibration:
     """``logit[style] = sum over sources of scale[source] * score[source, style] + bias[style]``.
