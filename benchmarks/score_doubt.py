@@ -1,4 +1,4 @@
-"""What the default method says of styles that it never learned, and of wrong labels."""
+"""What the default method says of wrong labels, and of music of another kind."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 import stilema
-from benchmarks.blind import blind_figures, blind_splits, blind_suspects
+from benchmarks.blind import blind_figures, blind_suspects
 from benchmarks.figures import Figure
 from stilema.corpus.listing import music21_folder
 from stilema.corpus.pieces import Piece
@@ -31,31 +31,6 @@ def verdicts(model, corpus, rows):
     return stilema.classify(model, *(corpus.pieces[row].music for row in rows))
 
 
-def left_out(data, task, corpus):
-    """Each style in turn is left out of training, in each fold."""
-    style, unsure, known = corpus.labels.style, {}, []
-    for left, name in enumerate(corpus.styles):
-        for training, test in blind_splits(data, corpus):
-            model = stilema.train(part(corpus, training[style[training] != left]))
-            for row, found in zip(test, verdicts(model, corpus, test), strict=True):
-                if style[row] == left:
-                    unsure.setdefault(name, []).append(found.style is None)
-                else:
-                    known.append(
-                        (found.style is not None, found.style == corpus.styles[style[row]])
-                    )
-    sure, right = np.sum(known, axis=0)
-    shares = {
-        "pieces of an unknown style not given a sure verdict": np.concatenate(
-            [*unsure.values()]
-        ).mean(),
-        **{f"of them, {name}": np.mean(flags) for name, flags in unsure.items()},
-        "pieces of known styles given a sure verdict": sure / len(known),
-        "of those verdicts, wrong": 1 - right / sure,
-    }
-    return [Figure(f"{task}: {name}", 100 * share, "%") for name, share in shares.items()]
-
-
 def swaps_found(data, corpus, seed):
     rng = np.random.default_rng(seed)
     style = corpus.labels.style.copy()
@@ -73,7 +48,6 @@ def run(data: Path) -> list[Figure]:
     }
     figures = []
     for task, corpus in corpora.items():
-        figures += left_out(data, task, corpus)
         found = np.mean([swaps_found(data, corpus, seed) for seed in range(SWAP_SEEDS)])
         figures.append(Figure(f"{task}: swapped labels among the top suspects", 100 * found, "%"))
 

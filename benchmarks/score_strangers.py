@@ -1,4 +1,4 @@
-"""Few works, absent authors, one author and no labels, beside cosine Delta.
+"""Few works, one author and no labels, beside cosine Delta.
 
 Each collection of ``strangers.csv`` has three candidates with numbered works, and absent composers.
 """
@@ -14,7 +14,6 @@ from benchmarks.cosine_delta import delta_scores, delta_vectors
 from benchmarks.figures import Figure
 from benchmarks.score_doubt import part, verdicts
 from stilema.attribution.committee import Committee
-from stilema.attribution.repertoire import repertoire
 from stilema.corpus.hold_out import column_values
 
 WORKS_KNOWN = (1, 3, 8)
@@ -55,17 +54,10 @@ def attribution(collections: list[Collection], works: int) -> Iterator[Figure]:
     truth = np.concatenate([one.composer[one.test] for one in collections])
     present = np.concatenate([one.number[one.test] > 0 for one in collections])
     found = [verdict for one in collections for verdict in one.judged(one.known(works))]
-    likeliest, named = (np.array([getattr(v, n) for v in found]) for n in ("likeliest", "style"))
+    likeliest = np.array([verdict.likeliest for verdict in found])
     peer = np.concatenate([one.candidates[one.delta(works).argmax(axis=1)] for one in collections])
     ours, theirs = (100 * np.mean(recalls(truth[present], n[present])) for n in (likeliest, peer))
-    sure = np.array([verdict.verdict == "sure" for verdict in found])
     yield Figure(f"k = {works}: balanced accuracy", ours, "%", PEER, theirs)
-    for name, flags in {
-        "candidates' works sure and right": (named == truth)[present],
-        "candidates' works sure and wrong": (sure & (named != truth))[present],
-        "absent composers' works sure": sure[~present],
-    }.items():
-        yield Figure(f"k = {works}: {name}", 100 * flags.mean(), "%")
 
 
 def verification(collections: list[Collection], works: int) -> Iterator[Figure]:
@@ -77,11 +69,8 @@ def verification(collections: list[Collection], works: int) -> Iterator[Figure]:
             same += list(one.composer[one.test] == candidate)
             found += one.judged(known[one.composer[known] == candidate])
             peer += list(scores)
-    ours = equal_error_rate(same, [-verdict.someone_else for verdict in found])
+    ours = equal_error_rate(same, [-verdict.shares[-1].chance for verdict in found])
     yield Figure("verification: equal error rate", ours, "%", PEER, equal_error_rate(same, peer))
-    sure = np.array([verdict.verdict == "sure" for verdict in found])
-    yield Figure("verification: own works sure", 100 * sure[same].mean(), "%")
-    yield Figure("verification: others' works sure", 100 * sure[~np.array(same)].mean(), "%")
 
 
 def exploration(collections: list[Collection]) -> Iterator[Figure]:
@@ -101,7 +90,6 @@ def exploration(collections: list[Collection]) -> Iterator[Figure]:
 
 def run(data: Path) -> Iterator[Figure]:
     corpus = stilema.load_corpus(data / "strangers.csv")
-    assert not set(corpus.styles) & set(repertoire().composers), "the background knows a composer"
     names = column_values(corpus, "collection")
     parts = {name: part(corpus, np.flatnonzero(names == name)) for name in np.unique(names)}
     contemporaries = [piece.music for piece in parts.pop("1400s").pieces]

@@ -123,7 +123,7 @@ def test_a_piece_from_training_is_never_sure():
     assert (found.verdict, found.style, found.trained_as) == ("unsure", None, "bach")
     assert "in training" in found.reason
     (fresh,) = stilema.classify("chorales", BACH / "bwv11.6.mxl")
-    assert (fresh.style, fresh.trained_as) == ("bach", None)
+    assert (fresh.likeliest, fresh.trained_as) == ("bach", None)
 
 
 @pytest.mark.parametrize("method", ["committee", "harmonet"])

@@ -11,6 +11,7 @@ from stilema.learn.verdict import (
     pooled,
     probability_intervals,
     shares,
+    someone_else_from,
 )
 
 
@@ -22,13 +23,19 @@ def judged(probabilities, someone_else=None, **fields):
 def test_one_table_joins_the_styles_and_someone_else():
     np.testing.assert_allclose(shares(judged([0.75, 0.25], 0.2)), [0.6, 0.2, 0.2])
     untold = judged([0.9, 0.1], cannot_tell="no_reference")
-    np.testing.assert_allclose(shares(untold), [0.45, 0.05, 0.5])
+    np.testing.assert_allclose(shares(untold), [0.6, 0.2 / 3, 1 / 3])
+
+
+@pytest.mark.parametrize(("styles", "prior"), [(1, 1 / 2), (3, 1 / 4), (20, 1 / 4)])
+def test_without_evidence_someone_else_has_the_prior(styles, prior):
+    assert someone_else_from(np.zeros(styles)) == pytest.approx(prior)
+    assert log_likelihood_ratios(judged([1 / styles] * styles, prior)) == pytest.approx(0)
 
 
 def test_likelihood_ratios_are_what_moved_the_prior():
-    assert log_likelihood_ratios(judged([0.25] * 4, 0.5)) == pytest.approx([0] * 4)
+    assert someone_else_from(np.log([3, 1])) == pytest.approx(0.2)
     assert np.exp(log_likelihood_ratios(judged([1.0], 0.1))) == pytest.approx([9])
-    assert np.exp(log_likelihood_ratios(judged([0.75, 0.25], 0.2))) == pytest.approx([6, 2])
+    assert np.exp(log_likelihood_ratios(judged([0.75, 0.25], 0.2))) == pytest.approx([3, 1])
     assert np.isfinite(log_likelihood_ratios(judged([1.0, 0.0], 0.0))).all()
 
 
@@ -74,8 +81,9 @@ def test_the_interval_holds_the_true_odds_four_times_in_five():
 def test_parts_count_by_their_size_and_never_as_more_than_one_work():
     one, other = judged([0.9, 0.1], 0.1), judged([0.1, 0.9], 0.9)
     np.testing.assert_allclose(shares(pooled([one, one], [5, 9])), shares(one))
-    whole = pooled([one, other], [3, 1])
-    np.testing.assert_allclose([*whole.probabilities, whole.someone_else], [0.75, 0.25, 0.25])
+    np.testing.assert_allclose(pooled([one, other], [3, 1]).probabilities, [0.75, 0.25])
+    whole = pooled([judged([1.0], 0.1), judged([1.0], 0.9)], [3, 1])
+    assert whole.someone_else == pytest.approx(0.25)
 
 
 def test_a_work_cannot_be_told_if_most_of_it_cannot():

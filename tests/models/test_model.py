@@ -75,5 +75,5 @@ def test_a_damaged_model_is_refused_or_unharmed(saved, tmp_path_factory, place, 
 
 @pytest.mark.parametrize("name", built_in_names())
 def test_built_in_models_are_small_and_give_credit(name):
-    assert (BUILT_IN_FOLDER / f"{name}.stilema").stat().st_size < 10_000_000
+    assert (BUILT_IN_FOLDER / f"{name}.stilema").stat().st_size < 11_000_000
     assert "CC BY" in stilema.load_model(name).credit

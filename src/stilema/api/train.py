@@ -29,7 +29,7 @@ def train(
         ``"harmonet"`` for scores; ``"bayes"``, ``"linear"`` or ``"cascade"`` for performances and
         recordings. The default is our own for each kind.
     background : Corpus, str or Path, optional
-        Scores by others, 20 at least, to stand for everyone else in place of the built-in ones.
+        Scores by others, however few, that join the built-in ones as reference music.
     without : list of str, optional
         Families of score features to leave out: melody, rhythm, figures, dissonance, chords,
         outer voices, counterpoint.

@@ -128,9 +128,9 @@ class Background:
             )
         return sums
 
-    def crowding(self, manners: np.ndarray) -> np.ndarray:
+    def crowding(self, manners: np.ndarray, neighbours: int = NEIGHBOURS) -> np.ndarray:
         """How near anybody's works come to each manner: a likeness must exceed that to count."""
-        return np.sort(manners @ self._cohort.T)[..., -NEIGHBOURS:].mean(axis=-1)
+        return np.sort(manners @ self._cohort.T)[..., -neighbours:].mean(axis=-1)
 
     @cached_property
     def axes(self) -> np.ndarray:

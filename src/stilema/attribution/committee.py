@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from stilema.attribution.attributor import Attributor
-from stilema.attribution.background import Background
-from stilema.attribution.contexts import Contexts, contexts_of
+from stilema.attribution.contexts import Contexts
+from stilema.attribution.example import Example
 from stilema.attribution.experts import Experts, Training
+from stilema.attribution.likelihood_ratio import SURE_AMONG
 from stilema.attribution.patterns.bags import Bag
 from stilema.attribution.patterns.viewpoints import Occurrences, Viewpoint, default_viewpoints
-from stilema.attribution.repertoire import repertoire
+from stilema.attribution.repertoire import Repertoire, repertoire
 from stilema.attribution.usage import Usage
-from stilema.attribution.vote import Example, Vote
 from stilema.corpus.corpus import Corpus
 from stilema.errors import InputError
 from stilema.evidence import BarPlaces, Evidence
@@ -28,8 +28,8 @@ from stilema.results import counted
 from stilema.theory.harmony import Harmony, analyse
 from stilema.theory.weights import networks_digest
 
-# Of a larger background, an even sample is as good.
-LEAST_BACKGROUND, MOST_BACKGROUND = 20, 3000
+# Of a larger background of the user's, an even sample is as good.
+MOST_BACKGROUND = 3000
 
 
 class Weighed(NamedTuple):
@@ -50,14 +50,14 @@ class Weighed(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class CommitteeClassifier:
-    """In version 1 the vote alone `decides`.
+    """The attributor, and what explanations need beside it.
 
-    The full experts and the usage serve explanations only, so they are made when first needed:
-    after `train` has returned, and never in cross-validation.
+    The full experts and the usage are made when first needed: after `train` has returned, and
+    never in cross-validation.
     """
 
     method: Committee
-    decides: Attributor | Vote
+    decides: Attributor
     make_experts: Callable[[], Experts]
     make_usage: Callable[[], Usage] | None
 
@@ -72,7 +72,20 @@ class CommitteeClassifier:
 
     @property
     def confusion(self) -> np.ndarray | None:
-        return self.decides.confusion if isinstance(self.decides, Attributor) else None
+        return self.decides.confusion
+
+    @property
+    def repertoire(self) -> Repertoire | None:
+        """The built-in one, unless the model was trained against another release's."""
+        verifier = self.decides.verifier
+        is_same = verifier and verifier.background.notes == repertoire().background.notes
+        return repertoire() if is_same else None
+
+    def known_ratios(self, style: int) -> list[np.ndarray]:
+        """The log-ratios of a style's held-out works and of others', and the same in the trials."""
+        held_out, trials = self.decides.held_out.arrays, repertoire()
+        ratios, is_own = held_out["ratios"][:, style], held_out["style"] == style
+        return [ratios[is_own], ratios[~is_own], trials.own_ratios, trials.other_ratios]
 
     @property
     def verifies(self) -> bool:
@@ -85,13 +98,12 @@ class CommitteeClassifier:
     def weigh(self, harmony: Harmony, contexts: Contexts) -> Weighed:
         """A pattern's evidence is shared among its occurrences, and lands on their last notes."""
         score, beats, found = harmony.score, harmony.beats, self.method.occurrences(harmony)
-        example = Example(score, bag := Bag.of(found, len(score)), contexts)
-        by_pattern, by_transition, unplaced, rates, notes = self.decides.weigh(example)
+        example = Example(score, bag := Bag.of(found, len(score)))
+        by_pattern, rates, notes = self.decides.weigh(example)
         each = (by_pattern / bag.counts[:, None])[np.searchsorted(bag.keys, found.key)]
         beat = beats.index_at(score.onset_quarters)[found.note]
         by_beat = np.column_stack([np.bincount(beat, style, len(beats)) for style in each.T])
-        by_beat[contexts.beat] += by_transition
-        evidence = Evidence(BarPlaces(*harmony.locate_beats()), by_beat, unplaced)
+        evidence = Evidence(BarPlaces(*harmony.locate_beats()), by_beat, np.zeros(len(notes)))
         return Weighed(self.judge(example), evidence, found, bag.keys, by_pattern, rates, notes)
 
     def state(self) -> State:
@@ -106,15 +118,14 @@ class CommitteeClassifier:
 class Committee:
     """`without` names families of viewpoints to leave out.
 
-    A `background` stands in for the built-in one while fitting; after that the classifier has it.
-    Version 1 read voices as encoded, and had no background. Version 2 took no candidate for
-    isolated.
+    The user's `background` joins the built-in one while fitting. Version 1 read voices as encoded,
+    and had no background. Versions 2 and 3 chose among the candidates by `vote.Blend`.
     """
 
     viewpoints: Sequence[Viewpoint] = default_viewpoints()
-    extractor_version: int = 3
+    extractor_version: int = 4
     without: Sequence[str] = ()
-    background: Background | None = field(default=None, repr=False)
+    background: Sequence[Example] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         # A model file gives them back as plain lists.
@@ -129,7 +140,7 @@ class Committee:
 
     @property
     def sure_threshold(self) -> float:
-        return 0.9 if self.extractor_version == 1 else 0.8
+        return SURE_AMONG
 
     @property
     def used(self) -> tuple[int, ...]:
@@ -145,28 +156,14 @@ class Committee:
         }
 
     @property
-    def chosen_background(self) -> Background:
-        return self.background or repertoire(self.used).background
-
-    @property
     def credit(self) -> str:
         if not self.background:
-            return repertoire(self.used).credit
-        return f"The background is the user's own, of {len(self.background.cohort):,} works."
+            return repertoire().credit
+        return f"{repertoire().credit} The user added {counted(len(self.background), 'work')}."
 
     def with_background(self, corpus: Corpus) -> Committee:
-        """The method with these works for a background. One without a style is its own author."""
-        corpus, examples = corpus.prepared(self)
-        if len(examples) < LEAST_BACKGROUND:
-            raise InputError(
-                f"{corpus.name}: has {counted(len(examples), 'work')} by others than the "
-                f"candidates; a background needs {LEAST_BACKGROUND}, and better several hundred"
-            )
-        labels, named = corpus.labels, [bool(piece.entry.style) for piece in corpus.pieces]
-        author = np.where(named, labels.style, -1 - labels.group)
-        rows = slice(None, None, -(-len(examples) // MOST_BACKGROUND))
-        bags = [example.bag for example in examples[rows]]
-        return replace(self, background=Background.fit(bags, author[rows]))
+        _, examples = corpus.prepared(self)
+        return replace(self, background=examples[:: -(-len(examples) // MOST_BACKGROUND)])
 
     def occurrences(self, harmony: Harmony) -> Occurrences:
         as_encoded = self.extractor_version == 1
@@ -176,24 +173,24 @@ class Committee:
         return found
 
     def prepare(self, music: Score) -> Example:
-        harmony = analyse(music)
-        return Example(music, Bag.of(self.occurrences(harmony), len(music)), contexts_of(harmony))
+        return Example(music, Bag.of(self.occurrences(analyse(music)), len(music)))
 
     def fit(self, examples: Sequence[Example], labels: Labels, *, seed: int) -> CommitteeClassifier:
         """`seed` is for the full experts, which have no say in a verdict."""
         bags, scores = [one.bag for one in examples], [one.score for one in examples]
+        background = repertoire(self.used).background
         usage = partial(Usage.fit, bags, scores, labels, self.viewpoints)
         return CommitteeClassifier(
             self,
-            Attributor.fit(examples, labels, self.chosen_background, repertoire(self.used).weights),
-            partial(Experts.fit, [one.contexts for one in examples], labels, Training(), seed=seed),
+            Attributor.fit(examples, labels, background, self.background or ()),
+            lambda: Experts.fit([one.contexts for one in examples], labels, Training(), seed=seed),
             usage,
         )
 
     def restore(self, state: State) -> CommitteeClassifier:
         return CommitteeClassifier(
             self,
-            Vote.restore(state) if self.extractor_version == 1 else Attributor.restore(state),
+            Attributor.restore(state, self.extractor_version),
             partial(Experts.restore, state.within("experts")),
             partial(Usage.restore, state.within("usage")) if "usage" in state.settings else None,
         )

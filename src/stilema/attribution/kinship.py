@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import numpy as np
 
+from stilema.attribution.background import Background
 from stilema.attribution.committee import Committee
 from stilema.attribution.patterns.viewpoints import viewpoint_of
 from stilema.attribution.patterns.words import is_sayable, pattern_name, pattern_words
+from stilema.attribution.repertoire import repertoire
 from stilema.corpus.corpus import Corpus
+from stilema.errors import InputError
+from stilema.results import counted
 
 SHARED_PATTERNS = 3
 CANDIDATES = 40
+LEAST_BACKGROUND = 20
 
 
 class Kinship:
@@ -21,7 +26,15 @@ class Kinship:
 
     def __init__(self, corpus: Corpus, method: Committee) -> None:
         self.corpus, examples = corpus.prepared(method)
-        self._viewpoints, self._background = method.viewpoints, method.chosen_background
+        self._viewpoints, self._background = method.viewpoints, repertoire(method.used).background
+        if own := method.background:
+            # The residuals must lose what these works share, so they get axes of their own.
+            if len(own) < LEAST_BACKGROUND:
+                raise InputError(
+                    f"the background has {counted(len(own), 'work')} outside the corpus; a map "
+                    f"needs {LEAST_BACKGROUND}, and better several hundred"
+                )
+            self._background = Background.fit([one.bag for one in own], np.arange(len(own)))
         self._profiles = [example.against(self._background) for example in examples]
         self.vectors = self._background.residuals(self._profiles, np.eye(len(examples)))
         self.blocks = viewpoint_of(self._background.vocabulary)

@@ -82,6 +82,15 @@ def evaluate(
     show_and_save(evaluation, output, as_json=json)
 
 
-def info(model: options.ModelName, /, *, json: options.Json = False) -> None:
+def info(
+    model: options.ModelName,
+    /,
+    *,
+    background: Annotated[
+        bool, Parameter(help="List the works of its built-in background.", show_default=False)
+    ] = False,
+    json: options.Json = False,
+) -> None:
     """Describe a model."""
-    show(stilema.load_model(model), as_json=json)
+    found = stilema.load_model(model)
+    show(found.background_list() if background else found, as_json=json)

@@ -46,6 +46,8 @@ class Judgement:
     `familiar` says for each style whether the music resembles that style's training music at all.
     A method withholds "sure" from music that is `ambiguous` between styles.
     `threshold` is the share from which this classifier is sure, if it has measured its own.
+    `log_ratios` are each style's log-likelihood ratio against someone else, where the method
+    measures these and `someone_else` follows from them.
     `resampled` are the judgements of classifiers that each lack a part of the training pieces.
     One that is `at_chance` did no better than guessing on its own held-out pieces.
     `details` holds what the method's `measures` need, such as each window's probabilities.
@@ -55,10 +57,10 @@ class Judgement:
     familiar: np.ndarray
     ambiguous: bool = False
     details: dict[str, Any] = field(default_factory=dict)
-    atypical: bool = False
     threshold: float | None = None
     someone_else: float | None = None
     cannot_tell: Unknown | None = None
+    log_ratios: np.ndarray | None = None
     resampled: Sequence[Judgement] = ()
     at_chance: bool = False
 

@@ -17,8 +17,8 @@ from stilema.learn.method import Judgement, Unknown
 Verdict = Literal["sure", "unsure", "unlike_any"]
 Interval = tuple[float, float]
 Doubt = Literal["copy", "unlike_any", "at_chance", "someone_else", "atypical", "close"] | Unknown
-# Beforehand, someone else is as likely as all the styles together, and these are equally likely.
-SOMEONE_ELSE_PRIOR = 0.5
+# Beforehand, someone else is as likely as any one style, and never less than this.
+LEAST_PRIOR = 0.25
 # The share of sure verdicts that may be wrong.
 ERROR_RATE = 0.05
 # No trials can tell a smaller chance from none.
@@ -35,19 +35,31 @@ def check_probability(name: str, value: float) -> None:
         raise InputError(f"a {name} of {value:g} is no probability; choose 0 to 1")
 
 
+def someone_else_prior(styles: int) -> float:
+    return max(1 / (styles + 1), LEAST_PRIOR)
+
+
+def someone_else_from(log_ratios: np.ndarray) -> np.ndarray:
+    """Bayes's rule, for the styles' log-likelihood ratios on the last axis."""
+    prior = someone_else_prior(log_ratios.shape[-1])
+    return prior / (prior + (1 - prior) * np.exp(log_ratios).mean(axis=-1))
+
+
 def shares(judgement: Judgement) -> np.ndarray:
     """The table. Someone else keeps their prior where the classifier cannot tell."""
     other = judgement.someone_else
     if other is None:
-        other = SOMEONE_ELSE_PRIOR if judgement.cannot_tell else 0
+        other = someone_else_prior(len(judgement.probabilities)) if judgement.cannot_tell else 0
     return np.append(judgement.probabilities * (1 - other), other)
 
 
 def log_likelihood_ratios(judgement: Judgement) -> np.ndarray:
     """For each style, the natural logarithm of what moved its prior odds against someone else."""
-    logs = np.log(np.maximum(shares(judgement), LEAST_CHANCE))
-    prior = (1 - SOMEONE_ELSE_PRIOR) / len(judgement.probabilities)
-    return logs[:-1] - logs[-1] - np.log(prior / SOMEONE_ELSE_PRIOR)
+    if judgement.log_ratios is not None:
+        return judgement.log_ratios
+    logs, styles = np.log(np.maximum(shares(judgement), LEAST_CHANCE)), len(judgement.probabilities)
+    prior = someone_else_prior(styles)
+    return logs[:-1] - logs[-1] - np.log((1 - prior) / styles / prior)
 
 
 def narrowed(judgement: Judgement, styles: np.ndarray) -> Judgement:
@@ -60,6 +72,7 @@ def narrowed(judgement: Judgement, styles: np.ndarray) -> Judgement:
         probabilities=kept / kept.sum(),
         familiar=judgement.familiar[styles],
         someone_else=float(np.delete(shares(judgement), styles).sum().clip(max=1)),
+        log_ratios=log_likelihood_ratios(judgement)[styles],
         resampled=[narrowed(sample, styles) for sample in judgement.resampled],
     )
 
@@ -73,8 +86,7 @@ def pooled(judgements: Sequence[Judgement], sizes: Sequence[int]) -> Judgement:
         return judgements[0]
     weight = np.array(sizes) / sum(sizes)
     logs = np.log(np.maximum([part.probabilities for part in judgements], _TINY))
-    other = np.array([shares(part)[-1] for part in judgements])
-    sides = np.log(np.maximum(np.c_[other, 1 - other], LEAST_CHANCE))
+    ratios = weight @ [log_likelihood_ratios(part) for part in judgements]
     is_told = weight @ [part.someone_else is not None for part in judgements] > 0.5
     unknown = next((part.cannot_tell for part in judgements if part.cannot_tell), None)
     samples = zip(*(part.resampled for part in judgements), strict=True)
@@ -83,7 +95,8 @@ def pooled(judgements: Sequence[Judgement], sizes: Sequence[int]) -> Judgement:
         probabilities=softmax(weight @ logs),
         familiar=weight @ [part.familiar for part in judgements] >= 0.5,
         ambiguous=bool(weight @ [part.ambiguous for part in judgements] > 0.5),
-        someone_else=float(softmax(weight @ sides)[0]) if is_told else None,
+        someone_else=float(someone_else_from(ratios)) if is_told else None,
+        log_ratios=ratios if is_told else None,
         cannot_tell=None if is_told else unknown,
         resampled=[pooled(parts, sizes) for parts in samples],
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,11 +19,29 @@ from stilema.music.fingerprint import Fingerprints
 from stilema.parallel.threads import one_thread
 from stilema.results import Result, Table, percent
 
+if TYPE_CHECKING:
+    from stilema.attribution.repertoire import Repertoire
+
 BUILT_IN_FOLDER = Path(__file__).with_name("builtin")
 EXTENSION = ".stilema"
 NOT_FINITE = (
     "the model holds numbers that are not finite; train it again on longer and more varied pieces"
 )
+
+
+@dataclass(frozen=True)
+class BackgroundList(Result):
+    """The works of the built-in background, each as ``composer: file``."""
+
+    works: list[str]
+    credit: str
+
+    def to_json(self) -> list[dict[str, str]]:
+        return [dict(zip(("composer", "file"), w.split(": ", 1), strict=True)) for w in self.works]
+
+    def tables(self) -> list[Table]:
+        rows = [work.split(": ", 1) for work in self.works]
+        return [Table("", ("composer", "file"), rows, self.credit)]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,6 +87,19 @@ class Model(Result):
         """The balanced accuracy on those cases."""
         counts = self.confusion
         return None if counts is None else float((counts.diagonal() / counts.sum(axis=1)).mean())
+
+    @property
+    def repertoire(self) -> Repertoire | None:
+        """The built-in background, if the model was trained against it."""
+        return getattr(self.classifier, "repertoire", None)
+
+    def background_list(self) -> BackgroundList:
+        if not self.repertoire:
+            raise InputError(
+                f"{self.source or 'the model'}: has no list of background works; models of scores "
+                "that this release trains by the default method do"
+            )
+        return BackgroundList(self.repertoire.works, self.repertoire.credit)
 
     @property
     def identity(self) -> dict[str, Any]:
@@ -126,7 +157,7 @@ class Model(Result):
         ]
         if self.held_out_accuracy is not None:
             facts.append(("held-out balanced accuracy", percent(self.held_out_accuracy)))
-        advice = "It answers as it always did. Training again would give a better model."
+        advice = "It keeps its probabilities. Training again would give a better model."
         return [
             Table("", (), facts, advice * self.is_outdated),
             Table("", ("style", "pieces"), list(self.piece_counts.items()), self.credit),

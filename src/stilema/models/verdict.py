@@ -28,10 +28,14 @@ from stilema.learn.verdict import (
     verdict_from,
 )
 from stilema.models.model import NOT_FINITE, Model
-from stilema.music.fingerprint import run_hashes
+from stilema.models.weight import Weight
+from stilema.music.fingerprint import Fingerprints, run_hashes
 from stilema.results import Result, Table, probability
 
 _AS_BEFORE = " Someone else keeps the share that they had beforehand."
+_IN_BACKGROUND = (
+    " It is also in the background, as {in_background}, which counts a little against every style."
+)
 _REASONS: dict[Doubt | None, str] = {
     "copy": "This piece, or one that holds it or nearly copies it, was in training as "
     "{trained_as}, so the model can only repeat that label.",
@@ -68,7 +72,9 @@ class Classification(Result):
     it is not, or None if the model cannot tell. `shares` joins them in one table that sums to 1,
     with someone else last. Each of the `log10_likelihood_ratios` weighs a style against someone
     else. The 80% intervals show how far a figure hangs on the choice of training works.
-    `trained_as` is its label if it, or a piece that holds it, was in training.
+    `trained_as` is its label if it, or a piece that holds it, was in training, and
+    `in_background` the work of the built-in background that it is a copy of. `weight` is that of
+    the evidence for the likeliest style, where that was measured.
     """
 
     file: str
@@ -80,6 +86,8 @@ class Classification(Result):
     trained_as: str | None = None
     log10_likelihood_ratios: dict[str, float] = field(default_factory=dict)
     shares: Sequence[Share] = ()
+    weight: Weight | None = None
+    in_background: str | None = None
 
     @property
     def verdict(self) -> Verdict:
@@ -115,8 +123,10 @@ class Classification(Result):
     def reason(self) -> str:
         """Why the verdict is what it is."""
         best, is_alone = shown_name(self.likeliest), len(self.probabilities) == 1
-        return _REASONS[self.doubt].format(
+        sentences = _REASONS[self.doubt] + (_IN_BACKGROUND if self.in_background else "")
+        return sentences.format(
             best=best,
+            in_background=self.in_background,
             styles=best if is_alone else "these styles",
             other="someone else" if is_alone else "none of these",
             someone_else=probability(self.someone_else or 0),
@@ -134,7 +144,9 @@ class Classification(Result):
     def to_json(self) -> dict[str, Any]:
         names = ("file", "style", "verdict", "probabilities", "someone_else")
         more = ("log10_likelihood_ratios", "intervals", "someone_else_interval", "likeliest")
-        return {name: getattr(self, name) for name in (*names, *more, "trained_as", "reason")}
+        about = ("trained_as", "in_background", "reason")
+        weight = {name: getattr(self.weight, name, None) for name in ("support", "error_rate")}
+        return {name: getattr(self, name) for name in (*names, *more, *about)} | weight
 
     def tables(self) -> list[Table]:
         columns = ("style", "chance", "80% interval")[: 2 + bool(self.someone_else_interval)]
@@ -142,7 +154,8 @@ class Classification(Result):
             (label, probability(chance), " to ".join(map(probability, ends or ())))[: len(columns)]
             for _, label, chance, ends in self.shares
         ]
-        return [Table(f"{self.file}: {self.headline}", columns, rows, self.reason)]
+        note = f"{self.reason} {self.weight.words}" if self.weight else self.reason
+        return [Table(f"{self.file}: {self.headline}", columns, rows, note)]
 
 
 def candidates(model: Model, styles: Sequence[str] | None) -> np.ndarray:
@@ -172,8 +185,10 @@ def conclude(
     if not np.isfinite(shares(judgement)).all():
         raise InputError(f"{name}: cannot be judged, since {NOT_FINITE}")
     ratios = log_likelihood_ratios(judgement)[chosen] / np.log(10)
-    judgement, prints = narrowed(judgement, chosen), model.fingerprints
-    copies = [row for part in parts if prints for row in prints.copies_of(run_hashes(part))]
+    judgement = narrowed(judgement, chosen)
+    copies, best = _copies(model.fingerprints, parts), judgement.probabilities.argmax()
+    background = model.repertoire
+    in_background = _copies(background and background.fingerprints, parts)
     names = [model.styles[index] for index in chosen]
     table = _table(judgement, names)
     return Classification(
@@ -186,7 +201,20 @@ def conclude(
         model.styles[model.trained_styles[copies[0]]] if copies else None,
         dict(zip(names, ratios.tolist(), strict=True)),
         table,
+        None if judgement.cannot_tell else _weight(model, chosen[best], ratios[best]),
+        background.works[in_background[0]] if background and in_background else None,
     )
+
+
+def _copies(prints: Fingerprints | None, parts: Sequence[Music]) -> list[int]:
+    return [row for part in parts if prints for row in prints.copies_of(run_hashes(part))]
+
+
+def _weight(model: Model, style: int, log10_ratio: float) -> Weight | None:
+    if not (known_ratios := getattr(model.classifier, "known_ratios", None)):
+        return None
+    known = (ratios / np.log(10) for ratios in known_ratios(style))
+    return Weight(model.styles[style], float(log10_ratio), *known)
 
 
 def _table(judgement: Judgement, names: Sequence[str]) -> list[Share]:

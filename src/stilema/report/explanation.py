@@ -9,6 +9,7 @@ from typing import Any
 
 from stilema.evidence import Findings, Passage, Rule, shown_name
 from stilema.report.page import render, short_path, style_colours
+from stilema.report.weight_chart import weight_chart
 from stilema.results import Table
 
 MOST_LINKS = 12
@@ -84,6 +85,7 @@ def explanation_page(
         provenance=provenance,
         findings=findings,
         classification=classification,
+        weight_chart=classification.weight and weight_chart(classification.weight),
         hues=hues,
         credit=credit,
         appendix=appendix,

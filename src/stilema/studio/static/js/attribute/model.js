@@ -91,10 +91,10 @@ function families({ name, families }) {
 
 function background({ name, background: chosen }) {
   const others = new Set([chosen, ...library.value.collections.map((each) => each.name)].filter((each) => each && each !== name));
-  const options = [["", "the built-in repertoire"], ...[...others].map((each) => [each, each])];
+  const options = [["", "the built-in repertoire alone"], ...[...others].map((each) => [each, each])];
   return h("details.card.fold",
     h("summary", { "data-key": "background" }, `Background: ${chosen ?? "built in"}`),
-    h("p.faint", "Train sets the styles against other composers' works. The built-in ones have few chorales, sonatas or folk tunes. For such music, choose a collection of 20 works or more by others, and better several hundred."),
+    h("p.faint", "Train sets the styles against other composers' works. If a verdict says that it cannot tell, add a collection of such music by others. A few works help, and more help more."),
     h("p", select("Background", options, chosen ?? "", (other) => tell(name, "background", { name: other }))));
 }
 

@@ -1,0 +1,171 @@
+"""Each candidate's known works, summed up so that a piece can be measured against them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from stilema.attribution.background import NEIGHBOURS, Background, Profile, unit
+from stilema.attribution.likelihood_ratio import (
+    Measures,
+    log_ratio_in_genre,
+    log_ratios,
+    missing_genre,
+)
+from stilema.learn.method import Labels, State
+
+# A mean over pairs has settled with so many known works.
+COHERENCE_WORKS = 24
+# About a tenth of the built-in background.
+COVERAGE_WORKS = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Verifier:
+    """The directions of the candidates' mean `residuals` and `manners`, and their `Measures`.
+
+    Axis 0 of those two and of `mean_length` is the sample: all works, and then all but each inner
+    fold. The next axis, and the only one of the other fields, is the candidate.
+    """
+
+    background: Background
+    residuals: np.ndarray
+    manners: np.ndarray
+    mean_length: np.ndarray
+    works: np.ndarray
+    usual_notes: np.ndarray
+    coherence: np.ndarray
+    rivalry: np.ndarray
+    known_crowding: np.ndarray
+    coverage: np.ndarray
+
+    @classmethod
+    def fit(
+        cls,
+        background: Background,
+        profiles: Sequence[Profile],
+        labels: Labels,
+        fold: np.ndarray,
+        others: Sequence[Profile] = (),
+    ) -> Verifier:
+        """`fold` is each piece's inner fold. `others` are the user's works by no candidate."""
+        members = labels.style == np.arange(labels.style_count)[:, None]
+        cells = (fold == np.arange(-1, fold.max() + 1)[:, None, None]) & members
+        references = [*profiles, *others]
+        work_manners = np.array([one.manner for one in references])
+        sums = background.residuals(profiles, np.concatenate(cells)).reshape(*cells.shape[:2], -1)
+        residuals = _by_sample(sums)
+        manners = unit(_by_sample(cells @ work_manners[: len(profiles)]))
+        means = residuals[0] / members.sum(axis=1, keepdims=True)
+        notes, rows = np.array([one.notes for one in profiles]), []
+        for own, mean, manner in zip(members, means, manners[0], strict=True):
+            rivals = np.r_[np.flatnonzero(~own), len(profiles) : len(references)]
+            nearest = rivals[np.argsort(-work_manners[rivals] @ manner)[:NEIGHBOURS]]
+            joined = background.joined_by(work_manners[rivals])
+            rows.append(
+                (
+                    len(set(labels.group[own].tolist())),
+                    np.median(notes[own]),
+                    _coherence(background, profiles, labels.group, own),
+                    _similarity(background, [references[row] for row in nearest], mean),
+                    joined.crowding(manner),
+                    joined.crowding(manner, COVERAGE_WORKS),
+                )
+            )
+        mean_length = np.linalg.norm(residuals, axis=-1) / _by_sample(cells.sum(axis=-1))
+        largest = np.abs(residuals).max(axis=-1, keepdims=True, initial=1e-9)
+        directions = np.rint(residuals * (127 / largest)).astype(np.int8)
+        return cls(background, directions, manners, mean_length, *np.array(rows, float).T)
+
+    def measures(self, piece: Profile) -> Measures:
+        """Samples × candidates."""
+        dots = piece.values @ self._by_pattern.take(piece.columns, axis=0)
+        cosines = (dots.reshape(self._offsets.shape) - self._offsets) / piece.residual_length
+        on_axes = piece.coordinates @ piece.coordinates
+        return Measures(
+            cosines * self.mean_length,
+            self.manners @ piece.manner,
+            np.array(piece.notes),
+            on_axes / (on_axes + piece.residual_length**2),
+            np.array(piece.crowding),
+            self.works,
+            self.usual_notes,
+            self.known_crowding,
+            self.coherence,
+            self.mean_length,
+            self.rivalry,
+            self.coverage,
+        )
+
+    def compare(self, piece: Profile) -> tuple[np.ndarray, np.ndarray]:
+        """Samples × candidates: the log-likelihood ratios, and the chances of a missing genre."""
+        measures = self.measures(piece)
+        missing = missing_genre(measures)
+        return log_ratios(log_ratio_in_genre(measures), missing), missing
+
+    def by_pattern(self, piece: Profile) -> np.ndarray:
+        """The piece's columns × candidates: what each pattern adds to the ratio, to first order."""
+        background, x, step = self.background, self.measures(piece), 1e-4
+        nudged = x._replace(similarity=x.similarity + step), x._replace(manner=x.manner + step)
+        by_similarity, by_manner = (
+            (log_ratio_in_genre(each) - log_ratio_in_genre(x))[0] / step for each in nudged
+        )
+        similarity = self._by_pattern[piece.columns, : len(self.works)] * self.mean_length[0]
+        manner = background.axes[piece.columns] @ (background.to_manner @ self.manners[0].T)
+        manner /= np.linalg.norm(piece.coordinates @ background.to_manner)
+        slopes = by_similarity * similarity / piece.residual_length + by_manner * manner
+        return slopes * piece.values[:, None]
+
+    @cached_property
+    def _by_pattern(self) -> np.ndarray:
+        return np.ascontiguousarray(unit(np.concatenate(self.residuals).astype(np.float32)).T)
+
+    @cached_property
+    def _offsets(self) -> np.ndarray:
+        return (self.background.mean @ self._by_pattern).reshape(self.mean_length.shape)
+
+    def state(self) -> State:
+        """Without the background."""
+        return State({n: getattr(self, n) for n in list(self.__dataclass_fields__)[1:]}, {})
+
+    @classmethod
+    def restore(cls, state: State, background: Background) -> Verifier:
+        return cls(background, **state.arrays)
+
+    @classmethod
+    def from_format_2(cls, state: State, background: Background) -> Verifier:
+        """Those models kept the root of the coherence, and nothing of the rivals' works."""
+        names = ("residuals", "manners", "works", "notes", "coherence")
+        residuals, manners, works, notes, root = (state.arrays[name] for name in names)
+        mean_length = np.sqrt((1 + (works - 1) * root**2) / works) * np.ones((len(manners), 1))
+        known = mean_length, works, notes, root**2, np.zeros(len(works))
+        crowding = background.crowding(manners[0]), background.crowding(manners[0], COVERAGE_WORKS)
+        return cls(background, residuals, manners, *known, *crowding)
+
+
+def _by_sample(by_fold: np.ndarray) -> np.ndarray:
+    """The sum over axis 0, and then the sum without each inner fold. The first row is in none."""
+    total = by_fold.sum(axis=0, keepdims=True)
+    return np.concatenate([total, total - by_fold[1:]])
+
+
+def _similarity(background: Background, profiles: Sequence[Profile], mean: np.ndarray) -> float:
+    if not profiles:
+        return 0.0
+    weights = np.full((1, len(profiles)), 1 / len(profiles))
+    return float(background.residuals(profiles, weights)[0] @ mean)
+
+
+def _coherence(
+    background: Background, profiles: Sequence[Profile], group: np.ndarray, own: np.ndarray
+) -> float:
+    rows = np.flatnonzero(own)
+    rows = rows[:: -(-len(rows) // COHERENCE_WORKS)]
+    apart = group[rows, None] != group[rows]
+    if not apart.any():
+        return 0.0
+    residuals = background.residuals([profiles[row] for row in rows.tolist()], np.eye(len(rows)))
+    return float((residuals @ residuals.T)[apart].mean())
