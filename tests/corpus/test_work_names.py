@@ -13,6 +13,11 @@ def grouped(names, *, movements=True):
     return linked_groups(len(files), links).tolist()
 
 
+def test_most_of_a_style_is_no_work_for_lying_in_its_folder_or_being_numbered_takes():
+    assert grouped(["Haydn/a", "Haydn/b", "Haydn/c", "stray"]) == [0, 1, 2, 3]
+    assert grouped(["groove1", "groove2", "groove3", "stray"], movements=False) == [0, 1, 2, 3]
+
+
 @pytest.mark.parametrize(
     "first, second, other",
     [

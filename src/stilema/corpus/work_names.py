@@ -66,7 +66,7 @@ class Work(NamedTuple):
 def works_by_name(files: Sequence[Path], style: str, *, movements: bool) -> Iterator[Work]:
     """The works of two or more among all the files of one style.
 
-    Without `movements`, as for takes, a whole style that is merely numbered is never one work.
+    Without `movements`, as for takes, most of a style that is merely numbered is never one work.
     """
     places = _places(files)
     words = [_words(place.name) for place in places]
@@ -79,7 +79,7 @@ def works_by_name(files: Sequence[Path], style: str, *, movements: bool) -> Iter
             if not set(name.title) <= set(_words(style)):
                 titles[place.parent, name.title].append((index, name))
     for folder, members in folders.items():
-        if folder.name and 1 < len(members) <= MOST_IN_FOLDER:
+        if _words(folder.name) not in ([], _words(style)) and 1 < len(members) <= MOST_IN_FOLDER:
             is_genre = any(map(_is_plural_form, _words(folder.name)))
             if not _is_one_form([words[member] for member in members]):
                 yield Work(folder.as_posix(), "one folder", members, may_be_a_set=is_genre)
@@ -89,7 +89,8 @@ def works_by_name(files: Sequence[Path], style: str, *, movements: bool) -> Iter
         highest = max(name.number for _, name in named)
         if not all(name.is_worded for _, name in named) and (
             highest > (MOST_BY_NAME if has_number else MOST_AFTER_TITLE)
-            or (len(members) == len(files) and not (movements and has_number))
+            or (len(members) == len(files) and not has_number)
+            or (2 * len(members) > len(files) and not movements)
         ):
             continue
         names = [words[member] for member in members]
