@@ -2,18 +2,21 @@
 
 import struct
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
+import stilema
+from stilema.corpus.corpus import Corpus
+from stilema.corpus.manifest import Entry
+from stilema.corpus.pieces import Piece
 from stilema.formats.midi import read_midi_events
 from stilema.formats.midi_messages import midi_file
 from stilema.learn.method import Labels
-from stilema.models.kinds import KINDS
-from stilema.models.model import Model
 from stilema.music.performance import Performance
 from stilema.playing.simulation import MANNERS, improvise
 
-STYLES = list(MANNERS[:4])
+STYLES = sorted(MANNERS[:4])
 
 
 def smf(*tracks, division=100, file_type=1):
@@ -47,10 +50,16 @@ def fitted(method, takes, labels):
     return method.fit([method.prepare(one) for one in takes], labels, seed=0)
 
 
+def trained(takes, styles, method=None):
+    """A model of takes that are in no file."""
+    pieces = [
+        Piece(f"take {row}", music, Entry(Path(f"take {row}"), style, f"take {row}"))
+        for row, (music, style) in enumerate(zip(takes, styles, strict=True))
+    ]
+    return stilema.train(Corpus("takes", "performance", pieces, []), method=method)
+
+
 @cache
 def simulated_model(method_name, takes_each=6):
-    name, method = KINDS["performance"].method(method_name)
-    labels = labelled(np.arange(len(STYLES)).repeat(takes_each))
-    takes = [take(STYLES[style], seed) for seed, style in enumerate(labels.style.tolist())]
-    classifier = fitted(method, takes, labels)
-    return Model("performance", name, method, classifier, STYLES, labels.style, None, 0)
+    styles = np.repeat(STYLES, takes_each).tolist()
+    return trained([take(style, seed) for seed, style in enumerate(styles)], styles, method_name)

@@ -12,21 +12,17 @@ import numpy as np
 
 from stilema.errors import InputError
 from stilema.evidence import Evidence, Findings, Passage, Rule, TimePlaces
-from stilema.learn.calibration import softmax
-from stilema.learn.method import Judgement
-from stilema.learn.paths import best_path
-from stilema.learn.verdict import verdict_of
-from stilema.learn.windows.classifier import FAMILIAR_SHARE, WindowClassifier, WindowJudgements
-from stilema.learn.windows.method import WindowMethod
-from stilema.learn.windows.training_set import Example
+from stilema.learn.windows.classifier import WindowClassifier
+from stilema.learn.windows.follower import Follower, Tracked
+from stilema.learn.windows.lesson import Example
+from stilema.learn.windows.tracker import USUAL_THRESHOLD
 from stilema.results import clock, probability
 
 # Columns that speak of one thing, each with a phrase to follow "more" or "less" or to begin as
 # "longer|shorter". A passage is given at most one reason from each topic.
 Topic = Sequence[tuple[int, str]]
 
-# What a change of style costs, in log-odds per window that shares a note.
-CHANGE_COST = 0.8
+TRACKED_HOP_SECONDS = 0.5
 REASONS_PER_PASSAGE = 4
 DESCRIBED_PASSAGES = 100
 RULES = 10
@@ -38,8 +34,7 @@ _LEGENDS = (
 
 
 def window_findings(
-    method: WindowMethod,
-    classifier: WindowClassifier,
+    follower: Follower,
     example: Example,
     chosen: np.ndarray,
     names: Sequence[str],
@@ -51,11 +46,13 @@ def window_findings(
     """`chosen` are the indices of the styles `names`, and `picture` is that of `Findings`."""
     if by:
         raise InputError(f"this model explains by its own method, not by {by!r}")
-    judgement = classifier.judge(example)
+    (method, classifier), judgement = follower.windows, follower.judge(example)
     windows = judgement.details["windows"]
     places = TimePlaces.of_windows(example.start_seconds, method.window_seconds)
     evidence = Evidence(places, *classifier.contributions(windows)).among(chosen)
-    passages = list(_passages(method, classifier, windows, chosen, names, places))
+    shares, foreign = _by_place(follower.track(example, chosen, TRACKED_HOP_SECONDS), places)
+    judgement = replace(judgement, details=judgement.details | {"tracked": shares})
+    passages = list(_passages(shares, foreign, names, places, at_chance=follower.trial.at_chance))
 
     def seconds(passage: Passage) -> float:
         return places.end_seconds[passage.last] - places.start_seconds[passage.first]
@@ -86,24 +83,33 @@ def window_findings(
     )
 
 
+def _by_place(tracked: Tracked, places: TimePlaces) -> tuple[np.ndarray, np.ndarray]:
+    """What the tracker believes at each place: the styles' shares, and the chance of none."""
+    middles, beliefs = tracked.time_seconds, np.c_[tracked.probabilities, tracked.foreign]
+    first = middles.searchsorted(places.start_seconds).clip(max=len(middles) - 1)
+    stop = np.maximum(middles.searchsorted(places.end_seconds), first + 1)
+    running = np.cumsum(np.r_[0 * beliefs[:1], beliefs], axis=0)
+    means = (running[stop] - running[first]) / (stop - first)[:, None]
+    return means[:, :-1], means[:, -1]
+
+
 def _passages(
-    method: WindowMethod,
-    classifier: WindowClassifier,
-    windows: WindowJudgements,
-    chosen: np.ndarray,
+    shares: np.ndarray,
+    foreign: np.ndarray,
     names: Sequence[str],
     places: TimePlaces,
+    *,
+    at_chance: bool,
 ) -> Iterator[Passage]:
-    """Split at silences and where the best path through the windows changes style."""
-    logits, familiar = windows.logits[:, chosen], windows.familiar[:, chosen]
-    path = best_path(logits, CHANGE_COST * method.overlap)
+    """Split at silences, and where the tracker changes its mind."""
+    path = np.where(foreign > 0.5, -1, shares.argmax(axis=1))
     silent = places.start_seconds[1:] > places.end_seconds[:-1]
     breaks = np.flatnonzero((path[1:] != path[:-1]) | silent) + 1
     for first, stop in pairwise([0, *breaks.tolist(), len(path)]):
-        probabilities = softmax(logits[first:stop].mean(axis=0))
-        judgement = Judgement(probabilities, familiar[first:stop].mean(axis=0) >= FAMILIAR_SHARE)
-        verdict = verdict_of(judgement, threshold=classifier.window_threshold)
+        probabilities = shares[first:stop].mean(axis=0)
         style, chance = int(probabilities.argmax()), float(probabilities.max())
+        is_sure = chance * (1 - foreign[first:stop].mean()) >= USUAL_THRESHOLD and not at_chance
+        verdict = "unlike_any" if path[first] < 0 else "sure" if is_sure else "unsure"
         details = {"likeliest": names[style], "verdict": verdict, "probability": chance}
         remarks = {"probability": probability(chance)}
         yield Passage(style, first, stop - 1, verdict, remarks, details | {"features": []})

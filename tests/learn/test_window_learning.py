@@ -1,12 +1,11 @@
 import numpy as np
 import pytest
 
-from stilema.learn.method import Labels
+from stilema.learn.method import Labels, State
 from stilema.learn.windows.ensemble import ridge
-from stilema.learn.windows.style_filter import StyleFilter
-from stilema.learn.windows.threshold import threshold_from_errors
-from stilema.learn.windows.training_set import Example, TrainingSet
-from stilema.learn.windows.trial import Trial
+from stilema.learn.windows.lesson import Copies, Example, Lesson
+from stilema.learn.windows.syllabus import MOST_OWN_ROWS, MOST_TAKES, Course, Syllabus, TaughtTake
+from stilema.learn.windows.training_set import TrainingSet
 
 
 def test_each_ridge_is_the_weighted_least_squares_solution():
@@ -23,94 +22,52 @@ def test_each_ridge_is_the_weighted_least_squares_solution():
         assert np.allclose(biases[row], share @ (targets - inputs @ exact), atol=1e-3)
 
 
-def calibrated_cases(seed, count=4000):
-    rng = np.random.default_rng(seed)
-    probabilities = rng.uniform(0.4, 1, count)
-    return probabilities, rng.random(count) > probabilities
-
-
-def threshold(probabilities, is_wrong, groups):
-    group = np.arange(len(is_wrong)) % groups
-    weights = np.ones(len(group))
-    return threshold_from_errors(
-        probabilities, is_wrong, weights, group, groups_per_style=groups / 4
-    )
-
-
-def test_the_threshold_names_as_much_as_a_tenth_of_errors_allows():
-    found = threshold(*calibrated_cases(0), groups=2000)
-    probabilities, is_wrong = calibrated_cases(1, 100_000)
-    assert 0.085 < is_wrong[probabilities >= found].mean() <= 0.1
-
-
-def test_few_takes_get_a_margin_of_safety():
-    assert (
-        threshold(*calibrated_cases(0), groups=20)
-        > threshold(*calibrated_cases(0), groups=2000) + 0.1
-    )
-
-
-def test_nothing_is_named_where_confidence_says_nothing():
-    probabilities, is_wrong = calibrated_cases(0)
-    assert threshold(probabilities, is_wrong[::-1], groups=2000) == 1
-
-
-def test_one_faultless_take_a_style_does_not_vouch_for_weak_evidence():
-    probabilities, is_wrong = np.full(100, 0.98), np.zeros(100, bool)
-    assert 0.8 < threshold(probabilities, is_wrong, groups=4) < 0.9
+def lesson(features, copied=0):
+    place = np.arange(copied) / max(copied, 1)
+    copies = Copies(place, features[(place * len(features)).astype(int)], features[:1])
+    return Lesson.of(Example(np.arange(len(features)), features), 1, copies)
 
 
 def test_an_altered_window_is_held_out_with_the_stretch_that_it_was_made_from():
-    def alter(example, count):
-        place = np.arange(count) / count
-        return place, example.features[(place * 20).astype(int)]
-
-    examples = [Example(np.arange(20), 100 * n + np.arange(20)[:, None]) for n in range(2)]
-    labels = Labels(np.arange(2), np.arange(2), np.eye(2))
-    training = TrainingSet.of(examples, labels, seed=0, alter=alter, altered_windows=14)
-    assert len(training.take) == 54
+    lessons = [lesson(100 * n + np.arange(20)[:, None], 7) for n in range(2)]
+    training = TrainingSet.of(lessons, Labels(np.arange(2), np.arange(2), np.eye(2)), seed=0)
+    assert (len(training.take), training.is_own.sum()) == (54, 40)
     assert np.bincount(training.take, training.stands_for) == pytest.approx([20, 20])
     for seen, unseen in training.splits():
         assert not np.intersect1d(training.features[seen], training.features[unseen]).size
 
 
-def test_a_new_name_needs_more_than_the_threshold_and_a_standing_one_less():
-    live = StyleFilter(5)
-    live.settle(1, 0)
-    assert live.threshold(0, 0.8) < 0.8 < live.threshold(1, 0.8)
-    assert [live.threshold(style, usual) for style, usual in ((1, 0), (0, 1))] == [0, 1]
-    live.settle(2, None)
-    assert live.threshold(0, 0.8) == pytest.approx(0.8)
+def test_a_long_take_is_thinned_in_runs_from_all_of_its_length():
+    kept = lesson(np.arange(100)[:, None]).thinned(9, 0, run=3)
+    assert kept.own.ravel().tolist() == [0, 1, 2, 33, 34, 35, 66, 67, 68]
+    assert kept.window_count == 100
 
 
-def test_the_window_is_short_until_a_name_stands_and_again_when_it_falls():
-    live, lengths = StyleFilter(5), []
-    for time, style in enumerate([None, 0, 0, 0, 0, None, 1]):
-        lengths.append(live.seconds(time))
-        live.settle(time, style)
-    assert lengths == [3, 3, 4, 5, 5, 5, 3]
-
-
-def test_evidence_fades_by_the_clock_whatever_the_hop():
-    def after_a_second(hops):
-        live = StyleFilter(5)
-        live.update(0, np.array([4.0, 0]))
-        return [live.update(n / hops, np.zeros(2)) for n in range(1, hops + 1)][-1]
-
-    assert 0 < after_a_second(1)[0] < 1
-    assert after_a_second(10) == pytest.approx(after_a_second(1))
-
-
-def test_a_trial_says_what_is_confused_and_what_to_record():
-    styles = ["calm", "sad", "tense"]
-    confused = Trial([[70, 30, 0], [15, 80, 5], [0, 0, 100]], [9, 4, 9], 0.5, 0.08)
-    assert confused.confusions(styles) == [
-        {"style": "calm", "taken_for": "sad", "share": 0.3},
-        {"style": "sad", "taken_for": "calm", "share": 0.15},
+def stored(lessons, styles):
+    takes = [
+        TaughtTake(f"{n}.mid", f"{n}", [], style, {}, f"{n}") for n, style in enumerate(styles)
     ]
-    assert confused.advice(styles).startswith(
-        "Record sad next, with new material and as unlike calm"
-    )
-    clear = confused._replace(confusion=(100 * np.eye(3)).tolist())
-    assert clear.advice(styles).startswith("No styles are confused")
-    assert clear._replace(group_counts=[3, 3, 1]).advice(styles).startswith("Record tense next")
+    others = lessons[0].own[:2]
+    return Syllabus.unpacked(State(*Syllabus(takes, [Course(lessons, others)], [0.5]).packed()))
+
+
+def test_a_syllabus_keeps_each_feature_to_a_five_hundredth_of_its_range():
+    rng = np.random.default_rng(0)
+    lessons = [lesson(rng.random((size, 3)) * [1, 1000, 0], 4) for size in (5, 9)]
+    takes, (course,), reach = stored(lessons, "ab")
+    assert ([take.name for take in takes], reach) == (["0.mid", "1.mid"], [0.5])
+    for before, after in zip(lessons, course.lessons, strict=True):
+        assert (after.window_count, after.place.tolist()) == (
+            len(before.own),
+            before.place.tolist(),
+        )
+        for name in ("own", "varied", "spoiled"):
+            assert (np.abs(getattr(after, name) - getattr(before, name)) <= [0.002, 2, 0]).all()
+
+
+def test_a_large_syllabus_keeps_a_bounded_sample_with_every_style_and_the_newest_take():
+    styles = ["rare", *["common"] * 1000]
+    takes, (course,), _ = stored([lesson(np.ones((50, 1)))] * len(styles), styles)
+    assert len(takes) <= MOST_TAKES
+    assert (takes[0].style, takes[-1].name) == ("rare", "1000.mid")
+    assert sum(len(one.own) for one in course.lessons) <= MOST_OWN_ROWS + len(takes)

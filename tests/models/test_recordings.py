@@ -51,7 +51,7 @@ def test_live_decisions_follow_the_playing_and_ignore_the_size_of_the_blocks(mod
     found = decisions(model, played + hiss(19, 1e-3))
     assert found == decisions(model, played + hiss(19, 1e-3), blocks=37)
     assert [found[second].style for second in (1, 8, 15, 18)] == [None, "dark", "bright", None]
-    assert found[1].state == found[17].state == "silence"
+    assert found[1].state == found[18].state == "silence"
 
 
 def test_an_explanation_places_each_manner_and_speaks_as_a_musician(model):

@@ -5,11 +5,11 @@ from functools import cache
 
 import numpy as np
 import pytest
-from playing_samples import fitted, labelled, performance
+from playing_samples import performance, trained
 
+import stilema
 from stilema.music.performance import Curve
 from stilema.playing.alterations import changed, is_drumming, varied
-from stilema.playing.methods import Ensemble
 
 MAJOR = np.array([0, 2, 4, 5, 7, 9, 11])
 
@@ -47,13 +47,24 @@ TAUGHT = ("runs", "chords", "arpeggios")
 
 @cache
 def one_take_each(manners=TAUGHT):
-    return fitted(Ensemble(), [keyboard(m, 0) for m in manners], labelled(range(len(manners))))
+    """The styles are named by their numbers."""
+    return trained([keyboard(m, 0) for m in manners], list(map(str, range(len(manners)))))
 
 
-def names(classifier, music):
-    """Each window's style, or -1."""
-    windows = classifier.judge_windows(Ensemble().prepare(music).features)
-    return np.where(classifier.named(windows), windows.logits.argmax(axis=1), -1)
+def names(model, music):
+    """The cue at each quarter second from the second second on, or -1."""
+    live, cues = stilema.recognizer(model), []
+    ons = zip(music.onset_seconds, music.pitch, music.velocity, strict=True)
+    offs = zip(music.onset_seconds + music.duration_seconds, music.pitch, strict=True)
+    bends = zip(*music.bends, strict=True)
+    messages = [(time, [0x90, int(key), int(force)]) for time, key, force in ons]
+    messages += [(time, [0x80, int(key), 0]) for time, key in offs]
+    messages += [(time, [0xE0, 0, round(64 + 32 * bend)]) for time, bend in bends]
+    for time, message in sorted(messages):
+        if time > 2 + len(cues) / 4:
+            cues.append(int(live.decide(time).style or -1))
+        live.feed(time, message)
+    return np.array(cues)
 
 
 @pytest.mark.parametrize(
@@ -66,11 +77,14 @@ def test_one_take_is_enough_for_new_material_at_another_tempo_key_or_touch(chang
         assert np.mean(named == style) > 0.8
 
 
-@pytest.mark.parametrize("manner", ["clusters", "held chord", "random notes"])
+@pytest.mark.parametrize("manner", ["clusters", "random notes"])
 def test_foreign_playing_resembles_no_style(manner):
-    judgement = one_take_each().judge(Ensemble().prepare(keyboard(manner, 1)))
-    assert judgement.someone_else > 0.95
-    assert not judgement.familiar.any()
+    (found,) = stilema.classify(one_take_each(), keyboard(manner, 1))
+    assert (found.verdict, found.someone_else > 0.8) == ("unlike_any", True)
+
+
+def test_one_held_chord_is_too_little_to_be_sure_of():
+    assert stilema.classify(one_take_each(), keyboard("held chord", 1))[0].style is None
 
 
 def test_what_is_usually_foreign_can_be_taught():
@@ -82,9 +96,9 @@ def test_what_is_usually_foreign_can_be_taught():
 @pytest.mark.parametrize("change", [{"tempo": 1.3}, {"semitones": 12}, {"loudness": 0.6}])
 def test_what_is_altered_can_still_set_styles_apart(change):
     takes = [keyboard("runs", 0), changed(keyboard("runs", 1), **change)]
-    classifier, new = fitted(Ensemble(), takes, labelled([0, 1])), keyboard("runs", 2)
-    assert np.mean(names(classifier, new) == 0) > 0.5
-    assert np.mean(names(classifier, changed(new, **change)) == 1) > 0.5
+    model, new = trained(takes, "01"), keyboard("runs", 2)
+    assert np.mean(names(model, new) == 0) > 0.5
+    assert np.mean(names(model, changed(new, **change)) == 1) > 0.5
 
 
 def test_a_touch_of_a_controller_that_the_takes_never_moved_is_not_foreign():

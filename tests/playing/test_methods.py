@@ -2,12 +2,23 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from playing_samples import STYLES, fitted, labelled, performance, played, simulated_model, take
+from playing_samples import (
+    STYLES,
+    fitted,
+    labelled,
+    performance,
+    played,
+    simulated_model,
+    take,
+    trained,
+)
 
+import stilema
 from stilema.errors import InputError
 from stilema.learn.gaussian import NormalizedDistance
 from stilema.learn.method import Labels
 from stilema.learn.verdict import verdict_of
+from stilema.learn.windows.lesson import thinned
 from stilema.learn.windows.training_set import TrainingSet
 from stilema.models.model import load_model
 from stilema.playing.methods import Bayes, Cascade, Ensemble, Linear
@@ -33,8 +44,8 @@ def test_a_saved_model_tells_the_manners_apart_as_it_did_before(name, tmp_path):
         for one in (model, load_model(tmp_path / "model.stilema"))
     )
     assert np.allclose([j.probabilities for j in before], [j.probabilities for j in after])
-    assert [j.threshold for j in before] == [j.threshold for j in after]
-    assert np.array_equal([j.familiar for j in before], [j.familiar for j in after])
+    assert load_model(tmp_path / "model.stilema").to_json() == model.to_json()
+    assert np.allclose([j.someone_else for j in before], [j.someone_else for j in after])
     figures = model.method.measures(after, UNSEEN)
     assert figures["windows_named"] > 0.6
     assert figures["named_windows_wrong"] < 0.1
@@ -58,7 +69,7 @@ def test_shuffled_labels_give_chance_and_little_confidence():
 
 
 def test_bayes_names_the_least_distance_and_rejects_by_its_ratio():
-    method, classifier = simulated_model("bayes").method, simulated_model("bayes").classifier
+    method, classifier = simulated_model("bayes").classifier.windows
     assert isinstance(classifier.scorer, NormalizedDistance)
     features = np.concatenate([method.prepare(take(m, 9, 30)).features for m in ("blues", "high")])
     distances, windows = classifier.scorer.distances(features), classifier.judge_windows(features)
@@ -71,10 +82,9 @@ def test_bayes_names_the_least_distance_and_rejects_by_its_ratio():
 
 def test_one_take_a_style_is_enough_to_be_sure_of_plain_differences():
     takes = [take("lyrical", 1, 12), take("frantic", 2, 12)]
-    classifier = fitted(Ensemble(), takes, labelled([0, 1]))
-    judgements = judged(Ensemble(), classifier, [take("lyrical", 7), take("frantic", 8)])
-    assert [j.probabilities.argmax() for j in judgements] == [0, 1]
-    assert [verdict_of(j, threshold=j.threshold) for j in judgements] == ["sure", "sure"]
+    model = trained(takes, ["lyrical", "frantic"])
+    for seed, style in enumerate(model.styles, start=7):
+        assert stilema.classify(model, take(style, seed))[0].style == style
 
 
 @pytest.mark.parametrize("method", [Bayes(), Linear(), Cascade(), Ensemble()])
@@ -87,7 +97,7 @@ def test_takes_of_one_note_can_be_trained_on(method, keys):
     assert (
         judgement.probabilities[0] > 0.499
         if is_distinct
-        else verdict_of(judgement, threshold=judgement.threshold) != "sure"
+        else verdict_of(judgement, threshold=0.9) != "sure"
     )
 
 
@@ -130,13 +140,14 @@ def test_playing_unlike_every_style_is_called_so(name):
     clusters = performance([(n / 4, 2, 21 + key, 127) for n in range(40) for key in range(8)])
     strange, *usual = judged(model.method, model.classifier, [clusters, *unseen_takes()])
     assert verdict_of(strange, threshold=0) == "unlike_any"
-    assert all(judgement.familiar.any() for judgement in usual)
+    assert max(judgement.someone_else for judgement in usual) < 0.1
 
 
 def test_thinning_keeps_every_take_and_folds_keep_groups_whole():
     examples = [Bayes().prepare(take("frantic", n, 100 if n else 6)) for n in range(8)]
     labels = replace(labelled(np.arange(8) // 4), group=np.arange(8) // 2)
-    training = TrainingSet.of(examples, labels, most_windows=100, seed=0)
+    lessons = thinned(Bayes().lessons(examples, [], seed=0), 100, 0, run=1)
+    training = TrainingSet.of(lessons, labels, seed=0)
     assert len(training.take) < 110
     assert np.allclose(
         np.bincount(training.take, training.stands_for), [len(e[0]) for e in examples]

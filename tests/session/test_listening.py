@@ -46,15 +46,21 @@ def test_decisions_fall_on_the_windows_of_the_file(model_file, tmp_path):
     assert [d.time_seconds for d in decisions] == [5.7, 6.7, 7.7, 8.7, 9.7, 10.7, 11.7]
     assert [d.state == "silence" for d in decisions] == [0, 1, 1, 1, 1, 0, 0]
     short = write_midi(tmp_path / "b.mid", note(2, 60))
-    assert [d.time_seconds for d in decisions_of(model_file, short)] == [7]
-    other = decisions_of(model_file, tmp_path / "a.mid", hop_seconds=7)
+    assert [d.time_seconds for d in decisions_of(model_file, short, steady=False)] == [7]
+    other = decisions_of(model_file, tmp_path / "a.mid", hop_seconds=7, steady=False)
     assert [d.time_seconds for d in other] == [5.1, 12.1]
+
+
+def test_the_tracker_decides_four_times_a_second_to_the_end_of_a_replay(model_file, tmp_path):
+    decisions = decisions_of(model_file, write_midi(tmp_path / "a.mid", note(0.7, 60), 5))
+    assert [d.time_seconds for d in decisions] == [n / 4 for n in range(1, 21)]
+    assert [d.time_seconds for d in decisions if d.state != "silence"][::11] == [0.75, 3.5]
 
 
 def test_a_replay_without_steadying_equals_batch_scoring(model_file, solo):
     model = stilema.load_model(model_file)
     example = model.method.prepare(events_of(solo).performance())
-    batch = softmax(model.classifier.judge_windows(example.features).logits)
+    batch = softmax(model.classifier.windows.classifier.judge_windows(example.features).logits)
     live = decisions_of(model, solo, steady=False)
     assert [d.time_seconds - 5 for d in live] == pytest.approx(example.start_seconds.tolist())
     assert np.array([list(d.probabilities.values()) for d in live]) == pytest.approx(batch)
@@ -73,7 +79,7 @@ def test_messages_are_passed_on_and_a_threshold_outlives_the_model(model_file, s
 
 def test_the_command_prints_json_lines_and_sends_osc(stilema_command, model_file, solo):
     with Patch() as patch:
-        arguments = ("--replay", solo, "--fast", "--json", "--osc", f"127.0.0.1:{patch.port}")
+        arguments = ("--replay", solo, "--fast", "--json", "--hop", 1, "--osc", patch.port)
         status, output, errors = stilema_command("listen", model_file, *arguments)
         classes, named = patch.received("/wek/outputs"), patch.received("/stilema/style")
         shares = patch.received("/stilema/probability")
@@ -159,9 +165,9 @@ def test_wekinator_records_and_trains_while_decisions_go_on(model_file, tmp_path
             control("stopRecording")
             until(lambda: len(listener.takes.rows()) == listed)
 
-        teach(2.0, 40, 1)
         control("train")
-        assert "two or more styles" in until(lambda: patch.received("/stilema/error"))[0][0]
+        assert "no new model" in until(lambda: patch.received("/stilema/error"))[0][0]
+        teach(2.0, 40, 1)
         assert listener.model.styles == ["frantic", "lyrical"]
         teach(5.0, 90, 2)
         control("train")
@@ -169,12 +175,12 @@ def test_wekinator_records_and_trains_while_decisions_go_on(model_file, tmp_path
         before = len(decisions)
         until(lambda: patch.received("/wekinator/status/done-training"))
         assert decisions[before].probabilities.keys() == {"frantic", "lyrical"}
-        until(lambda: decisions[-1].probabilities.keys() == {"class 5", "lyrical"})
+        until(lambda: decisions[-1].probabilities.keys() == {"class 5", "frantic", "lyrical"})
     assert model_file.read_bytes() == old_model
     next_day = stilema.Listener(None, takes=folder)
     assert stilema.Listener(next((folder / "models").iterdir())).takes.path == folder
     assert next_day.model.method_name == "linear"
-    assert [next_day.classes.number(style) for style in next_day.model.styles] == [5, 2]
+    assert [next_day.classes.number(style) for style in next_day.model.styles] == [5, 1, 2]
 
 
 def test_a_running_take_is_stored_when_listening_ends(model_file, tmp_path):

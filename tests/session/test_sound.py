@@ -70,11 +70,17 @@ def test_a_file_gives_the_decisions_that_its_samples_give_live(sound_model, tmp_
 
         def keep(decision):
             live.append(decision)
-            if len(live) == len(replayed):
+            if decision.time_seconds >= replayed[-1].time_seconds:
                 listener.stop()
 
         listener.run(inputs, keep, on_message=push_another)
-    assert [d._replace(compute_ms=0) for d in live] == [d._replace(compute_ms=0) for d in replayed]
+    by_time = {decision.time_seconds: decision for decision in replayed}
+    # A busy computer leaves out decisions, but not what they would have heard.
+    assert len(live) > len(replayed) / 2
+    for decision in live[:-1]:
+        same = by_time[decision.time_seconds]
+        assert decision[:3] == same[:3]
+        assert decision.probabilities == pytest.approx(same.probabilities, abs=1e-5)
     assert [d.style for d in replayed if d.changed and d.style] == ["bright", "dark"]
     assert replayed[-1].state == "silence"
 

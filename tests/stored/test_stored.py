@@ -13,6 +13,7 @@ import pytest
 import stilema
 from stilema.models.kinds import KINDS
 from stilema.models.model_file import FORMAT_VERSION
+from stilema.session.retraining import learn
 from stilema.theory.weights import WEIGHTS_FILE, WEIGHTS_VARIABLE
 
 HERE = Path(__file__).parent
@@ -25,13 +26,32 @@ def test_every_method_is_stored_in_the_current_format():
 
 
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}-{path.stem}")
-def test_a_stored_model_keeps_its_answers(path):
+def test_a_stored_model_keeps_its_probabilities(path):
+    """Its verdicts come from today's rule."""
     for answer in json.loads((path.parent / "answers.json").read_text())[path.stem]:
         (found,) = stilema.classify(path, path.parent / answer["file"])
-        assert (found.verdict, found.trained_as) == (answer["verdict"], answer["trained_as"])
+        assert found.trained_as == answer["trained_as"]
         assert found.probabilities == pytest.approx(answer["probabilities"], rel=1e-3)
-        if answer.get("someone_else") is not None:
-            assert found.someone_else == pytest.approx(answer["someone_else"], rel=1e-3)
+        if expected := answer.get("moment_logits"):
+            method, classifier = stilema.load_model(path).classifier.moments
+            features = method.prepare(stilema.read(path.parent / answer["file"])[0]).features
+            logits = classifier.judge_windows(features).logits
+            assert logits.mean(axis=0) == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_a_stored_model_explains_and_one_of_takes_gives_cues(path):
+    answer = json.loads((path.parent / "answers.json").read_text())[path.stem][0]
+    model, file = stilema.load_model(path), path.parent / answer["file"]
+    assert stilema.explain(model, file).to_json()["sections"]
+    if KINDS[model.kind].is_played:
+        decisions = []
+        stilema.listen(model, decisions.append, replay=file, fast=True)
+        cues = {decision.style for decision in decisions} - {None}
+        assert bool(cues) != model.to_json()["at_chance"]
+        # The paper's methods need a whole window, and these files are hardly longer.
+        if model.method_name == "ensemble":
+            assert max(answer["probabilities"], key=answer["probabilities"].get) in cues
 
 
 @pytest.mark.parametrize(
@@ -51,6 +71,16 @@ def test_each_family_of_stored_features_keeps_its_values(folder, model, file, ex
     blocks = {name: features[:, family == name].ravel() for name in family.tolist()}
     sums = {name: block @ np.cos(np.arange(len(block))) for name, block in blocks.items()}
     assert sums == pytest.approx(expected, rel=1e-4, abs=1e-3)
+
+
+@pytest.mark.parametrize("kind", ["performance", "recording"])
+def test_a_stored_model_can_be_taught_more(kind, tmp_path):
+    model = stilema.load_model(HERE / f"version-3/{kind}-ensemble.stilema")
+    answer = json.loads((HERE / "version-3/answers.json").read_text())[f"{kind}-ensemble"][0]
+    take = Path(shutil.copy(HERE / "version-3" / answer["file"], tmp_path))
+    stilema.TakeFolder(tmp_path).add(take, "new")
+    (trained,) = learn(tmp_path, model)
+    assert stilema.load_model(trained.path).piece_counts == model.piece_counts | {"new": 1}
 
 
 def test_a_model_is_refused_under_other_theory_networks(tmp_path, monkeypatch):

@@ -91,7 +91,7 @@ def test_from_naming_styles_to_a_corrected_model_that_outlives_the_server(server
     assert [row["style"] for row in takes.rows()].count(WILD) == 3
     assert len(list(takes.path.glob("models/*.stilema"))) == 2
 
-    page.get_by_label("Confidence threshold").fill("0.55")
+    page.get_by_label("Threshold, from bold").fill("2")
     link(page, "1. Teach").click()
     button(page, "Rate take 1 of calm").click()
     page.get_by_role("slider", name="calm").fill("1")
@@ -111,7 +111,7 @@ def test_from_naming_styles_to_a_corrected_model_that_outlives_the_server(server
     page.reload()
     expect(page.locator("li.take")).to_have_count(5)
     link(page, "2. Perform").click()
-    expect(page.get_by_label("Confidence threshold")).to_have_value("0.55")
+    expect(page.locator(".panel strong")).to_have_text("60%")
     play(page, wild(5))
     expect(page.locator(".meter .number").last).to_contain_text("%")
 
@@ -235,10 +235,13 @@ def test_the_improviser_is_recognized_in_a_set_of_its_own(server, window):
     button(page, "Watch the improviser").click()
     expect(page.locator(".dock")).to_contain_text("The improviser is playing")
     expect(page.locator(".answer h1")).to_be_visible()
-    expect(page.locator(".panel")).to_contain_text(re.compile(r"it answers \S+% of the time"))
-    page.get_by_label("Confidence threshold").fill("1")
-    expect(page.locator(".answer")).to_contain_text("it answers only from 100%")
-    button(page, "Let it choose").click()
+    first_style = page.locator(".cues tbody tr").first
+    expect(first_style).to_contain_text(re.compile(r"\d%\d\.\d s"))
+    usual = first_style.text_content()
+    page.get_by_label("Threshold, from bold").fill("8")
+    expect(first_style).not_to_have_text(usual)
+    button(page, "Back to 90%").click()
+    expect(first_style).to_have_text(usual)
     expect(page.locator(".answer h1")).to_be_visible()
     button(page, "Teach it my own playing").click()
     expect(page.get_by_text("Name two or more ways you play")).to_be_visible()

@@ -141,7 +141,8 @@ def test_a_file_is_judged_and_sent_as_osc_although_the_last_model_was_damaged(st
     eventually(lambda: not studio.get("/api/stage").json()["job"])
     model = stage("threshold", threshold=0.5)["model"]
     assert (model["threshold"], model["changed"]) == (0.5, False)
-    assert model["curve"][0]["coverage"] == 1
+    bold, *_, cautious = (one["cues"][0] for one in model["cues_by_threshold"])
+    assert bold["right"] > 0.8 and bold["following_seconds"] < cautious["following_seconds"]
     with socket.socket(type=socket.SOCK_DGRAM) as patch:
         patch.bind(("127.0.0.1", 0))
         patch.settimeout(30)

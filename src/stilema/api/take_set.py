@@ -2,34 +2,27 @@
 
 from __future__ import annotations
 
-import time
-from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from stilema.api.evaluate import evaluate
 from stilema.api.workspace.folder import Workspace
 from stilema.api.workspace.memo import digest, recall, remember
 from stilema.corpus.listing import comparable, first_spellings
 from stilema.corpus.manifest import Entry, read_manifest
 from stilema.corpus.takes import check_takes, checked_style, is_take, label_of
 from stilema.errors import InputError, blaming
-from stilema.models.inputs import load_corpus, read_one
+from stilema.models.inputs import read_one
 from stilema.models.kinds import kind_of
 from stilema.music.recording import Recording
-from stilema.parallel.jobs import Job
 from stilema.session.listener import Listener
 from stilema.session.recorder import check_kind, kind_of_takes
 from stilema.session.retraining import Trained, newest_model
 
 ADDED_FOLDER = "added"
 MAX_STYLES = 24
-RECENT_SECONDS = 8
-DOUBLE_PRESS_SECONDS = 1.5
 SKETCH_POINTS = 60
 
 
@@ -43,8 +36,6 @@ class TakeSet:
         self.takes.prepare()
         listener.on_change, listener.on_trained = on_change, self._trained
         listener.set_threshold(recall(folder).get("threshold"))
-        self._testing: Job | None = None
-        self._corrected = ("", "", 0.0)
 
     @property
     def kind(self) -> str | None:
@@ -108,25 +99,16 @@ class TakeSet:
 
     def correct(self, style: str) -> str:
         """File the last seconds under this style and retrain. Gives the new take's name."""
-        last_style, take, at = self._corrected
-        if style != last_style or time.monotonic() - at > DOUBLE_PRESS_SECONDS:
-            saved = self.listener.file_recent(self.style(style), seconds=RECENT_SECONDS)
-            if not (saved and saved.usable):
-                raise InputError(f"nothing was played in the last {RECENT_SECONDS} seconds")
-            self._corrected = style, (take := saved.path), time.monotonic()
-            self.train_if_possible()
-        return take
+        return self.listener.correct(self.style(style)).path
 
     def train_if_possible(self) -> bool:
         self.takes.prepare()
         if can_train := len(self.takes.styles()) > 1:
-            self._stop_testing()
             self.listener.train()
         return can_train
 
     def cancel(self) -> None:
         self.listener.cancel_training()
-        self._stop_testing()
 
     def set_threshold(self, threshold: float | None) -> None:
         self.listener.set_threshold(threshold)
@@ -174,42 +156,26 @@ class TakeSet:
         recognizer, path = self.listener.recognizer, newest_model(self.folder)
         if not ((model := self.listener.model) and path):
             return None
-        memo, trial = recall(self.folder), getattr(model.classifier, "trial", None)
-        is_own = memo.get("threshold") is None
+        memo, figures = recall(self.folder), model.to_json()
         memo = memo if memo.get("model") == path.name else {}
         return {
             "file": self._workspace.name_of(path),
             "styles": recognizer.styles,
             "threshold": recognizer.threshold,
-            "is_own_threshold": is_own,
+            "usual_threshold": recognizer.usual_threshold,
             "changed": memo.get("trained_on") != _digest(self._entries()),
-            "advice": trial.advice(recognizer.styles) if trial else None,
-            "curve": memo.get("curve"),
             "skipped": [self._workspace.plain(line) for line in memo.get("skipped", [])],
-        }
+        } | {key: figures[key] for key in ("advice", "at_chance", "cues_by_threshold", "suspects")}
 
     def job_json(self) -> dict[str, Any] | None:
-        for title, job in (("Training", self.listener.trainer.job), ("Testing", self._testing)):
-            if job and (job.running or job.error):
-                error = job.error and self._workspace.plain(job.error)
-                return job.to_json() | {"title": title, "error": error}
+        if (job := self.listener.trainer.job) and (job.running or job.error):
+            error = job.error and self._workspace.plain(job.error)
+            return job.to_json() | {"title": "Training", "error": error}
         return None
 
     def _trained(self, trained: Trained) -> None:
         facts = {"trained_on": _digest(trained.entries), "skipped": trained.skipped}
-        remember(self.folder, model=trained.path.name, curve=None, **facts)
-        self._stop_testing()
-        self._testing = Job(
-            errors_against_coverage,
-            self.folder,
-            on_result=lambda curve: remember(self.folder, curve=curve),
-            on_change=self.listener.on_change,
-        )
-
-    def _stop_testing(self) -> None:
-        if self._testing:
-            self._testing.cancel()
-        self._testing = None
+        remember(self.folder, model=trained.path.name, **facts)
 
     def _trouble(self, entry: Entry) -> str | None:
         try:
@@ -220,15 +186,6 @@ class TakeSet:
 
     def _entries(self, only: str | None = None) -> list[Entry]:
         return read_manifest(self.takes.manifest, only=only) if self.takes.manifest.exists() else []
-
-
-def errors_against_coverage(folder: Path) -> Iterator[Any]:
-    """Nothing, unless each style has a take to learn from while another is held out."""
-    with suppress(InputError):  # Ratings can leave a fold without a style.
-        corpus = load_corpus(folder)
-        groups = set(zip(corpus.labels.style.tolist(), corpus.labels.group.tolist(), strict=True))
-        if min(Counter(style for style, _ in groups).values()) > 1:
-            yield evaluate(corpus).to_json().get("errors_against_coverage")
 
 
 def _digest(entries: list[Entry]) -> str:

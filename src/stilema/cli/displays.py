@@ -101,8 +101,9 @@ def _answer(decision: Decision) -> str:
 def _decision_line(decision: Decision, remark: Remark | None) -> str:
     likeliest = max(decision.probabilities, key=decision.probabilities.__getitem__)
     share = _percent(decision.probabilities[likeliest])
-    detail = {"sure": share, "unsure": f"({printable(likeliest)} {share})"}.get(decision.state, "")
-    line = f"{decision.time_seconds:7.1f} s  {f'{_answer(decision)} {detail}':<28}"
+    detail = share if decision.style == likeliest else f"({printable(likeliest)} {share})"
+    detail = "" if decision.state in ("silence", "unlike_any") else detail
+    line = f"{decision.time_seconds:7.2f} s  {f'{_answer(decision)} {detail}':<28}"
     return f"{line}  {remark(decision.time_seconds) if remark else ''}".rstrip()
 
 
@@ -128,7 +129,7 @@ def _decisions(
     timeline = Text.assemble(
         *(
             (
-                TIMELINE_MARKS.get(d.state) or str(listener.classes.number(d.style))[-1],
+                str(listener.classes.number(d.style))[-1] if d.style else TIMELINE_MARKS[d.state],
                 colour(d.style),
             )
             for d in decisions

@@ -40,7 +40,7 @@ KeyName = Annotated[
 ]
 Analysis = Annotated[Path | None, Parameter(help="A RomanText analysis, in place of ours.")]
 Background = Annotated[
-    str | None, Parameter(help="A corpus of scores by others, in place of the built-in background.")
+    str | None, Parameter(help="A corpus of scores by others, to join the built-in background.")
 ]
 Without = Annotated[
     str | None,
@@ -49,8 +49,8 @@ Without = Annotated[
         "dissonance, chords, outer voices, counterpoint."
     ),
 ]
-Window = Annotated[float | None, Parameter(help="Seconds of playing behind each decision (5).")]
-Hop = Annotated[float | None, Parameter(help="Seconds from one decision to the next (1).")]
+Window = Annotated[float | None, Parameter(help="Seconds in a window of a take (5).")]
+Hop = Annotated[float | None, Parameter(help="Seconds from one window to the next (1).")]
 
 
 def _report_path(_type: object, path: Path | None) -> None:

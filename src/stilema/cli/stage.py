@@ -81,7 +81,7 @@ def listen(
         tuple[str, ...],
         Parameter(
             help="A footswitch, pad or program, as in cc80=hold, note36=record:2 or program=model. "
-            "Also resume, stop, discard, train, cancel and status.",
+            "Also correct:N, threshold, resume, stop, discard, train, cancel and status.",
             **_REPEATABLE,
         ),
     ] = (),
@@ -90,11 +90,20 @@ def listen(
     ] = None,
     styles: options.Styles = None,
     window: options.Window = None,
-    hop: options.Hop = None,
-    threshold: options.Threshold = None,
+    hop: Annotated[
+        float | None, Parameter(help="Seconds from one decision to the next (0.25).")
+    ] = None,
+    threshold: Annotated[
+        float | None,
+        Parameter(help="The cue moves to a style this probable (0.9): 0.5 is bold, 0.99 cautious."),
+    ] = None,
+    rest: Annotated[
+        float | None,
+        Parameter(help="A stop of so many seconds is silence. Default: learned from the takes."),
+    ] = None,
     steady: Annotated[
         bool,
-        Parameter(negative="--no-steady", help="Weigh earlier decisions, so as not to flicker."),
+        Parameter(negative="--no-steady", help="Track the style; if not, judge each window alone."),
     ] = True,
     takes: Annotated[
         Path | None, Parameter(help="Where controls record and train (MODEL-takes).")
@@ -114,6 +123,7 @@ def listen(
         window_seconds=window,
         hop_seconds=hop,
         threshold=threshold,
+        rest_seconds=rest,
         steady=steady,
     )
     for other in others:

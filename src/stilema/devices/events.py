@@ -6,7 +6,19 @@ from typing import NamedTuple
 
 MAX_CLASS = 127
 # What OSC and footswitches may ask for by name.
-ACTIONS = ("hold", "resume", "record", "stop", "discard", "train", "cancel", "model", "status")
+ACTIONS = (
+    "hold",
+    "resume",
+    "record",
+    "stop",
+    "correct",
+    "discard",
+    "train",
+    "cancel",
+    "model",
+    "threshold",
+    "status",
+)
 
 
 class Control(NamedTuple):
@@ -15,6 +27,7 @@ class Control(NamedTuple):
     action: str
     value: int | str | None = None
     toggles: bool = False
+    threshold: float | None = None
 
 
 class Notice(NamedTuple):

@@ -207,9 +207,13 @@ def _control(address: str, values: list[Any]) -> Control | None:
     is_ours = address.startswith(PREFIX)
     if is_ours and len(values) > 1:  # Our own status may come back to us.
         return None
+    if action == "threshold":  # Without a number, it goes back to the usual one.
+        if value is None or (isinstance(value, int | float) and 0 <= value <= 1):
+            return Control(action, threshold=None if value is None else round(float(value), 6))
+        return None
     if is_ours and value == 0:  # A button sends 1, and then 0 as it is let go.
         return _RELEASE
-    if action not in ("choose", "forget", "forget output", "gesture", "record", "model"):
+    if action not in ("choose", "correct", "forget", "forget output", "gesture", "record", "model"):
         return Control(action)
     if value is None or value is True:
         return Control(action) if action in ("gesture", "record", "model") else None

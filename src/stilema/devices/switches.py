@@ -14,12 +14,15 @@ _KINDS = {CONTROL: "cc", NOTE_ON: "note", NOTE_OFF: "note", PROGRAM: "program"}
 _BINDING = re.compile(r"(cc|note|program) *(\d{0,3}) *= *([a-z]+)(?: *: *(.+))?", re.IGNORECASE)
 _UNDONE_BY = {"hold": "resume", "record": "stop"}
 _DOWN, _FULLY_DOWN = 64, 127
+# A pedal's travel is even in the log-odds, from 0.5 to 0.99, so that halfway is about the usual.
+_MOST_ODDS = 99
 
 
 class Switches:
     """Each binding is like ``cc80=hold``, ``note36=record:2`` or ``program3=train``.
 
-    ``program=model`` and ``program=record`` take their number from the program, 0 being the first.
+    ``program=model``, ``program=record`` and ``program=correct`` take their number from the
+    program, 0 being the first. ``cc11=threshold`` goes from bold to cautious.
     """
 
     def __init__(self, bindings: Sequence[str]) -> None:
@@ -40,6 +43,9 @@ class Switches:
         if (control := self._controls.get((kind, number))) is None:
             general = self._controls.get((kind, None))
             return [general._replace(value=number + 1)] if general else None
+        if control.action == "threshold":
+            odds = _MOST_ODDS ** (message[2] / _FULLY_DOWN)
+            return [control._replace(threshold=round(odds / (1 + odds), 3))]
         if kind == "cc":
             before, level = self._levels.get(number, 0), message[2]
             self._levels[number] = level
@@ -51,14 +57,15 @@ class Switches:
 def _parsed(binding: str) -> tuple[tuple[str, int | None], Control]:
     if found := _BINDING.fullmatch(binding.strip()):
         kind, number, action, value = found[1].lower(), found[2], found[3].lower(), found[4]
-        takes_value = action in ("record", "model")
+        takes_value = action in ("record", "correct", "model")
         is_general = kind == "program" and takes_value and not (number or value)
         is_trigger = is_general or (number and int(number) < 128)
         value = int(value) if value and value.isdecimal() else value
         is_value = not value or (takes_value and (isinstance(value, str) or value <= MAX_CLASS))
-        if action in ACTIONS and is_trigger and is_value:
+        is_whole = {"correct": is_general or value, "threshold": kind == "cc"}.get(action, True)
+        if action in ACTIONS and is_trigger and is_value and is_whole:
             return (kind, None if is_general else int(number)), Control(action, value)
     raise InputError(
-        f"{binding!r} is no control; write it like cc80=hold, note36=record:2 or program=model, "
-        f"with one of {', '.join(ACTIONS)}"
+        f"{binding!r} is no control; write it like cc80=hold, note36=correct:2, cc11=threshold or "
+        f"program=model, with one of {', '.join(ACTIONS)}"
     )

@@ -27,6 +27,7 @@ class Kind(NamedTuple):
     - ``read``: a path to its pieces;
     - ``explain``: a piece to its `Findings`, whose places are bars or seconds;
     - ``features``: a table of named numbers for other tools;
+    - ``train``, if a model needs more than its method's `fit`;
     - optional, and refused where absent: ``compare``, ``kinship`` (to explore), ``span``,
       ``excerpt``, ``select`` (by metre and mode),
       ``analysis`` (the user's own), ``experts`` (to harmonize), ``transcribe`` (to notes)
@@ -98,6 +99,7 @@ _ROWS = (
         },
         parts={
             "read": "formats.files:read_performances",
+            "train": "models.teaching:teach",
             "explain": "playing.rules:find",
             "features": "playing.methods:mean_paper_features",
             "windows": "playing.methods:Linear",
@@ -116,6 +118,7 @@ _ROWS = (
         },
         parts={
             "read": "formats.files:read_recordings",
+            "train": "models.teaching:teach",
             "transcribe": "sound.notes:transcribe",
             "explain": "models.recordings:find",
             "features": "models.recordings:mean_features",

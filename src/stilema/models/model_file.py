@@ -15,7 +15,7 @@ import safetensors.numpy
 
 from stilema.errors import InputError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_BYTES = 1_000_000_000
 TOO_NEW = "made by a later stilema; upgrade to open it"
 Header = dict[str, Any]
@@ -60,6 +60,8 @@ def opened(path: Path) -> Iterator[tuple[Header, Arrays]]:
             raise InputError("the model is damaged; copy or train it again")
         if header["format_version"] == 1:
             _migrate_from_1(header)
+        if header["format_version"] <= 2:
+            _migrate_from_2(header)
         yield header, arrays
     except InputError:
         raise
@@ -79,6 +81,13 @@ def _migrate_from_1(header: Header) -> None:
             names += [f"{family} {n}" for n in range(int(count))] if count else [name]
         header["options"]["feature_names"] = names
         header["settings"]["classifier"]["features"] = {}
+
+
+def _migrate_from_2(header: Header) -> None:
+    # A model of takes kept its confusion first among the figures of a rule that is gone.
+    features = header["settings"]["classifier"].get("features", {})
+    if trial := features.pop("trial", None):
+        features["confusion"] = trial[0]
 
 
 def _checksum(arrays: Arrays, header: Header) -> int:

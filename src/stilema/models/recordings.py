@@ -14,25 +14,26 @@ from stilema.corpus.corpus import Corpus
 from stilema.errors import InputError
 from stilema.evidence import Findings, Loudness
 from stilema.learn.method import State
-from stilema.learn.windows.classifier import WindowClassifier
-from stilema.learn.windows.method import EnsembleMethod
-from stilema.learn.windows.training_set import Example
+from stilema.learn.windows.ensemble_method import EnsembleMethod
+from stilema.learn.windows.follower import Follower
+from stilema.learn.windows.lesson import Allowance, Copies, Example
+from stilema.learn.windows.method import Ear
 from stilema.music.performance import Performance
 from stilema.music.recording import Recording
 from stilema.playing import methods, paper_features
 from stilema.playing.features import extractor_of, pitch, registers, rhythm, summary, touch
 from stilema.playing.features.family import Family, positions
 from stilema.playing.topics import topics as topics_of_notes
-from stilema.playing.windows import cut, microseconds
+from stilema.playing.windows import cut, microseconds, with_onsets
 from stilema.sound import features as of_sound
 from stilema.sound.anything_else import other_sounds
 from stilema.sound.contours import FRAME_RATE
+from stilema.sound.ear import SoundEar
 from stilema.sound.examples import describe
 from stilema.sound.features import dynamics, intonation, outline, timbre
 from stilema.sound.features.excerpt import Excerpt
 from stilema.sound.frames import analyse_alone
 from stilema.sound.notes import Line, Notes, transcribe
-from stilema.sound.recognizer import SoundRecognizer
 from stilema.window_findings import Topic, window_findings
 
 
@@ -74,7 +75,7 @@ _WEIGHTS = {name: family.weight for family in of_sound.FAMILIES for name in fami
     name: reading.weight for reading in _READINGS for name in reading.names(reading.families)
 }
 NAMES = tuple(_WEIGHTS)
-OTHER_SOUNDS, MOST_SPOILED = 160, 320
+OTHER_SOUNDS = 160
 BATCH_WINDOWS = 100
 # What a live transcription hears before its window, to know which notes began earlier.
 LEAD_SECONDS = 2
@@ -85,8 +86,10 @@ class Ensemble(EnsembleMethod):
     """Our default: timbre, attack and vibrato, with the melody and rhythm of the notes."""
 
     feature_names: tuple[str, ...] = NAMES
+    extractor_version: int = 2
 
     extractor_name = "sound"
+    moment_seconds = 0.75
 
     @property
     def broad_columns(self) -> list[int]:
@@ -125,19 +128,27 @@ class Ensemble(EnsembleMethod):
             music, self.features, window_seconds=self.window_seconds, hop_seconds=self.hop_seconds
         )
 
-    def altered(
-        self, example: Example, count: int, rng: np.random.Generator
-    ) -> tuple[np.ndarray, np.ndarray]:
-        rows = np.sort(rng.permutation(len(example.source.place))[:count])
-        return example.source.place[rows], example.source.varied[rows]
+    def longest_rest(self, example: Example) -> float:
+        first, last = example.start_seconds[[0, -1]] + (0, self.window_seconds)
+        sounding = example.source.line.sounding[
+            round(first * FRAME_RATE) : round(last * FRAME_RATE)
+        ]
+        return float(np.diff(np.flatnonzero(sounding)).max(initial=0) / FRAME_RATE)
 
-    def anything_else(self, examples: Sequence[Example], rng: np.random.Generator) -> np.ndarray:
-        spoiled = np.concatenate([example.source.spoiled for example in examples])
-        return np.concatenate((_other_windows(self), rng.permutation(spoiled)[:MOST_SPOILED]))
+    def ear(self) -> Ear:
+        return SoundEar(self.features, self.window_seconds)
 
-    def restore(self, state: State) -> WindowClassifier:
+    def copies(self, example: Example, allowance: Allowance, reach: list[float]) -> Copies:
+        """They were made as the recording was read, since its samples are not kept."""
+        copies, rng = example.source.copies, np.random.default_rng(allowance.seed)
+        return copies._replace(spoiled=rng.permutation(copies.spoiled)[: allowance.spoiled])
+
+    def anything_else(self) -> np.ndarray:
+        return _other_windows(self)
+
+    def restore(self, state: State) -> Follower:
         _positions(self.feature_names)  # Refuses a feature that is not known.
-        return super().restore(state)
+        return Follower.restore(self, state)
 
     def topics(self, *, is_line: bool) -> list[Topic]:
         """Groups of columns with their words, but none of pitch where there is no line.
@@ -157,13 +168,6 @@ class Ensemble(EnsembleMethod):
         column = {name: position for position, name in enumerate(self.feature_names)}
         return [[(column[n], w) for n, w in group if w and n in column] for group in groups]
 
-    def _recognizer(
-        self, classifier: WindowClassifier, styles: Sequence[str], **options: Any
-    ) -> SoundRecognizer:
-        return SoundRecognizer(
-            lambda frames: self.features([frames]), classifier, styles, **options
-        )
-
     def _columns(self, names: Iterable[str]) -> list[int]:
         return positions(list(names), self.feature_names)
 
@@ -179,7 +183,7 @@ def _positions(names: tuple[str, ...]) -> np.ndarray:
     return np.array(positions(names, NAMES))
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def _other_windows(method: Ensemble) -> np.ndarray:
     sounds = other_sounds(OTHER_SOUNDS, method.window_seconds, np.random.default_rng(0))
     return method.features(map(analyse_alone, sounds))
@@ -197,16 +201,17 @@ class _Transcribing(methods.PaperMethod):
             raise InputError("has no line of notes; for drums or chords, leave out --method")
         return super().prepare(notes)
 
-    def _recognizer(
-        self, classifier: WindowClassifier, styles: Sequence[str], **options: Any
-    ) -> Any:
-        def features(frames: np.ndarray) -> np.ndarray | None:
-            start = microseconds(np.array([len(frames) / FRAME_RATE - self.window_seconds]))
-            notes = Notes(Line.of(frames)).performance()
-            windows = cut(notes, start, window_seconds=self.window_seconds)
-            return self.features(windows) if len(windows.note) else None
+    def ear(self) -> Ear:
+        def features(windows: Iterable[np.ndarray]) -> np.ndarray:
+            rows, seconds = [np.zeros((0, len(self.feature_names)))], self.window_seconds
+            for frames in windows:
+                notes = Notes(Line.of(frames)).performance()
+                start = microseconds(np.array([len(frames) / FRAME_RATE - seconds]))
+                if len(with_onsets(notes, start, window_seconds=seconds)):
+                    rows.append(self.features(cut(notes, start, window_seconds=seconds)))
+            return np.concatenate(rows)
 
-        return SoundRecognizer(features, classifier, styles, lead_seconds=LEAD_SECONDS, **options)
+        return SoundEar(features, self.window_seconds, lead_seconds=LEAD_SECONDS)
 
 
 @dataclass(frozen=True)
@@ -261,7 +266,7 @@ def mean_features(corpus: Corpus) -> tuple[Corpus, list[str], np.ndarray]:
 
 def find(
     method: Ensemble | _Transcribing,
-    classifier: WindowClassifier,
+    follower: Follower,
     recording: Recording,
     chosen: np.ndarray,
     names: Sequence[str],
@@ -276,10 +281,8 @@ def find(
         picture = notes.performance() if notes.are_a_line else _loudness(notes.line)
         topics = method.topics(is_line=notes.are_a_line)
     else:
-        picture, topics = example.source, topics_of_notes(method, example.source)
-    return window_findings(
-        method, classifier, example, chosen, names, by=by, picture=picture, topics=topics
-    )
+        picture, topics = example.music, topics_of_notes(method, example.music)
+    return window_findings(follower, example, chosen, names, by=by, picture=picture, topics=topics)
 
 
 def _loudness(line: Line) -> Loudness:

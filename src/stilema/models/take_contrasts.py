@@ -16,8 +16,8 @@ from stilema.corpus.corpus import Corpus
 from stilema.evidence import Contrast, Contrasts, shown_name
 from stilema.learn.gaussian import style_means
 from stilema.learn.significance import holm
-from stilema.learn.windows.method import EnsembleMethod
-from stilema.learn.windows.training_set import Example
+from stilema.learn.windows.ensemble_method import EnsembleMethod
+from stilema.learn.windows.lesson import Example
 from stilema.music.performance import Performance
 from stilema.playing.alterations import is_drumming
 from stilema.playing.methods import Ensemble

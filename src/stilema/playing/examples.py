@@ -7,8 +7,9 @@ from collections.abc import Callable
 import numpy as np
 
 from stilema.errors import InputError
-from stilema.learn.windows.training_set import Example
+from stilema.learn.windows.lesson import Example
 from stilema.music.performance import Performance
+from stilema.playing.features.flow import LOOK_BACK_SECONDS
 from stilema.playing.windows import MICROSECONDS, Windows, cut, window_starts
 
 # Long files are described a batch at a time, which bounds the memory and keeps time linear.
@@ -36,6 +37,6 @@ def features_at(
         batch, nearby = start[at : at + BATCH_WINDOWS], performance
         if len(batch) < len(start):
             first, last = batch[[0, -1]] / MICROSECONDS
-            nearby = performance.between(first - 1, last + window_seconds + 1)
+            nearby = performance.between(first - LOOK_BACK_SECONDS, last + window_seconds + 1)
         batches.append(features(cut(nearby, batch, window_seconds=window_seconds)))
     return np.concatenate(batches)

@@ -20,28 +20,34 @@ from stilema.learn.method import Judgement, Labels, State
 from stilema.learn.windows import measures
 from stilema.learn.windows.classifier import Scorer, WindowClassifier, WindowJudgements
 from stilema.learn.windows.ensemble import EnsembleScorer
-from stilema.learn.windows.method import (
-    EnsembleMethod,
-    WindowMethod,
-)
-from stilema.learn.windows.style_filter import LATEST_SHARE
-from stilema.learn.windows.training_set import Example, TrainingSet
+from stilema.learn.windows.ensemble_method import EnsembleMethod
+from stilema.learn.windows.follower import Follower
+from stilema.learn.windows.lesson import Allowance, Copies, Example
+from stilema.learn.windows.method import Ear, WindowMethod
+from stilema.learn.windows.syllabus import Course
+from stilema.learn.windows.training_set import TrainingSet
 from stilema.music.performance import Performance
 from stilema.playing import paper_features
 from stilema.playing.alterations import safe_reach, spoiled, varied
 from stilema.playing.anything_else import random_playing
+from stilema.playing.ear import MidiEar, sounded_until
 from stilema.playing.examples import describe, features_at
-from stilema.playing.features import FAMILIES, NAMES, extractor_of, summary
+from stilema.playing.features import FAMILIES, FLOW_NAMES, NAMES, extractor_of, flow, summary
 from stilema.playing.features.family import positions
 from stilema.playing.outliers import OutlierTest
-from stilema.playing.recognizer import MidiRecognizer
-from stilema.playing.windows import Windows, microseconds, one_note_window, window_starts
+from stilema.playing.windows import (
+    Windows,
+    microseconds,
+    one_note_window,
+    window_starts,
+    with_onsets,
+)
 
-# Live, often only the latest part of a window is judged, so this share of what is made up is short.
-SHORT_SHARE = 0.4
-MOST_COPIES, WINDOWS_PER_COPY = 16, 12
+MOST_COPIES, WINDOWS_PER_COPY, WINDOWS_PER_SPOILED_COPY = 16, 12, 6
 PROBE_WINDOWS = 40
-RANDOM_WINDOWS, SPOILED_COPIES, WINDOWS_PER_SPOILED_COPY = 1000, 50, 6
+RANDOM_WINDOWS, LEAST_RANDOM_SECONDS = 800, 4
+# In a moment most histograms are nearly empty, so the broad measures and the flow are made louder.
+MOMENT_EMPHASIS = 3
 
 
 @dataclass(frozen=True)
@@ -62,21 +68,24 @@ class PlayingMethod(WindowMethod):
             music, self.features, window_seconds=self.window_seconds, hop_seconds=self.hop_seconds
         )
 
-    def _recognizer(
-        self, classifier: WindowClassifier, styles: Sequence[str], **options: Any
-    ) -> MidiRecognizer:
-        return MidiRecognizer(self.features, classifier, styles, **options)
+    def longest_rest(self, example: Example) -> float:
+        take = example.music.between(*example.music.kept_seconds or (0, math.inf))
+        return float((take.onset_seconds[1:] - sounded_until(take)[:-1]).max(initial=0))
 
-    def _with_outlier_test(
-        self, state: State, scorer: Any, least_margin: float
-    ) -> WindowClassifier:
+    def ear(self) -> Ear:
+        return MidiEar(self.features, self.window_seconds)
+
+    def restore(self, state: State) -> Follower:
+        self.features(one_note_window())  # Refuses a feature that is not known.
+        return Follower.restore(self, state)
+
+    def _with_outlier_test(self, state: State, scorer: Any) -> WindowClassifier:
         arrays = state.within("outliers").arrays | {"columns": np.array(self.paper_columns)}
         return WindowClassifier.restore(
             state,
             scorer(**state.within("scorer").arrays),
             OutlierTest(**arrays),
-            least_margin=least_margin,
-            threshold=self.sure_threshold,
+            least_margin=self.least_margin,
         )
 
 
@@ -88,15 +97,6 @@ class PaperMethod(PlayingMethod):
 
     extractor_name = "paper"
     scorer_type: ClassVar[type]
-    fixed_threshold: ClassVar[float | None] = None
-
-    @property
-    def sure_threshold(self) -> float:
-        return self.fixed_threshold or super().sure_threshold
-
-    @property
-    def least_margin(self) -> float:
-        return 0.0
 
     @property
     def paper_columns(self) -> list[int]:
@@ -106,28 +106,28 @@ class PaperMethod(PlayingMethod):
         columns = positions(self.feature_names, paper_features.NAMES)
         return paper_features.paper_features(windows).take(columns, axis=1)
 
-    def fit(self, examples: Sequence[Example], labels: Labels, *, seed: int) -> WindowClassifier:
-        training = TrainingSet.of(examples, labels, seed=seed)
-        held_out = np.empty(training.ratings.shape)
+    def _learn(
+        self, training: TrainingSet, course: Course, seed: int
+    ) -> tuple[WindowClassifier, np.ndarray]:
+        held_out = np.empty((len(training.ratings), 1, training.ratings.shape[1]))
         for seen, unseen in training.splits():
-            scorer = self._learn(training.select(seen), seed)
-            held_out[unseen] = scorer.scores(training.features[unseen])
-        return WindowClassifier.fit(
+            scorer = self._scorer(training.select(seen), seed)
+            held_out[unseen, 0] = scorer.scores(training.features[unseen])
+        classifier = WindowClassifier.fit(
             training,
-            self._learn(training, seed),
+            self._scorer(training, seed),
             OutlierTest.fit(training, self.paper_columns),
-            held_out[:, None],
+            held_out,
             overlap=self.overlap,
             least_margin=self.least_margin,
-            threshold=self.fixed_threshold,
         )
+        return classifier, held_out
 
-    def restore(self, state: State) -> WindowClassifier:
-        self.features(one_note_window())  # Refuses a feature that is not known.
-        return self._with_outlier_test(state, self.scorer_type, self.least_margin)
+    def restore_classifier(self, state: State) -> WindowClassifier:
+        return self._with_outlier_test(state, self.scorer_type)
 
     @abstractmethod
-    def _learn(self, training: TrainingSet, seed: int) -> Scorer: ...
+    def _scorer(self, training: TrainingSet, seed: int) -> Scorer: ...
 
 
 @dataclass(frozen=True)
@@ -137,8 +137,6 @@ class Bayes(PaperMethod):
     distance_ratio: float = 0.85
 
     scorer_type = NormalizedDistance
-    # The paper abstains by the distance ratio, so no threshold is learned beside it.
-    fixed_threshold = 0.5
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -146,15 +144,20 @@ class Bayes(PaperMethod):
             raise InputError("a distance ratio lies above 0 and at most at 1")
 
     @property
+    def sure_threshold(self) -> float:
+        """The paper abstains by the distance ratio alone."""
+        return 0.5
+
+    @property
     def least_margin(self) -> float:
         return -math.log(self.distance_ratio)
 
     def measures(self, judgements: Sequence[Judgement], labels: Labels) -> dict[str, Any]:
-        windows, _, of_windows = measures.stacked(judgements, labels)
+        windows, of_windows = measures.stacked(judgements, labels)
         curve = measures.errors_against_ratio(windows, of_windows)
         return super().measures(judgements, labels) | {"errors_against_distance_ratio": curve}
 
-    def _learn(self, training: TrainingSet, seed: int) -> Scorer:
+    def _scorer(self, training: TrainingSet, seed: int) -> Scorer:
         return NormalizedDistance.fit(training.features, training.ratings)
 
 
@@ -164,7 +167,7 @@ class Linear(PaperMethod):
 
     scorer_type = LinearDiscriminant
 
-    def _learn(self, training: TrainingSet, seed: int) -> Scorer:
+    def _scorer(self, training: TrainingSet, seed: int) -> Scorer:
         return LinearDiscriminant.fit(training.features, training.ratings)
 
 
@@ -176,7 +179,7 @@ class Cascade(PaperMethod):
 
     scorer_type = CascadeNetwork
 
-    def _learn(self, training: TrainingSet, seed: int) -> Scorer:
+    def _scorer(self, training: TrainingSet, seed: int) -> Scorer:
         return CascadeNetwork.fit(
             training.features, training.ratings, most_units=self.most_units, seed=seed
         )
@@ -190,9 +193,11 @@ class Ensemble(PlayingMethod, EnsembleMethod):
     """Our default: ridge regressions and a small network on about 2,400 features."""
 
     feature_names: tuple[str, ...] = NAMES
-    extractor_version: int = 2
+    extractor_version: int = 3
 
     extractor_name = "histograms"
+    moment_seconds = 0.5
+    moment_features = FLOW_NAMES
 
     @property
     def paper_columns(self) -> list[int]:
@@ -205,82 +210,90 @@ class Ensemble(PlayingMethod, EnsembleMethod):
 
     @property
     def histogram_columns(self) -> list[list[int]]:
-        return [positions(f.column_names, self.feature_names) for f in FAMILIES if not f.mixed]
+        families = (*FAMILIES, *(flow.FAMILIES if self._is_of_moments else ()))
+        return [positions(f.column_names, self.feature_names) for f in families if not f.mixed]
+
+    @property
+    def column_weights(self) -> np.ndarray:
+        weights = np.ones(len(self.feature_names))
+        if self._is_of_moments:
+            weights[self.broad_columns + positions(FLOW_NAMES, self.feature_names)] = (
+                MOMENT_EMPHASIS
+            )
+        return weights
+
+    @property
+    def _is_of_moments(self) -> bool:
+        return FLOW_NAMES[0] in self.feature_names
 
     def features(self, windows: Windows) -> np.ndarray:
         return extractor_of(self.feature_names)(windows)
 
-    def fit(self, examples: Sequence[Example], labels: Labels, *, seed: int) -> WindowClassifier:
-        """Each take goes on with the reach within which it may be altered."""
-        reach = self._safe_reach(examples, labels)
-        examples = [example._replace(source=(example.source, reach)) for example in examples]
-        return super().fit(examples, labels, seed=seed)
-
-    def altered(
-        self, example: Example, count: int, rng: np.random.Generator
-    ) -> tuple[np.ndarray, np.ndarray]:
-        copies = min(math.ceil(count / WINDOWS_PER_COPY), MOST_COPIES)
-        # Windows that overlap much would teach little more.
-        each = min(math.ceil(count / copies), math.ceil(len(example.features) / 3))
-        places, tables = zip(
-            *(self._sampled(example, each, rng) for _ in range(copies)), strict=True
-        )
-        return np.concatenate(places), np.concatenate(tables)
-
-    def anything_else(self, examples: Sequence[Example], rng: np.random.Generator) -> np.ndarray:
-        tables = [
-            self._sampled(examples[row], WINDOWS_PER_SPOILED_COPY, rng, spoil=True)[1]
-            for row in rng.integers(len(examples), size=SPOILED_COPIES)
-        ]
-        return np.concatenate([_random_windows(self), *tables])
-
-    def restore(self, state: State) -> WindowClassifier:
-        self.features(one_note_window())  # Refuses a feature that is not known.
-        if self.extractor_version == 1:
-            return self._with_outlier_test(state, EnsembleScorer, 0)
-        return super().restore(state)
-
-    def _safe_reach(self, examples: Sequence[Example], labels: Labels) -> np.ndarray:
+    def reach(self, examples: Sequence[Example], labels: Labels) -> list[float]:
         columns = self.broad_columns
         broad = replace(self, feature_names=tuple(self.feature_names[n] for n in columns))
         styles = [list(compress(examples, r == r.max())) for r in labels.ratings.T]
         return safe_reach(
             [np.concatenate([e.features[:, columns] for e in takes]) for takes in styles],
             [
-                min(takes, key=lambda e: abs(len(e.features) - PROBE_WINDOWS)).source
+                min(takes, key=lambda e: abs(len(e.features) - PROBE_WINDOWS)).music
                 for takes in styles
             ],
             lambda take: broad.prepare(take).features,
+        ).tolist()
+
+    def copies(self, example: Example, allowance: Allowance, reach: list[float]) -> Copies:
+        rng = np.random.default_rng(allowance.seed)
+
+        def copy() -> Performance:
+            return varied(example.music, rng, np.array(reach))
+
+        count = min(math.ceil(allowance.varied / WINDOWS_PER_COPY), MOST_COPIES)
+        # Windows that overlap much would teach little more.
+        each = min(
+            math.ceil(allowance.varied / count),
+            math.ceil(len(example.features) / 3),
         )
+        places, tables = zip(*(self._sampled(copy(), each, rng) for _ in range(count)), strict=True)
+        spoilt = [
+            self._sampled(spoiled(copy(), rng), min(left, WINDOWS_PER_SPOILED_COPY), rng)[1]
+            for left in range(allowance.spoiled, 0, -WINDOWS_PER_SPOILED_COPY)
+        ]
+        return Copies(*map(np.concatenate, (places, tables, [tables[0][:0], *spoilt])))
+
+    def anything_else(self) -> np.ndarray:
+        return _random_windows(self)
+
+    def restore_classifier(self, state: State) -> WindowClassifier:
+        if self.extractor_version == 1:
+            return self._with_outlier_test(state, EnsembleScorer)
+        return super().restore_classifier(state)
 
     def _sampled(
-        self, example: Example, count: int, rng: np.random.Generator, *, spoil: bool = False
+        self, copy: Performance, count: int, rng: np.random.Generator
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The places and features of up to `count` windows, spread over one altered copy."""
-        take, reach = example.source
-        copy, seconds = varied(take, rng, reach), self.window_seconds
-        if spoil:
-            copy = spoiled(copy, rng)
-        if rng.random() < SHORT_SHARE:
-            seconds *= LATEST_SHARE
+        """The places and features of up to `count` windows, spread over an altered copy."""
+        seconds = self.window_seconds
         start = window_starts(copy, window_seconds=seconds, hop_seconds=self.hop_seconds)
         if not (count := min(count, len(start))):
-            return np.empty(0), example.features[:0]
+            return np.empty(0), np.empty((0, len(self.feature_names)), np.float32)
         place = (np.arange(count) + rng.random()) / count
         chosen = start[(place * len(start)).astype(int)]
         return place, features_at(copy, chosen, self.features, window_seconds=seconds)
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def _random_windows(method: Ensemble) -> np.ndarray:
-    rng, tables = np.random.default_rng(0), []
-    for length, share in ((1, 1 - SHORT_SHARE), (LATEST_SHARE, SHORT_SHARE)):
-        seconds = length * method.window_seconds
-        playing, start = random_playing(round(share * RANDOM_WINDOWS), seconds, rng)
-        tables.append(
-            features_at(playing, microseconds(start), method.features, window_seconds=seconds)
-        )
-    return np.concatenate(tables)
+    """Short windows come several to a stretch, so that they have something before them."""
+    seconds = method.window_seconds
+    length = max(seconds, LEAST_RANDOM_SECONDS)
+    offsets = np.arange(length - seconds, -1e-6, -max(seconds, 1))[::-1]
+    playing, start = random_playing(
+        RANDOM_WINDOWS // len(offsets), length, np.random.default_rng(0)
+    )
+    start = microseconds(np.add.outer(start, offsets).ravel())
+    start = with_onsets(playing, start, window_seconds=seconds)
+    return features_at(playing, start, method.features, window_seconds=seconds)
 
 
 def mean_paper_features(corpus: Corpus) -> tuple[Corpus, list[str], np.ndarray]:

@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from stilema.learn.gaussian import style_means
+from stilema.learn.windows.novelty import beyond
 from stilema.learn.windows.training_set import TrainingSet
 from stilema.playing.paper_features import on_even_scales
 
@@ -44,9 +45,9 @@ class OutlierTest:
         whole = cls._of(columns, profile, training.ratings)
         return replace(whole, unit=whole.unit * np.maximum(MARGIN * usual, LEAST_LIMIT)[:, None])
 
-    def familiar(self, features: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    def strangeness(self, features: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """Windows × styles."""
-        return self._squared_distances(on_even_scales(features[:, self.columns])) <= 1
+        return beyond(self._squared_distances(on_even_scales(features[:, self.columns])), 1)
 
     @classmethod
     def _of(cls, columns: list[int], profile: np.ndarray, ratings: np.ndarray) -> OutlierTest:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from stilema.evidence import Findings
-from stilema.learn.windows.classifier import WindowClassifier
+from stilema.learn.windows.follower import Follower
 from stilema.music.performance import Performance
 from stilema.playing.methods import PlayingMethod
 from stilema.playing.topics import topics
@@ -14,7 +14,7 @@ from stilema.window_findings import window_findings
 
 def find(
     method: PlayingMethod,
-    classifier: WindowClassifier,
+    follower: Follower,
     performance: Performance,
     chosen: np.ndarray,
     names: Sequence[str],
@@ -25,5 +25,5 @@ def find(
     """`chosen` are the indices of the styles `names`."""
     example, spoken = method.prepare(performance), topics(method, performance)
     return window_findings(
-        method, classifier, example, chosen, names, by=by, picture=performance, topics=spoken
+        follower, example, chosen, names, by=by, picture=performance, topics=spoken
     )

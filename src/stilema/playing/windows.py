@@ -43,7 +43,7 @@ class Windows(NamedTuple):
 
     def messages(self, curve: Curve) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The window, the value and the time in that window of each message that lies in one."""
-        _, _, window, row = _within(curve.time_seconds, self.edges)
+        _, _, window, row = rows_within(curve.time_seconds, self.edges)
         return window, curve.value[row], microseconds(curve.time_seconds[row]) - self.start[window]
 
     def message_count(self, curve: Curve) -> np.ndarray:
@@ -88,11 +88,20 @@ def window_starts(
     return start[notes > 0]
 
 
+def with_onsets(
+    performance: Performance, start: np.ndarray, *, window_seconds: float
+) -> np.ndarray:
+    """Those of these starts, in microseconds, whose windows have an onset."""
+    edges = _edges(start, round(window_seconds * MICROSECONDS))
+    rows = performance.onset_seconds.searchsorted(edges)
+    return start[rows[1] > rows[0]]
+
+
 def cut(performance: Performance, start: np.ndarray, *, window_seconds: float) -> Windows:
     """The windows that begin at these microseconds."""
     length = round(window_seconds * MICROSECONDS)
     edges = _edges(start, length)
-    count, offset, window, note = _within(performance.onset_seconds, edges)
+    count, offset, window, note = rows_within(performance.onset_seconds, edges)
     onset = microseconds(performance.onset_seconds[note]) - start[window]
     duration = np.minimum(microseconds(performance.duration_seconds[note]), length - onset)
     return Windows(performance, length, start, edges, count, offset, window, note, onset, duration)
@@ -113,9 +122,10 @@ def _reach(length: int) -> np.ndarray:
     return np.array([[-0.5], [length - 0.5]])
 
 
-def _within(
+def rows_within(
     time_seconds: np.ndarray, edges: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Each window's count and offset, then the window and the row of each time that lies in one."""
     rows = time_seconds.searchsorted(edges)
     count = rows[1] - rows[0]
     ends = np.add.accumulate(count)

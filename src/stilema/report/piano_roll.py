@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from stilema.evidence import Findings, Loudness, TimePlaces
-from stilema.learn.calibration import softmax
 from stilema.music.performance import Performance
 from stilema.playing.alterations import is_drumming
 from stilema.playing.features.family import note_name
@@ -26,12 +25,12 @@ MOST_PLAYED_SECONDS = 20
 DRUM_LABELS = {22: "hi-hat", 36: "kick", 40: "snare", 51: "ride"}
 
 
-def draw(findings: Findings, hues: list[int], _colours: list[str]) -> dict[str, Any]:
-    """`hues` are the model's indices of the findings' styles. Long files get more seconds a row."""
+def draw(findings: Findings, _hues: list[int], _colours: list[str]) -> dict[str, Any]:
+    """Long files get more seconds a row."""
     music, places = findings.picture, findings.evidence.places
     assert isinstance(places, TimePlaces)
     spans = places.start_seconds, places.end_seconds
-    probabilities = softmax(findings.judgement.details["windows"].logits[:, hues])
+    probabilities = findings.judgement.details["tracked"]
     passages = [
         (n, p, spans[0][p.first], spans[1][p.last]) for n, p in enumerate(findings.passages)
     ]

@@ -32,7 +32,7 @@ class Remote:
         return take is not None and take.label is self._taught
 
     def obey(self, control: Control) -> None:
-        session, (action, value, toggles) = self._session, control
+        session, (action, value, toggles, threshold) = self._session, control
         match action:
             case "hold" | "resume":
                 session.sending = action == "resume" or (toggles and not session.sending)
@@ -50,6 +50,10 @@ class Remote:
                     session.start_take(style)
                 elif toggles:
                     session.finish_take()
+            case "correct" if value is not None:
+                session.correct(self._style(value))
+            case "threshold":
+                session.set_threshold(threshold)
             case "stop":
                 session.finish_take()
             case "discard":

@@ -4,21 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from stilema.corpus.listing import comparable
 from stilema.devices.instrument import History, Playing
 from stilema.errors import InputError
-from stilema.learn.verdict import check_probability
 from stilema.learn.windows.method import HOP_SECONDS_RANGE, check_seconds
-from stilema.learn.windows.recognizer import Decision
+from stilema.learn.windows.recognizer import Decision, Following, Recognizer
+from stilema.learn.windows.tracker import STEP_SECONDS
 from stilema.models.model import Model, load_model
-from stilema.session.recognition import recognizer
+from stilema.session.recognition import checked, recognizer
 
-USUAL_WINDOW_SECONDS, USUAL_HOP_SECONDS = 5.0, 1.0
-# A model that is swapped in goes through so many of the last decisions, to steady itself.
-CATCHING_UP_DECISIONS = 6
-# A model of sound tells silence by the quietest of this long.
+# A model that is swapped in hears this much again. One of sound tells silence by its quietest.
 ROOM_SECONDS = 30
 
 
@@ -32,36 +29,29 @@ class Decider:
     """`choices` are the models so far; `choice` is the present one, and `latest` its decision."""
 
     def __init__(
-        self,
-        *,
-        window_seconds: float | None,
-        hop_seconds: float | None,
-        threshold: float | None,
-        steady: bool,
+        self, settings: Following, *, window_seconds: float | None, hop_seconds: float | None
     ) -> None:
         if hop_seconds is not None:
             check_seconds("hop", hop_seconds, HOP_SECONDS_RANGE)
         self.choices: list[Choice] = []
         self.choice: Choice | None = None
-        self.recognizer: Any = None
+        self.recognizer: Recognizer | None = None
         self.latest: Decision | None = None
-        self._hop_seconds = hop_seconds
-        self._options: dict[str, Any] = {"window_seconds": window_seconds, "steady": steady}
-        self.set_threshold(threshold)
+        self._window_seconds, self._hop_seconds = window_seconds, hop_seconds
+        self._settings = checked(settings)
 
     @property
     def timing(self) -> dict[str, float]:
+        """How often a decision falls, and its window, which is 0 for the tracker."""
         live = self.recognizer
-        hop_seconds = self._hop_seconds or (live.hop_seconds if live else USUAL_HOP_SECONDS)
-        window_seconds = live.window_seconds if live else USUAL_WINDOW_SECONDS
+        hop_seconds = self._hop_seconds or (live.hop_seconds if live else STEP_SECONDS)
+        window_seconds = live.window_seconds if live and not live.steady else 0
         return {"window_seconds": window_seconds, "hop_seconds": hop_seconds}
 
     def set_threshold(self, threshold: float | None) -> None:
-        if threshold is not None:
-            check_probability("threshold", threshold)
-        self._options["threshold"] = threshold
-        if self.choice:
-            self.recognizer.threshold = self._recognizer(self.choice).threshold
+        self._settings = checked(self._settings._replace(threshold=threshold))
+        if live := self.recognizer:
+            live.threshold = live.usual_threshold if threshold is None else threshold
 
     def set_aside(self) -> None:
         self.choices, self.choice, self.recognizer, self.latest = [], None, None, None
@@ -88,23 +78,19 @@ class Decider:
         self.recognizer, self.choice = self._recognizer(choice), choice
         if choice not in self.choices:
             self.choices.append(choice)
-        window_seconds, hop_seconds = self.timing.values()
-        last = self.latest.time_seconds if self.latest else now_seconds
-        due = [last - back * hop_seconds for back in range(CATCHING_UP_DECISIONS)]
-        start_seconds = min(due[-1] - window_seconds, now_seconds - ROOM_SECONDS)
+        start_seconds = now_seconds - ROOM_SECONDS
         state, played = history.since(start_seconds)
         for time_seconds, playing in [*((start_seconds - 1, m) for m in state), *played]:
-            while due and due[-1] <= time_seconds:
-                self.recognizer.decide(due.pop())
             self.feed(time_seconds, playing)
-        for time_seconds in reversed(due) if played else ():
-            self.recognizer.decide(time_seconds)
+        if played:
+            self.recognizer.decide(self.latest.time_seconds if self.latest else now_seconds)
 
     def feed(self, time_seconds: float, playing: Playing) -> None:
         if self.recognizer:
             self.recognizer.feed(time_seconds, playing)
 
     def decide(self, time_seconds: float) -> Decision:
+        assert self.recognizer
         return self.note(self.recognizer.decide(time_seconds))
 
     def note(self, decision: Decision) -> Decision:
@@ -113,7 +99,12 @@ class Decider:
         self.latest = decision._replace(changed=decision.style != before)
         return self.latest
 
-    def _recognizer(self, choice: Choice) -> Any:
-        live = recognizer(choice.model, styles=choice.styles, **self._options)
+    def _recognizer(self, choice: Choice) -> Recognizer:
+        live = recognizer(
+            choice.model,
+            styles=choice.styles,
+            window_seconds=self._window_seconds,
+            **self._settings._asdict(),
+        )
         live.hop_seconds = self._hop_seconds or live.hop_seconds
         return live

@@ -26,12 +26,10 @@ class Listener(Session):
         The folder of takes and class numbers; by default ``MODEL-takes``.
     styles : sequence of str, optional
         Narrows the model to these.
-    window_seconds, hop_seconds : float, optional
-        How much playing a decision sees, and how often one falls; by default the model's.
-    threshold : float, optional
-        The probability from which it is sure; by default the model's own.
-    steady : bool
-        Whether earlier evidence is weighed, so that the answer does not flicker.
+    hop_seconds : float, optional
+        How often a decision falls (0.25). The tracker hears the same whatever it is.
+    window_seconds, threshold, rest_seconds, steady
+        As for `recognizer`.
     deciding : bool
         If not, it only records, and obeys no control.
 

@@ -26,6 +26,7 @@ def listen(
     window_seconds: float | None = None,
     hop_seconds: float | None = None,
     threshold: float | None = None,
+    rest_seconds: float | None = None,
     steady: bool = True,
 ) -> None:
     """Call `callback` with each decision, until the replay ends or the callback raises.
@@ -40,7 +41,7 @@ def listen(
         Gets each `Decision`.
     port, audio_in, replay, fast, osc_in, channels
         As for `Inputs`. With none named, the only MIDI port is taken.
-    styles, window_seconds, hop_seconds, threshold, steady
+    styles, window_seconds, hop_seconds, threshold, rest_seconds, steady
         As for `Listener`.
 
     Examples
@@ -49,9 +50,10 @@ def listen(
     >>> file = mido.MidiFile()
     >>> file.add_track().extend(mido.Message("note_on", note=38, time=960) for _ in range(7))
     >>> file.save("snare.mid")
-    >>> stilema.listen("drums", lambda d: print(d.time_seconds), replay="snare.mid", fast=True)
-    6.0
-    7.0
+    >>> decisions = []
+    >>> stilema.listen("drums", decisions.append, replay="snare.mid", fast=True)
+    >>> [decision.time_seconds for decision in decisions[:3]]
+    [0.25, 0.5, 0.75]
     """
     listener = Listener(
         model,
@@ -59,6 +61,7 @@ def listen(
         window_seconds=window_seconds,
         hop_seconds=hop_seconds,
         threshold=threshold,
+        rest_seconds=rest_seconds,
         steady=steady,
     )
     with open_inputs(

@@ -7,11 +7,13 @@ from pathlib import Path
 
 from stilema.errors import InputError
 from stilema.learn.verdict import check_probability
-from stilema.learn.windows.classifier import WindowClassifier
-from stilema.learn.windows.method import WindowMethod
-from stilema.learn.windows.recognizer import Recognizer
+from stilema.learn.windows.follower import Follower
+from stilema.learn.windows.method import check_seconds
+from stilema.learn.windows.recognizer import Following, Recognizer
 from stilema.models.model import Model, load_model
 from stilema.models.verdict import candidates
+
+REST_SECONDS_RANGE = (0.25, 3600)
 
 
 def recognizer(
@@ -20,6 +22,7 @@ def recognizer(
     styles: Sequence[str] | None = None,
     window_seconds: float | None = None,
     threshold: float | None = None,
+    rest_seconds: float | None = None,
     steady: bool = True,
 ) -> Recognizer:
     """A live recognizer, for a program that keeps its own clock.
@@ -33,9 +36,11 @@ def recognizer(
     window_seconds : float, optional
         Refused unless it is the window that the model was trained with.
     threshold : float, optional
-        The probability from which it is sure; by default the model's own.
+        The cue moves to a style that is this probable (0.9): 0.5 is bold, and 0.99 cautious.
+    rest_seconds : float, optional
+        A stop this long is silence; by default a little more than the takes' longest rests.
     steady : bool
-        If false, each decision rests on its own window alone.
+        If false there is no tracker: each decision is that of its own window, as in a file.
 
     Returns
     -------
@@ -50,21 +55,22 @@ def recognizer(
     'silence'
     """
     model = load_model(model)
-    method, classifier = window_parts(model)
-    if threshold is not None:
-        check_probability("threshold", threshold)
-    return method.recognizer(
-        classifier,
-        model.styles,
-        chosen=candidates(model, styles),
-        window_seconds=window_seconds,
-        threshold=threshold,
-        steady=steady,
-    )
+    if not isinstance(follower := model.classifier, Follower):
+        raise InputError(
+            "this model judges scores, not playing; train one on MIDI takes, or try drums"
+        )
+    if window_seconds not in (None, own := follower.windows.method.window_seconds):
+        raise InputError(
+            f"this model was trained on windows of {own:g} s and would err on others; "
+            f"leave out --window, or train it with --window {window_seconds:g}"
+        )
+    settings = checked(Following(threshold, rest_seconds, steady))
+    return Recognizer(follower, model.styles, candidates(model, styles), settings)
 
 
-def window_parts(model: Model) -> tuple[WindowMethod, WindowClassifier]:
-    """The method and the classifier of a model of performances."""
-    if isinstance(model.method, WindowMethod) and isinstance(model.classifier, WindowClassifier):
-        return model.method, model.classifier
-    raise InputError("this model judges scores, not playing; train one on MIDI takes, or try drums")
+def checked(settings: Following) -> Following:
+    if settings.threshold is not None:
+        check_probability("threshold", settings.threshold)
+    if settings.rest_seconds is not None:
+        check_seconds("rest", settings.rest_seconds, REST_SECONDS_RANGE)
+    return settings

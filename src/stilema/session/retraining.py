@@ -9,10 +9,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from stilema.corpus.corpus import Corpus
+from stilema.corpus.listing import comparable
 from stilema.corpus.manifest import MANIFEST_NAME, Entry, read_manifest
-from stilema.corpus.take_folder import TakeFolder
+from stilema.corpus.take_folder import DELETED_NAME, TakeFolder
+from stilema.errors import InputError
+from stilema.learn.windows.syllabus import TaughtTake
 from stilema.models.inputs import load_corpus
 from stilema.models.model import EXTENSION, Model
+from stilema.models.teaching import take_digest, teach_more
 from stilema.models.training import fit_model
 from stilema.parallel.jobs import Job
 from stilema.parallel.progress import track
@@ -47,61 +52,89 @@ def takes_folder_of(model: Path) -> Path:
 class Trainer:
     """One training at a time, each into a new file, so that no earlier model is ever replaced.
 
-    `job` is the last one, which may have failed. The callbacks come from a thread of its own.
+    Each adds to the `present` model. `job` is the last one, which may have failed. The callbacks
+    come from a thread of its own.
     """
 
     def __init__(
         self,
         takes: TakeFolder,
+        present: Callable[[], Model | None],
         *,
         on_trained: Callable[[Trained], object],
         on_failed: Callable[[str], object],
         on_progress: Callable[[], object],
     ) -> None:
         self.job: Job | None = None
-        self._takes = takes
+        self._takes, self._present = takes, present
         self._on_trained, self._on_failed, self._on_progress = on_trained, on_failed, on_progress
         self._lock = threading.RLock()
         self._rows: object = None
-        self._again: dict[str, Any] | None = None
+        self._again = False
 
-    def start(self, like: Model | None) -> None:
-        """Train as `like` was trained. Takes that a running job has missed get another after it."""
-        options = {"method": like.method_name if like else None}
-        for name in ("window_seconds", "hop_seconds") if like else ():
-            options[name] = getattr(like and like.method, name)
-        self._start(options)
-
-    def cancel(self) -> None:
-        with self._lock:
-            job, self.job, self._again = self.job, None, None
-        if job:
-            job.cancel()
-
-    def _start(self, options: dict[str, Any]) -> None:
+    def start(self) -> None:
+        """Takes that a running job has missed get another after it."""
         with self._lock:
             rows = self._takes.rows()
             if self.job and self.job.running:
-                self._again = options if rows != self._rows else None
+                self._again = rows != self._rows
             else:
-                self._rows, self._again = rows, None
-                arguments = self._takes.path.absolute(), options
+                self._rows, self._again = rows, False
+                arguments = self._takes.path.absolute(), self._present()
                 self.job = Job(learn, *arguments, on_result=self._on_trained, on_change=self._news)
+
+    def cancel(self) -> None:
+        with self._lock:
+            job, self.job, self._again = self.job, None, False
+        if job:
+            job.cancel()
 
     def _news(self) -> None:
         with self._lock:
             job = self.job
             error = job.error if job and not job.running else None
-            if job and not job.running and self._again is not None:
-                self._start(self._again)
+            if job and not job.running and self._again:
+                self.start()
         if error:
             self._on_failed(error)
         self._on_progress()
 
 
-def learn(folder: Path, options: dict[str, Any]) -> Iterator[Trained]:
-    manifest = folder / MANIFEST_NAME
-    entries = read_manifest(manifest) if manifest.exists() else []
+def learn(folder: Path, present: Model | None) -> Iterator[Trained]:
+    entries = _entries(folder / MANIFEST_NAME)
     for corpus in track([load_corpus(folder)], "Learning", 1):
-        fit_model(corpus, seed=0, **options).save(path := new_model_path(folder))
-        yield Trained(path, entries, corpus.skipped)
+        if present and present.kind == corpus.kind:
+            model, skipped = _successor(present, corpus, folder)
+        else:
+            model, skipped = fit_model(corpus, None, seed=0), corpus.skipped
+        model.save(path := new_model_path(folder))
+        yield Trained(path, entries, skipped)
+
+
+def _successor(present: Model, corpus: Corpus, folder: Path) -> tuple[Model, list[str]]:
+    """A model that was brought along loses only what lies in the bin.
+
+    One that was trained in this folder also loses the takes that the manifest no longer lists.
+    """
+    is_from_here = Path(present.source).resolve().parent == (folder / MODELS_FOLDER).resolve()
+    binned = _entries(folder / DELETED_NAME)
+    if getattr(present.classifier, "syllabus", None):
+        digests = set(map(take_digest, binned))
+
+        def inherits(take: TaughtTake) -> bool:
+            return take.digest not in digests and (take.inherited or not is_from_here)
+
+        return teach_more(present, corpus, inherits)
+    known = {comparable(style) for style in (*corpus.styles, *(entry.style for entry in binned))}
+    if not is_from_here and (lost := [s for s in present.styles if comparable(s) not in known]):
+        raise InputError(
+            f"the model in use is from an earlier release and would lose {', '.join(lost)}; "
+            "record those too, or train it again from its own takes"
+        )
+    method: Any = present.method
+    timing = {"window_seconds": method.window_seconds, "hop_seconds": method.hop_seconds}
+    return fit_model(corpus, present.method_name, seed=0, **timing), corpus.skipped
+
+
+def _entries(manifest: Path) -> list[Entry]:
+    return read_manifest(manifest) if manifest.exists() else []

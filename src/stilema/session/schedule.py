@@ -1,4 +1,4 @@
-"""When decisions fall: on a MIDI file's windows in a replay, and otherwise every hop."""
+"""When decisions fall: every hop, or without the tracker on a replayed MIDI file's windows."""
 
 from __future__ import annotations
 
@@ -17,7 +17,8 @@ class Schedule:
         self._due = self._last = math.inf
         if self._hop:
             self._due = (inputs.now_seconds * MICROSECONDS // self._hop + 1) * self._hop
-        if inputs.replay is not None and self._hop:
+        self._is_on_windows = bool(inputs.replay is not None and self._hop and window_seconds)
+        if inputs.replay is not None and self._is_on_windows:
             starts = window_starts(
                 inputs.replay.performance(), window_seconds=window_seconds, hop_seconds=hop_seconds
             )
@@ -26,10 +27,10 @@ class Schedule:
 
     @property
     def finished(self) -> bool:
-        if (
-            self._hop and self._inputs.replay is None
-        ):  # A sound file that is shorter than a window is one window.
-            return self._due / MICROSECONDS > max(self._inputs.end_seconds, self._window_seconds)
+        if self._hop and not self._is_on_windows:
+            # A file that is shorter than a window, or than a hop, still gets a decision.
+            least_seconds = self._window_seconds or self._hop / MICROSECONDS
+            return self._due / MICROSECONDS > max(self._inputs.end_seconds, least_seconds)
         return self._due > self._last
 
     @property

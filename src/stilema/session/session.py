@@ -15,6 +15,7 @@ from stilema.corpus.take_folder import TakeFolder
 from stilema.corpus.takes import Label, checked_style
 from stilema.devices.inputs import Inputs
 from stilema.errors import InputError
+from stilema.learn.windows.recognizer import Following
 from stilema.models.model import Model
 from stilema.parallel.jobs import Job
 from stilema.session.deciding import Choice, Decider
@@ -23,6 +24,7 @@ from stilema.session.prompts import Prompt, Rounds, kept_span, shuffled_rounds
 from stilema.session.recorder import Recorder, SavedTake, check_kind
 from stilema.session.retraining import Trained, Trainer, newest_model, takes_folder_of
 
+CORRECTED_SECONDS, DOUBLE_PRESS_SECONDS = 8, 1.5
 Names = str | int | Sequence[str | int] | None
 logger = logging.getLogger("stilema")
 
@@ -49,6 +51,7 @@ class Session:
         window_seconds: float | None = None,
         hop_seconds: float | None = None,
         threshold: float | None = None,
+        rest_seconds: float | None = None,
         steady: bool = True,
         deciding: bool = True,
     ) -> None:
@@ -61,13 +64,13 @@ class Session:
         self.classes = FolderClasses(self.takes)
         self.recorder, self.outputs = Recorder(self.takes), Outputs(self.classes)
         self.decider = Decider(
+            Following(threshold, rest_seconds, steady),
             window_seconds=window_seconds,
             hop_seconds=hop_seconds,
-            threshold=threshold,
-            steady=steady,
         )
         self.trainer = Trainer(
             self.takes,
+            lambda: self.model,
             on_trained=self._adopt,
             on_failed=lambda error: self.outputs.complain(f"no new model: {error}"),
             on_progress=lambda: self.on_change(),
@@ -75,6 +78,7 @@ class Session:
         self.inputs: Inputs | None = None
         self.rounds: Rounds | None = None
         self.now_seconds = 0.0
+        self._corrected: tuple[SavedTake | None, float] = None, 0
         # For a view: something in `status` has changed, or a new model is in use.
         self.on_change: Callable[[], object] = nothing
         self.on_trained: Callable[[Trained], object] = _tell_of
@@ -122,6 +126,7 @@ class Session:
         return {
             "model": choice.name if choice else "none",
             "class": self.classes.number(latest.style if latest else None),
+            "threshold": self.recognizer.threshold if choice else 0,
             "held": self.outputs.held,
             "recording": self.classes.number(self.recording),
             "takes": len(self.recorder.saved),
@@ -157,7 +162,7 @@ class Session:
             _check_match(choice, inputs)
 
     def set_threshold(self, threshold: float | None) -> None:
-        """Be sure from this probability on, with later models too; None is each model's own."""
+        """Move the cue to a style that is this probable, with later models too; None is 0.9."""
         with self.lock:
             self.decider.set_threshold(threshold)
 
@@ -215,6 +220,21 @@ class Session:
         with self.lock:
             return self.recorder.file_recent(self.label(style), seconds, self.now_seconds)
 
+    def correct(self, style: str) -> SavedTake:
+        """It was this style: file what was just played under it, and train."""
+        with self.lock:
+            last, at = self._corrected
+            is_again = last and comparable(last.style) == comparable(style)
+            if last and is_again and 0 <= self.now_seconds - at < DOUBLE_PRESS_SECONDS:
+                return last
+            saved = self.file_recent(style, seconds=CORRECTED_SECONDS)
+            if not (saved and saved.usable):
+                raise InputError(f"nothing was played in the last {CORRECTED_SECONDS} seconds")
+            self._corrected = saved, self.now_seconds
+            if self.model or len(self.takes.styles()) > 1:
+                self.train()
+            return saved
+
     def discard_take(self) -> str | None:
         """Move the running take, or else the last, to the bin. Gives its name for `restore`."""
         with self.lock:
@@ -259,7 +279,7 @@ class Session:
             with self.outputs.carrying_on():
                 self.takes.refresh()
                 self.classes.claim(sorted(self.takes.styles()))
-            self.trainer.start(self.model)
+            self.trainer.start()
 
     def cancel_training(self) -> None:
         self.trainer.cancel()
@@ -282,10 +302,20 @@ class Session:
     def _take_up(self, choice: Choice) -> None:
         with self.lock:
             _check_match(choice, self.inputs)
+            is_new = choice is not self.decider.choice
             self.decider.take_up(choice, self.recorder.history, self.now_seconds)
+            if is_new and (facts := choice.model.to_json())["at_chance"]:
+                self.outputs.complain(f"{choice.name}: {facts['advice']}")
 
     def _adopt(self, trained: Trained) -> None:
+        known = self.model.to_json()["suspects"] if self.model else []
         self.use(trained.path)
+        for suspect in self.model.to_json()["suspects"] if self.model else ():
+            if suspect["take"] not in (one["take"] for one in known):
+                text = (
+                    "{take} is filed under {style}, but {share:.0%} of it sounds like {taken_for}"
+                )
+                self.outputs.complain(text.format(**suspect), is_trouble=False)
         self.on_trained(trained)
         with self.lock:
             self.outputs.say("/wekinator/status/done-training")

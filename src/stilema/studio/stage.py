@@ -12,9 +12,10 @@ from typing import Any, Literal
 
 import stilema
 from stilema.api.stand_in import StandIn, write_example_takes
-from stilema.api.take_set import RECENT_SECONDS, TakeSet
+from stilema.api.take_set import TakeSet
 from stilema.api.workspace.folder import Workspace, listed
 from stilema.api.workspace.memo import recall, remember
+from stilema.session.session import CORRECTED_SECONDS
 from stilema.studio.broadcast import Broadcast
 
 Source = Literal["page", "microphone", "port", "improviser", "file"]
@@ -91,7 +92,7 @@ class Stage:
                 "source": {"kind": self.source, "name": name, "connected": self.inputs.connected},
                 "prompt": prompt,
                 "osc": self._osc,
-                "recent_seconds": RECENT_SECONDS,
+                "recent_seconds": CORRECTED_SECONDS,
             }
 
     def open_set(self, name: str) -> None:

@@ -15,15 +15,11 @@ from stilema.learn.windows.classifier import WindowJudgements
 THRESHOLDS = np.arange(20) / 20
 
 
-def stacked(
-    judgements: Sequence[Judgement], labels: Labels
-) -> tuple[WindowJudgements, np.ndarray, Labels]:
-    """All windows of all takes, whether each is named, and the labels of its take."""
+def stacked(judgements: Sequence[Judgement], labels: Labels) -> tuple[WindowJudgements, Labels]:
+    """All windows of all takes, and the labels of each one's take."""
     windows = [judgement.details["windows"] for judgement in judgements]
     take = np.arange(len(windows)).repeat([len(one.scores) for one in windows])
-    named = np.concatenate([judgement.details["named"] for judgement in judgements])
-    joined = WindowJudgements(*map(np.concatenate, zip(*windows, strict=True)))
-    return joined, named, labels.select(take)
+    return WindowJudgements(*map(np.concatenate, zip(*windows, strict=True))), labels.select(take)
 
 
 def window_measures(

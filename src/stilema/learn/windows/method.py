@@ -1,34 +1,48 @@
-"""What the methods for takes share, and what a kind of music must supply to have the default."""
+"""What the methods for takes share."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
 from stilema.errors import InputError
-from stilema.learn.method import Judgement, Labels, State
+from stilema.learn.method import Classifier, Judgement, Labels, State
 from stilema.learn.windows import measures
 from stilema.learn.windows.classifier import WindowClassifier, WindowJudgements
-from stilema.learn.windows.ensemble import EnsembleScorer
-from stilema.learn.windows.novelty import Novelty
-from stilema.learn.windows.recognizer import Recognizer
-from stilema.learn.windows.training_set import Example, TrainingSet
+from stilema.learn.windows.lesson import Allowance, Example, Lesson
+from stilema.learn.windows.replay import HeldOutTake
+from stilema.learn.windows.syllabus import Course
+from stilema.learn.windows.training_set import TrainingSet
 
 WINDOW_SECONDS_RANGE = (0.25, 60)
 HOP_SECONDS_RANGE = (0.05, 60)
-# Neighbouring windows overlap, so more than this would cost time and teach nothing.
-OWN_WINDOWS, ALTERED_WINDOWS = 6_500, 2_500
+# A live decision goes back over at most this much that no earlier one has heard.
+CATCHING_UP_SECONDS = 5
 
 
 def check_seconds(name: str, seconds: float, allowed: tuple[float, float]) -> None:
     low, high = allowed
     if not low <= seconds <= high:
         raise InputError(f"a {name} of {seconds:g} s is out of range; choose {low} to {high} s")
+
+
+class Ear(Protocol):
+    """What turns live music into the features of a method's windows."""
+
+    def feed(self, time_seconds: float, music: Any, /) -> None: ...
+
+    def release_all(self, time_seconds: float) -> None: ...
+
+    def listen(self, time_seconds: float, ago_seconds: np.ndarray) -> tuple[np.ndarray, float]:
+        """The features of the windows that ended so long ago, and for how long all has been quiet.
+
+        The earliest window comes first, and those in which nothing was played are left out.
+        """
+        ...
 
 
 @dataclass(frozen=True)
@@ -54,135 +68,90 @@ class WindowMethod(ABC):
 
     @property
     def sure_threshold(self) -> float:
-        """For a model that measured none of its own."""
-        return 0.7
+        """For a file, or a window judged alone."""
+        return 0.8
+
+    @property
+    def least_margin(self) -> float:
+        """By how much the best raw score must lead for an answer to be clear."""
+        return 0.0
 
     @property
     def overlap(self) -> float:
-        """How many windows share each moment."""
+        """How many windows share each instant."""
         return max(self.window_seconds / self.hop_seconds, 1)
+
+    @property
+    def scales(self) -> Sequence[WindowMethod]:
+        """The method, and after it any that judges shorter windows for the tracker."""
+        return [self]
 
     @abstractmethod
     def prepare(self, music: Any) -> Example: ...
 
     @abstractmethod
-    def fit(
-        self, examples: Sequence[Example], labels: Labels, *, seed: int
-    ) -> WindowClassifier: ...
+    def longest_rest(self, example: Example) -> float:
+        """In seconds, as its `ear` would count it."""
 
     @abstractmethod
-    def restore(self, state: State) -> WindowClassifier: ...
+    def ear(self) -> Ear: ...
 
-    def recognizer(
-        self,
-        classifier: WindowClassifier,
-        styles: Sequence[str],
-        *,
-        chosen: np.ndarray,
-        window_seconds: float | None = None,
-        threshold: float | None = None,
-        steady: bool = True,
-    ) -> Recognizer:
-        """Listens for the `chosen` styles. Without a `threshold` it has the classifier's own."""
-        if window_seconds not in (None, self.window_seconds):
-            raise InputError(
-                f"this model was trained on windows of {self.window_seconds:g} s and would err on "
-                f"others; leave out --window, or train it with --window {window_seconds:g}"
-            )
-        return self._recognizer(
-            classifier,
-            styles,
-            chosen=chosen,
-            window_seconds=self.window_seconds,
-            hop_seconds=self.hop_seconds,
-            threshold=threshold,
-            steady=steady,
-        )
+    def reach(self, examples: Sequence[Example], labels: Labels) -> list[float]:
+        """How far copies of these takes may stray, in the kind's own terms."""
+        return []
+
+    def allowances(self, window_counts: Sequence[int], seed: int) -> list[Allowance]:
+        """For takes with so many windows."""
+        return [Allowance(count, 0, 0, (seed, row)) for row, count in enumerate(window_counts)]
+
+    def lesson(self, example: Example, allowance: Allowance, reach: list[float]) -> Lesson:
+        return Lesson.of(example, self.hop_seconds)
+
+    def lessons(
+        self, examples: Sequence[Example], reach: list[float], *, seed: int
+    ) -> list[Lesson]:
+        allowances = self.allowances([len(example.features) for example in examples], seed)
+        return [self.lesson(*pair, reach) for pair in zip(examples, allowances, strict=True)]
+
+    def anything_else(self) -> np.ndarray:
+        """Windows × features of made-up music that is in no style, if the method learns that."""
+        return np.zeros((0, len(self.feature_names)), np.float32)
+
+    def fit(self, examples: Sequence[Example], labels: Labels, *, seed: int) -> WindowClassifier:
+        """For whole files alone. A model that can also listen has a `Follower`."""
+        lessons = self.lessons(examples, self.reach(examples, labels), seed=seed)
+        return self.learn(Course(lessons, self.anything_else()), labels, seed=seed)[0]
+
+    def learn(
+        self, course: Course, labels: Labels, *, seed: int
+    ) -> tuple[WindowClassifier, list[HeldOutTake]]:
+        training = TrainingSet.of(course.lessons, labels, seed=seed)
+        classifier, held_out = self._learn(training, course, seed)
+        logits = classifier.windows.logits(held_out[training.is_own])
+        numbers, first = np.unique(training.take[training.is_own], return_index=True)
+        styles = training.style[training.first_rows].tolist()
+        return classifier, [
+            HeldOutTake(int(number), style, own, course.lessons[number].busy_share)
+            for number, style, own in zip(numbers, styles, np.split(logits, first[1:]), strict=True)
+        ]
 
     @abstractmethod
-    def _recognizer(
-        self, classifier: WindowClassifier, styles: Sequence[str], **options: Any
-    ) -> Recognizer:
-        """The kind's own subclass, given all that `Recognizer` takes."""
+    def _learn(
+        self, training: TrainingSet, course: Course, seed: int
+    ) -> tuple[WindowClassifier, np.ndarray]:
+        """The classifier, and each window's scores by learners that never saw its take."""
+
+    @abstractmethod
+    def restore(self, state: State) -> Classifier:
+        """A `Follower`."""
+
+    @abstractmethod
+    def restore_classifier(self, state: State) -> WindowClassifier: ...
 
     def measures(self, judgements: Sequence[Judgement], labels: Labels) -> dict[str, Any]:
-        windows, named, labels = measures.stacked(judgements, labels)
+        windows, labels = measures.stacked(judgements, labels)
+        named = windows.named(self.sure_threshold, self.least_margin)
         return measures.window_measures(windows, named, labels, self._says_yes(windows))
 
     def _says_yes(self, windows: WindowJudgements) -> np.ndarray:
         return np.eye(windows.logits.shape[1], dtype=bool)[windows.logits.argmax(axis=1)]
-
-
-@dataclass(frozen=True)
-class EnsembleMethod(WindowMethod):
-    """Ridge regressions and a small network, which also learn from what the kind makes up."""
-
-    @property
-    @abstractmethod
-    def broad_columns(self) -> Sequence[int]:
-        """A few dozen broad measures, which are all that a handful of takes can support."""
-
-    @property
-    def histogram_columns(self) -> Sequence[Sequence[int]]:
-        """Sets of columns that share a unit, and so a scale."""
-        return ()
-
-    @property
-    def column_weights(self) -> np.ndarray | float:
-        """How loud each standardized feature is, so that a large set need not drown a small one."""
-        return 1.0
-
-    @abstractmethod
-    def altered(
-        self, example: Example, count: int, rng: np.random.Generator
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Up to about `count` windows of copies of a take that are altered, but still its style.
-
-        Returns where in the take each lies, from 0 up to 1, and windows × features.
-        """
-
-    @abstractmethod
-    def anything_else(self, examples: Sequence[Example], rng: np.random.Generator) -> np.ndarray:
-        """Windows × features of a thousand or so windows that are in none of the styles.
-
-        The array is overwritten, so it must be a new one.
-        """
-
-    def fit(self, examples: Sequence[Example], labels: Labels, *, seed: int) -> WindowClassifier:
-        rng = np.random.default_rng(seed)
-        training = TrainingSet.of(
-            examples,
-            labels,
-            seed=seed,
-            most_windows=OWN_WINDOWS,
-            alter=partial(self.altered, rng=rng),
-            altered_windows=ALTERED_WINDOWS,
-        )
-        others, broad = self.anything_else(examples, rng), self.broad_columns
-        means, of_broad = training.style_means, training.features[:, broad]
-        else_variance = others[:, broad].var(axis=0)
-        scorer, held_out = EnsembleScorer.fit(
-            training,
-            others,
-            broad=broad,
-            histograms=self.histogram_columns,
-            column_weights=self.column_weights,
-            rng=rng,
-        )
-        novelty = Novelty.fit(training._replace(features=of_broad), held_out, else_variance, broad)
-        return WindowClassifier.fit(
-            training,
-            scorer,
-            novelty,
-            held_out,
-            overlap=self.overlap,
-            with_bias=True,
-            style_means=means,
-        )
-
-    def restore(self, state: State) -> WindowClassifier:
-        scorer = EnsembleScorer(**state.within("scorer").arrays)
-        novelty = Novelty(**state.within("outliers").arrays)
-        return WindowClassifier.restore(
-            state, scorer, novelty, least_margin=0, threshold=self.sure_threshold
-        )

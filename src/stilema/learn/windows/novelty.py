@@ -65,13 +65,19 @@ class Novelty:
         for seen, unseen in training.splits():
             distances[unseen] = _squared_distances(measures[unseen], *geometry(seen))
         # A style may itself resemble anything else, as random notes do, and must still be named.
-        least_log_odds = np.minimum(-usual(-held_out[:, -1]), 0)
+        best = held_out[:, -1].max(axis=1, keepdims=True).repeat(ratings.shape[1], axis=1)
+        least_log_odds = np.minimum(-usual(-best), 0)
         return cls(columns, *geometry(slice(None)), REACH * usual(distances), least_log_odds)
 
-    def familiar(self, features: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        """Windows × styles."""
+    def strangeness(self, features: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """Windows × styles: by how much the worse of the two tests fails."""
         distances = _squared_distances(features[:, self.columns], self.whitening, self.centres)
-        return (distances <= self.furthest) & (scores[:, -1] >= self.least_log_odds)
+        return np.maximum(beyond(distances, self.furthest), self.least_log_odds - scores[:, -1])
+
+
+def beyond(squared_distances: np.ndarray, limits: np.ndarray | float) -> np.ndarray:
+    """How far they lie beyond their limits, on about the scale of log-odds."""
+    return 2 * np.log((squared_distances + 1e-9) / (limits + 1e-9))
 
 
 def _squared_distances(

@@ -1,9 +1,9 @@
-"""Live decisions about the last few seconds, for any kind of music that comes in windows."""
+"""Live decisions, for any kind of music that comes in windows."""
 
 from __future__ import annotations
 
+import math
 import time
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -12,13 +12,13 @@ import numpy as np
 from stilema.learn.calibration import softmax
 from stilema.learn.method import Judgement
 from stilema.learn.verdict import Verdict, verdict_of
-from stilema.learn.windows.classifier import WindowClassifier
-from stilema.learn.windows.style_filter import StyleFilter
+from stilema.learn.windows.follower import Follower
+from stilema.learn.windows.method import CATCHING_UP_SECONDS
+from stilema.learn.windows.tracker import NO_CUE, STEP_SECONDS, USUAL_THRESHOLD, StyleTracker
 from stilema.parallel.threads import one_thread
 
-SILENCE_SECONDS = 1.5
-
 State = Verdict | Literal["silence"]
+_Answer = tuple[State, int, Sequence[float]]
 
 
 class Decision(NamedTuple):
@@ -27,10 +27,11 @@ class Decision(NamedTuple):
     Attributes
     ----------
     time_seconds : float
-        The end of the window that was judged.
+        Up to when the playing was heard.
     state : {"sure", "unsure", "unlike_any", "silence"}
     style : str or None
-        None unless the state is sure.
+        The cue. It stands while the state is unsure, and is None before the first one, in silence
+        and for playing that is unlike any style.
     probabilities : dict
         For each style, given that it is one of them. In silence all are 0.
     compute_ms : float
@@ -56,81 +57,95 @@ class Decision(NamedTuple):
         return self._asdict()
 
 
-class Recognizer(ABC):
-    """Feed it music as it comes, and ask for a decision every `hop_seconds`.
+class Following(NamedTuple):
+    """A listener's settings. Where one is None, the model has its own.
 
-    `threshold` is the probability from which it is sure, and may be changed at any time. Without
-    `steady`, each decision rests on its own window alone. It is not safe to use from several
-    threads at once.
+    The cue moves to a style that reaches the probability `threshold`, and a stop of `rest_seconds`
+    is silence. If not `steady`, there is no tracker, and each decision is that of its own window.
+    """
+
+    threshold: float | None = None
+    rest_seconds: float | None = None
+    steady: bool = True
+
+
+class Recognizer:
+    """A model at work on live playing. Feed it music, and ask for a decision every `hop_seconds`.
+
+    `threshold` may be changed at any time. It is not safe to use from several threads at once.
     """
 
     def __init__(
-        self,
-        classifier: WindowClassifier,
-        styles: Sequence[str],
-        *,
-        chosen: np.ndarray,
-        window_seconds: float,
-        hop_seconds: float,
-        threshold: float | None,
-        steady: bool,
+        self, follower: Follower, styles: Sequence[str], chosen: np.ndarray, settings: Following
     ) -> None:
+        method = follower.windows.method
         self.styles = [styles[index] for index in chosen]
-        self.window_seconds, self.hop_seconds = window_seconds, hop_seconds
-        self.threshold = classifier.window_threshold if threshold is None else threshold
-        self._classifier = classifier
-        self._chosen = chosen if len(chosen) < len(styles) else slice(None)
-        self._filter = StyleFilter(window_seconds) if steady else None
+        self.window_seconds, self.hop_seconds = method.window_seconds, method.hop_seconds
+        self.usual_threshold = USUAL_THRESHOLD if settings.steady else method.sure_threshold
+        self.threshold = self.usual_threshold if settings.threshold is None else settings.threshold
+        self.steady = settings.steady
+        if self.steady:
+            self.hop_seconds = min(self.hop_seconds, STEP_SECONDS)
+        self._follower, self._chosen = follower, chosen
+        self.rest_seconds = settings.rest_seconds or follower.rest_seconds
+        method, self._classifier = follower.moments if self.steady else follower.windows
+        self._ear = method.ear()
+        self._tracker = StyleTracker(len(chosen))
+        self._stepped_seconds = -math.inf
+        self._is_ambiguous = False
         self._style: str | None = None
-        # Silence begins at the decision nearest to its time.
-        self._silence_seconds = SILENCE_SECONDS - min(hop_seconds, 1) / 2
 
-    @abstractmethod
     def feed(self, time_seconds: float, music: Any, /) -> None:
-        """Take what came at this time, in whatever form the kind of music has."""
+        """Take the bytes of a MIDI message, or else one channel's next samples and their rate."""
+        self._ear.feed(time_seconds, music)
 
-    @abstractmethod
-    def _window(self, time_seconds: float, seconds: float) -> tuple[np.ndarray | None, float]:
-        """1 × features of the last `seconds`, and for how many seconds all has been quiet.
-
-        `seconds` is at most `window_seconds`. The features are None if nothing was played in them.
-        """
+    def release_all(self, time_seconds: float) -> None:
+        """End all notes, as when the device is lost and their note-offs will never come."""
+        self._ear.release_all(time_seconds)
 
     @one_thread()
     def decide(self, time_seconds: float) -> Decision:
-        """Judge what was played in the window that ends at `time_seconds`."""
+        """Judge what has been played up to `time_seconds`."""
         began = time.perf_counter()
-        state: State = "silence"
-        best, probabilities = None, [0.0] * len(self.styles)
-        if (features := self._features_unless_silent(time_seconds)) is not None:
-            state, best, probabilities = self._judge(time_seconds, features)
-        if self._filter:
-            self._filter.settle(time_seconds, best)
-        style = None if best is None else self.styles[best]
+        answer = self._follow(time_seconds) if self.steady else self._judge_alone(time_seconds)
+        state, cue, probabilities = answer or ("silence", NO_CUE, [0.0] * len(self.styles))
+        style = None if cue == NO_CUE else self.styles[cue]
         changed, self._style = style != self._style, style
         by_style = dict(zip(self.styles, probabilities, strict=True))
         spent_ms = 1000 * (time.perf_counter() - began)
         return Decision(time_seconds, state, style, by_style, spent_ms, changed)
 
-    def _features_unless_silent(self, time_seconds: float) -> np.ndarray | None:
-        if not self._filter:
-            return self._window(time_seconds, self.window_seconds)[0]
-        features, quiet_seconds = self._window(time_seconds, self._filter.seconds(time_seconds))
-        if features is None and quiet_seconds < self._silence_seconds:
-            # A long note still sounds, and only the whole window has its beginning.
-            features, _ = self._window(time_seconds, self.window_seconds)
-        return features if quiet_seconds < self._silence_seconds else None
+    def _follow(self, time_seconds: float) -> _Answer | None:
+        """The tracker takes all the steps that have passed, however seldom it is asked."""
+        last = max(self._stepped_seconds, time_seconds - CATCHING_UP_SECONDS)
+        steps = max(round((time_seconds - last) / STEP_SECONDS), 0)
+        self._stepped_seconds, tracker = last + steps * STEP_SECONDS, self._tracker
+        features, quiet_seconds = self._ear.listen(time_seconds, STEP_SECONDS * np.arange(steps))
+        if len(features):
+            moments = self._classifier.judge_windows(features)
+            for evidence in zip(*self._follower.evidence(moments, self._chosen), strict=True):
+                tracker.hear(*evidence, self.threshold)
+            self._is_ambiguous = self._classifier.is_ambiguous(moments.scores[-1, 0, self._chosen])
+        if quiet_seconds >= self.rest_seconds or not tracker.steps:
+            self._tracker = StyleTracker(len(self.styles))
+            return None
+        cue = NO_CUE if self._follower.trial.at_chance else int(tracker.cue)
+        is_sure = cue != NO_CUE and tracker.probabilities[cue] >= self.threshold
+        state: State = "sure" if is_sure and not self._is_ambiguous else "unsure"
+        return "unlike_any" if tracker.is_foreign else state, cue, tracker.probabilities.tolist()
 
-    def _judge(
-        self, time_seconds: float, features: np.ndarray
-    ) -> tuple[State, int | None, list[float]]:
-        scores, logits, familiar = (
-            part[0][..., self._chosen] for part in self._classifier.judge_windows(features)
+    def _judge_alone(self, time_seconds: float) -> _Answer | None:
+        features, _ = self._ear.listen(time_seconds, np.zeros(1))
+        if not len(features):
+            return None
+        judged = self._classifier.judge_windows(features)
+        scores, logits, strangeness = (part[0][..., self._chosen] for part in judged)
+        judgement = Judgement(
+            softmax(logits),
+            strangeness <= 0,
+            self._classifier.is_ambiguous(scores[0]),
+            at_chance=self._follower.trial.at_chance,
         )
-        if self._filter:
-            logits = self._filter.update(time_seconds, logits)
-        probabilities, best = softmax(logits), int(logits.argmax())
-        threshold = self._filter.threshold(best, self.threshold) if self._filter else self.threshold
-        judgement = Judgement(probabilities, familiar, self._classifier.is_ambiguous(scores[0]))
-        state = verdict_of(judgement, threshold=threshold)
-        return state, best if state == "sure" else None, probabilities.tolist()
+        state = verdict_of(judgement, threshold=self.threshold)
+        cue = int(logits.argmax()) if state == "sure" else NO_CUE
+        return state, cue, judgement.probabilities.tolist()

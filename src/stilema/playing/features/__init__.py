@@ -9,7 +9,16 @@ from functools import cache
 
 import numpy as np
 
-from stilema.playing.features import harmony, inflection, pitch, registers, rhythm, summary, touch
+from stilema.playing.features import (
+    flow,
+    harmony,
+    inflection,
+    pitch,
+    registers,
+    rhythm,
+    summary,
+    touch,
+)
 from stilema.playing.features.columns import Playing
 from stilema.playing.features.family import positions
 from stilema.playing.features.histograms import Layout, Part
@@ -25,13 +34,18 @@ FAMILIES = (
     *inflection.FAMILIES,
 )
 NAMES = tuple(name for family in FAMILIES for name in family.column_names)
+FLOW_NAMES = tuple(name for family in flow.FAMILIES for name in family.column_names)
 
 
 @cache
 def extractor_of(names: tuple[str, ...]) -> Callable[[Windows], np.ndarray]:
     """Gives windows × these features, computing no family that is not among them."""
     wanted = set(names)
-    families = [family for family in FAMILIES if not wanted.isdisjoint(family.column_names)]
+    families = [
+        family
+        for family in (*FAMILIES, *flow.FAMILIES)
+        if not wanted.isdisjoint(family.column_names)
+    ]
     columns = positions(names, [name for family in families for name in family.column_names])
 
     def parts(windows: Windows) -> list[Part]:

@@ -48,6 +48,10 @@ def is_on_the_kit(keys: np.ndarray) -> np.ndarray:
     return _DRUM_OF_KEY[keys] < len(DRUMS) - 1
 
 
+def limbs_of(keys: np.ndarray) -> np.ndarray:
+    return _LIMB_OF_DRUM[_DRUM_OF_KEY[keys]]
+
+
 class Playing:
     """Columns over the notes, chords, steps, pairs and triples of some windows.
 
@@ -79,7 +83,7 @@ class Playing:
         self.accent = self.velocity - self.note_mean(self.velocity)[self.window]
         self.height = self.key - self.note_mean(self.key)[self.window]
         self.drum = _DRUM_OF_KEY[self.key]
-        self.limb = _LIMB_OF_DRUM[self.drum]
+        self.limb = limbs_of(self.key)
         self.earlier, self.later = later_rows(self.window, 6)
 
     def _describe_chords(self) -> None:

@@ -4,7 +4,7 @@ import { button, h, isTyping, redraw, styleName } from "../dom.js";
 import { address } from "../route.js";
 import { on } from "../socket.js";
 import { toast } from "../toasts.js";
-import { percent, probability } from "../words.js";
+import { probability } from "../words.js";
 import { panel, showPanel } from "./panel.js";
 import { roll } from "./roll.js";
 import { allStyles, busyWith, colourOf, stage } from "./stage.js";
@@ -49,11 +49,10 @@ function meter(style, index) {
 function abstention({ state, probabilities }) {
   if (state === "silence") return ["Listening…", "Play something."];
   if (state === "unlike_any") return ["Something new", "This is unlike all of its takes: the bars only show which is nearest."];
-  const [likeliest, share] = Object.entries(probabilities).reduce((a, b) => (b[1] > a[1] ? b : a));
-  const { threshold, is_own_threshold, advice } = stage.value.model;
-  if (threshold >= 1 && is_own_threshold) return ["Not sure", `On your own takes it was wrong too often to answer safely. ${advice ?? ""}`];
-  if (share < threshold) return ["Not sure", `The likeliest is ${likeliest}, but it answers only from ${percent(threshold)}.`];
-  return ["Not sure", `It leans to ${likeliest}, but waits for more: the style is changing, or this is not quite like those takes.`];
+  const { at_chance, advice } = stage.value.model;
+  if (at_chance) return ["It cannot tell", advice];
+  const [likeliest] = Object.entries(probabilities).reduce((a, b) => (b[1] > a[1] ? b : a));
+  return ["Not sure yet", `It leans to ${likeliest}.`];
 }
 
 function showDecision() {

@@ -1,19 +1,18 @@
-// The settings beside a performance: how sure it must be, and where its decisions are sent.
+// The settings beside a performance: how bold its cues are, and where its decisions are sent.
 import { post } from "../api.js";
 import { downloadLink } from "../downloads.js";
-import { button, h, redraw } from "../dom.js";
+import { button, h, redraw, styleName } from "../dom.js";
 import { percent } from "../words.js";
-import { busyWith, classOf, stage } from "./stage.js";
+import { busyWith, classOf, colourOf, stage } from "./stage.js";
 
 const [threshold, output, keeping] = [h("section.card"), h("section.card"), h("div.group")];
 export const panel = h("aside.panel", threshold, output, keeping);
-const CHART = { width: 240, height: 84, inset: 8 };
+const UNTESTED_STOPS = [0.5, 0.7, 0.8, 0.9, 0.95, 0.99];
 
 export function showPanel() {
   const { model, osc } = stage.value;
   const busy = busyWith();
-  const curve = model.curve;
-  redraw(threshold, [model.threshold, model.is_own_threshold, curve, busy], () => thresholdControl(model, curve, busy));
+  redraw(threshold, [model.threshold, model.file], () => thresholdControl(model));
   const classes = model.styles.map((style) => [classOf(style), style]).sort(([a], [b]) => a - b);
   redraw(output, [osc, classes], () => oscControl(osc, classes));
   redraw(keeping, [model.file, model.changed && !busy], () => [
@@ -22,40 +21,37 @@ export function showPanel() {
   ]);
 }
 
-function thresholdControl({ threshold: value, is_own_threshold }, curve, busy) {
-  const [shown, chart, effect] = [h("strong"), h("div"), h("p")];
+/** The slider stops only where the takes were tested, so its figures are those of the setting. */
+function thresholdControl({ threshold: value, usual_threshold, cues_by_threshold: tested, at_chance, advice }) {
+  const stops = [...new Set([...(tested.length ? tested.map(({ threshold }) => threshold) : UNTESTED_STOPS), value])].sort((a, b) => a - b);
+  const [shown, effect] = [h("strong"), h("div")];
   const show = (chosen) => {
     shown.textContent = percent(chosen);
-    if (!curve) return;
-    const point = curve.reduce((a, b) => (Math.abs(b.threshold - chosen) < Math.abs(a.threshold - chosen) ? b : a));
-    chart.replaceChildren(tradeOff(curve, point));
-    effect.replaceChildren(
-      "On your own takes it ", h("span.answers", `answers ${percent(point.coverage)}`), " of the time",
-      ...(point.error === null ? ["."] : [", and ", h("span.errors", `${percent(point.error)} of its answers`), " are wrong."]));
+    slider.ariaValueText = percent(chosen);
+    const cues = tested.find(({ threshold }) => threshold === chosen)?.cues;
+    const untested = tested.length ? "Your takes were not tested at this setting." : advice;
+    effect.replaceChildren(at_chance ? h("p", advice) : cues ? cueTable(cues) : h("p.faint", untested));
   };
-  show(value);
   const slider = h("input", {
-    type: "range", min: 0, max: 1, step: 0.01, value, "aria-label": "Confidence threshold",
-    oninput: ({ target }) => show(target.valueAsNumber),
-    onchange: ({ target }) => post("stage/threshold", { threshold: target.valueAsNumber }),
+    type: "range", min: 0, max: stops.length - 1, step: 1, value: stops.indexOf(value), "aria-label": "Threshold, from bold to cautious",
+    oninput: ({ target }) => show(stops[target.value]),
+    onchange: ({ target }) => post("stage/threshold", { threshold: stops[target.value] }),
   });
-  const untested = busy ? "Testing itself on your takes…" : "With two takes or more of every style, it shows here how often it would answer and be wrong.";
-  const reset = !is_own_threshold && button("Let it choose", () => post("stage/threshold"), { title: "It measures a threshold on your takes" });
-  return [h("header", h("h2", "How sure must it be?"), shown), chart, slider, curve ? effect : h("p.faint", untested), reset];
+  show(value);
+  const reset = value !== usual_threshold && button(`Back to ${percent(usual_threshold)}`, () => post("stage/threshold"));
+  return [h("header", h("h2", "How sure to move the cue?"), shown), slider, h("p.ends.faint", h("span", "bold"), h("span", "cautious")), effect, reset];
 }
 
-function tradeOff(curve, chosen) {
-  const { width, height, inset } = CHART;
-  const x = ({ threshold }) => inset + ((width - 2 * inset) * threshold);
-  const y = (share) => height - 5 - (height - 10) * share;
-  const series = (name, key) => [
-    h(`path.${name}`, { d: `M${curve.filter((point) => point[key] !== null).map((point) => `${x(point)} ${y(point[key])}`).join("L")}` }),
-    chosen[key] !== null && h(`circle.${name}`, { cx: x(chosen), cy: y(chosen[key]), r: 4 }),
-  ];
-  return h("svg.trade-off", { viewBox: `0 0 ${width} ${height}`, "aria-hidden": "true" },
-    h("path.grid", { d: `${[0, 0.5, 1].map((share) => `M0 ${y(share)}H${width}`).join("")}M${x(chosen)} 0V${height}` }),
-    series("answers", "coverage"),
-    series("errors", "error"));
+function cueTable(cues) {
+  const row = ({ style, right, following_seconds, taken_for }) => h("tr",
+    h("th", { scope: "row" }, styleName(style, colourOf(style)), taken_for && h("small.faint", `taken for ${taken_for}`)),
+    h("td", percent(right)),
+    h("td", `${following_seconds.toFixed(1)} s`));
+  const falseCues = cues.reduce((sum, cue) => sum + cue.false_cues_a_minute, 0) / cues.length;
+  return h("table.cues",
+    h("caption.faint", `On takes that it had not heard, with ${falseCues.toFixed(1)} false cues a minute.`),
+    h("thead", h("tr", h("td"), h("th", { scope: "col" }, "right"), h("th", { scope: "col" }, "follows in"))),
+    h("tbody", cues.map(row)));
 }
 
 function oscControl(osc, classes) {

@@ -99,7 +99,7 @@ function runs(now) {
   decisions.forEach(({ at, state, style }, index) => {
     const end = Math.min(decisions[index + 1]?.at ?? now, at + 2);
     const last = found.at(-1);
-    if (last?.state === state && last.style === style && last.end === at) last.end = end;
+    if (last?.style === style && (style || last.state === state) && last.end === at) last.end = end;
     else found.push({ start: at, end, state, style });
   });
   return found.filter(({ state }) => state !== "silence");

@@ -6,10 +6,10 @@ import { icon, iconButton } from "../icons.js";
 import { pick, takeDrops } from "../picking.js";
 import { toast } from "../toasts.js";
 import { sendFiles } from "../uploads.js";
-import { counted } from "../words.js";
+import { counted, percent } from "../words.js";
 import { rate } from "./rating.js";
 import { playButton, sketch } from "./sketches.js";
-import { colourOf } from "./stage.js";
+import { colourOf, stage } from "./stage.js";
 
 const changeTake = (set, action, take) => post(`stage/takes/${action}`, { set: set.name, take });
 const changeStyle = (set, action, style) => post(`stage/styles/${action}`, { set: set.name, style });
@@ -47,10 +47,12 @@ function takeCard(set, take, label) {
   const action = take.is_short
     ? button("Use it", () => changeTake(set, "use", take.name), { kind: "quiet", "aria-label": `Train on ${label} all the same` })
     : button(Object.keys(take.ratings).length ? "Rated" : "Rate", () => rate(set, take), { kind: "quiet", "aria-label": `Rate ${label}` });
+  const suspect = stage.value.model?.suspects.find((one) => one.style === take.style && one.take === take.name.split("/").at(-1));
   return h(take.is_short ? "li.take.short" : "li.take",
     sketch(set, take),
     take.title && h("p.title", take.title),
     take.is_short && h("p.why", "Kept, but too short to train on."),
+    suspect && h("p.why", `${percent(suspect.share)} of it sounds like ${suspect.taken_for}. Is it mixed, or misfiled?`),
     h("div", playButton(set, take, label), action, bin));
 }
 

@@ -17,7 +17,7 @@ export function showTeaching() {
   const { set, model } = stage.value;
   const busy = busyWith() === "Training";
   showUploads(uploads, set.folder);
-  redraw(styles, set, () => [
+  redraw(styles, [set, model?.suspects], () => [
     set.takes.length ? null : h("div", h("h1", "Name two or more ways you play"), h("p.lead", "Any words that mean something to you. The more they differ, the quicker it learns.")),
     namingForm(set),
     set.styles.map((style) => styleRow(set, style, () => record([style], 1))),
