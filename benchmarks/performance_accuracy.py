@@ -10,7 +10,7 @@ import numpy as np
 
 import stilema
 from benchmarks.figures import Figure
-from benchmarks.replaying import TASKS, fold_models, part
+from benchmarks.replaying import TASKS, fold_models, judged, part
 from scripts.train_drums import train_for_any_kit
 from stilema.corpus.corpus import Corpus
 from stilema.corpus.pieces import Piece
@@ -65,14 +65,14 @@ def as_shipped(task: str, corpus: Corpus, published: Corpus) -> list[Figure]:
 
     The folds are those of `corpus`, but training has the `published` groups, as the recipe does.
     """
-    pieces, judged = {piece.name: piece for piece in published.pieces}, {}
+    pieces, found = {piece.name: piece for piece in published.pieces}, {}
 
     def train(seen: Corpus) -> stilema.Model:
         return train_for_any_kit(part(seen, (pieces[piece.name] for piece in seen.pieces)))
 
     for model, takes in fold_models(corpus, train):
-        judged |= {t.name: model.classifier.judge(model.method.prepare(t.music)) for t in takes}
-    judgements = [judged[take.name] for take in corpus.pieces]
+        found |= {take.name: judged(model, take.music) for take in takes}
+    judgements = [found[take.name] for take in corpus.pieces]
     measures = model.method.measures(judgements, corpus.labels)
     files = balanced_accuracy(corpus.labels.style, np.array([j.probabilities for j in judgements]))
     return [
@@ -125,9 +125,9 @@ def five_minutes(corpus: Corpus) -> list[Figure]:
         takes = [t._replace(music=replace(t.music, kept_seconds=(4, 14))) for t in takes]
         for name, found in logits.items():
             model = stilema.train(replace(corpus, pieces=takes), method=name)
-            examples = [model.method.prepare(corpus.pieces[row].music) for row in unseen]
-            found += [model.classifier.judge_windows(one.features).logits for one in examples]
-        truth.append(style[unseen].repeat([len(one.features) for one in examples]))
+            tested = [judged(model, corpus.pieces[row].music).details["windows"] for row in unseen]
+            found += [windows.logits for windows in tested]
+        truth.append(style[unseen].repeat([len(windows.logits) for windows in tested]))
     scores = {
         name: 100 * balanced_accuracy(np.concatenate(truth), np.concatenate(found))
         for name, found in logits.items()

@@ -54,13 +54,14 @@ def decision_ms(model: Model, takes: Iterable[Iterable[tuple[float, Sequence[int
     """Processor time, which leaves out the turns that other programs take."""
     spent = []
     for messages in takes:
-        live, due = recognizer(model), 1
+        live = recognizer(model)
+        due = live.hop_seconds
         for seconds, message in messages:
             while due <= seconds:
                 began = time.thread_time()
                 live.decide(due)
                 spent.append(time.thread_time() - began)
-                due += 1
+                due += live.hop_seconds
             live.feed(seconds, message)
     return 1000 * np.array(spent)
 

@@ -1,58 +1,50 @@
-"""Is a name safe to use as a cue? Foreign playing, styles never taught, and changes of style."""
+"""What else happens on stage: foreign playing, a stop, a correction, and a bad take.
 
+Each model is that of a task's first concert, from a few short takes a style.
+"""
+
+import tempfile
+import time
 from collections.abc import Iterator
-from itertools import pairwise
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
 import numpy as np
 
 import stilema
+from benchmarks.concerts import concerts_of, cues_of, outcome, stretches_of
 from benchmarks.figures import Figure
-from benchmarks.replaying import (
-    TASKS,
-    fold_models,
-    messages_of,
-    part,
-    play,
-    seconds_of,
-    window_shares,
-)
-from scripts.train_drums import train_for_any_kit
+from benchmarks.replaying import messages_of, part, play, seconds_of
 from stilema.corpus.corpus import Corpus
-from stilema.corpus.pieces import Piece
+from stilema.formats.midi import read_midi_events
 from stilema.formats.midi_messages import Timed
-from stilema.learn.windows.recognizer import Decision
 from stilema.models.model import Model
 from stilema.session.recognition import recognizer
 
 INSTRUMENTS = {"drums": "drums", "horns": "jazz-styles", "piano": "moods", "violin": "violinists"}
-PLAYED_ON = dict(zip(TASKS, ("drums", "drums", "horns", "horns", "piano", "violin"), strict=True))
-FOREIGN_TAKES, FOREIGN_SECONDS = 25, 12
-SPLICE_SECONDS = (15, 30)
-SPLICE_ROUNDS = 3
-Turns = list[tuple[str, list[Decision]]]
+PLAYED_ON = {"piano4": "piano", "piano7": "piano", "rests": "piano", "drums": "drums"}
+FOREIGN_TAKES, FOREIGN_SECONDS, OWN_SECONDS = 25, 12, 10
+CORRECTED_AFTER_SECONDS = 12
 
 
-def run(data: Path) -> list[Figure]:
-    corpora = {task: stilema.load_corpus(data / f"{task}.csv") for task in TASKS}
-    foreign = foreign_playing(corpora)
-    two_moods = stilema.load_corpus(data / "moods.csv", styles=["tense", "calm"])
-    models = {task: (stilema.train(corpora[task]), PLAYED_ON[task]) for task in TASKS}
-    models["tense and calm"] = stilema.train(two_moods), "piano"
-    models["built-in drums"] = stilema.load_model("drums"), "drums"
-    figures = [
-        figure
-        for name, (model, instrument) in models.items()
-        for figure in foreign_figures(name, model, foreign, instrument)
-    ]
-    figures += [left_out(task, corpus) for task, corpus in corpora.items()]
-    figures += cues("drums", corpora["drums"], stilema.train)
-    figures += cues("drums as shipped", corpora["drums"], train_for_any_kit)
-    return [*figures, silence(models["drums"][0], foreign["drums"])]
+def run(data: Path) -> Iterator[Figure]:
+    foreign = foreign_playing(data)
+    for task, (concert, *_) in concerts_of(data).items():
+        corpus = stilema.load_corpus(concert.with_suffix(".takes.csv"))
+        model = stilema.train(corpus)
+        if task in PLAYED_ON:
+            own = read_midi_events(concert.read_bytes()).messages()
+            own = [timed for timed in own if timed[0] < OWN_SECONDS]
+            for what, takes in foreign.items():
+                if what != PLAYED_ON[task]:
+                    yield from foreign_figures(f"{task}, {what}", model, own, takes)
+            yield silence(task, model, own)
+        yield from correction(task, model, concert)
+        yield misfiled(task, model, corpus, concert)
 
 
-def foreign_playing(corpora: dict[str, Corpus]) -> dict[str, list[list[Timed]]]:
+def foreign_playing(data: Path) -> dict[str, list[list[Timed]]]:
     """What is made up here owes nothing to the random playing that training sees."""
     foreign = {
         notes.__name__.replace("_", " "): [
@@ -61,7 +53,8 @@ def foreign_playing(corpora: dict[str, Corpus]) -> dict[str, list[list[Timed]]]:
         for notes in (clusters, held_chords, random_notes)
     }
     for instrument, task in INSTRUMENTS.items():
-        takes = [take for take in corpora[task].pieces if seconds_of(take) > FOREIGN_SECONDS]
+        pieces = stilema.load_corpus(data / f"{task}.csv").pieces
+        takes = [take for take in pieces if seconds_of(take) > FOREIGN_SECONDS]
         foreign[instrument] = [messages_of(take) for take in takes[:: len(takes) // FOREIGN_TAKES]]
     return foreign
 
@@ -99,92 +92,68 @@ def as_messages(notes: Iterator[tuple[float, float, int, int]]) -> list[Timed]:
 
 
 def foreign_figures(
-    name: str, model: Model, foreign: dict[str, list[list[Timed]]], instrument: str
+    name: str, model: Model, own: list[Timed], takes: list[list[Timed]]
 ) -> Iterator[Figure]:
-    """At a threshold of 0 the test of novelty is alone."""
-
-    def named(takes: list[list[Timed]], threshold: float | None) -> float:
-        states = [
-            decision.state
-            for take in takes
-            for decision in play(recognizer(model, threshold=threshold), take, FOREIGN_SECONDS)
-        ]
-        return 100 * states.count("sure") / (len(states) - states.count("silence"))
-
-    for what, takes in foreign.items():
-        if what != instrument:
-            label = f"{name}, decisions that name {what}"
-            yield Figure(label, named(takes, None), "%", "at a threshold of 0", named(takes, 0))
-
-
-def left_out(task: str, corpus: Corpus) -> Figure:
-    """Each style in turn is not taught. None of its takes shares a group with those that are."""
-    shares = []
-    for style in corpus.styles:
-        takes = [take for take in corpus.pieces if take.entry.style == style]
-        groups = {take.entry.group for take in takes[::3]}
-        taught = (
-            t for t in corpus.pieces if t.entry.style != style and t.entry.group not in groups
-        )
-        model = stilema.train(part(corpus, taught))
-        shares.append(window_shares(model, ((style, take.music) for take in takes[::3]))[2])
-    return Figure(f"{task}, windows of a style left out that are named", np.mean(shares), "%")
-
-
-def cues(name: str, corpus: Corpus, train) -> list[Figure]:
-    """Follow held-out takes played back to back, with the filter and without."""
-    rng = np.random.default_rng(0)
-    turns: dict[bool, Turns] = {True: [], False: []}
-    for model, takes in fold_models(corpus, train):
-        takes = [take for take in takes if seconds_of(take) >= SPLICE_SECONDS[0]]
-        order = [takes[row] for _ in range(SPLICE_ROUNDS) for row in rng.permutation(len(takes))]
-        for steady, found in turns.items():
-            found += spliced(recognizer(model, steady=steady), order)
-    ours, peer = followed(turns[True]), followed(turns[False])
-    return [
-        Figure(f"{name} back to back, {what}", value, unit, "unfiltered", peer[what, unit])
-        for (what, unit), value in ours.items()
-    ]
-
-
-def spliced(live, takes: list[Piece]) -> Iterator[tuple[str, list[Decision]]]:
-    """Each take's style, and the decisions while its first half minute played."""
-    start = 0
+    """From the start, and after playing that has a cue."""
+    named, waits = [], []
     for take in takes:
-        seconds = int(min(seconds_of(take), SPLICE_SECONDS[1]))
-        yield take.entry.style, play(live, messages_of(take), seconds, start=start)
-        start += seconds
+        named += [d.style is not None for d in play(recognizer(model), take, FOREIGN_SECONDS)]
+        play(live := recognizer(model), own, OWN_SECONDS)
+        after = play(live, take, FOREIGN_SECONDS, start=OWN_SECONDS)
+        ends = (d.time_seconds - OWN_SECONDS for d in after if not d.style)
+        waits.append(next(ends, FOREIGN_SECONDS))
+    yield Figure(f"{name}, named", 100 * np.mean(named), "%")
+    yield Figure(f"{name}, a standing cue ends, median", np.median(waits), "seconds")
 
 
-def followed(turns: Turns) -> dict[tuple[str, str], float]:
-    """A false switch names a style that is neither being played nor the last one named."""
-    delays = np.array(
-        [
-            next((n for n, d in enumerate(decisions, start=1) if d.style == style), np.inf)
-            for (before, _), (style, decisions) in pairwise(turns)
-            if style != before
-        ]
-    )
-    pairs = [(style, decision) for style, decisions in turns for decision in decisions]
-    sounding = [(style, decision.style) for style, decision in pairs if decision.state != "silence"]
-    named = [(style, said) for style, said in sounding if said]
-    false = sum(said not in (last, style) for (_, last), (style, said) in pairwise(named))
-    return {
-        ("false switches a minute", ""): 60 * false / len(pairs),
-        ("median time to follow a change", "seconds"): np.median(delays),
-        ("changes followed within 4 s", "%"): 100 * np.mean(delays <= 4),
-        ("decisions that name a style", "%"): 100 * len(named) / len(sounding),
-        ("those decisions wrong", "%"): 100 * np.mean([said != style for style, said in named]),
-    }
+def silence(task: str, model: Model, own: list[Timed]) -> Figure:
+    play(live := recognizer(model), own, OWN_SECONDS)
+    after = play(live, [], FOREIGN_SECONDS, start=OWN_SECONDS)
+    wait = next(d.time_seconds for d in after if d.state == "silence") - OWN_SECONDS
+    return Figure(f"{task}, from a stop to silence", wait, "seconds")
 
 
-def silence(model: Model, takes: list[list[Timed]]) -> Figure:
-    """The player stops at any moment between two decisions."""
-    waits = []
-    for number, messages in enumerate(takes):
-        stop = 8 + number / len(takes)
-        played = [*(timed for timed in messages if timed[0] < stop), (stop, b"\xff")]
-        last = max(time for time, message in played if message[0] & 0xE0 == 0x80)
-        decisions = play(recognizer(model), played, 16)[8:]
-        waits.append(next(d.time_seconds for d in decisions if d.state == "silence") - last)
-    return Figure("from the last release to silence, median", np.median(waits), "seconds")
+def correction(task: str, model: Model, concert: Path) -> Iterator[Figure]:
+    """Say "it was this" late in the worst stretch, and replay the concert to the new model."""
+    stretches, before = stretches_of(concert), right_shares(model, concert)
+    worst = before.argmin()
+    start, end, style = stretches[worst]
+    with tempfile.TemporaryDirectory() as folder:
+        listener, times = stilema.Listener(model, takes=folder), []
+        listener.on_trained = lambda _: times.append(time.monotonic())
+
+        def press(decision: stilema.Decision) -> None:
+            if decision.time_seconds >= min(start + CORRECTED_AFTER_SECONDS, end - 1) and not times:
+                times.append(time.monotonic())
+                listener.correct(style)
+                listener.stop()
+
+        with stilema.Inputs(replay=concert, fast=True) as inputs:
+            listener.follow(inputs, press)
+        while listener.training:
+            time.sleep(0.05)
+        after = right_shares(listener.model, concert)
+    yield Figure(f"{task}, from a correction to the new model", times[1] - times[0], "seconds")
+    yield Figure(f"{task}, the corrected stretch", after[worst], "%", "before", before[worst])
+    after, before = (np.delete(shares, worst).mean() for shares in (after, before))
+    yield Figure(f"{task}, the other stretches", after, "%", "before", before)
+
+
+def misfiled(task: str, model: Model, corpus: Corpus, concert: Path) -> Figure:
+    """The first take of each style in turn is filed under the next style."""
+    costs, pointed_out, styles = [], 0, corpus.styles
+    for number, row in enumerate(np.unique(corpus.labels.style, return_index=True)[1], start=1):
+        pieces, take = list(corpus.pieces), corpus.pieces[row]
+        pieces[row] = take._replace(entry=replace(take.entry, style=styles[number % len(styles)]))
+        misled = stilema.train(part(corpus, pieces))
+        costs.append(right_shares(misled, concert).mean())
+        pointed_out += take.entry.path.name in [s["take"] for s in misled.to_json()["suspects"]]
+    name = f"{task}, right with a misfiled take ({pointed_out} of {len(styles)} pointed out)"
+    return Figure(name, np.mean(costs), "%", "without", right_shares(model, concert).mean())
+
+
+def right_shares(model: Model, concert: Path) -> np.ndarray:
+    """For each stretch, in %."""
+    cues = cues_of(model, concert)
+    outcomes = [outcome(cues, [stretch]) for stretch in stretches_of(concert)]
+    return 100 * np.array([one.right_seconds / one.seconds for one in outcomes])

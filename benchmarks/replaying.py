@@ -11,9 +11,9 @@ from stilema.corpus.pieces import Piece
 from stilema.formats.midi import read_midi_events
 from stilema.formats.midi_messages import Timed
 from stilema.learn.folds import splits
-from stilema.learn.windows.recognizer import Decision
+from stilema.learn.method import Judgement
+from stilema.learn.windows.recognizer import Decision, Recognizer
 from stilema.models.model import Model
-from stilema.playing.recognizer import MidiRecognizer
 
 TASKS = ("one-drummer", "drums", "jazz-players", "jazz-styles", "moods", "violinists")
 
@@ -41,17 +41,23 @@ def messages_of(take: Piece) -> list[Timed]:
 
 
 def play(
-    live: MidiRecognizer, messages: Sequence[Timed], seconds: int, *, start: int = 0
+    live: Recognizer, messages: Sequence[Timed], seconds: int, *, start: int = 0
 ) -> list[Decision]:
-    """A decision each second. The messages count from `start`, and at the end all notes stop."""
+    """A decision each hop. The messages count from `start`, and at the end all notes stop."""
     decisions, waiting = [], list(messages)[::-1]
-    for second in range(1, seconds + 1):
-        while waiting and waiting[-1][0] < second:
+    for step in range(1, round(seconds / live.hop_seconds) + 1):
+        due = step * live.hop_seconds
+        while waiting and waiting[-1][0] < due:
             time, message = waiting.pop()
             live.feed(start + time, message)
-        decisions.append(live.decide(start + second))
+        decisions.append(live.decide(start + due))
     live.release_all(start + seconds)
     return decisions
+
+
+def judged(model: Model, music) -> Judgement:
+    """By its windows, as in cross-validation."""
+    return model.classifier.windows.classifier.judge(model.method.prepare(music))
 
 
 def window_shares(model: Model, takes: Iterable[tuple[str, stilema.Performance]]) -> np.ndarray:
@@ -60,8 +66,9 @@ def window_shares(model: Model, takes: Iterable[tuple[str, stilema.Performance]]
     """
     by_style: dict[str, list[np.ndarray]] = {}
     for style, music in takes:
-        details = model.classifier.judge(model.method.prepare(music)).details
-        right = np.array(model.styles)[details["windows"].logits.argmax(axis=1)] == style
-        outcomes = np.array([right, right & details["named"], ~right & details["named"]])
+        windows = judged(model, music).details["windows"]
+        named = windows.named(model.method.sure_threshold, model.method.least_margin)
+        right = np.array(model.styles)[windows.logits.argmax(axis=1)] == style
+        outcomes = np.array([right, right & named, ~right & named])
         by_style.setdefault(style, []).append(outcomes)
     return 100 * np.mean([np.hstack(found).mean(axis=1) for found in by_style.values()], axis=0)

@@ -65,7 +65,7 @@ def run(data: Path) -> Iterator[Figure]:
             for name, table in tables.items():
                 found[name][unseen] = ridge(table[seen], labels.style[seen], table[unseen])
             for name, table in others.items():
-                named[name].append(model.named(model.judge_windows(table)))
+                named[name].append(model.judge_windows(table).named(method.sure_threshold, 0))
         score = {name: 100 * balanced_accuracy_score(labels.style, found[name]) for name in found}
         for name in peers:
             yield Figure(f"singing, {task}", score[""], "%", name, score[name])

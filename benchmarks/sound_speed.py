@@ -48,15 +48,16 @@ def run(data: Path) -> Iterator[Figure]:
 
 
 def live(model: stilema.Model, samples: np.ndarray) -> Iterator[Figure]:
-    """Each decision comes after a pause, with cold caches, and pays for its second of analysis."""
+    """Each decision comes after a pause, with cold caches, and pays for analysing its sound."""
     listener, spent = recognizer(model), []
-    for second, blocks in enumerate(samples.reshape(-1, LIVE_RATE // LIVE_BLOCK, LIVE_BLOCK)):
-        time.sleep(0.1)
+    hop = listener.hop_seconds
+    for step, part in enumerate(samples.reshape(-1, round(LIVE_RATE * hop))):
+        time.sleep(0.05)
         began = time.process_time()
-        for block in blocks:
-            listener.feed(second, (block, LIVE_RATE))
-        listener.decide(second + 1)
+        for block in np.array_split(part, len(part) // LIVE_BLOCK):
+            listener.feed(step * hop, (block, LIVE_RATE))
+        listener.decide((step + 1) * hop)
         spent.append(1000 * (time.process_time() - began))
     yield Figure("a live decision with its analysis, median, CPU", np.median(spent), "ms")
     yield Figure("the same, 99th percentile", np.quantile(spent, 0.99), "ms")
-    yield Figure("share of a core", np.mean(spent) / 10, "%")
+    yield Figure("share of a core", np.mean(spent) / 10 / hop, "%")
