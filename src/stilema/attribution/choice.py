@@ -29,10 +29,9 @@ from stilema.learn.metrics import confusion_matrix
 
 # The prior mean and deviation of the discriminant's weight, as found on many small corpora.
 DISCRIMINANT_PRIOR = (28.0, 11.0)
-# The prior deviation of the regression's weight, for one work a style. It grows with the root of
-# their number, since with few works the held-out scores mostly tell which style lost one.
-REGRESSION_DEVIATION = 0.05
-BIAS_DEVIATION = 0.7
+# The prior deviations of the regression's weight and of a style's bias, for one work a style. They
+# grow with the root of that number: with few, held-out scores mostly tell which style lost a work.
+REGRESSION_DEVIATION, BIAS_DEVIATION = 0.05, 0.22
 # The discriminant knows whole works only, and keeps this share of its weight on a stretch.
 STRETCH_SHARE = 0.6
 # The stretches of one work are no independent cases: together they count as so many.
@@ -66,14 +65,15 @@ class Choice:
         scores = np.stack([np.reshape(held_out, pieces.scores.shape), pieces.scores], axis=1)
 
         (mean, deviation), truth = DISCRIMINANT_PRIOR, labels.style[pieces.piece]
-        leeway = REGRESSION_DEVIATION * np.sqrt(np.median(np.bincount(labels.style)))
+        root = np.sqrt(np.median(np.bincount(labels.style)))
+        leeway, bias = REGRESSION_DEVIATION * root, BIAS_DEVIATION * root
         long = Calibration.under_prior(
-            scores, truth, balancing_weights(truth), [mean, 0], [deviation, leeway], BIAS_DEVIATION
+            scores, truth, balancing_weights(truth), [mean, 0], [deviation, leeway], bias
         )
         own = labels.style[stretches.piece]
         weights = balancing_weights(own) * min(CASES_PER_WORK * len(bags) / max(len(own), 1), 1)
         short = Calibration.under_prior(
-            stretches.scores[:, None], own, weights, [0], [leeway], BIAS_DEVIATION
+            stretches.scores[:, None], own, weights, [0], [leeway], bias
         )
         short = Calibration(np.r_[STRETCH_SHARE * long.scale[0], short.scale], short.bias)
         notes = np.array([bag.notes for bag in bags])

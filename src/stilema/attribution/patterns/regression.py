@@ -1,4 +1,7 @@
-"""A logistic regression on the patterns of short stretches, of which even few works have many."""
+"""A logistic regression on the patterns of short stretches, of which even few works have many.
+
+It reads the root of a profile: that a pattern occurs says more than how often.
+"""
 
 from __future__ import annotations
 
@@ -21,7 +24,7 @@ from stilema.learn.folds import even_sample
 from stilema.learn.linear_folds import fit_logistic
 from stilema.learn.method import Labels, State
 
-MOST_STRETCHES = 8000
+MOST_STRETCHES = 16_000
 
 
 class HeldOut(NamedTuple):
@@ -56,6 +59,7 @@ class Regression:
         runs = (_stretches(bags[row], columns[row]) for row in sample)
         most = sum(len(bags[row].stretch_rows) for row in sample)
         stretches = sparse_rows(runs, most=most, width=len(vocabulary))
+        np.sqrt(stretches.data, out=stretches.data)
         folds = np.arange(fold.max() + 1)
         members = fold[owner] != np.arange(max(len(folds), 1))[:, None]
         fitted = fit_logistic(stretches, labels.style[owner], members, styles)
@@ -83,11 +87,13 @@ class Regression:
 
     def by_pattern(self, bag: Bag) -> np.ndarray:
         """The bag's keys × styles: what each pattern adds to the first sample's scores."""
-        return rows_for(bag.keys, self.vocabulary, self.weights[:, 0]) * bag.profile[:, None]
+        return (
+            rows_for(bag.keys, self.vocabulary, self.weights[:, 0]) * np.sqrt(bag.profile)[:, None]
+        )
 
     def _scores(self, bag: Bag, columns: np.ndarray) -> np.ndarray:
         known = np.flatnonzero(columns >= 0)
-        scores = bag.profile.take(known) @ self._weights.take(columns.take(known), axis=0)
+        scores = np.sqrt(bag.profile.take(known)) @ self._weights.take(columns.take(known), axis=0)
         return scores.reshape(self.weights.shape[1:])
 
     @cached_property
