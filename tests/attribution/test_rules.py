@@ -45,16 +45,24 @@ def test_no_rule_is_chance_a_single_case_or_another_s_double():
     found = stilema.explain(model(), chorale("deceptive", "walking", seed=91))
     assert len(found.rules) > 2
     assert all(rule["p_value"] < 0.05 and rule["count"] > 1 for rule in found.rules)
+    assert not any("chance" in rule["sentence"] for rule in found.rules)
     marked = [set(np.concatenate(rule.notes).tolist()) for rule in found.findings.rules]
     for row, one in enumerate(marked):
         assert all(len(one & other) <= len(one | other) / 2 for other in marked[:row])
 
 
-def test_two_halves_of_one_style_have_no_rules():
+def test_two_halves_of_one_style_have_only_tendencies_and_no_passages():
     assert stilema.compare(halves()).rules == []
     found = stilema.explain(stilema.train(halves()), chorale("plain", seed=92))
-    assert found.rules == []
-    assert "cannot tell a habit from chance" in all_text(found)
+    assert {rule["beyond_chance"] for rule in found.rules} == {False}
+    assert all(rule["sentence"].endswith("chance could explain it.") for rule in found.rules)
+    assert found.passages == []
+
+
+@pytest.mark.parametrize("works", [1, 3])
+def test_a_piece_gets_its_tendencies_from_few_works(works):
+    found = stilema.explain(stilema.train(corpus(pieces=works)), chorale("walking", seed=90))
+    assert [rule["style"] for rule in found.rules[:4]] == ["walking"] * 4
 
 
 def test_a_passage_s_own_evidence_agrees_with_its_heading():
@@ -121,17 +129,22 @@ def test_patterns_are_said_in_a_musician_s_words():
     assert not any(words for name, words in said.items() if "height" in name or "pace" in name)
 
 
-def test_a_score_is_analysed_and_searched_once(monkeypatch):
-    trained, calls = model(), []
-    stilema.explain(trained, chorale("plain", seed=95))
+def test_a_whole_score_is_analysed_and_searched_once(monkeypatch):
+    trained, score, calls = model(), chorale("plain", seed=95), []
+    stilema.explain(trained, score)
     search = Occurrences.of
-    monkeypatch.setattr(
-        Occurrences, "of", lambda *a, **k: calls.append("search") or search(*a, **k)
-    )
+
+    def searching(harmony, *others, **options):
+        calls.append(("search", len(harmony.score)))
+        return search(harmony, *others, **options)
+
+    monkeypatch.setattr(Occurrences, "of", searching)
     for module in (rules, stilema.attribution.committee):
-        monkeypatch.setattr(module, "analyse", lambda s: calls.append("analyse") or analyse(s))
-    stilema.explain(trained, chorale("plain", seed=95)).html()
-    assert calls == ["analyse", "search"]
+        monkeypatch.setattr(
+            module, "analyse", lambda s: calls.append(("analyse", len(s))) or analyse(s)
+        )
+    stilema.explain(trained, score).html()
+    assert [call for call, notes in calls if notes == len(score)] == ["analyse", "search"]
 
 
 def test_a_saved_model_states_the_same_rules(tmp_path):
@@ -145,7 +158,8 @@ def test_a_model_that_kept_no_usage_still_has_rules():
     stored = Path(__file__).parents[1] / "stored" / "version-1"
     found = stilema.explain(stored / "committee.stilema", chorale("walking", seed=97))
     assert found.rules[0]["style"] == "walking"
-    assert all(rule["p_value"] < 0.05 for rule in found.rules)
+    assert len(found.rules) >= 4
+    assert all(rule["p_value"] < 0.05 for rule in found.rules if rule["beyond_chance"])
 
 
 def test_a_model_of_one_style_speaks_for_and_against():

@@ -69,6 +69,7 @@ class HabitRules:
                 zip(self._names, values, strict=True)
             ),
             "p_value": p_value,
+            "beyond_chance": True,
         }
         return Rule(
             style,

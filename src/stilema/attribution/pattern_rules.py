@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -24,6 +25,7 @@ LEAST_RATIO = 2.0
 CANDIDATES = 60
 # For a model that kept no counts by work: about so many occurrences are one independent witness.
 CLUSTERING = 4
+BY_CHANCE = "This is only a tendency: chance could explain it."
 
 
 class PatternRules:
@@ -50,17 +52,28 @@ class PatternRules:
         self._counts = self._counted(self._found.key)
 
     def rules(self, style: int, rival: int, within: Passage | None = None) -> Iterator[Rule]:
-        """The weightiest first: in the whole piece, or `within` a passage."""
-        lead = self._evidence[:, style] - self._evidence[:, rival]
+        """Those beyond chance, the weightiest first: in the whole piece, or `within` a passage."""
         p_values = self._p_values(style, rival)
-        stands = beyond_chance(p_values)
-        stands &= self._rates[:, style] > LEAST_RATIO * self._rates[:, rival]
-        stands &= self._counts >= LEAST_QUOTED
-        share = 1.0
+        weights = (beyond_chance(p_values) & (self._counts >= LEAST_QUOTED)).astype(float)
         if within:
             inside = (self._beat >= within.first) & (self._beat <= within.last)
-            share = self._counted(self._found.key[inside]) / self._counts
-        strength = lead * share * stands
+            weights *= self._counted(self._found.key[inside]) / self._counts
+        return self._ranked(style, rival, weights, p_values)
+
+    def tendencies(self, style: int, rival: int) -> Iterator[Rule]:
+        """The weightiest of the rest, which say that chance could explain them."""
+        p_values = self._p_values(style, rival)
+        is_repeated = self._counts >= LEAST_QUOTED
+        for kept in (is_repeated & ~beyond_chance(p_values), ~is_repeated):
+            for rule in self._ranked(style, rival, kept, p_values):
+                details = rule.details | {"beyond_chance": False}
+                yield replace(rule, sentence=f"{rule.sentence} {BY_CHANCE}", details=details)
+
+    def _ranked(
+        self, style: int, rival: int, weights: np.ndarray, p_values: np.ndarray
+    ) -> Iterator[Rule]:
+        strength = (self._evidence[:, style] - self._evidence[:, rival]) * weights
+        strength *= self._rates[:, style] > LEAST_RATIO * self._rates[:, rival]
         for row in np.argsort(-strength)[:CANDIDATES]:
             if strength[row] > 0 and (rule := self._rule(row, style, rival, p_values[row])):
                 yield rule
@@ -100,6 +113,7 @@ class PatternRules:
             "count": len(hits),
             "per_1000_notes": dict(zip(self._names, self._rates[row].tolist(), strict=True)),
             "p_value": float(p_value),
+            "beyond_chance": True,
             "evidence": float(self._evidence[row, style] - self._evidence[row, rival]),
         }
         return Rule(style, sentence, self._beat[hits].tolist(), notes, {}, details, example)

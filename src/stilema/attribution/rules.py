@@ -22,19 +22,26 @@ from stilema.attribution.pattern_rules import PatternRules
 from stilema.attribution.terms import ModalTerms, TonalTerms
 from stilema.errors import InputError
 from stilema.evidence import Evidence, Findings, Passage, Rule, shown_name
+from stilema.learn.calibration import softmax
 from stilema.music.score import Score
 from stilema.theory.harmony import Harmony, analyse
 
 # For the likeliest style and the next: how many named habits, and how many rules in all.
 RULES_BY_RANK = ((4, 6), (2, 3))
+# With fewer rules than this for the likeliest style, its strongest tendencies make up the number.
+LEAST_RULES = 4
 MOST_OF_A_FAMILY = 2
 # Viewpoints overlap, so a rule is passed over if it mostly marks the notes of an earlier one.
 MOST_OVERLAP = 0.5
+# The strongest stretches of any noise look like passages, so each is judged again by itself.
+LEAST_PASSAGE_PROBABILITY = 0.75
 _LEGENDS = (
-    "Where one style leads the others most clearly, with its log-odds over the nearest rival.",
+    "Where one style leads the others most clearly, with its log-odds over the nearest rival. "
+    f"Judged by itself, each passage gives its style {LEAST_PASSAGE_PROBABILITY:.0%} or more.",
     "Any named habits come first, then the patterns that the model weighs most. Each sets its "
-    "style apart from the rival by more than chance, and rates are those of the training music. A "
-    "rhythm counts in any note values, and an interval between voices in any octave.",
+    "style apart from the rival by more than chance, unless it says otherwise, and rates are those "
+    "of the training music. A rhythm counts in any note values, and an interval between voices in "
+    "any octave.",
 )
 
 
@@ -84,8 +91,9 @@ def find(
     terms = ModalTerms(survey) if is_modal else TonalTerms(harmony)
     tables, glossary = [experts.table()] if experts and not is_modal else [], terms.glossary()
     if isinstance(classifier, CommitteeClassifier) and not by:
-        passages, legends = _passages(evidence, names, terms), _LEGENDS
-        ranking = np.argsort(-evidence.log_scores.sum(axis=0) - evidence.unplaced).tolist()
+        found, legends = _passages(evidence, names, terms), _LEGENDS
+        passages = [p for p in found if _stands_alone(p, harmony, classifier, chosen)]
+        ranking = np.argsort(-evidence.log_scores.sum(axis=0)).tolist()
         usage = classifier.usage
         # A model of one style knows how that style uses habits, but not how its background does.
         own = slice(1 if classifier.verifies else None)
@@ -132,6 +140,17 @@ def _passages(
     return passages
 
 
+def _stands_alone(
+    passage: Passage, harmony: Harmony, classifier: CommitteeClassifier, chosen: np.ndarray
+) -> bool:
+    try:
+        alone = analyse(harmony.score.select(harmony.notes_in(passage.first, passage.last)))
+        totals = classifier.weigh(alone, None).evidence.log_scores.sum(axis=0)
+    except InputError:  # It has no pattern by itself.
+        return False
+    return softmax(totals[chosen])[passage.style] >= LEAST_PASSAGE_PROBABILITY
+
+
 def _rules(
     habits: HabitRules | None, patterns: PatternRules, passages: list[Passage], ranking: list[int]
 ) -> list[Rule]:
@@ -157,6 +176,9 @@ def _rules(
             named_rules = habits.rules(style, rival(style)) if habits else ()
             candidates = [*named_rules, *islice(patterns.rules(style, rival(style), passage), 5)]
             add((rule for rule in candidates if rule.explains(passage)), 1)
+    leader = ranking[0]
+    wanting = LEAST_RULES - sum(rule.style == leader for rule in rules)
+    add(patterns.tendencies(leader, rival(leader)), wanting)
     return sorted(rules, key=lambda rule: (ranking.index(rule.style), "evidence" in rule.details))
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from stilema.attribution.rolling import smoothed
 from stilema.evidence import Findings
 from stilema.formats.musicxml_writer import MusicXmlWriter
+from stilema.report.charts import Axis
 from stilema.report.engraving import engrave
 from stilema.report.examples import PAGE_WIDTH as EXAMPLE_WIDTH
 from stilema.report.examples import Example
@@ -59,12 +60,16 @@ def draw(findings: Findings, _hues: list[int], colours: list[str]) -> dict[str, 
 
 
 def _chart(findings: Findings) -> dict[str, Any]:
-    """A lane for each leading style: its evidence against the mean of all. Places are percents."""
+    """A lane for each leading style: its evidence against the mean of all. Places are percents.
+
+    `mark` is a round amount of evidence per beat, and its height.
+    """
     by_beat = findings.evidence.log_scores
     count = len(by_beat)
     local = smoothed(by_beat, max(3, count // 40))
     points = np.unique(np.linspace(0, count - 1, CHART_POINTS).astype(int))
-    height = local[points] / (np.abs(local).max() or 1)
+    most = float(np.abs(local).max()) or 1.0
+    height, (mark, mark_height) = local[points] / most, Axis(0, most, 0, 100).ticks(3)[-1]
     x = np.round(100 * (points + 0.5) / count, 2).tolist()
     bars, _ = findings.picture.harmony.locate_beats()
     starts = np.flatnonzero(np.diff(bars, prepend=bars[0] - 1))
@@ -76,9 +81,10 @@ def _chart(findings: Findings) -> dict[str, Any]:
     )
     return {
         "lanes": [
-            (style, list(zip(x, height[:, style].round(3).tolist(), strict=True)))
+            (style, by_beat[:, style].sum(), list(zip(x, height[:, style].round(3), strict=True)))
             for style in ranking[:CHART_LANES]
         ],
+        "mark": (mark, mark_height / 100),
         "ticks": [
             (round(100 * start / count, 2), int(bars[start]))
             for start in starts
