@@ -172,8 +172,8 @@ def evaluate(
 ) -> Evaluation:
     """Cross-validate a method on pieces that it never saw.
 
-    The folds are the manifest's, or five grouped and stratified ones. All fitting and calibration
-    happens inside each training fold.
+    The folds are the manifest's, or five grouped and stratified ones. A small corpus of scores gets
+    more, up to one for each group. All fitting and calibration happens inside each training fold.
 
     Parameters
     ----------

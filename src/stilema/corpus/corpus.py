@@ -19,7 +19,7 @@ from stilema.corpus.listing import MUSIC21_PREFIX, comparable, corrected_groups,
 from stilema.corpus.manifest import Entry
 from stilema.corpus.pieces import Music, Piece, Reader, file_digest, file_of, read_file, with_notes
 from stilema.errors import InputError, blaming
-from stilema.learn.folds import assign_folds
+from stilema.learn.folds import LEAST_FOLDS, assign_folds, steady_fold_count
 from stilema.learn.method import Labels, Method
 from stilema.music.fingerprint import copy_pairs, run_hashes
 from stilema.music.recording import Recording
@@ -110,10 +110,11 @@ class Corpus:
         return Labels(style, first_rows, ratings)
 
     def folds(self, *, seed: int) -> np.ndarray:
-        """The manifest's folds, or five that keep each group whole."""
+        """The manifest's folds, or some that keep each group whole."""
         given = [piece.entry.fold for piece in self.pieces]
         if not any(given):
-            folds = assign_folds(self.labels, seed=seed)
+            count = steady_fold_count(self.labels) if self.kind == "score" else LEAST_FOLDS
+            folds = assign_folds(self.labels, count=count, seed=seed)
         elif not all(given):
             name = self.pieces[given.index("")].name
             raise InputError(f"{self.name}: {name} has no fold; give every row one, or none")

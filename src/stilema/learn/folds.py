@@ -7,8 +7,21 @@ import numpy as np
 
 from stilema.learn.method import Labels
 
+LEAST_FOLDS = 5
+# Up to so many groups, each is a fold of its own.
+SINGLE_GROUPS = 70
 
-def assign_folds(labels: Labels, *, count: int = 5, seed: int = 0) -> np.ndarray:
+
+def steady_fold_count(labels: Labels) -> int:
+    """So many folds that the way they are dealt moves an accuracy by about a point at most.
+
+    More folds steady it sooner than repeating five would, and still judge each piece once.
+    """
+    groups = len(np.unique(labels.group))
+    return max(min(groups, SINGLE_GROUPS**3 // groups**2), LEAST_FOLDS)
+
+
+def assign_folds(labels: Labels, *, count: int = LEAST_FOLDS, seed: int = 0) -> np.ndarray:
     """A fold number per example. Groups go, largest first, where their styles are scarcest.
 
     Unlike scikit-learn's ``StratifiedGroupKFold`` this accepts styles with fewer pieces than

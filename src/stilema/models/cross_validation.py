@@ -3,12 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from stilema.learn.method import Judgement, Labels, Method
+from stilema.attribution.committee import CommitteeClassifier
+from stilema.corpus.corpus import Corpus
+from stilema.errors import InputError
+from stilema.learn.folds import splits
+from stilema.learn.method import Classifier, Judgement, Labels, Method
+from stilema.learn.metrics import confusion_matrix
 from stilema.parallel.spreading import map_folds
 
 Split = tuple[np.ndarray, np.ndarray]
@@ -29,6 +35,27 @@ def cross_validate(
     test_fold = partial(_test_fold, method, examples, cases, labels, seed)
     outcomes = map_folds(test_fold, list(splits), "Cross-validating")
     return dict(sorted(item for outcome in outcomes for item in outcome.items()))
+
+
+def trained_and_tested(
+    method: Method, corpus: Corpus, examples: Sequence[Any], *, seed: int
+) -> Classifier:
+    """A classifier of scores. The default one keeps the confusion that `evaluate` would show."""
+    classifier, labels = method.fit(examples, corpus.labels, seed=seed), corpus.labels
+    if not isinstance(classifier, CommitteeClassifier) or classifier.verifies:
+        return classifier
+    try:
+        # Whether a verdict can be sure rests on this, so it does not follow the user's seed.
+        folds = corpus.folds(seed=0)
+    except InputError:  # `evaluate` would refuse, so the figure of the inner folds stays.
+        return classifier
+    cases = [[example] for example in examples]
+    judged = cross_validate(method, examples, cases, labels, splits(folds), seed)
+    probabilities = np.array([judgement.probabilities for (judgement,) in judged.values()])
+    choice = replace(
+        classifier.decides.choice, confusion=confusion_matrix(labels.style, probabilities)
+    )
+    return replace(classifier, decides=replace(classifier.decides, choice=choice))
 
 
 def _test_fold(
