@@ -174,4 +174,4 @@ def test_a_bag_holds_a_piece_with_more_cells_than_32_bits_can_number():
     every = np.arange(notes)
     bag = Bag.of(Occurrences({}, (), every, every, every, every), notes)
     np.testing.assert_array_equal(bag.stretch_rows, every)
-    np.testing.assert_array_equal(bag.stretch_sizes, np.full(notes // 16, 16))
+    np.testing.assert_array_equal(bag.stretch_sizes, np.full(notes // 48, 48))

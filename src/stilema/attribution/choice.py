@@ -33,7 +33,7 @@ DISCRIMINANT_PRIOR = (28.0, 11.0)
 # grow with the root of that number: with few, held-out scores mostly tell which style lost a work.
 REGRESSION_DEVIATION, BIAS_DEVIATION = 0.05, 0.22
 # The discriminant knows whole works only, and keeps this share of its weight on a stretch.
-STRETCH_SHARE = 0.6
+STRETCH_SHARE = 0.4
 # The stretches of one work are no independent cases: together they count as so many.
 CASES_PER_WORK = 3
 

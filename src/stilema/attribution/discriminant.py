@@ -17,8 +17,8 @@ from stilema.attribution.background import Background, Profile
 from stilema.learn.folds import even_sample
 from stilema.learn.method import Labels, State
 
-# A cosine of manners varies about ten times as much as one of residuals, and says no more.
-MANNER_WEIGHT = 0.1
+# Cosines of manners vary far more than those of residuals, and say no more.
+MANNER_WEIGHT = 0.07
 # Added to the scatter in every direction. A work's own squared length is about 1.
 SHRINKAGE = 0.2
 # The cost is cubic in the works that the scatter is measured on.

@@ -22,7 +22,7 @@ EPOCHS = 2
 LEAST_STEPS = 24
 LEARNING_RATE = 150.0
 MOMENTUM = 0.8
-RARE = 0.002
+RARE = 0.004
 
 
 def fit_logistic(

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 PER_NOTES = 1000
-# Patterns reach back beyond their stretch, so a stretch says as much as a longer excerpt.
-STRETCH_NOTES = 16
+# A piece is cut into about this many stretches, within these bounds on their length.
+STRETCHES, STRETCH_NOTES = 32, (16, 48)
 PATTERNS_PER_VIEWPOINT = 900
 # A vocabulary has long settled when this many keys have been seen.
 VOCABULARY_SAMPLE = 3_000_000
@@ -47,7 +47,8 @@ class Bag:
     def of(cls, found: Occurrences, notes: int) -> Bag:
         keys, rows, counts = np.unique(found.key, return_inverse=True, return_counts=True)
         viewpoint = viewpoint_of(keys)
-        stretches = max(round(notes / STRETCH_NOTES), 1)
+        shortest, longest = STRETCH_NOTES
+        stretches = max(round(notes / min(max(notes / STRETCHES, shortest), longest)), 1)
         stretch_of_note = np.arange(notes) * stretches // notes
         cells = stretch_of_note[found.note] * len(keys) + rows
         cells, repeats = np.unique(_compact(cells), return_counts=True)  # Narrow ones sort faster.

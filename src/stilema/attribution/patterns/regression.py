@@ -1,6 +1,6 @@
 """A logistic regression on the patterns of short stretches, of which even few works have many.
 
-It reads the root of a profile: that a pattern occurs says more than how often.
+It reads the root of a profile, at unit length: that a pattern occurs says more than how often.
 """
 
 from __future__ import annotations
@@ -17,7 +17,6 @@ from stilema.attribution.patterns.bags import (
     Bag,
     columns_in,
     common_keys,
-    rows_for,
     sparse_rows,
 )
 from stilema.learn.folds import even_sample
@@ -59,7 +58,8 @@ class Regression:
         runs = (_stretches(bags[row], columns[row]) for row in sample)
         most = sum(len(bags[row].stretch_rows) for row in sample)
         stretches = sparse_rows(runs, most=most, width=len(vocabulary))
-        np.sqrt(stretches.data, out=stretches.data)
+        totals = np.repeat(stretches.sum(axis=1), np.diff(stretches.indptr))
+        stretches.data = np.sqrt(stretches.data / totals)
         folds = np.arange(fold.max() + 1)
         members = fold[owner] != np.arange(max(len(folds), 1))[:, None]
         fitted = fit_logistic(stretches, labels.style[owner], members, styles)
@@ -87,13 +87,11 @@ class Regression:
 
     def by_pattern(self, bag: Bag) -> np.ndarray:
         """The bag's keys × styles: what each pattern adds to the first sample's scores."""
-        return (
-            rows_for(bag.keys, self.vocabulary, self.weights[:, 0]) * np.sqrt(bag.profile)[:, None]
-        )
+        columns = columns_in(self.vocabulary, bag.keys)
+        return self.weights[columns, 0] * _values(bag, columns)[:, None]
 
     def _scores(self, bag: Bag, columns: np.ndarray) -> np.ndarray:
-        known = np.flatnonzero(columns >= 0)
-        scores = np.sqrt(bag.profile.take(known)) @ self._weights.take(columns.take(known), axis=0)
+        scores = _values(bag, columns) @ self._weights.take(columns, axis=0)
         return scores.reshape(self.weights.shape[1:])
 
     @cached_property
@@ -106,6 +104,11 @@ class Regression:
     @classmethod
     def restore(cls, state: State) -> Regression:
         return cls(**state.arrays)
+
+
+def _values(bag: Bag, columns: np.ndarray) -> np.ndarray:
+    known = bag.profile * (columns >= 0)
+    return np.sqrt(known / (known.sum() or 1))
 
 
 def _stretches(bag: Bag, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
