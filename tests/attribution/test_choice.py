@@ -28,7 +28,7 @@ def test_the_discriminant_is_the_textbook_s_and_never_sees_held_out_works():
     member = np.arange(len(profiles)) % 4 > 0
     fitted = discriminant.Discriminant.fit(background, profiles, made.labels, member[None])
 
-    manner = np.sqrt(discriminant.MANNER_WEIGHT)
+    manner = np.sqrt(discriminant.MANNER_WEIGHT / 4**discriminant.MANNER_DECAY)
     residuals = background.residuals(profiles, np.eye(len(profiles)))
     works = np.c_[residuals, [manner * one.manner for one in profiles]][member]
     style = made.labels.style[member]

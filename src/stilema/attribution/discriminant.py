@@ -17,8 +17,9 @@ from stilema.attribution.background import Background, Profile
 from stilema.learn.folds import even_sample
 from stilema.learn.method import Labels, State
 
-# Cosines of manners vary far more than those of residuals, and say no more.
-MANNER_WEIGHT = 0.07
+# The manner's weight beside the residual's, for one work a style. It falls with this power of their
+# number, as the mean of the residuals comes out of its noise.
+MANNER_WEIGHT, MANNER_DECAY = 0.12, 0.2
 # Added to the scatter in every direction. A work's own squared length is about 1.
 SHRINKAGE = 0.2
 # The cost is cubic in the works that the scatter is measured on.
@@ -53,7 +54,8 @@ class Discriminant:
         mixtures = np.r_[means, works[:, None] == np.arange(len(style))]
         residuals = background.residuals(profiles, mixtures)
         manners = mixtures @ np.array([one.manner for one in profiles])
-        gram = residuals @ residuals.T + MANNER_WEIGHT * manners @ manners.T
+        manner_weight = MANNER_WEIGHT / np.median(np.bincount(style)) ** MANNER_DECAY
+        gram = residuals @ residuals.T + manner_weight * manners @ manners.T
         basis, solutions = np.eye(len(gram)), []
         for sample, member in enumerate(members[:, works]):
             mean = basis[sample * styles : (sample + 1) * styles]
@@ -68,7 +70,7 @@ class Discriminant:
         return cls(
             background,
             (residuals.T @ solved).reshape(shape).astype(np.float16),
-            (MANNER_WEIGHT * manners.T @ solved).reshape(shape).astype(np.float32),
+            (manner_weight * manners.T @ solved).reshape(shape).astype(np.float32),
         )
 
     def scores(self, piece: Profile) -> np.ndarray:

@@ -145,7 +145,7 @@ def _stands_alone(
 ) -> bool:
     try:
         alone = analyse(harmony.score.select(harmony.notes_in(passage.first, passage.last)))
-        totals = classifier.weigh(alone, None).evidence.log_scores.sum(axis=0)
+        totals = classifier.weigh(alone, contexts_of(alone)).evidence.log_scores.sum(axis=0)
     except InputError:  # It has no pattern by itself.
         return False
     return softmax(totals[chosen])[passage.style] >= LEAST_PASSAGE_PROBABILITY
