@@ -23,6 +23,7 @@ TASKS = [
     ("chorales", None),
     ("renaissance", None),
     ("sonatas", None),
+    ("schumanns", None),
     ("chorales", 30),
     ("renaissance", 60),
     ("renaissance", 250),
