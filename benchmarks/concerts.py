@@ -16,7 +16,8 @@ import stilema
 from benchmarks.figures import Figure
 from stilema.corpus.corpus import Corpus
 from stilema.music.recording import Recording
-from stilema.playing.methods import Linear
+from stilema.playing.features import summary
+from stilema.playing.methods import Ensemble
 
 PEER_WINDOW_SECONDS, PEER_HOP_SECONDS, PEER_AGREEING = 2, 0.5, 3
 PEER_RATE = 16_000
@@ -109,9 +110,10 @@ def nearest_neighbour(corpus: Corpus, concert: Path) -> Cues:
 
 
 def peer_windows(music) -> tuple[np.ndarray, np.ndarray]:
-    """Their starts, and the paper's features of notes or the means and deviations of MFCCs."""
+    """Their starts, and our broad measures of notes or the means and deviations of MFCCs."""
     if not isinstance(music, Recording):
-        return Linear(PEER_WINDOW_SECONDS, PEER_HOP_SECONDS).prepare(music)[:2]
+        names = tuple(name for family in summary.FAMILIES for name in family.column_names)
+        return Ensemble(PEER_WINDOW_SECONDS, PEER_HOP_SECONDS, names).prepare(music)[:2]
     import librosa
 
     samples = np.concatenate(list(music.blocks()))

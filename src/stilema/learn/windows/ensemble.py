@@ -23,7 +23,6 @@ RIDGE_STEPS = 16
 LEARNERS = 3
 UNITS_PER_FOLD = 32
 STEPS_RANGE = (100, 600)
-WINDOWS_PER_STEP = 12
 CHUNK_ROWS = 256
 
 
@@ -59,6 +58,7 @@ class EnsembleScorer:
         broad: Sequence[int],
         histograms: Sequence[Sequence[int]],
         column_weights: np.ndarray | float,
+        rows_per_step: int,
         rng: np.random.Generator,
     ) -> tuple[EnsembleScorer, np.ndarray]:
         """The scorer, and each window's scores by learners that never saw its take.
@@ -78,7 +78,7 @@ class EnsembleScorer:
             _overwritten(table, columns, centre, scale)
             for table in (training.features, anything_else)
         )
-        steps = int(np.clip(count // WINDOWS_PER_STEP, *STEPS_RANGE))
+        steps = int(np.clip(count // rows_per_step, *STEPS_RANGE))
         splits = list(training.splits())
         targets = training.ratings / training.ratings.sum(axis=1, keepdims=True)
         sets = [*(seen for seen, _ in splits), np.ones(count, bool)]

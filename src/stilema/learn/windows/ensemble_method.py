@@ -23,6 +23,8 @@ from stilema.learn.windows.training_set import TrainingSet
 OWN_WINDOWS, VARIED_WINDOWS, SPOILED_WINDOWS = 6_500, 2_500, 320
 # A single take gets no more copies than it would among so many.
 USUAL_TAKES = 16
+# The network takes a step of training for so many rows. Moments say less each.
+WINDOWS_PER_STEP, MOMENTS_PER_STEP = 12, 24
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,10 @@ class EnsembleMethod(WindowMethod):
         )
         return [self, moments]
 
+    @property
+    def _is_brief(self) -> bool:
+        return self.window_seconds <= self.moment_seconds
+
     @abstractmethod
     def copies(self, example: Example, allowance: Allowance, reach: list[float]) -> Copies:
         """About as many as are allowed, or fewer."""
@@ -76,7 +82,7 @@ class EnsembleMethod(WindowMethod):
     def lesson(self, example: Example, allowance: Allowance, reach: list[float]) -> Lesson:
         lesson = Lesson.of(example, self.hop_seconds, self.copies(example, allowance, reach))
         # Only moments are played to the tracker, and need their neighbours.
-        run = RUN_WINDOWS if self.window_seconds <= self.moment_seconds else 1
+        run = RUN_WINDOWS if self._is_brief else 1
         return lesson.thinned(allowance.own, allowance.varied, run=run)
 
     def _learn(
@@ -92,6 +98,7 @@ class EnsembleMethod(WindowMethod):
             broad=broad,
             histograms=self.histogram_columns,
             column_weights=self.column_weights,
+            rows_per_step=MOMENTS_PER_STEP if self._is_brief else WINDOWS_PER_STEP,
             rng=np.random.default_rng(seed),
         )
         novelty = Novelty.fit(training._replace(features=of_broad), held_out, else_variance, broad)
