@@ -28,21 +28,21 @@ class Constants(NamedTuple):
     # The coherence that is expected beforehand, beyond the rivalry. It counts as two works.
     prior_coherence: float = 0.00888
     # The chance scatter of the similarity to one work, at one note and wholly on the axes.
-    noise: float = 0.147
+    noise: float = 0.145
     # A piece's similarities grow, and their noise falls, by this power of its length.
-    length_power: float = 0.218
+    length_power: float = 0.217
     # How far an author's works scatter about their coherence, as a share of it.
     scatter: float = 0.225
     # The share of it that a stranger reaches, unless the user's works by others reach more.
-    stranger_share: float = 0.377
+    stranger_share: float = 0.393
     # The log-ratio for a manner that is one unit of Fisher's z nearer than the reference music.
-    manner_weight: float = 2.3
+    manner_weight: float = 2.37
     # The log-ratio of a piece halfway between, whose manner is as near as the reference music.
-    offset: float = 0.232
+    offset: float = 0.269
     # A logistic regression for the genre being missing: its intercept at even odds, and its slopes
     # for the coherence and for the logarithm of the coverage.
     missing_intercept: float = -4.94
-    missing_by_coherence: float = 18
+    missing_by_coherence: float = 18.1
     missing_by_coverage: float = -4.63
 
 
@@ -53,8 +53,9 @@ class Measures(NamedTuple):
     ----------
     similarity
         The piece's mean similarity to those works.
-    manner
-        The cosine of its manner to their mean manner.
+    manner, rival_manner
+        The cosine of its manner to their mean manner, and to that of the user's nearest works by
+        others; 0 if there are none.
     notes, on_axes, crowding
         Its length, the share of its variance that the background's axes explain, and the cosine
         that the manners of its nearest reference works reach.
@@ -72,6 +73,7 @@ class Measures(NamedTuple):
 
     similarity: np.ndarray
     manner: np.ndarray
+    rival_manner: np.ndarray
     notes: np.ndarray
     on_axes: np.ndarray
     crowding: np.ndarray
@@ -98,7 +100,8 @@ def log_ratio_in_genre(x: Measures, c: Constants = FITTED) -> np.ndarray:
     noise = c.noise * x.mean_length * np.sqrt(x.on_axes) / x.notes**c.length_power
     variance = noise**2 + (c.scatter * own) ** 2
     normal = (own - other) * (x.similarity - (own + other) / 2) / variance
-    manner = _fisher(x.manner) - shown * (_fisher(x.crowding) + _fisher(x.known_crowding)) / 2
+    crowding = shown * (_fisher(x.crowding) + _fisher(x.known_crowding)) / 2
+    manner = _fisher(x.manner) - np.maximum(crowding, _fisher(x.rival_manner))
     # Real scatter has heavier tails than the normal curve, so a large log-ratio is damped.
     return np.arcsinh(normal) + c.manner_weight * manner + shown * c.offset
 

@@ -28,13 +28,15 @@ class Verifier:
     """The directions of the candidates' mean `residuals` and `manners`, and their `Measures`.
 
     Axis 0 of those two and of `mean_length` is the sample: all works, and then all but each inner
-    fold. The next axis, and the only one of the other fields, is the candidate.
+    fold. The next axis, and the only one of the other fields, is the candidate. `rival_manners`
+    are the directions of the mean manners of the user's works by others that lie nearest to each.
     """
 
     background: Background
     residuals: np.ndarray
     manners: np.ndarray
     mean_length: np.ndarray
+    rival_manners: np.ndarray
     works: np.ndarray
     usual_notes: np.ndarray
     coherence: np.ndarray
@@ -60,11 +62,12 @@ class Verifier:
         residuals = _by_sample(sums)
         manners = unit(_by_sample(cells @ work_manners[: len(profiles)]))
         means = residuals[0] / members.sum(axis=1, keepdims=True)
-        notes, rows = np.array([one.notes for one in profiles]), []
+        notes, rows, rival_manners = np.array([one.notes for one in profiles]), [], []
         for own, mean, manner in zip(members, means, manners[0], strict=True):
             rivals = np.r_[np.flatnonzero(~own), len(profiles) : len(references)]
             nearest = rivals[np.argsort(-work_manners[rivals] @ manner)[:NEIGHBOURS]]
             joined = background.joined_by(work_manners[rivals])
+            rival_manners.append(unit(work_manners[nearest].sum(axis=0)))
             rows.append(
                 (
                     len(set(labels.group[own].tolist())),
@@ -78,7 +81,8 @@ class Verifier:
         mean_length = np.linalg.norm(residuals, axis=-1) / _by_sample(cells.sum(axis=-1))
         largest = np.abs(residuals).max(axis=-1, keepdims=True, initial=1e-9)
         directions = np.rint(residuals * (127 / largest)).astype(np.int8)
-        return cls(background, directions, manners, mean_length, *np.array(rows, float).T)
+        known = np.array(rival_manners), *np.array(rows, float).T
+        return cls(background, directions, manners, mean_length, *known)
 
     def measures(self, piece: Profile) -> Measures:
         """Samples × candidates."""
@@ -88,6 +92,7 @@ class Verifier:
         return Measures(
             cosines * self.mean_length,
             self.manners @ piece.manner,
+            self.rival_manners @ piece.manner,
             np.array(piece.notes),
             on_axes / (on_axes + piece.residual_length**2),
             np.array(piece.crowding),
@@ -141,7 +146,7 @@ class Verifier:
         names = ("residuals", "manners", "works", "notes", "coherence")
         residuals, manners, works, notes, root = (state.arrays[name] for name in names)
         mean_length = np.sqrt((1 + (works - 1) * root**2) / works) * np.ones((len(manners), 1))
-        known = mean_length, works, notes, root**2, np.zeros(len(works))
+        known = mean_length, np.zeros_like(manners[0]), works, notes, root**2, np.zeros(len(works))
         crowding = background.crowding(manners[0]), background.crowding(manners[0], COVERAGE_WORKS)
         return cls(background, residuals, manners, *known, *crowding)
 
