@@ -2,7 +2,7 @@
 
 Models of one, two or three of the background's composers judge their other works and those of
 absent composers. The rounds are those of `likelihood_trials`, and every case weighs as its prior
-says. Run this when the constants of the likelihood ratio change, and copy what it prints there.
+says. Run this when the likelihood ratio changes. Its module must ask for no less than this prints.
 """
 
 import sys

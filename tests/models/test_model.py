@@ -41,7 +41,7 @@ def test_a_failed_save_leaves_the_old_model_whole(saved, monkeypatch):
 
     before = saved.read_bytes()
     monkeypatch.setattr(os, "fsync", full_disk)
-    with pytest.raises(stilema.InputError, match="No space left"):
+    with pytest.raises(stilema.InputError, match="the disk is full"):
         model().save(saved)
     assert saved.read_bytes() == before
     assert list(saved.parent.iterdir()) == [saved]

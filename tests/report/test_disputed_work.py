@@ -21,7 +21,9 @@ def test_the_case_runs_as_written(data, stilema_command, tmp_path, monkeypatch):
     _, evaluated, _, nearer, _, by_bach, _ = outputs
     assert float(re.search(r"(?m)^accuracy +([\d.]+)%", evaluated)[1]) > 99
     assert re.search(r"(?s)11\.6[^\n]*  Bach \d.*43\.11[^\n]*  Praetorius [45]\d", nearer)
-    assert re.search(r"(?s)11\.6\S+ +Unsure whether by Bach.*43\.11\S+ +Probably not by Bach", by_bach)
+    assert re.search(
+        r"(?s)11\.6\S+ +Unsure whether by Bach.*43\.11\S+ +Probably not by Bach", by_bach
+    )
     page = html.parse(tmp_path / "bwv43.html")
     rows = [[cell.text for cell in row] for row in page.iter("tr")]
     quoted = re.findall(r"(?m)^\| ([a-z].*\d) \|$|^\| ([a-z].*%) \|$", PAGE)

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from stilema.attribution.attributor import Attributor
-from stilema.attribution.contexts import Contexts
 from stilema.attribution.example import Example
 from stilema.attribution.experts import Experts, Training
 from stilema.attribution.likelihood_ratio import SURE_AMONG
@@ -95,7 +94,7 @@ class CommitteeClassifier:
     def judge(self, example: Example) -> Judgement:
         return self.decides.judge(example)
 
-    def weigh(self, harmony: Harmony, contexts: Contexts) -> Weighed:
+    def weigh(self, harmony: Harmony) -> Weighed:
         """A pattern's evidence is shared among its occurrences, and lands on their last notes."""
         score, beats, found = harmony.score, harmony.beats, self.method.occurrences(harmony)
         example = Example(score, bag := Bag.of(found, len(score)))

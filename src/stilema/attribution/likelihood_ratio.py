@@ -20,7 +20,7 @@ from numpy.typing import ArrayLike
 # Beforehand, one candidate in eight writes in a genre that the background lacks.
 MISSING_GENRE_PRIOR = 1 / 8
 # The shares of the table from which at most one verdict in twenty was wrong in the trials, for a
-# single candidate and for several; see ``scripts/sure_shares.py``.
+# single candidate and for several (0.77, rounded up); see ``scripts/sure_shares.py``.
 SURE_ALONE, SURE_AMONG = 0.87, 0.8
 
 

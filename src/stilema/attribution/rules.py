@@ -69,7 +69,7 @@ def find(
     harmony = analyse(score)
     contexts, survey = contexts_of(harmony), Survey(harmony)
     if isinstance(classifier, CommitteeClassifier):
-        weighed = classifier.weigh(harmony, contexts)
+        weighed = classifier.weigh(harmony)
         judgement, evidence = weighed.judgement, weighed.evidence.among(chosen)
     else:
         judgement = classifier.judge(contexts)
@@ -145,7 +145,7 @@ def _stands_alone(
 ) -> bool:
     try:
         alone = analyse(harmony.score.select(harmony.notes_in(passage.first, passage.last)))
-        totals = classifier.weigh(alone, contexts_of(alone)).evidence.log_scores.sum(axis=0)
+        totals = classifier.weigh(alone).evidence.log_scores.sum(axis=0)
     except InputError:  # It has no pattern by itself.
         return False
     return softmax(totals[chosen])[passage.style] >= LEAST_PASSAGE_PROBABILITY
