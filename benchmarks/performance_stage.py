@@ -40,6 +40,8 @@ def run(data: Path) -> Iterator[Figure]:
                 if what != PLAYED_ON[task]:
                     yield from foreign_figures(f"{task}, {what}", model, own, takes)
             yield silence(task, model, own)
+        else:
+            yield foreign_sound(task, model, data)
         yield from correction(task, model, concert)
         yield misfiled(task, model, corpus, concert)
 
@@ -104,6 +106,14 @@ def foreign_figures(
         waits.append(next(ends, FOREIGN_SECONDS))
     yield Figure(f"{name}, named", 100 * np.mean(named), "%")
     yield Figure(f"{name}, a standing cue ends, median", np.median(waits), "seconds")
+
+
+def foreign_sound(task: str, model: Model, data: Path) -> Figure:
+    """Instruments for a model of singing, and singers for one of instruments."""
+    other, decisions = "instruments" if task == "singers" else "singers", []
+    for concert in concerts_of(data)[other]:
+        stilema.listen(model, decisions.append, replay=concert, fast=True)
+    return Figure(f"{task}, {other}, named", 100 * np.mean([bool(d.style) for d in decisions]), "%")
 
 
 def silence(task: str, model: Model, own: list[Timed]) -> Figure:

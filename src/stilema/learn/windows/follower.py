@@ -21,8 +21,8 @@ from stilema.learn.windows.trial import Trial
 # A step's log-odds count by WEIGHT / scatter ** SCATTER_POWER, where the scatter is theirs within a
 # held-out take. So noise is about as slow to move a cue whether the styles are plain or subtle.
 WEIGHT, SCATTER_POWER = 0.53, 0.75
-# Strangeness beyond the margin counts by this weight for foreign playing, and up to this limit.
-FOREIGN_MARGIN, FOREIGN_WEIGHT, MOST_STRANGENESS = 0.3, 0.7, 4
+# A step's strangeness counts by this weight for foreign playing, and up to this limit.
+FOREIGN_WEIGHT, MOST_STRANGENESS = 0.7, 4
 # A file's verdict rests on about so many of its moments.
 SAMPLED_MOMENTS = 60
 # It is unlike any style when this share of it is foreign.
@@ -118,7 +118,7 @@ class Follower:
         self, moments: WindowJudgements, chosen: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """What each moment tells the tracker: for the `chosen` styles, and for foreign playing."""
-        strangeness = moments.strangeness[:, chosen].min(axis=1) - FOREIGN_MARGIN
+        strangeness = moments.strangeness[:, chosen].min(axis=1)
         for_foreign = FOREIGN_WEIGHT * strangeness.clip(-MOST_STRANGENESS, MOST_STRANGENESS)
         return self.weight * moments.logits[:, chosen], for_foreign
 

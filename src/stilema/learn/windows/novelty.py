@@ -17,6 +17,8 @@ from stilema.learn.windows.training_set import TrainingSet
 
 # The limits are set by this share of a style's held-out windows.
 USUAL_SHARE = 0.95
+# Few takes show little of a style's range, so log-odds may be lower by this over their number.
+LOG_ODDS_SLACK = 0.4
 # How many times their squared distance a window may lie from the style.
 REACH = 2.0
 # Each measure may stray by these shares of its variance in the takes and in anything else.
@@ -66,7 +68,8 @@ class Novelty:
             distances[unseen] = _squared_distances(measures[unseen], *geometry(seen))
         # A style may itself resemble anything else, as random notes do, and must still be named.
         best = held_out[:, -1].max(axis=1, keepdims=True).repeat(ratings.shape[1], axis=1)
-        least_log_odds = np.minimum(-usual(-best), 0)
+        takes = np.count_nonzero(ratings[training.first_rows], axis=0)
+        least_log_odds = np.minimum(-usual(-best), 0) - LOG_ODDS_SLACK / takes
         return cls(columns, *geometry(slice(None)), REACH * usual(distances), least_log_odds)
 
     def strangeness(self, features: np.ndarray, scores: np.ndarray) -> np.ndarray:
