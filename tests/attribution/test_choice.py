@@ -48,10 +48,14 @@ def test_a_style_of_few_works_is_not_outvoted():
     assert named.count("deceptive") >= 9
 
 
-def test_a_small_corpus_has_one_figure_whatever_the_seed():
+def test_a_small_corpus_has_one_figure_whatever_the_seed_and_the_command(tmp_path):
     made = hard_corpus()
     one, other = (stilema.evaluate(made, seed=seed) for seed in (0, 1))
     np.testing.assert_array_equal(one.probabilities, other.probabilities)
+    stilema.train(made, seed=2).save(tmp_path / "saved.stilema")
+    saved = stilema.load_model(tmp_path / "saved.stilema")
+    assert saved.to_json()["confusion"] == one.confusion.tolist()
+    assert saved.held_out_accuracy == one.balanced_accuracy < 1
 
 
 @pytest.mark.parametrize(("groups", "folds"), [(30, 30), (70, 70), (140, 17), (300, 5)])

@@ -75,6 +75,7 @@ _ROWS = (
         },
         parts={
             "read": "formats.files:read_scores",
+            "train": "models.cross_validation:trained_and_tested",
             "explain": "attribution.rules:find",
             "features": "attribution.features:commonest_patterns",
             "compare": "attribution.contrasts:compare",
