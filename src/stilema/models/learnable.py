@@ -36,4 +36,4 @@ def _content(piece: Piece) -> Hashable:
     name, music, entry = piece
     if isinstance(music, Score):
         return music.steps().tobytes(), music.duration_quarters.tobytes()
-    return file_digest(file_of(name)) or name, entry.kept_seconds
+    return file_digest(file_of(name)) or id(music), entry.kept_seconds
