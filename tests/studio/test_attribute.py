@@ -95,8 +95,8 @@ def test_a_span_of_bars_and_several_scores_together_are_judged(desk, trained):
     files = (desk.root / f"scores/{name}.krn" for name in ("one", "two"))
     (pooled,) = stilema.classify(next(trained.rglob("*.stilema")), *files, together=True)
     expect(page.locator(".together h2").first).to_have_text(pooled.headline)
-    shown = page.get_by_label("Someone else", exact=True)
-    assert shown.evaluate("(meter) => meter.value") == pytest.approx(pooled.someone_else)
+    shown = page.get_by_label(pooled.shares[-1].label, exact=True)
+    assert shown.evaluate("(meter) => meter.value") == pytest.approx(pooled.shares[-1].chance)
     expect(page.locator(".together td a")).to_have_text(["one.krn", "two.krn"])
 
 
