@@ -10,13 +10,13 @@ import numpy as np
 
 import stilema
 from benchmarks.figures import Figure
-from benchmarks.replaying import TASKS, fold_models, judged, part
-from scripts.train_drums import train_for_any_kit
+from benchmarks.replaying import TASKS, judged
+from scripts.train_drums import on_another_kit
 from stilema.corpus.corpus import Corpus
 from stilema.corpus.pieces import Piece
 from stilema.learn.folds import splits
 from stilema.learn.metrics import balanced_accuracy
-from stilema.playing.methods import Bayes
+from stilema.playing.methods import Bayes, Ensemble
 
 PAPER_METHODS = ("bayes", "linear", "cascade")
 LEVELS = {"windows": "window_balanced_accuracy", "files": "balanced_accuracy"}
@@ -65,15 +65,13 @@ def as_shipped(task: str, corpus: Corpus, published: Corpus) -> list[Figure]:
 
     The folds are those of `corpus`, but training has the `published` groups, as the recipe does.
     """
-    pieces, found = {piece.name: piece for piece in published.pieces}, {}
-
-    def train(seen: Corpus) -> stilema.Model:
-        return train_for_any_kit(part(seen, (pieces[piece.name] for piece in seen.pieces)))
-
-    for model, takes in fold_models(corpus, train):
-        found |= {take.name: judged(model, take.music) for take in takes}
-    judgements = [found[take.name] for take in corpus.pieces]
-    measures = model.method.measures(judgements, corpus.labels)
+    method, rng, found = Ensemble(), np.random.default_rng(0), {}
+    altered = [method.prepare(on_another_kit(piece, rng).music) for piece in published.pieces]
+    for seen, unseen in splits(corpus.folds(seed=0)):
+        fitted = method.fit([altered[row] for row in seen], published.labels.select(seen), seed=0)
+        found |= {row: fitted.judge(method.prepare(corpus.pieces[row].music)) for row in unseen}
+    judgements = [found[row] for row in sorted(found)]
+    measures = method.measures(judgements, corpus.labels)
     files = balanced_accuracy(corpus.labels.style, np.array([j.probabilities for j in judgements]))
     return [
         Figure(f"{task}, windows", 100 * measures[LEVELS["windows"]], "%"),

@@ -44,6 +44,7 @@ def run(data: Path) -> Iterator[Figure]:
             yield foreign_sound(task, model, data)
         yield from correction(task, model, concert)
         yield misfiled(task, model, corpus, concert)
+        yield one_take_each(task, corpus, concert)
 
 
 def foreign_playing(data: Path) -> dict[str, list[list[Timed]]]:
@@ -160,6 +161,12 @@ def misfiled(task: str, model: Model, corpus: Corpus, concert: Path) -> Figure:
         pointed_out += take.entry.path.name in [s["take"] for s in misled.to_json()["suspects"]]
     name = f"{task}, right with a misfiled take ({pointed_out} of {len(styles)} pointed out)"
     return Figure(name, np.mean(costs), "%", "without", right_shares(model, concert).mean())
+
+
+def one_take_each(task: str, corpus: Corpus, concert: Path) -> Figure:
+    firsts = np.unique(corpus.labels.style, return_index=True)[1]
+    model = stilema.train(part(corpus, (corpus.pieces[row] for row in firsts)))
+    return Figure(f"{task}, right from one take a style", right_shares(model, concert).mean(), "%")
 
 
 def right_shares(model: Model, concert: Path) -> np.ndarray:
