@@ -139,7 +139,9 @@ def left_out(name: str, one: Task) -> Iterator[Figure]:
         share = np.mean(named[truth == style] >= 0)
         yield Figure(f"{name}: {absent} left out, and sure", 100 * share, "%")
     yield Figure(f"{name}: known composers' works sure", 100 * np.mean(sure), "%")
-    yield Figure(f"{name}: of those, wrong", 100 * (sum(sure) - sum(right)) / max(sum(sure), 1), "%")
+    yield Figure(
+        f"{name}: of those, wrong", 100 * (sum(sure) - sum(right)) / max(sum(sure), 1), "%"
+    )
 
 
 def run(data: Path) -> Iterator[Figure]:

@@ -97,18 +97,17 @@ class TimePlaces:
 class Evidence:
     """Calibrated log-scores whose sum is the verdict.
 
-    `log_scores` is places × styles; `unplaced` is what belongs to the piece as a whole.
+    `log_scores` is places × styles.
     """
 
     places: Places
     log_scores: np.ndarray
-    unplaced: np.ndarray
 
     def among(self, styles: np.ndarray) -> Evidence:
         """The evidence for these styles alone, each against their mean."""
-        placed, unplaced = self.log_scores[:, styles], self.unplaced[styles]
+        placed = self.log_scores[:, styles]
         centred = placed - placed.mean(axis=1, keepdims=True)
-        return Evidence(self.places, centred, unplaced - unplaced.mean())
+        return Evidence(self.places, centred)
 
     def lead(self, passage: Passage) -> float:
         """The log-odds that a passage gives its style over the best rival."""
@@ -208,8 +207,8 @@ class Findings:
     def to_json(self) -> dict[str, Any]:
         evidence = self.evidence
         key = "by_beat" if isinstance(evidence.places, BarPlaces) else "by_window"
-        by_style = zip(self.styles, evidence.log_scores.T, evidence.unplaced, strict=True)
-        styles = {s: {key: e.tolist(), "unplaced": float(u)} for s, e, u in by_style}
+        by_style = zip(self.styles, evidence.log_scores.T, strict=True)
+        styles = {style: {key: scores.tolist()} for style, scores in by_style}
         return self.details | {
             "passages": list(map(self.passage_record, self.passages)),
             "rules": list(map(self.rule_record, self.rules)),

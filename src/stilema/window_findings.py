@@ -49,7 +49,7 @@ def window_findings(
     (method, classifier), judgement = follower.windows, follower.judge(example)
     windows = judgement.details["windows"]
     places = TimePlaces.of_windows(example.start_seconds, method.window_seconds)
-    evidence = Evidence(places, *classifier.contributions(windows)).among(chosen)
+    evidence = Evidence(places, classifier.contributions(windows)).among(chosen)
     shares, foreign = _by_place(follower.track(example, chosen, TRACKED_HOP_SECONDS), places)
     judgement = replace(judgement, details=judgement.details | {"tracked": shares})
     passages = list(_passages(shares, foreign, names, places, at_chance=follower.trial.at_chance))

@@ -64,7 +64,7 @@ def test_one_style_verifies_and_its_evidence_sums_to_the_odds(tmp_path):
     assert "someone else" in {rule["style"] for rule in other.rules}
     assert verifier().styles[0] in {passage["style"] for passage in own.passages}
     evidence, chance = own.findings.evidence, own.classification.someone_else
-    mine, theirs = evidence.log_scores.sum(axis=0) + evidence.unplaced
+    mine, theirs = evidence.log_scores.sum(axis=0)
     assert theirs - mine == pytest.approx(np.log(chance / (1 - chance)), abs=1e-2)
     with pytest.raises(stilema.InputError, match="two or more styles"):
         stilema.train(corpus(("plain",), 3), method="harmonet")

@@ -67,7 +67,6 @@ def test_the_fewer_the_groups_the_more_the_folds(groups, folds):
 def test_a_span_s_evidence_names_the_style_that_its_bars_get():
     score = chorale("plain", "walking", seed=50)
     evidence = stilema.explain(model(), score).findings.evidence
-    assert not evidence.unplaced.any()
     for first, last, style in ((1, 8, "plain"), (13, 20, "walking")):
         inside = (evidence.places.bar >= first) & (evidence.places.bar <= last)
         (alone,) = stilema.classify(model(), score, bars=(first, last))

@@ -96,7 +96,7 @@ def test_planted_styles_are_told_apart_and_shuffled_labels_are_not():
 def test_the_verdict_is_the_sum_of_the_evidence(method):
     found = stilema.explain(model(method), chorale("deceptive", seed=77, phrases=2))
     evidence = found.findings.evidence
-    summed = softmax(evidence.log_scores.sum(axis=0) + evidence.unplaced)
+    summed = softmax(evidence.log_scores.sum(axis=0))
     np.testing.assert_allclose(summed, list(found.classification.probabilities.values()), rtol=1e-3)
 
 

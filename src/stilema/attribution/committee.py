@@ -102,7 +102,7 @@ class CommitteeClassifier:
         each = (by_pattern / bag.counts[:, None])[np.searchsorted(bag.keys, found.key)]
         beat = beats.index_at(score.onset_quarters)[found.note]
         by_beat = np.column_stack([np.bincount(beat, style, len(beats)) for style in each.T])
-        evidence = Evidence(BarPlaces(*harmony.locate_beats()), by_beat, np.zeros(len(notes)))
+        evidence = Evidence(BarPlaces(*harmony.locate_beats()), by_beat)
         return Weighed(self.judge(example), evidence, found, bag.keys, by_pattern, rates, notes)
 
     def state(self) -> State:

@@ -47,7 +47,7 @@ class HarmonetClassifier:
         by_beat = np.zeros((len(harmony.beats), log_likelihood.shape[1]))
         by_beat[piece.beat] = self.calibration.logits(log_likelihood[:, None])
         by_beat *= _strength(len(piece)) / len(piece)
-        return Evidence(BarPlaces(*harmony.locate_beats()), by_beat, np.zeros(by_beat.shape[1]))
+        return Evidence(BarPlaces(*harmony.locate_beats()), by_beat)
 
     def state(self) -> State:
         return State.nest(**{name: part.state() for name, part in vars(self).items()})

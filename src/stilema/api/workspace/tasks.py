@@ -119,7 +119,9 @@ def hold_out(folder: Path, column: str, without: list[str] | None) -> Results:
 
 
 def explore(folder: Path, without: list[str] | None) -> Results:
-    corpus = stilema.load_corpus(folder, kind="score", labelled=False)
+    from stilema.api.explore import MOST_WORKS
+
+    corpus = stilema.load_corpus(folder, kind="score", labelled=False, most_pieces=MOST_WORKS)
     yield {"page": stilema.explore(corpus, without=without).html(), "without": without}
 
 

@@ -123,11 +123,10 @@ class WindowClassifier:
         strangeness = self.novelty.strangeness(features, scores)
         return WindowJudgements(scores, self.windows.logits(scores), strangeness)
 
-    def contributions(self, windows: WindowJudgements) -> tuple[np.ndarray, np.ndarray]:
-        """What each window adds to the whole take's log-scores, and what belongs to none."""
+    def contributions(self, windows: WindowJudgements) -> np.ndarray:
+        """What each window adds to the whole take's log-scores."""
         count = len(windows.scores)
-        placed = self.takes.scale @ windows.scores / count
-        return placed * _strength(count), self.takes.bias * _strength(count)
+        return self.takes.logits(windows.scores) * _strength(count) / count
 
     def judge(self, example: Example) -> Judgement:
         """Among the styles. Whether it is in any of them is for the tracker to say."""
