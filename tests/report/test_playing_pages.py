@@ -88,7 +88,9 @@ def test_the_evaluation_page_has_the_paper_s_figures(tmp_path):
 def test_takes_that_never_differ_still_give_a_page(tmp_path):
     rows = ["path,style,group"]
     for number in range(6):
-        (tmp_path / f"{number}.mid").write_bytes(midi_file([(0, b"\x90\x3c\x40")], 1))
+        # Another channel in each, so that they are no copies.
+        chord = [(0, bytes([0x90 + number, key, 64])) for key in (60, 64)]
+        (tmp_path / f"{number}.mid").write_bytes(midi_file(chord, 1))
         rows.append(f"{number}.mid,{'ab'[number % 2]},{number}")
     (tmp_path / "takes.csv").write_text("\n".join(rows))
     page = stilema.evaluate(tmp_path / "takes.csv", method="linear").html()

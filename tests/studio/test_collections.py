@@ -80,7 +80,7 @@ def test_another_collection_can_be_the_background(desk, trained):
     expect(page.locator(".desk .callout")).to_contain_text("since training: the background")
     train(page, "Train again")
     expect(page.locator(".model")).to_contain_text("on 10 pieces, against folk")
-    assert "of 24 works" in stilema.load_model(desk.root / "models/tunes.stilema").credit
+    assert "added 24 works" in stilema.load_model(desk.root / "models/tunes.stilema").credit
 
     button(other, "Rename the collection").click()
     other.get_by_label("Its new name").fill("songs")
