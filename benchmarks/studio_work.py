@@ -68,6 +68,7 @@ def studying(page, ask, size, folder):
         page.get_by_text("Adding files").wait_for(state="hidden")
 
     page.evaluate("location.hash = 'attribute'")
+    page.wait_for_timeout(1000)  # a simulated drop is lost if the page redraws under it
     rig.drop(page, folder)
     rig.button(page, f"{len(list(folder.iterdir()))} styles").click()
     yield timed(f"add, {size}", add)
