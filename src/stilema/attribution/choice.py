@@ -90,13 +90,14 @@ class Choice:
 
     def weigh(self, example: Example) -> Weighing:
         bag, background, regression = example.bag, self.discriminant.background, self.regression
-        scale = self.calibration.at(bag.notes).scale
-        scale = scale * moderation(self._calibrated(example)[0], self.precision)
+        logits = self._calibrated(example)[0]
+        moderated = moderation(logits, self.precision)
+        scale = self.calibration.at(bag.notes).scale * moderated
         by_pattern = scale[1] * regression.by_pattern(bag)
         known = columns_in(background.vocabulary, bag.keys) >= 0
         by_pattern[known] += scale[0] * self.discriminant.by_pattern(example.against(background))
         return Weighing(
-            centred(by_pattern, self.logits(example)[0], bag),
+            centred(by_pattern, logits * moderated, bag),
             rows_for(bag.keys, regression.vocabulary, regression.rates),
             regression.notes,
         )
