@@ -25,7 +25,8 @@ from music21 import converter
 
 from benchmarks.figures import Figure
 from stilema.errors import InputError
-from stilema.formats.files import NOTATION_EXTENSIONS, read_scores, score_from_stream
+from stilema.formats.extensions import NOTATION_EXTENSIONS
+from stilema.formats.files import read_scores, score_from_stream
 from stilema.music.score import Score
 
 CACHE = Path(

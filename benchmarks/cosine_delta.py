@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from stilema.attribution.background import unit
-from stilema.attribution.patterns.bags import Bag, common_keys, count_matrix
+from stilema.patterns.bags import Bag, common_keys, count_matrix
 
 PER_VIEWPOINT = 50
 

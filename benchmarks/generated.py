@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from stilema.formats.bars import BarMarks, Metre
-from stilema.formats.midi_messages import midi_file
-from stilema.formats.musicxml_writer import write_musicxml
+from stilema.formats.midi.messages import midi_file
+from stilema.formats.musicxml.writer import write_musicxml
+from stilema.formats.notation.bars import BarMarks, Metre
 from stilema.music.score import NOTE_COLUMNS, Score
 from stilema.playing.simulation import MANNERS, improvise_in_turn
 

@@ -11,17 +11,17 @@ import stilema
 from benchmarks.blind import blind_splits
 from benchmarks.figures import Figure
 from stilema.api.harmonize import four_part_styles
-from stilema.attribution.contexts import contexts_of
-from stilema.attribution.part_writing import (
+from stilema.experts.contexts import contexts_of
+from stilema.harmonizer.rules import RANGES, SOPRANO, parallels, sounding_at
+from stilema.music.score import Score
+from stilema.theory.functions import harmony_classes
+from stilema.theory.harmony import Harmony, analyse
+from stilema.theory.part_writing import (
     WIDEST_FIGURE,
     PartWriting,
     Skeleton,
     part_writing_counts,
 )
-from stilema.harmonizer.rules import RANGES, SOPRANO, parallels, sounding_at
-from stilema.music.score import Score
-from stilema.theory.functions import harmony_classes
-from stilema.theory.harmony import Harmony, analyse
 
 # Each measure is a count and what it is counted among, so that both add up over pieces.
 Shares = dict[str, tuple[float, float]]

@@ -9,8 +9,8 @@ import numpy as np
 
 import stilema
 from benchmarks.figures import Figure
-from stilema.formats.midi import read_midi_events
-from stilema.formats.midi_messages import midi_file
+from stilema.formats.midi.messages import midi_file
+from stilema.formats.midi.performance import read_midi_events
 from stilema.playing.simulation import MANNERS, improvise_in_turn, write_simulated_takes
 from tests import sound_samples
 

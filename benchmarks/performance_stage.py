@@ -17,8 +17,8 @@ from benchmarks.concerts import concerts_of, cues_of, outcome, stretches_of
 from benchmarks.figures import Figure
 from benchmarks.replaying import messages_of, part, play, seconds_of
 from stilema.corpus.corpus import Corpus
-from stilema.formats.midi import read_midi_events
-from stilema.formats.midi_messages import Timed
+from stilema.formats.midi.messages import Timed
+from stilema.formats.midi.performance import read_midi_events
 from stilema.models.model import Model
 from stilema.session.recognition import recognizer
 

@@ -9,11 +9,13 @@ from music21 import converter
 
 from benchmarks.figures import Figure, cpu_seconds
 from stilema.corpus.listing import music21_folder
-from stilema.formats import kern_tokens, musicxml_notes
-from stilema.formats.files import is_music_file, read_scores
-from stilema.formats.kern import read_kern
-from stilema.formats.musicxml import read_musicxml
-from stilema.formats.musicxml_writer import write_musicxml
+from stilema.formats.extensions import is_music_file
+from stilema.formats.files import read_scores
+from stilema.formats.kern import tokens as kern_tokens
+from stilema.formats.kern.reader import read_kern
+from stilema.formats.musicxml import notes as musicxml_notes
+from stilema.formats.musicxml.reader import read_musicxml
+from stilema.formats.musicxml.writer import write_musicxml
 from stilema.report.engraving import engrave
 
 SAMPLES = {

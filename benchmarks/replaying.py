@@ -8,12 +8,12 @@ import numpy as np
 import stilema
 from stilema.corpus.corpus import Corpus
 from stilema.corpus.pieces import Piece
-from stilema.formats.midi import read_midi_events
-from stilema.formats.midi_messages import Timed
+from stilema.formats.midi.messages import Timed
+from stilema.formats.midi.performance import read_midi_events
 from stilema.learn.folds import splits
 from stilema.learn.method import Judgement
-from stilema.learn.windows.recognizer import Decision, Recognizer
 from stilema.models.model import Model
+from stilema.windows.recognizer import Decision, Recognizer
 
 TASKS = ("one-drummer", "drums", "jazz-players", "jazz-styles", "moods", "violinists")
 

@@ -11,9 +11,9 @@ import stilema
 from benchmarks.blind import blind_splits
 from benchmarks.figures import Figure
 from benchmarks.score_doubt import part
-from stilema.formats.bars import BarMarks, Metre
-from stilema.formats.midi_writer import write_midi
-from stilema.formats.musicxml_writer import write_musicxml
+from stilema.formats.midi.writer import write_midi
+from stilema.formats.musicxml.writer import write_musicxml
+from stilema.formats.notation.bars import BarMarks, Metre
 from stilema.learn.metrics import balanced_accuracy
 from stilema.music.score import NOTE_COLUMNS, Score
 from stilema.theory.harmony import analyse

@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.generated import write_long_take, write_wav
 from stilema.corpus.manifest import read_manifest
-from stilema.formats.audio import read_audio
+from stilema.formats.audio.reader import read_audio
 from stilema.playing.simulation import write_simulated_takes
 
 CHORALE = "chorales/questioned/bwv11.6.krn"

@@ -17,7 +17,7 @@ from sklearn.metrics import balanced_accuracy_score
 
 import stilema
 from benchmarks.figures import Figure
-from stilema.formats.audio import Resampler, read_audio
+from stilema.formats.audio.reader import Resampler, read_audio
 from stilema.learn.folds import splits
 from stilema.learn.method import Labels
 from stilema.models.recordings import Ensemble

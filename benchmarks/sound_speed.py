@@ -11,7 +11,7 @@ import stilema
 from benchmarks.figures import Figure, command_cost, cpu_seconds
 from benchmarks.generated import write_wav
 from benchmarks.sound_accuracy import RATE, at_rate, compare_features, samples_of
-from stilema.formats.audio import read_audio
+from stilema.formats.audio.reader import read_audio
 from stilema.models.recordings import Ensemble
 from stilema.session.recognition import recognizer
 

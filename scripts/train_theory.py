@@ -13,7 +13,7 @@ import numpy as np
 from safetensors.numpy import save_file
 
 import stilema
-from stilema.formats.romantext import with_analysis
+from stilema.formats.romantext.reader import with_analysis
 from stilema.learn.method import State
 from stilema.learn.network import Network
 from stilema.music.score import Score, row_at

@@ -9,7 +9,7 @@ import stilema
 from stilema.corpus.corpus import Corpus
 from stilema.corpus.manifest import Entry
 from stilema.corpus.pieces import Piece
-from stilema.formats.kern import read_kern
+from stilema.formats.kern.reader import read_kern
 
 # Bass, tenor and alto under each chord, and the melody notes that fit it.
 CHORDS = {

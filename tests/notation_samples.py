@@ -3,7 +3,7 @@
 import io
 import zipfile
 
-from stilema.formats.kern import read_kern
+from stilema.formats.kern.reader import read_kern
 
 # A pickup, a carried accidental, a tie over the barline, a triplet and a fermata, in two voices.
 DUET_KERN = """!!!OTL: Gr&uuml;ne Wiese

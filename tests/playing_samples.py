@@ -10,8 +10,8 @@ import stilema
 from stilema.corpus.corpus import Corpus
 from stilema.corpus.manifest import Entry
 from stilema.corpus.pieces import Piece
-from stilema.formats.midi import read_midi_events
-from stilema.formats.midi_messages import midi_file
+from stilema.formats.midi.messages import midi_file
+from stilema.formats.midi.performance import read_midi_events
 from stilema.learn.method import Labels
 from stilema.music.performance import Performance
 from stilema.playing.simulation import MANNERS, improvise

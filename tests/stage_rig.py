@@ -15,8 +15,8 @@ from pythonosc.udp_client import SimpleUDPClient
 
 import stilema
 from stilema.devices import midi_ports
-from stilema.formats.midi import read_midi_events
-from stilema.formats.midi_messages import midi_file
+from stilema.formats.midi.messages import midi_file
+from stilema.formats.midi.performance import read_midi_events
 
 PATIENCE_SECONDS = 60
 

@@ -12,7 +12,7 @@ from made_up_chorales import write_corpus
 import stilema
 from stilema.cli.app import build_app
 from stilema.corpus.listing import music21_folder
-from stilema.formats.musicxml_writer import write_musicxml
+from stilema.formats.musicxml.writer import write_musicxml
 from stilema.playing.simulation import MANNERS, write_simulated_takes
 
 ROOT = Path(__file__).parents[1]

@@ -7,7 +7,7 @@ import sound_samples
 from made_up_chorales import chorale_text
 
 from stilema.cli.app import main
-from stilema.formats.midi_messages import midi_file
+from stilema.formats.midi.messages import midi_file
 from stilema.playing.simulation import improvise
 
 STYLES = {".krn": ["plain", "walking"], ".mid": ["frantic", "lyrical"], ".flac": ["bright", "dark"]}

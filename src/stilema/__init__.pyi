@@ -29,7 +29,6 @@ from .corpus.corpus import Corpus as Corpus
 from .corpus.take_folder import TakeFolder as TakeFolder
 from .devices.inputs import Inputs as Inputs
 from .errors import InputError as InputError
-from .learn.windows.recognizer import Decision as Decision
 from .models.inputs import load_corpus as load_corpus
 from .models.model import Model as Model
 from .models.model import load_model as load_model
@@ -47,3 +46,4 @@ from .session.listening import listen as listen
 from .session.rating import takes_to_rate as takes_to_rate
 from .session.recognition import recognizer as recognizer
 from .session.recording import record as record
+from .windows.recognizer import Decision as Decision

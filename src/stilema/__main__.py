@@ -43,7 +43,7 @@ def main() -> None:
 
 
 def _run() -> None:
-    from stilema.cli.streams import fill_closed_streams
+    from stilema.cli.terminal import fill_closed_streams
     from stilema.parallel.threads import one_thread_for_good
 
     fill_closed_streams()

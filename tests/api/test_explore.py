@@ -7,7 +7,7 @@ from made_up_chorales import chorale, chorale_text
 import stilema
 from stilema.corpus import corpus
 from stilema.corpus.listing import music21_folder
-from stilema.formats.midi_writer import write_midi
+from stilema.formats.midi.writer import write_midi
 from stilema.learn.tree import Tree
 
 

@@ -8,10 +8,10 @@ from made_up_chorales import chorale, corpus, model
 
 import stilema
 from stilema.attribution.committee import Committee
-from stilema.attribution.patterns.viewpoints import FAMILIES, default_viewpoints
 from stilema.attribution.repertoire import REPERTOIRE_FILE, repertoire
 from stilema.corpus.listing import music21_folder
-from stilema.formats.midi_writer import write_midi
+from stilema.formats.midi.writer import write_midi
+from stilema.patterns.viewpoints import FAMILIES, default_viewpoints
 
 BACH = music21_folder() / "bach"
 STORED = Path(__file__).parents[1] / "stored"

@@ -6,13 +6,13 @@ from made_up_chorales import STYLES, chorale, corpus, model
 from notation_samples import kern, melody
 
 import stilema
-from stilema.attribution.patterns.bags import Bag, columns_in
-from stilema.attribution.patterns.viewpoints import BITS, Occurrences, Viewpoint, default_viewpoints
-from stilema.attribution.patterns.words import pattern_name
 from stilema.corpus.listing import music21_folder
-from stilema.formats.kern import read_kern
-from stilema.formats.musicxml_writer import write_musicxml
+from stilema.formats.kern.reader import read_kern
+from stilema.formats.musicxml.writer import write_musicxml
 from stilema.learn.calibration import softmax
+from stilema.patterns.bags import Bag, columns_in
+from stilema.patterns.viewpoints import BITS, Occurrences, Viewpoint, default_viewpoints
+from stilema.patterns.words import pattern_name
 from stilema.theory.harmony import analyse
 
 BACH = music21_folder() / "bach"

@@ -7,12 +7,12 @@ import pytest
 from made_up_chorales import chorale, corpus, model
 
 import stilema
-from stilema.attribution import rules
-from stilema.attribution.patterns.viewpoints import Occurrences, default_viewpoints
-from stilema.attribution.patterns.words import pattern_name, pattern_words
-from stilema.attribution.rates import rate_words
-from stilema.formats.kern import read_kern
+from stilema.attribution.reasons import rules
+from stilema.formats.kern.reader import read_kern
 from stilema.music.key import Key
+from stilema.patterns.rates import rate_words
+from stilema.patterns.viewpoints import Occurrences, default_viewpoints
+from stilema.patterns.words import pattern_name, pattern_words
 from stilema.theory.harmony import analyse
 
 FUNCTIONS = re.compile(r"\b(Tp|Sp|DD|tP|dP|dominant|tonic|subdominant)\b")

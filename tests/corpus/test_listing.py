@@ -4,7 +4,7 @@ import pytest
 
 from stilema.corpus.listing import list_corpus
 from stilema.errors import InputError
-from stilema.formats.files import is_music_file
+from stilema.formats.extensions import is_music_file
 
 
 def folder_of(root, *names):

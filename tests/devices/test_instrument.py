@@ -1,6 +1,6 @@
 from stilema.devices.instrument import HISTORY_SECONDS, History
-from stilema.formats.midi import read_midi_events
-from stilema.formats.midi_messages import midi_file
+from stilema.formats.midi.messages import midi_file
+from stilema.formats.midi.performance import read_midi_events
 
 
 def parameter(channel, number, value):

@@ -2,7 +2,7 @@ import pytest
 from notation_samples import notes, places
 
 from stilema.errors import InputError
-from stilema.formats.abc import read_abc
+from stilema.formats.abc.reader import read_abc
 from stilema.music.key import Key
 
 

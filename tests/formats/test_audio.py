@@ -8,7 +8,7 @@ import pytest
 from sound_samples import CODECS, RATE, phrase, tone, write
 
 from stilema.errors import InputError
-from stilema.formats.audio import Resampler, read_audio
+from stilema.formats.audio.reader import Resampler, read_audio
 from stilema.formats.files import read_recordings
 
 

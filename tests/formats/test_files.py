@@ -4,10 +4,11 @@ import pytest
 from notation_samples import DUET_KERN, DUET_MUSICXML, DUET_NOTES, notes, places
 
 from stilema.errors import InputError
-from stilema.formats.files import read_performance, read_scores, without_sources
-from stilema.formats.kern import read_kern
+from stilema.formats.extensions import without_sources
+from stilema.formats.files import read_performance, read_scores
+from stilema.formats.kern.reader import read_kern
 from stilema.formats.limits import MAX_BYTES
-from stilema.formats.midi_writer import write_midi
+from stilema.formats.midi.writer import write_midi
 
 [DUET] = read_kern(DUET_KERN.encode())
 DUET_ABC = """X:1

@@ -2,7 +2,7 @@ import pytest
 from notation_samples import DUET_KERN, DUET_NOTES, kern, melody, notes, places
 
 from stilema.errors import InputError
-from stilema.formats.kern import read_kern
+from stilema.formats.kern.reader import read_kern
 from stilema.music.key import Key
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from notation_samples import notes, places
 
 from stilema.errors import InputError
-from stilema.formats.mei import read_mei
+from stilema.formats.mei.reader import read_mei
 from stilema.music.key import Key
 
 NAMESPACE = 'xmlns="http://www.music-encoding.org/ns/mei"'

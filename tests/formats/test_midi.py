@@ -5,7 +5,7 @@ from playing_samples import smf
 
 from stilema.corpus.listing import music21_folder
 from stilema.errors import InputError
-from stilema.formats.midi import read_midi_events
+from stilema.formats.midi.performance import read_midi_events
 
 
 def test_messages_come_as_a_port_would_deliver_them():

@@ -3,7 +3,7 @@ import io
 import mido
 import pytest
 
-from stilema.formats.midi_messages import GrowingFile, is_channel_message
+from stilema.formats.midi.messages import GrowingFile, is_channel_message
 
 
 def test_mido_reads_a_growing_file_at_every_stage():

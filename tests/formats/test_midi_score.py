@@ -7,9 +7,9 @@ import pytest
 from notation_samples import DUET_KERN, DUET_NOTES, melody, notes, places
 
 from stilema.errors import InputError
-from stilema.formats.kern import read_kern
-from stilema.formats.midi_score import read_midi_score
-from stilema.formats.midi_writer import write_midi
+from stilema.formats.kern.reader import read_kern
+from stilema.formats.midi.score import read_midi_score
+from stilema.formats.midi.writer import write_midi
 
 [DUET] = read_kern(DUET_KERN.encode())
 

@@ -5,8 +5,8 @@ import pytest
 from notation_samples import DUET_MUSICXML, DUET_NOTES, notes
 
 from stilema.errors import InputError
-from stilema.formats import musescore
 from stilema.formats.files import read_scores
+from stilema.formats.musicxml import musescore
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere an app may be found")
 

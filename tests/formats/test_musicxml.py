@@ -14,7 +14,7 @@ from notation_samples import (
 
 from stilema.errors import InputError
 from stilema.formats.limits import MAX_BYTES
-from stilema.formats.musicxml import read_musicxml
+from stilema.formats.musicxml.reader import read_musicxml
 from stilema.music.key import Key
 
 

@@ -3,7 +3,7 @@
 import pytest
 from notation_samples import notes, xml_attributes, xml_note, xml_score
 
-from stilema.formats.musicxml import read_musicxml
+from stilema.formats.musicxml.reader import read_musicxml
 
 DOWN = "<transpose><chromatic>0</chromatic><octave-change>-1</octave-change></transpose>"
 TAB = "<clef><sign>TAB</sign></clef>"

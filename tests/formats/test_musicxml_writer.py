@@ -7,9 +7,9 @@ from notation_samples import DUET_KERN, kern, melody, notes, places
 
 from stilema.corpus.listing import music21_folder
 from stilema.formats.files import read_scores
-from stilema.formats.kern import read_kern
-from stilema.formats.musicxml import read_musicxml
-from stilema.formats.musicxml_writer import write_musicxml
+from stilema.formats.kern.reader import read_kern
+from stilema.formats.musicxml.reader import read_musicxml
+from stilema.formats.musicxml.writer import write_musicxml
 
 [DUET] = read_kern(DUET_KERN.encode())
 

@@ -7,7 +7,7 @@ import pytest
 from made_up_chorales import chorale, write_corpus
 
 import stilema
-from stilema.formats.musicxml_writer import write_musicxml
+from stilema.formats.musicxml.writer import write_musicxml
 
 STORED = Path(__file__).parents[1] / "stored/version-1"
 OWN_TABLE = "file,style,group,notes\na.krn,plain,x,3\n"

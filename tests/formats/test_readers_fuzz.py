@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from notation_samples import DUET_KERN, DUET_MUSICXML, xml_attributes, xml_note, zipped
 
 from stilema.errors import InputError
-from stilema.formats.kern import read_kern
-from stilema.formats.musicxml import read_musicxml
+from stilema.formats.kern.reader import read_kern
+from stilema.formats.musicxml.reader import read_musicxml
 
 seeded = settings(max_examples=300, derandomize=True, database=None, deadline=None)
 NUMBERS = ["0", "-1", "7", "0.5", "1e9", "1e-9", "inf", "", "9" * 30, "3+2", "²"]

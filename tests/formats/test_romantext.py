@@ -2,7 +2,7 @@ import pytest
 from notation_samples import kern
 
 from stilema.errors import InputError
-from stilema.formats.romantext import with_analysis
+from stilema.formats.romantext.reader import with_analysis
 
 TRIADS = {"I": "c e g", "ii": "d f a", "IV": "f a cc", "V": "g b dd", "vi": "a cc ee"}
 ROOTS = {"I": 0, "ii": 2, "IV": 5, "V": 7, "vi": 9}

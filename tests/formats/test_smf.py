@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from playing_samples import smf
 
 from stilema.errors import InputError
-from stilema.formats import smf as reader
-from stilema.formats.midi import read_midi_events
-from stilema.formats.smf import MARKER, TRACK_NAME, read_smf
+from stilema.formats.midi import smf as reader
+from stilema.formats.midi.performance import read_midi_events
+from stilema.formats.midi.smf import MARKER, TRACK_NAME, read_smf
 
 TWO_TRACKS = smf(
     "00 ff 03 01 41  00 ff 58 04 06 03 18 08  00 ff 59 02 fd 01  32 ff 06 01 42",

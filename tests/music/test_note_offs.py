@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from playing_samples import smf
 
-from stilema.formats.midi import read_midi_events
-from stilema.formats.midi_score import read_midi_score
-from stilema.music.tracker import PORT_STEP, Tracker
+from stilema.formats.midi.performance import read_midi_events
+from stilema.formats.midi.score import read_midi_score
+from stilema.music.note_tracker import PORT_STEP, Tracker
 
 
 def messages(ons, offs, channel=0):

@@ -3,7 +3,7 @@ import pytest
 from sound_samples import RATE, phrase, write
 
 from stilema.errors import InputError
-from stilema.formats.audio import read_audio
+from stilema.formats.audio.reader import read_audio
 from stilema.music.fingerprint import copy_pairs, run_hashes
 from stilema.music.recording import Recording
 

@@ -18,10 +18,10 @@ from stilema.errors import InputError
 from stilema.learn.gaussian import NormalizedDistance
 from stilema.learn.method import Labels
 from stilema.learn.verdict import verdict_of
-from stilema.learn.windows.lesson import thinned
-from stilema.learn.windows.training_set import TrainingSet
 from stilema.models.model import load_model
 from stilema.playing.methods import Bayes, Cascade, Ensemble, Linear
+from stilema.windows.lesson import thinned
+from stilema.windows.training_set import TrainingSet
 
 METHODS = ("bayes", "linear", "cascade", "ensemble")
 UNSEEN = labelled(np.arange(4).repeat(5))

@@ -8,8 +8,8 @@ from playing_samples import STYLES, performance, simulated_model, take, trained
 
 import stilema
 from stilema.errors import InputError
-from stilema.formats.midi import read_midi_events
-from stilema.formats.midi_messages import midi_file
+from stilema.formats.midi.messages import midi_file
+from stilema.formats.midi.performance import read_midi_events
 from stilema.learn.calibration import softmax
 from stilema.models.model import BUILT_IN_FOLDER
 from stilema.playing.simulation import improvise_in_turn

@@ -3,8 +3,8 @@ import pytest
 
 from stilema import InputError
 from stilema.devices.instrument import InstrumentState
-from stilema.formats.midi import read_midi_events
-from stilema.formats.midi_messages import is_channel_message, midi_file
+from stilema.formats.midi.messages import is_channel_message, midi_file
+from stilema.formats.midi.performance import read_midi_events
 from stilema.playing.simulation import MANNERS, improvise
 
 

@@ -5,8 +5,8 @@ from lxml import etree
 from notation_samples import DUET_KERN, melody
 
 from stilema.errors import InputError
-from stilema.formats.kern import read_kern
-from stilema.formats.musicxml_writer import write_musicxml
+from stilema.formats.kern.reader import read_kern
+from stilema.formats.musicxml.writer import write_musicxml
 from stilema.report.engraving import engrave
 
 [DUET] = read_kern(DUET_KERN.encode())

@@ -8,7 +8,7 @@ from playing_samples import STYLES, performance, played, simulated_model
 
 import stilema
 from stilema.evidence import Loudness
-from stilema.formats.midi_messages import midi_file
+from stilema.formats.midi.messages import midi_file
 from stilema.playing.simulation import improvise_in_turn, write_simulated_takes
 from stilema.report import window_figures
 from stilema.report.explanation import explanation_page

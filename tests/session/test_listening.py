@@ -22,8 +22,8 @@ from stage_rig import (
 import stilema
 from stilema.cli.stage import demo_live
 from stilema.corpus.listing import list_corpus
-from stilema.formats.midi import read_midi_events
-from stilema.formats.midi_messages import midi_file
+from stilema.formats.midi.messages import midi_file
+from stilema.formats.midi.performance import read_midi_events
 from stilema.learn.calibration import softmax
 from stilema.playing.simulation import improvise, improvise_in_turn
 

@@ -7,11 +7,11 @@ from starlette.testclient import TestClient
 from studio import rig
 from studio.tunes import write_styles
 
-from stilema.api.workspace.folder import Workspace
-from stilema.api.workspace.jobs import Jobs
-from stilema.api.workspace.library import Library
 from stilema.studio.access import Access
 from stilema.studio.app import build_app
+from stilema.workspace.folder import Workspace
+from stilema.workspace.jobs import Jobs
+from stilema.workspace.library import Library
 
 PATIENCE_MILLISECONDS = 1000 * rig.PATIENCE_SECONDS
 

@@ -8,10 +8,10 @@ from studio.rig import button, download, drop, eventually, link, report, rows, t
 from studio.tunes import LEAPS, STEPS, tune, write_styles, write_tunes
 
 import stilema
-from stilema.api.workspace.folder import Workspace
-from stilema.api.workspace.library import Library
-from stilema.api.workspace.tasks import learn
 from stilema.corpus.listing import music21_folder
+from stilema.workspace.folder import Workspace
+from stilema.workspace.library import Library
+from stilema.workspace.tasks import learn
 
 CHORALE = music21_folder() / "bach/bwv43.11.mxl"
 

@@ -2,7 +2,7 @@ import pytest
 from starlette.testclient import TestClient
 from starlette.websockets import WebSocketDisconnect
 
-from stilema.api.workspace.folder import MAX_FILE_BYTES
+from stilema.workspace.folder import MAX_FILE_BYTES
 
 OWN = "http://127.0.0.1:8743"
 EVENTS = "ws://127.0.0.1:8743/api/events"

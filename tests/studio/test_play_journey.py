@@ -17,7 +17,7 @@ from studio.rig import (
 )
 
 import stilema
-from stilema.formats.midi_messages import midi_file
+from stilema.formats.midi.messages import midi_file
 
 WILD = "<b>wild</b>"
 TAKE_SECONDS = 1.5

@@ -7,10 +7,10 @@ from stage_rig import device, jack_server
 from studio.rig import eventually
 
 import stilema
-from stilema.formats.midi_messages import midi_file
-from stilema.learn.windows.recognizer import Recognizer
+from stilema.formats.midi.messages import midi_file
 from stilema.playing.simulation import improvise, write_simulated_takes
 from stilema.session.retraining import new_model_path
+from stilema.windows.recognizer import Recognizer
 
 EVENTS = "ws://127.0.0.1:8743/api/events"
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import stilema
-from stilema.formats.kern import read_kern
+from stilema.formats.kern.reader import read_kern
 from stilema.music.key import Key
 from stilema.theory.chord_names import named_chords
 from stilema.theory.harmony import analyse

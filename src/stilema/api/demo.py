@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, cast
 
 from stilema.api.explain import Explanation, explain
-from stilema.attribution.expert_findings import sign_test_words
+from stilema.attribution.reasons.expert_findings import sign_test_words
 from stilema.corpus.listing import music21_folder
 from stilema.corpus.pieces import file_digest
 from stilema.evidence import shown_name

@@ -15,10 +15,9 @@ import numpy as np
 
 from stilema.api.provenance import cited
 from stilema.api.read import Records
-from stilema.attribution.experts import Experts
-from stilema.attribution.part_writing import PartWriting
 from stilema.corpus.corpus import style_indices
 from stilema.errors import InputError, blaming
+from stilema.experts.networks import Experts
 from stilema.formats.outputs import REPORT, SETTING, write_output
 from stilema.harmonizer.advice import has_learned
 from stilema.harmonizer.melody import for_soprano, top_line
@@ -34,6 +33,7 @@ from stilema.report.page import Report
 from stilema.report.player import BEAT_SECONDS
 from stilema.results import Table
 from stilema.theory.harmony import DISSONANCES, INVERSIONS
+from stilema.theory.part_writing import PartWriting
 
 # Keyboard music and Mass movements have four notes on many beats too, but on far fewer.
 LEAST_FOUR_PART_SHARE = 0.7
@@ -261,7 +261,7 @@ def _harmonize(
 
 
 def _musicxml(result: Harmonization) -> bytes:
-    from stilema.formats.musicxml_writer import write_musicxml
+    from stilema.formats.musicxml.writer import write_musicxml
 
     return write_musicxml(result.score)
 
@@ -275,7 +275,7 @@ def _compressed_musicxml(result: Harmonization) -> bytes:
 
 
 def _midi(result: Harmonization) -> bytes:
-    from stilema.formats.midi_writer import write_midi
+    from stilema.formats.midi.writer import write_midi
 
     beat_quarters = float(np.median(result.setting.tune.beats.length_quarters))
     return write_midi(result.score, quarters_per_minute=60 * beat_quarters / BEAT_SECONDS)

@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from stilema.api.train import train
-from stilema.formats.midi import Events, read_midi_events
-from stilema.formats.midi_messages import midi_file
+from stilema.formats.midi.messages import midi_file
+from stilema.formats.midi.performance import Events, read_midi_events
 from stilema.models.model import Model
 from stilema.playing.simulation import improvise_in_turn, write_simulated_takes
 from stilema.session.prompts import PAPER_STYLES

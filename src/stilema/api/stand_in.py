@@ -14,7 +14,7 @@ from stilema.corpus.pieces import Named, with_notes
 from stilema.devices.inputs import Inputs
 from stilema.devices.playback import looped, playing
 from stilema.formats.files import read_events
-from stilema.formats.midi_messages import Timed
+from stilema.formats.midi.messages import Timed
 from stilema.playing.simulation import MANNERS, improvise, write_simulated_takes
 from stilema.session.prompts import PAPER_STYLES
 

@@ -13,13 +13,13 @@ from stilema.attribution.background import Background, Profile
 from stilema.attribution.choice import Choice
 from stilema.attribution.example import Example, Weighing, centred
 from stilema.attribution.likelihood_ratio import SURE_ALONE, SURE_AMONG
-from stilema.attribution.patterns.bags import PER_NOTES, columns_in, count_matrix, rows_for
 from stilema.attribution.verifier import Verifier
 from stilema.attribution.vote import Blend, Vote
 from stilema.learn.calibration import softmax
 from stilema.learn.folds import inner_folds
 from stilema.learn.method import Judgement, Labels, State, Unknown
 from stilema.learn.verdict import ERROR_RATE, log_likelihood_ratios, someone_else_from
+from stilema.patterns.bags import PER_NOTES, columns_in, count_matrix, rows_for
 
 INNER_FOLDS = 4
 # A verdict must not hang on the user's seed.

@@ -15,9 +15,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stilema.attribution.patterns.bags import PER_NOTES, Bag, columns_in, common_keys, count_matrix
-from stilema.attribution.patterns.viewpoints import viewpoint_of
 from stilema.learn.method import State
+from stilema.patterns.bags import PER_NOTES, Bag, columns_in, common_keys, count_matrix
+from stilema.patterns.viewpoints import viewpoint_of
 
 AXES = 64
 WORKS_PER_AXIS = 8

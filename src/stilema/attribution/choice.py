@@ -15,8 +15,7 @@ import numpy as np
 from stilema.attribution.background import Background
 from stilema.attribution.discriminant import Discriminant
 from stilema.attribution.example import Example, Weighing, centred
-from stilema.attribution.patterns.bags import columns_in, rows_for
-from stilema.attribution.patterns.regression import Regression
+from stilema.attribution.stretch_regression import Regression
 from stilema.learn.calibration import (
     ByLength,
     Calibration,
@@ -26,6 +25,7 @@ from stilema.learn.calibration import (
 )
 from stilema.learn.method import Labels, State
 from stilema.learn.metrics import confusion_matrix
+from stilema.patterns.bags import columns_in, rows_for
 
 # The prior mean and deviation of the discriminant's weight, as found on many small corpora.
 DISCRIMINANT_PRIOR = (28.0, 11.0)

@@ -11,18 +11,18 @@ import numpy as np
 
 from stilema.attribution.attributor import Attributor
 from stilema.attribution.example import Example
-from stilema.attribution.experts import Experts, Training
 from stilema.attribution.likelihood_ratio import SURE_AMONG
-from stilema.attribution.patterns.bags import Bag
-from stilema.attribution.patterns.viewpoints import Occurrences, Viewpoint, default_viewpoints
 from stilema.attribution.repertoire import Repertoire, repertoire
 from stilema.attribution.usage import Usage
 from stilema.corpus.corpus import Corpus
 from stilema.errors import InputError
 from stilema.evidence import BarPlaces, Evidence
+from stilema.experts.networks import Experts, Training
 from stilema.learn.method import Judgement, Labels, State
 from stilema.music.score import Score
 from stilema.parallel.threads import one_thread
+from stilema.patterns.bags import Bag
+from stilema.patterns.viewpoints import Occurrences, Viewpoint, default_viewpoints
 from stilema.results import counted
 from stilema.theory.harmony import Harmony, analyse
 from stilema.theory.weights import networks_digest

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from stilema.attribution.background import Background, Profile
-from stilema.attribution.contexts import Contexts, contexts_of
-from stilema.attribution.patterns.bags import Bag
+from stilema.experts.contexts import Contexts, contexts_of
 from stilema.music.score import Score
+from stilema.patterns.bags import Bag
 from stilema.theory.harmony import analyse
 
 

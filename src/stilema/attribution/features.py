@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from stilema.attribution.committee import Committee
-from stilema.attribution.patterns.bags import PER_NOTES, common_keys, count_matrix
-from stilema.attribution.patterns.words import pattern_name
 from stilema.corpus.corpus import Corpus
 from stilema.music.score import Score
+from stilema.patterns.bags import PER_NOTES, common_keys, count_matrix
+from stilema.patterns.words import pattern_name
 from stilema.theory.beats import metre_names
 from stilema.theory.harmony import analyse
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from stilema.attribution.background import Background
 from stilema.attribution.committee import Committee
-from stilema.attribution.patterns.viewpoints import viewpoint_of
-from stilema.attribution.patterns.words import is_sayable, pattern_name, pattern_words
 from stilema.attribution.repertoire import repertoire
 from stilema.corpus.corpus import Corpus
 from stilema.errors import InputError
+from stilema.patterns.viewpoints import viewpoint_of
+from stilema.patterns.words import is_sayable, pattern_name, pattern_words
 from stilema.results import counted
 
 SHARED_PATTERNS = 3

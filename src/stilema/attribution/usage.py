@@ -14,15 +14,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from stilema.attribution.habits.survey import Survey
-from stilema.attribution.habits.voicing import MODAL
-from stilema.attribution.patterns.bags import PER_NOTES, Bag, columns_in, common_keys, count_matrix
-from stilema.attribution.patterns.viewpoints import Viewpoint, viewpoint_of
-from stilema.attribution.patterns.words import is_sayable
+from stilema.habits.survey import Survey
+from stilema.habits.voicing import MODAL
 from stilema.learn.method import Labels, State
 from stilema.learn.significance import fisher_by_style, mann_whitney
 from stilema.music.score import Score
 from stilema.parallel.spreading import map_files
+from stilema.patterns.bags import PER_NOTES, Bag, columns_in, common_keys, count_matrix
+from stilema.patterns.viewpoints import Viewpoint, viewpoint_of
+from stilema.patterns.words import is_sayable
 from stilema.theory.harmony import analyse
 
 if TYPE_CHECKING:

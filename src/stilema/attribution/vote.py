@@ -13,11 +13,11 @@ import numpy as np
 from stilema.attribution.background import Background
 from stilema.attribution.discriminant import Discriminant
 from stilema.attribution.example import Example, Weighing, centred
-from stilema.attribution.experts import Experts
-from stilema.attribution.patterns.bags import PER_NOTES, columns_in, rows_for
-from stilema.attribution.patterns.viewpoints import viewpoint_of
+from stilema.experts.networks import Experts
 from stilema.learn.calibration import ByLength
 from stilema.learn.method import State
+from stilema.patterns.bags import PER_NOTES, columns_in, rows_for
+from stilema.patterns.viewpoints import viewpoint_of
 
 SHRINKAGE = 0.05
 WHOLE_NOTES = 400

@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 from cyclopts import App, CycloptsError, Group, Parameter
 
 from stilema.cli.output import complain, reporting
-from stilema.cli.streams import OutputError, guarded_output, plain_errors
+from stilema.cli.terminal import OutputError, guarded_output, plain_errors
 from stilema.errors import InputError, message_of
 
 OUTPUT_LOST = 1

@@ -18,7 +18,7 @@ from rich.table import Table
 from rich.text import Text
 
 from stilema.cli.output import error_console, tell
-from stilema.cli.streams import plain_errors
+from stilema.cli.terminal import plain_errors
 from stilema.errors import printable
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import stilema
-from stilema.cli.streams import plain_errors
+from stilema.cli.terminal import plain_errors
 from stilema.errors import printable
 
 if TYPE_CHECKING:

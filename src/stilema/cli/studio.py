@@ -22,8 +22,8 @@ def studio(
     import webbrowser
     from threading import Thread
 
-    from stilema.api.workspace.folder import default_folder
     from stilema.studio.server import serve
+    from stilema.workspace.folder import default_folder
 
     folder = workspace or default_folder()
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from stilema.corpus.columns import RATING_PREFIX, is_slip, slip_error
 from stilema.corpus.manifest import GROUPS_NAME, MANIFEST_NAME, Entry, read_manifest
 from stilema.errors import InputError, blaming
-from stilema.formats.files import conversion_advice, is_music_file, without_sources
+from stilema.formats.extensions import conversion_advice, is_music_file, without_sources
 
 MUSIC21_PREFIX = "music21:"
 Warn = Callable[[str], object]

@@ -19,9 +19,9 @@ from typing import Any, NamedTuple
 from stilema.corpus.manifest import Entry
 from stilema.errors import InputError
 from stilema.formats.atomic import write_atomically
-from stilema.formats.growing_wave import Block, GrowingWave
-from stilema.formats.midi import read_midi_events
-from stilema.formats.midi_messages import GrowingFile, is_onset
+from stilema.formats.audio.growing_wave import Block, GrowingWave
+from stilema.formats.midi.messages import GrowingFile, is_onset
+from stilema.formats.midi.performance import read_midi_events
 
 CLASS_COLUMN = "class"
 MAX_TAKE_SECONDS = 300

@@ -11,7 +11,7 @@ import numpy as np
 
 from stilema.devices.events import Notice
 from stilema.errors import InputError
-from stilema.formats.growing_wave import Block
+from stilema.formats.audio.growing_wave import Block
 from stilema.music.recording import Downmix
 
 RATE_RANGE = (8_000, 384_000)

@@ -136,7 +136,7 @@ def _choose(wanted: str | Identity) -> tuple[str, Any, Identity]:
 
 
 def _play(samples: np.ndarray, rate: int) -> Iterator[None]:
-    from stilema.formats.audio import Resampler
+    from stilema.formats.audio.reader import Resampler
 
     portaudio = _portaudio()
     try:

@@ -22,9 +22,10 @@ from stilema.devices.midi_ports import InputPort, choose_port
 from stilema.devices.osc import OscInput
 from stilema.devices.switches import Switches
 from stilema.errors import InputError, blaming
-from stilema.formats.files import AUDIO_EXTENSIONS, read_events, read_recordings
-from stilema.formats.midi import Events
-from stilema.formats.midi_messages import is_channel_message, is_onset, through
+from stilema.formats.extensions import AUDIO_EXTENSIONS
+from stilema.formats.files import read_events, read_recordings
+from stilema.formats.midi.messages import is_channel_message, is_onset, through
+from stilema.formats.midi.performance import Events
 
 POLL_SECONDS = 0.005
 MAX_WAITING = 100_000

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict, deque
 
-from stilema.formats.growing_wave import Block
-from stilema.formats.midi_messages import is_onset, port_of, through
-from stilema.music import tracker as midi
+from stilema.formats.audio.growing_wave import Block
+from stilema.formats.midi.messages import is_onset, port_of, through
+from stilema.music import note_tracker as midi
 
 HISTORY_SECONDS = 60
 HISTORY_MESSAGES = 200_000

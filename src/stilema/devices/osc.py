@@ -18,8 +18,8 @@ from pythonosc.osc_message_builder import OscMessageBuilder
 
 from stilema.devices.events import ACTIONS, MAX_CLASS, Control, Notice
 from stilema.errors import InputError
-from stilema.formats.midi_messages import is_channel_message
-from stilema.music.tracker import BEND, CONTROL, NOTE_ON, SUSTAIN
+from stilema.formats.midi.messages import is_channel_message
+from stilema.music.note_tracker import BEND, CONTROL, NOTE_ON, SUSTAIN
 
 LOOPBACK = "127.0.0.1"
 PREFIX = "/stilema"

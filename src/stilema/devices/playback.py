@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from stilema.devices.instrument import InstrumentState
-from stilema.formats.midi import Events
-from stilema.formats.midi_messages import Timed, is_channel_message
+from stilema.formats.midi.messages import Timed, is_channel_message
+from stilema.formats.midi.performance import Events
 
 SHORTEST_LOOP_SECONDS = 0.5
 

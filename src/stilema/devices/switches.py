@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from stilema.devices.events import ACTIONS, MAX_CLASS, Control
 from stilema.errors import InputError
-from stilema.formats.midi_messages import PROGRAM, is_onset
-from stilema.music.tracker import CONTROL, NOTE_OFF, NOTE_ON
+from stilema.formats.midi.messages import PROGRAM, is_onset
+from stilema.music.note_tracker import CONTROL, NOTE_OFF, NOTE_ON
 
 _KINDS = {CONTROL: "cc", NOTE_ON: "note", NOTE_OFF: "note", PROGRAM: "program"}
 _BINDING = re.compile(r"(cc|note|program) *(\d{0,3}) *= *([a-z]+)(?: *: *(.+))?", re.IGNORECASE)

@@ -36,7 +36,7 @@ def write_output(
 
 def check_output(path: Path, kind: OutputKind, *, inputs: Iterable[Path] = ()) -> None:
     """Refuse as `write_output` would, so that long work need not be done first."""
-    from stilema.formats.files import is_music_file
+    from stilema.formats.extensions import is_music_file
 
     with blaming(path):
         suffix = path.suffix.lower()

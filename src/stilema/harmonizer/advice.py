@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from stilema.attribution.contexts import HARMONIES, MELODY, NO_HARMONY, NO_NOTE, PHRASE
-from stilema.attribution.experts import Experts, Tally
+from stilema.experts.contexts import HARMONIES, MELODY, NO_HARMONY, NO_NOTE, PHRASE
+from stilema.experts.networks import Experts, Tally
 from stilema.theory.functions import CLASSES
 
 # The expert of the relative key has heard many of the same turns, and gets this much of a say.

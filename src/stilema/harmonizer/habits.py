@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stilema.attribution.contexts import NO_NOTE, OUTPUTS
-from stilema.attribution.experts import Tally
-from stilema.attribution.part_writing import WIDEST_FIGURE, WIDEST_MOVE, PartWriting
+from stilema.experts.contexts import NO_NOTE, OUTPUTS
+from stilema.experts.networks import Tally
+from stilema.theory.part_writing import WIDEST_FIGURE, WIDEST_MOVE, PartWriting
 
 # A row of counts is trusted as far as it outweighs so many cases of a broader one.
 PRIOR_CASES = 4

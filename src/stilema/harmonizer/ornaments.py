@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stilema.attribution.part_writing import WIDEST_FIGURE, cells
 from stilema.harmonizer import chords
 from stilema.harmonizer.chords import FIFTH, FOURTH, QUALITY, ROOT, SEVENTH, THIRD
 from stilema.harmonizer.habits import Habits
@@ -28,6 +27,7 @@ from stilema.harmonizer.steps import Step, Tune
 from stilema.harmonizer.voicings import PLAIN, SUSPENDED, Voicings
 from stilema.music.score import TOLERANCE_QUARTERS
 from stilema.theory.functions import MAJOR
+from stilema.theory.part_writing import WIDEST_FIGURE, cells
 
 EARLY, LATE = range(2)
 CONSONANCES = (0, 3, 4, 5, 7, 8, 9)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stilema.attribution.contexts import HARMONIES, NO_HARMONY
+from stilema.experts.contexts import HARMONIES, NO_HARMONY
 from stilema.harmonizer.advice import Adviser
 from stilema.harmonizer.chords import DEGREE, QUALITY, Fit
 from stilema.harmonizer.steps import Tune

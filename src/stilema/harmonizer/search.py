@@ -10,7 +10,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from stilema.attribution.contexts import NO_HARMONY
+from stilema.experts.contexts import NO_HARMONY
 from stilema.harmonizer.chords import FIFTHS, ROOT, THIRD, Fit
 from stilema.harmonizer.habits import Habits
 from stilema.harmonizer.progression import Outlook

@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from stilema.attribution.experts import Experts
-from stilema.attribution.part_writing import PartWriting
+from stilema.experts.networks import Experts
 from stilema.harmonizer.advice import Adviser
 from stilema.harmonizer.chords import FOURTH, fits
 from stilema.harmonizer.habits import Habits
@@ -20,6 +19,7 @@ from stilema.harmonizer.steps import Tune
 from stilema.harmonizer.voicings import Voicings
 from stilema.music.score import NOTE_COLUMNS, TOLERANCE_QUARTERS, Bars, Score
 from stilema.theory.functions import CLASSES, class_name
+from stilema.theory.part_writing import PartWriting
 
 # How far a seed other than 0 tempts the search away from the best version, in nats.
 WHIM = 1.8

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stilema.attribution.contexts import LONGEST_PAUSE_BEATS, melody_features
 from stilema.errors import InputError
+from stilema.experts.contexts import LONGEST_PAUSE_BEATS, melody_features
 from stilema.music.key import Key
 from stilema.music.score import TOLERANCE_QUARTERS, Score, row_at
 from stilema.theory.beats import Beats

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stilema.attribution.part_writing import WIDEST_MOVE, cells
 from stilema.harmonizer import chords
 from stilema.harmonizer.chords import DEGREE, DOMINANT, FOURTH, QUALITY, ROOT, SEVENTH
 from stilema.harmonizer.habits import Habits
@@ -24,6 +23,7 @@ from stilema.harmonizer.rules import (
 )
 from stilema.harmonizer.voicings import PLAIN, SUSPENDED, Voicings
 from stilema.theory.functions import MAJOR
+from stilema.theory.part_writing import WIDEST_MOVE, cells
 
 INNER_MOVE_WEIGHT = 0.5
 BASS_MOVE_WEIGHT = 0.6

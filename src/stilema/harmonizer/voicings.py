@@ -7,13 +7,13 @@ from functools import cache
 
 import numpy as np
 
-from stilema.attribution.part_writing import WIDEST_GAP
 from stilema.harmonizer import chords
 from stilema.harmonizer.chords import DOMINANT, FIFTH, FOURTH, QUALITY, ROOT, SEVENTH, THIRD
 from stilema.harmonizer.habits import Habits
 from stilema.harmonizer.rules import ALTO, BASS, LOWER_VOICES, RANGES, SOPRANO, TENOR
 from stilema.music.key import Key
 from stilema.theory.functions import DIMINISHED, MAJOR
+from stilema.theory.part_writing import WIDEST_GAP
 
 PLAIN, WITH_SEVENTH, SUSPENDED = range(3)
 # Each key by which a voice leaves these limits costs `STRAIN_COST`.

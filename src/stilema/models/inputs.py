@@ -17,7 +17,8 @@ from stilema.corpus.listing import list_corpus
 from stilema.corpus.pieces import Music, Named, file_of, read_file, with_notes
 from stilema.corpus.takes import check_takes
 from stilema.errors import InputError, blaming
-from stilema.formats.files import is_music_file, score_from_stream
+from stilema.formats.extensions import is_music_file
+from stilema.formats.files import score_from_stream
 from stilema.models.kinds import KINDS, commonest_kind, kind_named, kind_of
 
 # A path, a note table or a music21 Stream, whose type cannot be named without a slow import.

@@ -14,7 +14,7 @@ from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 from stilema.errors import InputError
-from stilema.formats.files import AUDIO_EXTENSIONS, MIDI_EXTENSIONS, NOTATION_EXTENSIONS
+from stilema.formats.extensions import AUDIO_EXTENSIONS, MIDI_EXTENSIONS, NOTATION_EXTENSIONS
 from stilema.learn.method import Method
 
 
@@ -71,20 +71,20 @@ _ROWS = (
         is_played=False,
         methods={
             "committee": "attribution.committee:Committee",
-            "harmonet": "attribution.harmonet:Harmonet",
+            "harmonet": "experts.harmonet:Harmonet",
         },
         parts={
             "read": "formats.files:read_scores",
             "train": "models.cross_validation:trained_and_tested",
-            "explain": "attribution.rules:find",
+            "explain": "attribution.reasons.rules:find",
             "features": "attribution.features:commonest_patterns",
-            "compare": "attribution.contrasts:compare",
+            "compare": "attribution.reasons.contrasts:compare",
             "span": "music.excerpt:in_bars",
             "kinship": "attribution.kinship:Kinship",
             "excerpt": "music.excerpt:random_excerpt",
             "select": "attribution.features:is_selected",
-            "analysis": "formats.romantext:with_given",
-            "experts": "attribution.experts:experts_of",
+            "analysis": "formats.romantext.reader:with_given",
+            "experts": "experts.networks:experts_of",
         },
         also_reads=frozenset(MIDI_EXTENSIONS),
     ),

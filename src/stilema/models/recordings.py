@@ -14,10 +14,6 @@ from stilema.corpus.corpus import Corpus
 from stilema.errors import InputError
 from stilema.evidence import Findings, Loudness
 from stilema.learn.method import State
-from stilema.learn.windows.ensemble_method import EnsembleMethod
-from stilema.learn.windows.follower import Follower
-from stilema.learn.windows.lesson import Allowance, Copies, Example
-from stilema.learn.windows.method import Ear
 from stilema.music.performance import Performance
 from stilema.music.recording import Recording
 from stilema.playing import methods, paper_features
@@ -34,7 +30,11 @@ from stilema.sound.features import dynamics, intonation, outline, timbre
 from stilema.sound.features.excerpt import Excerpt
 from stilema.sound.frames import analyse_alone
 from stilema.sound.notes import Line, Notes, transcribe
-from stilema.window_findings import Topic, window_findings
+from stilema.windows.ensemble_method import EnsembleMethod
+from stilema.windows.findings import Topic, window_findings
+from stilema.windows.follower import Follower
+from stilema.windows.lesson import Allowance, Copies, Example
+from stilema.windows.method import Ear
 
 
 class _Reading(NamedTuple):

@@ -16,13 +16,13 @@ from stilema.corpus.corpus import Corpus
 from stilema.evidence import Contrast, Contrasts, shown_name
 from stilema.learn.gaussian import style_means
 from stilema.learn.significance import holm
-from stilema.learn.windows.ensemble_method import EnsembleMethod
-from stilema.learn.windows.lesson import Example
 from stilema.music.performance import Performance
 from stilema.playing.alterations import is_drumming
 from stilema.playing.methods import Ensemble
 from stilema.playing.topics import topics
-from stilema.window_findings import Topic, phrase
+from stilema.windows.ensemble_method import EnsembleMethod
+from stilema.windows.findings import Topic, phrase
+from stilema.windows.lesson import Example
 
 MOST_PER_STYLE = 8
 # Features that rise and fall together within the styles say the same thing.

@@ -18,13 +18,13 @@ from stilema.corpus.listing import comparable, first_spellings
 from stilema.corpus.manifest import Entry
 from stilema.corpus.pieces import Piece, file_digest
 from stilema.errors import InputError, blaming
-from stilema.learn.windows.follower import Follower
-from stilema.learn.windows.lesson import Allowance, Example, Lesson
-from stilema.learn.windows.method import WindowMethod
-from stilema.learn.windows.syllabus import Course, Syllabus, TaughtTake
 from stilema.models.model import Model
 from stilema.models.model_file import FORMAT_VERSION
 from stilema.parallel.spreading import map_files
+from stilema.windows.follower import Follower
+from stilema.windows.lesson import Allowance, Example, Lesson
+from stilema.windows.method import WindowMethod
+from stilema.windows.syllabus import Course, Syllabus, TaughtTake
 
 _DIGEST_LETTERS = 16
 

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stilema.formats.midi_messages import is_channel_message
+from stilema.formats.midi.messages import is_channel_message
+from stilema.music.note_tracker import PORT_STEP, Tracker
 from stilema.music.performance import Performance
-from stilema.music.tracker import PORT_STEP, Tracker
 from stilema.playing.examples import Extractor
 from stilema.playing.features.flow import LOOK_BACK_SECONDS
 from stilema.playing.windows import MICROSECONDS, cut, microseconds, with_onsets

@@ -7,10 +7,10 @@ from collections.abc import Callable
 import numpy as np
 
 from stilema.errors import InputError
-from stilema.learn.windows.lesson import Example
 from stilema.music.performance import Performance
 from stilema.playing.features.flow import LOOK_BACK_SECONDS
 from stilema.playing.windows import MICROSECONDS, Windows, cut, window_starts
+from stilema.windows.lesson import Example
 
 # Long files are described a batch at a time, which bounds the memory and keeps time linear.
 BATCH_WINDOWS = 200

@@ -17,15 +17,6 @@ from stilema.errors import InputError
 from stilema.learn.cascade import CascadeNetwork
 from stilema.learn.gaussian import LinearDiscriminant, NormalizedDistance
 from stilema.learn.method import Judgement, Labels, State
-from stilema.learn.windows import measures
-from stilema.learn.windows.classifier import Scorer, WindowClassifier, WindowJudgements
-from stilema.learn.windows.ensemble import EnsembleScorer
-from stilema.learn.windows.ensemble_method import EnsembleMethod
-from stilema.learn.windows.follower import Follower
-from stilema.learn.windows.lesson import Allowance, Copies, Example
-from stilema.learn.windows.method import Ear, WindowMethod
-from stilema.learn.windows.syllabus import Course
-from stilema.learn.windows.training_set import TrainingSet
 from stilema.music.performance import Performance
 from stilema.playing import paper_features
 from stilema.playing.alterations import safe_reach, spoiled, varied
@@ -42,6 +33,15 @@ from stilema.playing.windows import (
     window_starts,
     with_onsets,
 )
+from stilema.windows import measures
+from stilema.windows.classifier import Scorer, WindowClassifier, WindowJudgements
+from stilema.windows.ensemble import EnsembleScorer
+from stilema.windows.ensemble_method import EnsembleMethod
+from stilema.windows.follower import Follower
+from stilema.windows.lesson import Allowance, Copies, Example
+from stilema.windows.method import Ear, WindowMethod
+from stilema.windows.syllabus import Course
+from stilema.windows.training_set import TrainingSet
 
 MOST_COPIES, WINDOWS_PER_COPY, WINDOWS_PER_SPOILED_COPY = 16, 12, 6
 PROBE_WINDOWS = 40

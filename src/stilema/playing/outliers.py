@@ -12,9 +12,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from stilema.learn.gaussian import style_means
-from stilema.learn.windows.novelty import beyond
-from stilema.learn.windows.training_set import TrainingSet
 from stilema.playing.paper_features import on_even_scales
+from stilema.windows.novelty import beyond
+from stilema.windows.training_set import TrainingSet
 
 # How far each feature strays between takes of any one style. A few takes would understate it.
 LEAST_DEVIATION = np.array([3, 0.25, 0.2, 3, 9, 1.5, 0.35, 0.35, 1.5, 5, 0.25, 1, 1])

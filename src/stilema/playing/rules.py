@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from stilema.evidence import Findings
-from stilema.learn.windows.follower import Follower
 from stilema.music.performance import Performance
 from stilema.playing.methods import PlayingMethod
 from stilema.playing.topics import topics
-from stilema.window_findings import window_findings
+from stilema.windows.findings import window_findings
+from stilema.windows.follower import Follower
 
 
 def find(

@@ -17,8 +17,8 @@ from typing import NamedTuple
 
 from stilema.errors import InputError
 from stilema.formats.atomic import write_atomically
-from stilema.formats.midi_messages import Timed, midi_file
-from stilema.music.tracker import BEND, CONTROL, NOTE_OFF, NOTE_ON
+from stilema.formats.midi.messages import Timed, midi_file
+from stilema.music.note_tracker import BEND, CONTROL, NOTE_OFF, NOTE_ON
 
 BREATH_CONTROLLER = 2
 CONTROL_STEP_SECONDS = 0.04

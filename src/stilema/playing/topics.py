@@ -5,7 +5,7 @@ from stilema.playing import paper_features
 from stilema.playing.alterations import is_drumming
 from stilema.playing.features import FAMILIES, registers
 from stilema.playing.methods import Ensemble, PlayingMethod
-from stilema.window_findings import Topic
+from stilema.windows.findings import Topic
 
 _ALSO_OF_DRUMS = ("velocities", "swing")
 

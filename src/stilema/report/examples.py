@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stilema.formats.musicxml_writer import write_musicxml
+from stilema.formats.musicxml.writer import write_musicxml
 from stilema.music.score import TOLERANCE_QUARTERS, Score
 from stilema.report.player import playable
 from stilema.theory.beats import find_beats

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from stilema.formats.musicxml_writer import write_musicxml
+from stilema.formats.musicxml.writer import write_musicxml
 from stilema.harmonizer.rules import BASS, SOPRANO
 from stilema.harmonizer.setting import Setting
 from stilema.report.engraving import engrave

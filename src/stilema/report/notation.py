@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from stilema.attribution.rolling import smoothed
+from stilema.attribution.reasons.rolling import smoothed
 from stilema.evidence import Findings
-from stilema.formats.musicxml_writer import MusicXmlWriter
+from stilema.formats.musicxml.writer import MusicXmlWriter
 from stilema.report.charts import Axis
 from stilema.report.engraving import engrave
 from stilema.report.examples import PAGE_WIDTH as EXAMPLE_WIDTH

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from stilema.corpus.listing import comparable
 from stilema.devices.instrument import History, Playing
 from stilema.errors import InputError
-from stilema.learn.windows.method import HOP_SECONDS_RANGE, check_seconds
-from stilema.learn.windows.recognizer import Decision, Following, Recognizer
-from stilema.learn.windows.tracker import STEP_SECONDS
 from stilema.models.model import Model, load_model
 from stilema.session.recognition import checked, recognizer
+from stilema.windows.method import HOP_SECONDS_RANGE, check_seconds
+from stilema.windows.recognizer import Decision, Following, Recognizer
+from stilema.windows.tracker import STEP_SECONDS
 
 # A model that is swapped in hears this much again. One of sound tells silence by its quietest.
 ROOM_SECONDS = 30

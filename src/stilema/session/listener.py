@@ -7,10 +7,10 @@ from contextlib import closing
 from typing import Any
 
 from stilema.devices.inputs import Inputs
-from stilema.learn.windows.recognizer import Decision
 from stilema.parallel.threads import one_thread
 from stilema.session.loop import Loop
 from stilema.session.session import Session, nothing
+from stilema.windows.recognizer import Decision
 
 
 class Listener(Session):

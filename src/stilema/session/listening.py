@@ -6,10 +6,10 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 from stilema.devices.inputs import open_inputs
-from stilema.formats.midi import Events
-from stilema.learn.windows.recognizer import Decision
+from stilema.formats.midi.performance import Events
 from stilema.models.model import Model
 from stilema.session.listener import Listener
+from stilema.windows.recognizer import Decision
 
 
 def listen(

@@ -11,11 +11,11 @@ from typing import Any
 from stilema.devices.events import Control, Notice
 from stilema.devices.inputs import Event, Inputs
 from stilema.devices.osc import PREFIX
-from stilema.learn.windows.recognizer import Decision
 from stilema.session.controls import Remote
 from stilema.session.outputs import silence
 from stilema.session.schedule import Schedule
 from stilema.session.session import Session
+from stilema.windows.recognizer import Decision
 
 
 class Loop:

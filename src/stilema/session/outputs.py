@@ -16,9 +16,9 @@ from stilema.devices.events import MAX_CLASS, Notice
 from stilema.devices.midi_ports import OutputPort
 from stilema.devices.osc import PREFIX, OscOutput
 from stilema.errors import InputError
-from stilema.formats.midi_messages import PROGRAM
-from stilema.learn.windows.recognizer import Decision
-from stilema.music.tracker import CONTROL
+from stilema.formats.midi.messages import PROGRAM
+from stilema.music.note_tracker import CONTROL
+from stilema.windows.recognizer import Decision
 
 DEFAULT_CONTROLLER = 20  # The first that the MIDI specification leaves undefined.
 CONTROLLERS = 120

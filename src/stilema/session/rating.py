@@ -20,8 +20,9 @@ from stilema.devices.midi_ports import OutputPort
 from stilema.devices.osc import OscOutput
 from stilema.devices.playback import excerpt, playing
 from stilema.errors import InputError, blaming
-from stilema.formats.files import AUDIO_EXTENSIONS, read_events, read_recordings
-from stilema.formats.midi_messages import Timed
+from stilema.formats.extensions import AUDIO_EXTENSIONS
+from stilema.formats.files import read_events, read_recordings
+from stilema.formats.midi.messages import Timed
 from stilema.results import Result, Table, counted
 
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from stilema.errors import InputError
 from stilema.learn.verdict import check_probability
-from stilema.learn.windows.follower import Follower
-from stilema.learn.windows.method import check_seconds
-from stilema.learn.windows.recognizer import Following, Recognizer
 from stilema.models.model import Model, load_model
 from stilema.models.verdict import candidates
+from stilema.windows.follower import Follower
+from stilema.windows.method import check_seconds
+from stilema.windows.recognizer import Following, Recognizer
 
 REST_SECONDS_RANGE = (0.25, 3600)
 

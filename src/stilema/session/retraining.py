@@ -14,13 +14,13 @@ from stilema.corpus.listing import comparable
 from stilema.corpus.manifest import MANIFEST_NAME, Entry, read_manifest
 from stilema.corpus.take_folder import DELETED_NAME, TakeFolder
 from stilema.errors import InputError
-from stilema.learn.windows.syllabus import TaughtTake
 from stilema.models.inputs import load_corpus
 from stilema.models.model import EXTENSION, Model
 from stilema.models.teaching import take_digest, teach_more
 from stilema.models.training import fit_model
 from stilema.parallel.jobs import Job
 from stilema.parallel.progress import track
+from stilema.windows.syllabus import TaughtTake
 
 MODELS_FOLDER = "models"
 

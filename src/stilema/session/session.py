@@ -15,7 +15,6 @@ from stilema.corpus.take_folder import TakeFolder
 from stilema.corpus.takes import Label, checked_style
 from stilema.devices.inputs import Inputs
 from stilema.errors import InputError
-from stilema.learn.windows.recognizer import Following
 from stilema.models.model import Model
 from stilema.parallel.jobs import Job
 from stilema.session.deciding import Choice, Decider
@@ -23,6 +22,7 @@ from stilema.session.outputs import MidiOutput, Outputs, Patch
 from stilema.session.prompts import Prompt, Rounds, kept_span, shuffled_rounds
 from stilema.session.recorder import Recorder, SavedTake, check_kind
 from stilema.session.retraining import Trained, Trainer, newest_model, takes_folder_of
+from stilema.windows.recognizer import Following
 
 CORRECTED_SECONDS, DOUBLE_PRESS_SECONDS = 8, 1.5
 Names = str | int | Sequence[str | int] | None

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from stilema.learn.windows.method import CATCHING_UP_SECONDS
 from stilema.sound.contours import FRAME_RATE
 from stilema.sound.frames import analyse_alone
 from stilema.sound.pitch import RATE
 from stilema.sound.windows import DELAY_SECONDS, LiveFrames
+from stilema.windows.method import CATCHING_UP_SECONDS
 
 
 class SoundEar:

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stilema.learn.windows.lesson import Copies, Example
 from stilema.music.recording import Recording
 from stilema.sound.alterations import spoiled, varied
 from stilema.sound.frames import frames_of
 from stilema.sound.notes import Line
 from stilema.sound.windows import windows_of
+from stilema.windows.lesson import Copies, Example
 
 # From the frames of any number of windows to windows × features.
 Extractor = Callable[[Iterable[np.ndarray]], np.ndarray]

@@ -12,7 +12,7 @@ from functools import cache
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from stilema.formats.audio import Resampler
+from stilema.formats.audio.reader import Resampler
 from stilema.music.recording import Recording
 from stilema.parallel.threads import one_thread
 from stilema.sound import pitch

@@ -7,7 +7,7 @@ from html import escape
 
 from starlette.requests import HTTPConnection
 
-from stilema.api.workspace.folder import Workspace
+from stilema.workspace.folder import Workspace
 
 COOKIE_SECONDS = 30 * 24 * 3600
 _SECRET_BYTES = 24

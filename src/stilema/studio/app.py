@@ -13,15 +13,18 @@ from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from stilema.api.workspace.folder import Workspace
-from stilema.api.workspace.jobs import Jobs
-from stilema.api.workspace.library import Library
 from stilema.errors import InputError, message_of
-from stilema.studio import attribute_routes, play_routes, socket_route, workspace_routes
 from stilema.studio.access import Access
 from stilema.studio.broadcast import Broadcast, Warnings
 from stilema.studio.guards import Guards
+from stilema.studio.routes import attribute as attribute_routes
+from stilema.studio.routes import play as play_routes
+from stilema.studio.routes import socket as socket_route
+from stilema.studio.routes import workspace as workspace_routes
 from stilema.studio.stage import Stage
+from stilema.workspace.folder import Workspace
+from stilema.workspace.jobs import Jobs
+from stilema.workspace.library import Library
 
 STATIC_FOLDER = Path(__file__).parent / "static"
 logger = logging.getLogger("stilema")

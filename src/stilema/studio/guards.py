@@ -9,8 +9,8 @@ from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from stilema.api.workspace.folder import MAX_FILE_BYTES
 from stilema.studio.access import Access
+from stilema.workspace.folder import MAX_FILE_BYTES
 
 NO_TOKEN = (
     "The studio needs its token: open the whole address, with ?token=, that 'stilema studio' "

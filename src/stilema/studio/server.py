@@ -8,10 +8,10 @@ from pathlib import Path
 
 import uvicorn
 
-from stilema.api.workspace.folder import Workspace
 from stilema.errors import InputError
 from stilema.studio.access import Access
 from stilema.studio.app import build_app
+from stilema.workspace.folder import Workspace
 
 LOOPBACK = "127.0.0.1"
 MAX_SOCKET_MESSAGE_BYTES = 4096

@@ -12,11 +12,11 @@ from typing import Any, Literal
 
 import stilema
 from stilema.api.stand_in import StandIn, write_example_takes
-from stilema.api.take_set import TakeSet
-from stilema.api.workspace.folder import Workspace, listed
-from stilema.api.workspace.memo import recall, remember
 from stilema.session.session import CORRECTED_SECONDS
 from stilema.studio.broadcast import Broadcast
+from stilema.workspace.folder import Workspace, listed
+from stilema.workspace.memo import recall, remember
+from stilema.workspace.take_set import TakeSet
 
 Source = Literal["page", "microphone", "port", "improviser", "file"]
 FIRST_SETS = {"performance": "My playing", "recording": "My sound"}

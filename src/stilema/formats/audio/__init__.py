@@ -1,0 +1,1 @@
+"""Audio files to recordings and back."""

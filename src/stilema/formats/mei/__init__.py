@@ -1,0 +1,1 @@
+"""MEI files to scores."""

@@ -1,0 +1,1 @@
+"""MIDI files to messages, performances and scores, and back."""

@@ -1,0 +1,1 @@
+"""MusicXML files to scores and back, and MuseScore's files by way of MusicXML."""

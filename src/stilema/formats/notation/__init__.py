@@ -1,0 +1,1 @@
+"""What the readers of notation share: bars, written notes and XML."""

@@ -1,0 +1,1 @@
+"""Roman-numeral analyses, laid over their scores."""

@@ -1,0 +1,1 @@
+"""The studio's requests, a module for each part of its pages."""

@@ -1,0 +1,191 @@
+"""A scorer of windows made into a classifier: calibrated, and able to tell foreign playing."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from stilema.learn.calibration import Calibration, softmax
+from stilema.learn.method import Judgement, State
+from stilema.windows.lesson import Example
+from stilema.windows.training_set import TrainingSet
+
+# Fewer takes than this cannot calibrate themselves, and a take is then judged as its mean window.
+FEW_TAKES = 20
+# Calibration doubts few cases, so much that a few short takes could never be sure of anything.
+LEAST_CASES = 20
+PULL_TAKE_BIAS, NO_BIAS = 2.0, 1e12
+
+
+class Scorer(Protocol):
+    """A dataclass of arrays."""
+
+    def scores(self, features: np.ndarray) -> np.ndarray:
+        """Raw log-scores: windows × styles, or windows × learners × styles."""
+        ...
+
+
+class NoveltyTest(Protocol):
+    """A dataclass of arrays."""
+
+    def strangeness(self, features: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """Windows × styles: above 0 where the window is not like that style's takes at all."""
+        ...
+
+
+class WindowJudgements(NamedTuple):
+    """A row per window, each judged alone. `scores` is windows × learners × styles."""
+
+    scores: np.ndarray
+    logits: np.ndarray
+    strangeness: np.ndarray
+
+    @property
+    def familiar(self) -> np.ndarray:
+        return self.strangeness <= 0
+
+    def named(self, threshold: float, least_margin: float) -> np.ndarray:
+        """Whether each would be given its likeliest style's name."""
+        shares = softmax(self.logits)
+        second, best = np.sort(self.scores[:, 0], axis=1)[:, -2:].T
+        is_clear = (shares.max(axis=1) >= threshold) & (best - second >= least_margin)
+        return is_clear & self.familiar[np.arange(len(shares)), shares.argmax(axis=1)]
+
+
+@dataclass(frozen=True, eq=False)
+class WindowClassifier:
+    """A scorer with its calibrations for single `windows` and for whole `takes`.
+
+    `style_means` is styles × features, and `least_margin` as in `WindowMethod`. `confusion` counts
+    the windows that training held out, as true × likeliest styles.
+    """
+
+    style_means: np.ndarray
+    scorer: Scorer
+    novelty: NoveltyTest
+    windows: Calibration
+    takes: Calibration
+    least_margin: float
+    confusion: np.ndarray | None
+
+    @classmethod
+    def fit(
+        cls,
+        training: TrainingSet,
+        scorer: Scorer,
+        novelty: NoveltyTest,
+        held_out: np.ndarray,
+        *,
+        overlap: float,
+        least_margin: float = 0,
+        with_bias: bool = False,
+        style_means: np.ndarray | None = None,
+    ) -> WindowClassifier:
+        """Calibrate on the `held_out` scores.
+
+        `overlap` windows share each note, and together count as one case. A bias per style may
+        change which style wins a take.
+        """
+        first = training.first_rows
+        # A few dozen takes cannot show which learner is best, so there all count about the same.
+        pull = 2 + (300 / len(first)) ** 2
+        windows = _window_calibration(training, held_out, overlap, pull)
+        confusion = np.zeros((training.ratings.shape[1],) * 2)
+        likeliest = windows.logits(held_out).argmax(axis=1)
+        np.add.at(confusion, (training.style, likeliest), training.stands_for)
+        strength = _strength(np.add.reduceat(training.stands_for, first))
+        if len(first) < FEW_TAKES:
+            takes = Calibration(windows.scale / strength.max(), windows.bias)
+        else:
+            sizes = np.diff(first, append=len(held_out))
+            means = np.add.reduceat(held_out, first) / sizes[:, None, None]
+            takes = Calibration.fit(
+                means,
+                training.style[first],
+                strength=strength,
+                pull_to_equal=pull,
+                pull_bias=PULL_TAKE_BIAS if with_bias else NO_BIAS,
+            )
+        return cls(
+            training.style_means if style_means is None else style_means,
+            scorer,
+            novelty,
+            windows,
+            takes,
+            least_margin,
+            np.rint(confusion).astype(int),
+        )
+
+    def judge_windows(self, features: np.ndarray) -> WindowJudgements:
+        scores = self.scorer.scores(features).reshape(len(features), len(self.windows.scale), -1)
+        strangeness = self.novelty.strangeness(features, scores)
+        return WindowJudgements(scores, self.windows.logits(scores), strangeness)
+
+    def contributions(self, windows: WindowJudgements) -> np.ndarray:
+        """What each window adds to the whole take's log-scores."""
+        count = len(windows.scores)
+        return self.takes.logits(windows.scores) * _strength(count) / count
+
+    def judge(self, example: Example) -> Judgement:
+        """Among the styles. Whether it is in any of them is for the tracker to say."""
+        windows = self.judge_windows(example.features)
+        scores = windows.scores.mean(axis=0)
+        return Judgement(
+            softmax(self.takes.logits(scores) * _strength(len(example.features))),
+            np.ones(scores.shape[1], bool),
+            self.is_ambiguous(scores[0]),
+            {"windows": windows},
+        )
+
+    def is_ambiguous(self, scores: np.ndarray) -> bool:
+        second, best = sorted(scores.tolist())[-2:]
+        return best - second < self.least_margin
+
+    def state(self) -> State:
+        counts = None if self.confusion is None else self.confusion.tolist()
+        return State.nest(
+            features=State({"style_means": self.style_means}, {"confusion": counts}),
+            scorer=State(vars(self.scorer), {}),
+            windows=self.windows.state(),
+            takes=self.takes.state(),
+            outliers=State(vars(self.novelty), {}),
+        )
+
+    @classmethod
+    def restore(
+        cls, state: State, scorer: Scorer, novelty: NoveltyTest, *, least_margin: float
+    ) -> WindowClassifier:
+        features = state.within("features")
+        counts = features.settings.get("confusion")
+        return cls(
+            features.arrays["style_means"],
+            scorer,
+            novelty,
+            Calibration.restore(state.within("windows")),
+            Calibration.restore(state.within("takes")),
+            least_margin,
+            None if counts is None else np.array(counts),
+        )
+
+
+def _window_calibration(
+    training: TrainingSet, held_out: np.ndarray, overlap: float, pull: float
+) -> Calibration:
+    """The windows of a take err together, so the `pull` to equal scales is measured in takes."""
+    stands_for, style = training.stands_for, training.style
+    weights = stands_for / np.bincount(style, stands_for)[style]
+    cases = max(stands_for.sum() / overlap, min(stands_for.sum(), LEAST_CASES))
+    return Calibration.fit(
+        held_out,
+        style,
+        weights=weights * cases / weights.sum(),
+        pull_to_equal=pull * cases / len(training.first_rows),
+        pull_bias=NO_BIAS,
+    )
+
+
+def _strength(window_count: Any) -> Any:
+    """A take's mean scores say more the more windows they stand for, up to a point."""
+    return np.sqrt((window_count + 4) / (window_count + 14))

@@ -1,0 +1,119 @@
+"""The default method for takes, and what a kind of music must supply to have it."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+import numpy as np
+
+from stilema.learn.method import State
+from stilema.windows.classifier import WindowClassifier
+from stilema.windows.ensemble import EnsembleScorer
+from stilema.windows.lesson import Allowance, Copies, Example, Lesson, shared_out
+from stilema.windows.method import WindowMethod
+from stilema.windows.novelty import Novelty
+from stilema.windows.syllabus import RUN_WINDOWS, Course
+from stilema.windows.tracker import STEP_SECONDS
+from stilema.windows.training_set import TrainingSet
+
+# Neighbouring windows overlap, so more than this would cost time and teach nothing.
+OWN_WINDOWS, VARIED_WINDOWS, SPOILED_WINDOWS = 6_500, 2_500, 320
+# A single take gets no more copies than it would among so many.
+USUAL_TAKES = 16
+# The network takes a step of training for so many rows. Moments say less each.
+WINDOWS_PER_STEP, MOMENTS_PER_STEP = 12, 24
+
+
+@dataclass(frozen=True)
+class EnsembleMethod(WindowMethod):
+    """Ridge regressions and a small network, which also learn from what the kind makes up.
+
+    It is fitted twice: on windows for files, and on moments for the tracker. Stored models rest on
+    `moment_seconds` and `moment_features`, so those change only with the extractor's version.
+    """
+
+    moment_seconds: ClassVar[float]
+    moment_features: ClassVar[tuple[str, ...]] = ()
+
+    @property
+    @abstractmethod
+    def broad_columns(self) -> Sequence[int]:
+        """A few dozen broad measures, which are all that a handful of takes can support."""
+
+    @property
+    def histogram_columns(self) -> Sequence[Sequence[int]]:
+        """Sets of columns that share a unit, and so a scale."""
+        return ()
+
+    @property
+    def column_weights(self) -> np.ndarray | float:
+        """How loud each standardized feature is, so that a large set need not drown a small one."""
+        return 1.0
+
+    @property
+    def scales(self) -> Sequence[Self]:
+        moments = replace(
+            self,
+            window_seconds=min(self.moment_seconds, self.window_seconds),
+            hop_seconds=STEP_SECONDS,
+            feature_names=self.feature_names + self.moment_features,
+        )
+        return [self, moments]
+
+    @property
+    def _is_brief(self) -> bool:
+        return self.window_seconds <= self.moment_seconds
+
+    @abstractmethod
+    def copies(self, example: Example, allowance: Allowance, reach: list[float]) -> Copies:
+        """About as many as are allowed, or fewer."""
+
+    def allowances(self, window_counts: Sequence[int], seed: int) -> list[Allowance]:
+        own = np.array(shared_out(window_counts, OWN_WINDOWS))
+        share = own / own.sum() * min(len(own) / USUAL_TAKES, 1)
+        varied = np.ceil(VARIED_WINDOWS * share)
+        spoiled = np.diff(np.ceil(SPOILED_WINDOWS * share.cumsum()), prepend=0)
+        rows = np.c_[own, varied, spoiled].astype(int).tolist()
+        return [Allowance(a, b, c, (seed, row)) for row, (a, b, c) in enumerate(rows)]
+
+    def lesson(self, example: Example, allowance: Allowance, reach: list[float]) -> Lesson:
+        lesson = Lesson.of(example, self.hop_seconds, self.copies(example, allowance, reach))
+        # Only moments are played to the tracker, and need their neighbours.
+        run = RUN_WINDOWS if self._is_brief else 1
+        return lesson.thinned(allowance.own, allowance.varied, run=run)
+
+    def _learn(
+        self, training: TrainingSet, course: Course, seed: int
+    ) -> tuple[WindowClassifier, np.ndarray]:
+        others = np.concatenate([course.anything_else, *(one.spoiled for one in course.lessons)])
+        broad = self.broad_columns
+        means, of_broad = training.style_means, training.features[:, broad]
+        else_variance = others[:, broad].var(axis=0)
+        scorer, held_out = EnsembleScorer.fit(
+            training,
+            np.ascontiguousarray(others),
+            broad=broad,
+            histograms=self.histogram_columns,
+            column_weights=self.column_weights,
+            rows_per_step=MOMENTS_PER_STEP if self._is_brief else WINDOWS_PER_STEP,
+            rng=np.random.default_rng(seed),
+        )
+        novelty = Novelty.fit(training._replace(features=of_broad), held_out, else_variance, broad)
+        classifier = WindowClassifier.fit(
+            training,
+            scorer,
+            novelty,
+            held_out,
+            overlap=self.overlap,
+            with_bias=True,
+            style_means=means,
+        )
+        return classifier, held_out
+
+    def restore_classifier(self, state: State) -> WindowClassifier:
+        scorer = EnsembleScorer(**state.within("scorer").arrays)
+        novelty = Novelty(**state.within("outliers").arrays)
+        return WindowClassifier.restore(state, scorer, novelty, least_margin=0)

@@ -1,0 +1,229 @@
+"""A folder of styles: its pieces, their groups, and what is known of its models."""
+
+from __future__ import annotations
+
+import os
+import re
+from contextlib import suppress
+from functools import cached_property, reduce
+from pathlib import Path
+from typing import Any
+
+from stilema.corpus.listing import comparable, corrected_groups, list_corpus
+from stilema.corpus.manifest import GROUPS_NAME, MANIFEST_NAME, Entry, read_manifest
+from stilema.corpus.pieces import file_of
+from stilema.corpus.sheet import read_rows, write_rows
+from stilema.errors import InputError
+from stilema.patterns.viewpoints import FAMILIES
+from stilema.report.page import style_colours
+from stilema.workspace.contents import Contents, changes, content_of, contents_of
+from stilema.workspace.folder import Workspace, fit_name, namesake
+from stilema.workspace.history import History
+from stilema.workspace.memo import digest, recall, remember
+
+TABLE_NAMES = (MANIFEST_NAME, GROUPS_NAME)
+MAX_DEPTH = 8
+_SWITCHES = {"without": "feature families switched", "background_works": "the background"}
+
+
+class Collection:
+    """It lists its files once, so make a new one after a change."""
+
+    def __init__(self, workspace: Workspace, folder: Path) -> None:
+        self.folder, self._workspace = folder, workspace
+        self.history = History(workspace, folder)
+        self.has_manifest = (folder / MANIFEST_NAME).exists()
+        self._problems: list[str] = []
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """Those without a style too."""
+        try:
+            return list_corpus(self.folder, labelled=False)
+        except InputError as error:
+            self._problems += [str(error)] * self.has_manifest
+            return []
+
+    @cached_property
+    def contents(self) -> Contents:
+        corrected = {}
+        try:
+            corrected = corrected_groups(self.folder)
+        except InputError as error:
+            self._problems.append(str(error))
+        return contents_of(self.entries, corrected)
+
+    @property
+    def version(self) -> str:
+        """Changes with anything that a page about the collection could show."""
+        pieces = [(self.name_of(e.path), content_of(e.path), e.columns) for e in self.entries]
+        return digest([*pieces, self.contents["given"]])
+
+    @property
+    def without(self) -> list[str] | None:
+        """The families of features that are switched off."""
+        return [name for name in FAMILIES if name in recall(self.folder).get("without", [])] or None
+
+    def switch_family(self, family: str, *, on: bool) -> None:
+        without = {*(self.without or []), family} - ({family} if on else set())
+        if without >= set(FAMILIES):
+            raise InputError(f"{family} is the last family that is on; switch another on first")
+        remember(self.folder, without=sorted(without))
+
+    @cached_property
+    def background(self) -> Collection | None:
+        """The collection that stands in for the built-in background. It may have been deleted."""
+        name = recall(self.folder).get("background")
+        return Collection(self._workspace, self.folder.with_name(name)) if name else None
+
+    @property
+    def setting(self) -> dict[str, Any]:
+        """What a model records of the choices that it was trained with."""
+        others = self.background
+        works = others and digest(sorted((content_of(e.path), e.style) for e in others.entries))
+        return {
+            "without": self.without,
+            "background": others and others.folder.name,
+            "background_works": works,
+        }
+
+    def name_of(self, piece: Path | str) -> str:
+        return Path(os.path.relpath(piece, self.folder)).as_posix()
+
+    def add(self, folders: list[str], name: str, content: bytes) -> Path:
+        """`folders` are the style's and those inside it, which say what is one work."""
+        if self.has_manifest:
+            paths = (e.path for e in read_manifest(self.folder / MANIFEST_NAME, labelled=False))
+            listed = (comparable(re.sub(r"#\d+$", "", self.name_of(path))) for path in paths)
+            if comparable("/".join([*folders, name])) not in listed:
+                raise InputError(f"{name}: is not in this collection's {MANIFEST_NAME}; list it")
+        folder = reduce(self._workspace.subfolder, folders[:MAX_DEPTH], self.folder)
+        return self._workspace.keep(folder, name, content)
+
+    def move_piece(self, file: str, style: str, name: str) -> Path:
+        """Give a piece another style, or none, and another name. It keeps its extension."""
+        path = self._editable(file)
+        within = path.relative_to(self.folder).parts[1:-1]
+        folder = namesake(self.folder, style).joinpath(*within) if style.strip() else self.folder
+        name = fit_name(name.strip().removesuffix(path.suffix)) + path.suffix
+        moved = self._workspace.move(path, folder / name)
+        self._regroup(path, moved)
+        return moved
+
+    def rename_style(self, style: str, name: str) -> tuple[Path, Path]:
+        """Its folder before and after. Under the name of another style, it joins that one."""
+        folder, target = self._editable(style), namesake(self.folder, name)
+        moved = self._workspace.merge(
+            folder, self.folder / fit_name(name) if target == folder else target
+        )
+        self._regroup(folder, moved)
+        return folder, moved
+
+    def correct_group(self, pieces: list[dict[str, Any]], file: str, group: str) -> None:
+        """Put one of the `pieces` into the group of that name, or with no name into its own."""
+        old = next((piece["group"] for piece in pieces if piece["file"] == file), None)
+        if old is None:
+            raise InputError(f"{file}: is not in the collection; it may have been deleted")
+        group = comparable(group) or f"{comparable(file)} alone"
+        rows = {row["path"]: row for row in self._group_rows()}
+        # The other members are written too, or they would be found and joined to it again.
+        for piece in pieces:
+            if piece["group"] in (old, group):
+                name = piece["file"]
+                row = rows.setdefault(name, {"path": name, "style": piece["style"]})
+                row["group"] = group if name == file else piece["group"]
+        write_rows(self.folder / GROUPS_NAME, list(rows.values()))
+
+    def to_json(self) -> dict[str, Any]:
+        files: dict[str, list[str]] = {}
+        for entry in self.entries:
+            files.setdefault(entry.style, []).append(self.name_of(entry.path))
+        unlabelled, current = files.pop("", []), self.history.current
+        memo, version, without = recall(self.folder), self.version, self.without
+        styles = sorted(files, key=comparable)
+        columns = {name: None for e in self.entries for name, cell in e.columns.items() if cell}
+        return {
+            "name": self.folder.name,
+            "version": version,
+            "styles": [
+                {"name": style, "colour": colour, "files": files[style]}
+                for style, colour in zip(styles, style_colours(styles), strict=True)
+            ],
+            "unlabelled": unlabelled,
+            "has_manifest": self.has_manifest,
+            "columns": [name for name in columns if name not in ("path", "style", "group", "fold")],
+            "families": [
+                {"name": name, "about": about, "on": name not in (without or [])}
+                for name, about in FAMILIES.items()
+            ],
+            "background": memo.get("background"),
+            "model": current and self._model(current) | self._standing(recall(current.parent)),
+            "history": [self._model(file) for file in self.history.files() if file != current],
+            "problems": [*map(self._workspace.plain, self._problems), *self._missing()],
+            "pages": {
+                study: made
+                for study, made in memo.get("pages", {}).items()
+                if (made["of"], made.get("without", without)) == (version, without)
+                and (self._workspace.reports / made["page"]).is_file()
+            },
+        }
+
+    def _model(self, file: Path) -> dict[str, Any]:
+        record = recall(file.parent)
+        shown = ("pieces", "without", "background", "evaluation", "untested")
+        return {
+            "version": file.parent.name,
+            "file": self._workspace.name_of(file),
+            "trained_at": int(file.parent.name) / 1e9,
+            **{name: record.get(name) for name in shown},
+        }
+
+    def _standing(self, record: dict[str, Any]) -> dict[str, Any]:
+        """`changes` is None where training left no record of the contents."""
+        then, setting = record.get("contents"), self.setting
+        switched = [words for name, words in _SWITCHES.items() if record.get(name) != setting[name]]
+        return {
+            "changes": then and changes(then, self.contents, record.get("groups", [])) + switched,
+            "warnings": record.get("warnings", []),
+            "skipped": [
+                reason
+                for file, content, reason in record.get("skipped", [])
+                if content and content_of(self.folder / file) == content
+            ],
+        }
+
+    def traced(self, reasons: list[str]) -> list[tuple[str, str, str]]:
+        """Each reason for skipping a file, after that file's name and content."""
+        found = []
+        for reason in reasons:
+            paths = (file_of(str(entry.path)) for entry in self.entries)
+            if path := next((path for path in paths if reason.startswith(str(path))), None):
+                reason = self.name_of(path) + reason.removeprefix(str(path))
+                found.append((self.name_of(path), content_of(path), self._workspace.plain(reason)))
+        return found
+
+    def _missing(self) -> list[str]:
+        paths = (entry.path for entry in self.entries if not content_of(entry.path))
+        return [f"{self.name_of(path)}: is listed, but is not there; add it" for path in paths]
+
+    def _editable(self, name: str) -> Path:
+        if self.has_manifest:
+            raise InputError(f"{name}: this collection follows its {MANIFEST_NAME}; edit that")
+        return self._workspace.find(self.folder, name)
+
+    def _group_rows(self) -> list[dict[str, str]]:
+        path = self.folder / GROUPS_NAME
+        return list(read_rows(path).values()) if path.exists() else []
+
+    def _regroup(self, old: Path, new: Path) -> None:
+        """Let the corrected groups follow what has moved."""
+        before, after = self.name_of(old), self.name_of(new)
+        with suppress(InputError):  # The collection's page says what is wrong with the table.
+            rows = self._group_rows()
+            moved = [row for row in rows if re.match(rf"{re.escape(before)}($|[/#])", row["path"])]
+            for row in moved:
+                row["path"] = after + row["path"].removeprefix(before)
+                style, is_inside, _ = row["path"].partition("/")
+                row["style"] = style if is_inside else row["style"]
+            if moved:
+                write_rows(self.folder / GROUPS_NAME, rows)

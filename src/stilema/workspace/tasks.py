@@ -1,0 +1,166 @@
+"""The calls of the public API that run in a worker. Each yields its results as it has them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+import stilema
+from stilema.corpus.pieces import with_notes
+from stilema.evidence import shown_name
+from stilema.models.inputs import read_named
+from stilema.models.model import EXTENSION, Model
+from stilema.parallel.progress import track
+from stilema.workspace.contents import content_of, grouped
+
+Results = Iterator[dict[str, Any]]
+
+
+class Question(NamedTuple):
+    """What is asked of a model about some scores. `piece` counts from 1, in a book of tunes.
+
+    `contents` tell it from the same question about files that have since changed.
+    """
+
+    model: str | Path
+    scores: tuple[Path, ...]
+    contents: tuple[str, ...] = ()
+    piece: int = 1
+    bars: str | None = None
+    seed: int = 0
+
+
+def check_score(path: Path) -> Iterator[None]:
+    with_notes(max(read_named(path, "score"), key=lambda piece: len(piece.music)))
+    yield None
+
+
+def describe_model(source: str | Path) -> Results:
+    from stilema.api.harmonize import four_part_styles
+
+    model = _model(source)
+    yield {
+        "kind": model.kind,
+        "styles": model.styles,
+        "shown_styles": list(map(shown_name, model.styles)),
+        "pieces": model.piece_counts,
+        "harmonizes": bool(four_part_styles(model)),
+        "outdated": model.is_outdated,
+    }
+
+
+def explain(question: Question) -> Results:
+    source, pieces = _piece(question)
+    explanation = stilema.explain(_model(question.model), source, bars=question.bars)
+    yield {"page": explanation.html(), "pieces": pieces}
+
+
+def together(question: Question) -> Results:
+    """The verdict on the scores as one work, and on each."""
+    model = _model(question.model)
+    pooled = stilema.classify(model, *question.scores, together=True)
+    each = stilema.classify(model, *question.scores)
+    yield {
+        "together": _verdict(pooled[0]),
+        "each": list(map(_verdict, each)),
+        "skipped": each.skipped,
+    }
+
+
+def harmonize(question: Question) -> Results:
+    source, pieces = _piece(question)
+    settings = stilema.harmonize_in_each_style(_model(question.model), source, seed=question.seed)
+    yield {"page": settings.html(), "pieces": pieces}
+
+
+def learn(
+    folder: Path, without: list[str] | None = None, background: Path | None = None
+) -> Results:
+    """The model with its record, and then its test."""
+    from stilema.api.audit import corpus_warnings
+
+    corpus = _corpus(folder)
+    options: dict[str, Any] = {"without": without, "background": background}
+    (model,) = (stilema.train(each, **options) for each in track([corpus], "Learning", 1))
+    untested = _why_untestable(corpus)
+    with TemporaryDirectory() as drafts:
+        model.save(draft := Path(drafts, f"model{EXTENSION}"))
+        yield {
+            "model": draft.read_bytes(),
+            "pieces": model.piece_counts,
+            "skipped": corpus.skipped,
+            "groups": grouped(
+                zip((p.name for p in corpus.pieces), corpus.group_names, strict=True)
+            ),
+            "warnings": corpus_warnings(corpus),
+            "untested": untested,
+        }
+    if not untested:
+        evaluation = stilema.evaluate(corpus, **options).to_json()
+        del evaluation["predictions"]
+        yield {"skipped": evaluation.pop("skipped"), "evaluation": evaluation}
+
+
+def audit(folder: Path) -> Results:
+    yield {"page": stilema.audit(_corpus(folder)).html()}
+
+
+def compare(folder: Path) -> Results:
+    yield {"page": stilema.compare(_corpus(folder)).html()}
+
+
+def hold_out(folder: Path, column: str, without: list[str] | None) -> Results:
+    evaluation = stilema.evaluate(_corpus(folder), hold_out=column, without=without)
+    yield {"page": evaluation.html(), "column": column, "without": without}
+
+
+def explore(folder: Path, without: list[str] | None) -> Results:
+    from stilema.api.explore import MOST_WORKS
+
+    corpus = stilema.load_corpus(folder, kind="score", labelled=False, most_pieces=MOST_WORKS)
+    yield {"page": stilema.explore(corpus, without=without).html(), "without": without}
+
+
+def groups(folder: Path, _version: str) -> Iterator[list[dict[str, Any]]]:
+    yield stilema.groups(_corpus(folder)).to_json()
+
+
+def _corpus(folder: Path) -> stilema.Corpus:
+    return stilema.load_corpus(folder, kind="score")
+
+
+def _why_untestable(corpus: stilema.Corpus) -> str | None:
+    """Each style needs a work to learn from while another is held out."""
+    if len(corpus.styles) == 1:
+        return "With one style there is no other to test it against."
+    groups = set(zip(corpus.labels.style.tolist(), corpus.labels.group.tolist(), strict=True))
+    works = Counter(corpus.styles[style] for style, _ in groups)
+    if few := sorted(style for style, count in works.items() if count < 2):
+        return f"A test needs two different works of each style. There is one of {', '.join(few)}."
+    return None
+
+
+def _verdict(found: stilema.Classification) -> dict[str, Any]:
+    shares = [share._asdict() for share in found.shares]
+    names = {"file": Path(found.file).name, "headline": found.headline, "shares": shares}
+    return found.to_json() | names | {"provenance": found.provenance}
+
+
+def _piece(question: Question) -> tuple[str, int]:
+    """How to name a piece of a file, and how many the file has: a tune book has many."""
+    (score,) = question.scores
+    pieces = len(stilema.read(score, kind="score"))
+    return f"{score}#{question.piece}" if pieces > 1 else str(score), pieces
+
+
+def _model(source: str | Path) -> Model:
+    return _loaded(source, content_of(source))
+
+
+@lru_cache(maxsize=3)
+def _loaded(source: str | Path, _content: str) -> Model:
+    return stilema.load_model(source)
