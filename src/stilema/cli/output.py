@@ -92,11 +92,15 @@ def reporting() -> Iterator[None]:
 
 
 class _Warnings(logging.Handler):
+    """A log handler that prints each warning as one line."""
+
     def emit(self, record: logging.LogRecord) -> None:
         complain(record.getMessage())
 
 
 class _Bar:
+    """A progress bar that appears only once work has taken a while."""
+
     def __init__(self) -> None:
         self._started = time.monotonic()
         self._progress: Progress | None = None

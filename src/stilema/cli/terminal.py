@@ -13,7 +13,7 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class OutputError(Exception):
-    """Standard output takes no more. It is no OSError, lest some file be blamed for it."""
+    """A failure of standard output. It is no OSError, lest some file be blamed for it."""
 
 
 @contextmanager
@@ -44,7 +44,9 @@ def fill_closed_streams() -> None:
             setattr(sys, name, os.fdopen(descriptor, mode, errors="backslashreplace"))
 
 
-class _Stream:
+class _GuardedFile:
+    """A text file that drops what it cannot write."""
+
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
 
@@ -70,12 +72,16 @@ class _Stream:
             os.dup2(nowhere.fileno(), self._stream.fileno())
 
 
-class _Output(_Stream):
+class _Output(_GuardedFile):
+    """Standard output, whose failure ends the command."""
+
     def _give_up(self, error: OSError) -> None:
         super()._give_up(error)
         raise OutputError(error.strerror) from error
 
 
-class _Errors(_Stream):
+class _Errors(_GuardedFile):
+    """Standard error, with control characters blanked."""
+
     def write(self, text: str) -> int:
         return super().write(_CONTROLS.sub(" ", text))

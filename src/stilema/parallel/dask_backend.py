@@ -61,6 +61,8 @@ async def _knock(address: str, timeout_seconds: float) -> None:
 
 
 class DaskBackend(AutoBatchingMixin, ParallelBackendBase):
+    """A joblib backend that submits to one Dask client, and explains its failures."""
+
     supports_retrieve_callback = True
 
     def __init__(self, client: Client, address: str) -> None:

@@ -27,7 +27,7 @@ PROGRESS_EVERY_SECONDS = 0.25
 
 
 class Worker:
-    """Runs one task at a time. A `patient` one yields the processor to everything else.
+    """A process that runs one task at a time. A `patient` one yields to all other work.
 
     It is not started by `multiprocessing`, which would run a user's script a second time.
     """
@@ -76,7 +76,7 @@ class Worker:
 
 
 class Job:
-    """``task(*arguments)`` in the background, in a patient worker.
+    """A run of ``task(*arguments)`` in the background, in a patient worker.
 
     A thread calls `on_result` with each value that the task yields, and `on_change` when there is
     news: in `step`, `done` and `total`, or that it is no longer `running`. It may then have an
