@@ -12,7 +12,6 @@ import pytest
 
 import stilema
 from stilema.models.kinds import KINDS
-from stilema.models.model_file import FORMAT_VERSION
 from stilema.session.retraining import learn
 from stilema.theory.weights import WEIGHTS_FILE, WEIGHTS_VARIABLE
 
@@ -20,8 +19,8 @@ HERE = Path(__file__).parent
 MODELS = sorted(HERE.glob("version-*/*.stilema"))
 
 
-def test_every_method_is_stored_in_the_current_format():
-    stored = {path.stem for path in MODELS if path.parent.name == f"version-{FORMAT_VERSION}"}
+def test_every_method_is_stored():
+    stored = {path.stem for path in MODELS if path.parent.name == "version-3"}
     assert stored == {f"{kind.name}-{name}" for kind in KINDS.values() for name in kind.methods}
 
 
@@ -91,7 +90,7 @@ def test_a_model_is_refused_under_other_theory_networks(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}-{path.stem}")
-def test_a_stored_model_can_be_saved_again_in_the_current_format(path, tmp_path):
+def test_a_stored_model_can_be_saved_again(path, tmp_path):
     stilema.load_model(path).save(tmp_path / "again")
     file = (
         path.parent / json.loads((path.parent / "answers.json").read_text())[path.stem][0]["file"]

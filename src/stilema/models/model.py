@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -50,6 +51,7 @@ class Model(Result):
 
     `trained_on` identifies its corpus, and `source` and `sha256` the file that it was opened from.
     `class_numbers` are those by which patches already know the styles of a folder of takes.
+    A model of an earlier format is saved again as it was `stored`.
     """
 
     kind: str
@@ -66,6 +68,7 @@ class Model(Result):
     format_version: int = model_file.FORMAT_VERSION
     source: str = ""
     sha256: str | None = None
+    stored: tuple[model_file.Header, model_file.Arrays] | None = None
 
     def __repr__(self) -> str:
         return f"<Model of {self.kind}s by {self.method_name}: {', '.join(self.styles)}>"
@@ -120,6 +123,13 @@ class Model(Result):
     @one_thread()
     def save(self, path: str | Path) -> None:
         """Write the model file. If that fails, a file already there is left whole."""
+        if self.stored and self.format_version < model_file.FORMAT_VERSION:
+            header, arrays = self.stored
+            content = model_file.pack(
+                header | {"class_numbers": self._numbers_over(Path(path))}, arrays
+            )
+            write_output(Path(path), content, model_of(self.kind))
+            return
         state = State.nest(
             classifier=self.classifier.state(),
             fingerprints=State(vars(self.fingerprints) if self.fingerprints else {}, {}),
@@ -234,13 +244,20 @@ def load_model(source: str | Path | Model) -> Model:
 
 
 def _restored(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
+    stored = earlier = None
+    if header["format_version"] < model_file.FORMAT_VERSION:
+        from stilema.models.upgrade import upgrade
+
+        stored = deepcopy(header), dict(arrays)
+        earlier = upgrade(header, arrays)
     kind, extractor = KINDS.get(header["kind"]), header["extractor"]
     is_known = kind and header["method"] in kind.methods
     if not (kind and is_known) or (
         extractor["version"] > kind.method(header["method"])[1].extractor["version"]
     ):
         raise InputError(model_file.TOO_NEW)
-    name, method = kind.method(header["method"], **header["options"])
+    name, options = header["method"], header["options"]
+    method = earlier(**options) if earlier else kind.method(name, **options)[1]
     if method.extractor != extractor:
         raise InputError("was trained with other chord and key networks; train it again")
     state = State(arrays, header["settings"])
@@ -256,6 +273,7 @@ def _restored(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
         header["seed"],
         header["credit"],
         header["trained_on"],
-        header.get("class_numbers", {}),
+        header["class_numbers"],
         header["format_version"],
+        stored=stored,
     )
