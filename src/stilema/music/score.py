@@ -96,6 +96,7 @@ class Score:
     """Notes sorted by onset, then voice, then falling pitch, with their bars.
 
     `title`, `encoder` and `declared_key` are for display and diagnosis: no model reads them.
+    `part_names` has the name of each staff's part, as far as the file gives them.
     `given_key` and `given_chords` are the user's, and stand in for what would be inferred.
     Columns may be lists, in any order: they are checked, copied and sorted.
     """
@@ -116,6 +117,7 @@ class Score:
     declared_key: Key | None = None
     given_key: Key | None = None
     given_chords: GivenChords | None = None
+    part_names: tuple[str, ...] = ()
     _: KW_ONLY
     # For tables made from one that was checked.
     _checked: InitVar[bool] = False
