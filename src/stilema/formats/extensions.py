@@ -17,6 +17,7 @@ AUDIO_EXTENSIONS = {
     *(".ogg", ".oga", ".opus", ".mp3", ".m4a", ".m4b", ".aac", ".mka", ".weba"),
     *(".mp4", ".m4v", ".mov", ".3gp", ".webm", ".mkv"),  # The sound of a video.
 }
+STREAM_EXTENSIONS = {".csv", ".tsv"}
 
 _CONVERSIONS = {
     ".sib": "this is a Sibelius file; in Sibelius, choose File > Export > MusicXML",
@@ -31,6 +32,11 @@ _CONVERSIONS = {
 
 
 def is_music_file(path: Path) -> bool:
+    """A table may be a manifest or anything else, so only its header can tell."""
+    if path.suffix.lower() in STREAM_EXTENSIONS:
+        from stilema.formats.stream import has_stream_header
+
+        return path.is_file() and has_stream_header(path)
     return path.suffix.lower() in MIDI_EXTENSIONS | NOTATION_EXTENSIONS | AUDIO_EXTENSIONS
 
 
@@ -40,7 +46,8 @@ def without_sources(paths: Iterable[Path]) -> list[Path]:
     def remove(path: Path) -> int:
         """How far the file is from notes that we read unaided."""
         removes = {".mscz": 1, ".mscx": 2} | dict.fromkeys(AUDIO_EXTENSIONS, 3)
-        return removes.get(path.suffix.lower(), 0 if is_music_file(path) else 4)
+        removes |= dict.fromkeys(STREAM_EXTENSIONS, 4)
+        return removes.get(path.suffix.lower(), 0) if is_music_file(path) else 5
 
     nearest_last = sorted(paths := list(paths), key=remove, reverse=True)
     nearest = {path.with_suffix(""): remove(path) for path in nearest_last}

@@ -9,9 +9,11 @@ from stilema.errors import InputError, blaming
 from stilema.formats.extensions import (
     AUDIO_EXTENSIONS,
     KERN_EXTENSIONS,
+    MIDI_EXTENSIONS,
     MUSESCORE_EXTENSIONS,
     MUSICXML_EXTENSIONS,
     NOTATION_EXTENSIONS,
+    STREAM_EXTENSIONS,
     conversion_advice,
     is_music_file,
 )
@@ -22,6 +24,7 @@ from stilema.music.score import Score
 if TYPE_CHECKING:
     from stilema.formats.midi.performance import Events
     from stilema.music.recording import Recording
+    from stilema.music.stream import Stream
 
 
 def read_scores(path: Path) -> list[Score]:
@@ -73,10 +76,18 @@ def read_recordings(path: Path) -> list[Recording]:
     from stilema.formats.audio.reader import read_audio
 
     with blaming(path):
-        _check_file(path)
-        if path.suffix.lower() not in AUDIO_EXTENSIONS:
-            raise InputError("this holds notes, but a recording is needed; give an audio file")
+        _check_file(path, AUDIO_EXTENSIONS, "a recording is needed; give an audio file")
         return [read_audio(path)]
+
+
+def read_streams(path: Path) -> list[Stream]:
+    from stilema.formats.stream import read_stream
+
+    with blaming(path):
+        _check_file(path, STREAM_EXTENSIONS, "a stream is needed; give a CSV file")
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"a stream may have {MAX_BYTES // 10**6} MB; split it")
+        return [read_stream(path.read_bytes(), source=path)]
 
 
 def read_events(path: Path) -> Events:
@@ -89,20 +100,24 @@ def read_events(path: Path) -> Events:
 
 
 def _content(path: Path) -> bytes:
-    _check_file(path)
-    if path.suffix.lower() in AUDIO_EXTENSIONS:
-        raise InputError("this is audio, but notes are needed; give notation or a MIDI file")
+    of_notes = NOTATION_EXTENSIONS | MIDI_EXTENSIONS
+    _check_file(path, of_notes, "notes are needed; give notation or a MIDI file")
     terse = path.suffix.lower() in KERN_EXTENSIONS | {".abc"}
     check_limit(path.stat().st_size, MAX_TEXT_BYTES if terse else MAX_BYTES, "bytes")
     return path.read_bytes()
 
 
-def _check_file(path: Path) -> None:
-    size = path.stat().st_size
+def _check_file(path: Path, extensions: set[str], need: str) -> None:
+    size, suffix = path.stat().st_size, path.suffix.lower()
     if path.is_dir():
         raise InputError("this is a folder; name a file in it")
-    if not is_music_file(path):
-        known = "give a kern (.krn), MusicXML (.musicxml, .mxl), ABC, MEI, MIDI or audio file"
+    if suffix not in extensions:
+        if suffix in STREAM_EXTENSIONS:
+            raise InputError(f"this is a table, but {need}")
+        if is_music_file(path):
+            holds = "is audio" if suffix in AUDIO_EXTENSIONS else "holds notes"
+            raise InputError(f"this {holds}, but {need}")
+        known = "give a kern (.krn), MusicXML (.musicxml, .mxl), ABC, MEI, MIDI, audio or CSV file"
         raise InputError(conversion_advice(path) or f"the extension is not known; {known}")
     if not size:
         raise InputError("the file is empty; save or fetch it again")

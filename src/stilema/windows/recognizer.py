@@ -38,6 +38,8 @@ class Decision(NamedTuple):
         The time that the decision took, features included.
     changed : bool
         Whether `style` differs from that of the decision before, or at first from None.
+    values : dict
+        Each number that the model was taught, such as a knob's position.
 
     Examples
     --------
@@ -52,6 +54,7 @@ class Decision(NamedTuple):
     probabilities: dict[str, float]
     compute_ms: float
     changed: bool = False
+    values: dict[str, float] = {}  # noqa: RUF012
 
     def to_json(self) -> dict[str, Any]:
         return self._asdict()
