@@ -29,7 +29,10 @@ FEATURE_BLOCKS = 40
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Exploration(Report):
-    """`works` has a record for each piece, in the corpus's order, as the `tree` counts them."""
+    """A map and a tree of a corpus.
+
+    `works` has a record for each piece, in the corpus's order, as the `tree` counts them.
+    """
 
     corpus: Corpus
     tree: Tree
@@ -130,13 +133,11 @@ class _Delta:
 
     def shared(self, one: int, other: int) -> list[dict[str, str]]:
         pull = self.vectors[one] * self.vectors[other]
+        columns = [column for column in np.argsort(-pull)[:DESCRIBED] if pull[column] > 0]
+        sides = np.where(self.vectors[one, columns] > 0, "high", "low")
         return [
             {"rule": name, "sentence": f"Both are {side} in {name.replace('_', ' ')}"}
-            for column in np.argsort(-pull)[:DESCRIBED]
-            if pull[column] > 0
-            for name, side in [
-                (self._names[column], "high" if self.vectors[one, column] > 0 else "low")
-            ]
+            for name, side in zip([self._names[c] for c in columns], sides, strict=True)
         ]
 
 

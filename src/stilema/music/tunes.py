@@ -47,9 +47,8 @@ def _neighbours(tunes: Sequence[np.ndarray], notes: np.ndarray) -> tuple[np.ndar
     order = np.lexsort((-shared / np.sqrt(notes[other]), one))
     one, other = one[order], other[order]
     near = np.arange(len(one)) - np.searchsorted(one, one) < NEIGHBOURS
-    near &= abs(np.log(notes[one] / notes[other])) <= -2 * np.log(
-        LEAST_IN_COMMON
-    )  # Or too unequal.
+    # Tunes of very unequal lengths cannot have enough in common.
+    near &= abs(np.log(notes[one] / notes[other])) <= -2 * np.log(LEAST_IN_COMMON)
     pairs = np.unique(np.sort([one[near], other[near]], axis=0), axis=1)
     return pairs[0], pairs[1]
 

@@ -24,11 +24,8 @@ def exploration_page(
     keys = [work["style" if is_labelled else "cluster"] for work in works]
     legend = sorted(set(keys))
     hues = [legend.index(key) for key in keys]
-    xs, ys = (
-        _axis(values, MARGIN, size - MARGIN).place(values).tolist()
-        for name, size in (("x", MAP_WIDTH), ("y", MAP_HEIGHT))
-        for values in [np.array([work[name] for work in works])]
-    )
+    xs = _placed(np.array([work["x"] for work in works]), MAP_WIDTH)
+    ys = _placed(np.array([work["y"] for work in works]), MAP_HEIGHT)
     return render(
         "exploration.html",
         title=title,
@@ -49,8 +46,8 @@ def exploration_page(
     )
 
 
-def _axis(values: np.ndarray, first: float, last: float) -> Axis:
-    return Axis(values.min(), values.max() + 1e-9, first, last)
+def _placed(values: np.ndarray, size: float) -> list[float]:
+    return Axis(values.min(), values.max() + 1e-9, MARGIN, size - MARGIN).place(values).tolist()
 
 
 def _drawn(tree: Tree) -> dict[str, Any]:
