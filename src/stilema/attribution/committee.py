@@ -91,6 +91,11 @@ class CommitteeClassifier:
         """Whether it knows a single style, and sets that against someone else."""
         return self.confusion is not None and len(self.confusion) == 1
 
+    def with_confusion(self, confusion: np.ndarray) -> CommitteeClassifier:
+        """With the counts of a fuller test than that of its inner folds."""
+        choice = replace(self.decides.choice, confusion=confusion)  # type: ignore[call-arg]
+        return replace(self, decides=replace(self.decides, choice=choice))
+
     def judge(self, example: Example) -> Judgement:
         return self.decides.judge(example)
 

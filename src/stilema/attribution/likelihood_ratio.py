@@ -17,6 +17,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from stilema.learn.calibration import length_factor
+
 # Beforehand, one candidate in eight writes in a genre that the background lacks.
 MISSING_GENRE_PRIOR = 1 / 8
 # The shares of the table from which at most one verdict in twenty was wrong in the trials, for a
@@ -91,7 +93,7 @@ FITTED = Constants()
 
 def log_ratio_in_genre(x: Measures, c: Constants = FITTED) -> np.ndarray:
     """The natural logarithm of the ratio, supposing that the background has the genre."""
-    shown = np.minimum(x.notes / x.usual_notes, 1) ** c.length_power
+    shown = length_factor(x.notes, x.usual_notes, c.length_power)
     rivalry = x.rivalry.clip(0)
     # The level of the candidate's works, if this piece is one more of them, and of a stranger's.
     known = (x.works - 1) * x.coherence.clip(0) + 2 * (rivalry + c.prior_coherence)

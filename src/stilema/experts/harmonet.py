@@ -12,7 +12,7 @@ from stilema.evidence import BarPlaces, Evidence
 from stilema.experts.contexts import Contexts, contexts_of
 from stilema.experts.held_out import held_out_likelihoods
 from stilema.experts.networks import MODES, Experts, Training
-from stilema.learn.calibration import Calibration, softmax
+from stilema.learn.calibration import Calibration, length_factor, softmax
 from stilema.learn.method import Judgement, Labels, State
 from stilema.learn.metrics import balanced_accuracy
 from stilema.music.score import Score
@@ -108,5 +108,4 @@ class Harmonet:
 
 
 def _strength(beats: Any) -> Any:
-    """Neighbouring beats are not independent, so evidence grows only with the root of length."""
-    return np.sqrt(beats / TYPICAL_BEATS)
+    return length_factor(beats, TYPICAL_BEATS, most=np.inf)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -42,11 +43,20 @@ def moderation(logits: np.ndarray, precision: float) -> np.ndarray:
     return (1 + np.pi / 8 * lead**2 / precision) ** -0.5
 
 
+def length_factor(length: Any, full_length: Any, power: float = 0.5, *, most: float = 1) -> Any:
+    """The weight of a piece's mean evidence beside that of a piece of `full_length`.
+
+    Neighbouring notes are no independent witnesses, so it grows only with a `power` of the length.
+    """
+    return np.minimum((length / full_length) ** power, most)
+
+
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """``logit[style] = sum over sources of scale[source] * score[source, style] + bias[style]``.
+    """A multinomial logistic regression from several learners' raw scores to one logit a style.
 
-    Where cases differ in length, each logit is further multiplied by its case's `strength`.
+    ``logit[style] = sum over sources of scale[source] * score[source, style] + bias[style]``.
+    Where cases differ in length, each logit is multiplied by a `strength`, its `length_factor`.
     """
 
     scale: np.ndarray
@@ -130,7 +140,10 @@ class Calibration:
 
 @dataclass(frozen=True, eq=False)
 class ByLength:
-    """`short` was fitted on stretches and `long` on whole pieces, which have so many `notes`."""
+    """A calibration for any length, interpolated between two.
+
+    `short` was fitted on stretches and `long` on whole pieces, which have so many `notes`.
+    """
 
     short: Calibration
     long: Calibration
@@ -139,7 +152,7 @@ class ByLength:
     def at(self, notes: int) -> Calibration:
         way = np.interp(np.log(notes), np.log(self.notes), [0, 1])
         # Below a stretch, nothing was measured: claim less.
-        shrinkage = min(notes / self.notes[0], 1) ** 0.25
+        shrinkage = length_factor(notes, self.notes[0], 0.25)
         return Calibration(
             shrinkage * ((1 - way) * self.short.scale + way * self.long.scale),
             shrinkage * ((1 - way) * self.short.bias + way * self.long.bias),
