@@ -11,7 +11,7 @@ import stilema
 from stilema.corpus import registry
 from stilema.corpus.listing import list_corpus
 from stilema.corpus.manifest import read_manifest
-from stilema.corpus.registry import COLLECTIONS, Collection, Source, checksum, known_files
+from stilema.corpus.registry import COLLECTIONS, Collection, Repository, checksum, known_files
 
 EARLY, LATE = "/owner/early/archive/c1.tar.gz", "/owner/late/archive/c2.tar.gz"
 
@@ -75,8 +75,8 @@ def server(tmp_path, monkeypatch):
     }
     (tmp_path / "registry.json").write_text(json.dumps(facts))
     sources = (
-        Source(("toy/early", "toy/questioned"), "owner/early", "c1", "the tests", "CC0"),
-        Source(("toy/late",), "owner/late", "c2", "the tests", "CC BY 4.0"),
+        Repository(("toy/early", "toy/questioned"), "owner/early", "c1", "the tests", "CC0"),
+        Repository(("toy/late",), "owner/late", "c2", "the tests", "CC BY 4.0"),
     )
     monkeypatch.setattr(registry, "REGISTRY_PATH", tmp_path / "registry.json")
     monkeypatch.setitem(COLLECTIONS, "toy", Collection("Toys", sources))

@@ -9,7 +9,10 @@ from stilema.cli import options
 from stilema.cli.output import show, show_and_save
 from stilema.errors import InputError
 
-Bars = Annotated[str | None, Parameter(help="Judge only these bars of a score, such as 12-40.")]
+Bars = Annotated[
+    str | None,
+    Parameter(help="Judge only these bars of a score, such as 12-40, or 2:12-40 in movement 2."),
+]
 
 
 def classify(

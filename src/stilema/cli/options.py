@@ -34,6 +34,13 @@ Styles = Annotated[str | None, Parameter(help="Only these styles, separated by c
 ReadAs = Annotated[
     str | None, Parameter(name="--as", help="Read MIDI files as a score or a performance.")
 ]
+Voices = Annotated[
+    str | None,
+    Parameter(
+        help="Only these voices of a score, separated by commas: numbers from 0, names of parts, "
+        "top or bottom."
+    ),
+]
 Threshold = Annotated[float | None, Parameter(help="The probability from which a verdict is sure.")]
 KeyName = Annotated[
     str | None, Parameter(help="The home key, such as 'G major' or 'f# minor', in place of ours.")
@@ -72,6 +79,8 @@ Report = Annotated[
 @Parameter(name="*", group="Part of the corpus")
 @dataclass(frozen=True, kw_only=True)
 class Selection:
+    """The options that choose a part of a corpus."""
+
     styles: Styles = None
     metre: Annotated[
         str | None, Parameter(help="Only scores in this metre: duple, triple, or one like 3/4.")
@@ -79,6 +88,7 @@ class Selection:
     mode: Annotated[
         Literal["major", "minor"] | None, Parameter(help="Only scores in this mode.")
     ] = None
+    voices: Voices = None
     read_as: ReadAs = None
 
     def load(self, corpus: str, *, labelled: bool = True, most_pieces: int | None = None) -> Corpus:
@@ -88,6 +98,7 @@ class Selection:
             styles=self.styles,
             metre=self.metre,
             mode=self.mode,
+            voices=self.voices,
             labelled=labelled,
             most_pieces=most_pieces,
         )

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from stilema.errors import InputError
 
-RATING_PREFIX = "rating_"
+RATING_PREFIX, VALUE_PREFIX = "rating_", "value_"
 _SPELLINGS = {
     "path": r"(file_?)?paths?",
     "style": r"styles?(_?name)?",
@@ -16,7 +16,7 @@ _SPELLINGS = {
     "keep_from_seconds": r"keep_?from(_?(s|secs?|seconds?))?",
     "keep_to_seconds": r"keep_?to(_?(s|secs?|seconds?))?",
 }
-_RATING = re.compile(r"ratings?[\s_:.-]+(?=\S)", re.IGNORECASE)
+_PREFIXED = re.compile(r"(rating|value)s?[\s_:.-]+(\S.*)", re.IGNORECASE)
 
 
 def column_names(header: Sequence[str], *, labelled: bool) -> list[str] | None:
@@ -27,14 +27,20 @@ def column_names(header: Sequence[str], *, labelled: bool) -> list[str] | None:
         exact = [index for index, word in enumerate(words) if word == column]
         for index in exact or [i for i, word in enumerate(words) if re.fullmatch(spellings, word)]:
             names[index] = column
-    if "path" not in names or (labelled and "style" not in names):
+    has_labels = "style" in names or any(word.startswith(VALUE_PREFIX) for word in words)
+    if "path" not in names or (labelled and not has_labels):
         return None
     for index, (cell, word) in enumerate(zip(header, words, strict=True)):
-        if prefix := _RATING.match(cell):
-            names[index] = RATING_PREFIX + cell[prefix.end() :]
+        if prefixed := _PREFIXED.fullmatch(cell):
+            prefix, name = f"{prefixed[1].lower()}_", prefixed[2]
+            # In VALUE_YEAR the capitals are the header's; in value_BPM they are the name's.
+            is_shouted = prefix == VALUE_PREFIX and not prefixed[1].islower()
+            names[index] = prefix + (name.lower() if is_shouted else name)
+            continue
         meant = [column for column in _SPELLINGS if column not in names and is_slip(word, column)]
-        if "_" in word and is_slip(word.partition("_")[0], "rating") and not prefix:
-            meant.append(RATING_PREFIX + cell[len(word.partition("_")[0]) + 1 :])
+        first, mark, _ = word.partition("_")
+        prefixes = (p for p in (RATING_PREFIX, VALUE_PREFIX) if mark and is_slip(first, p[:-1]))
+        meant += [prefix + cell[len(first) + 1 :] for prefix in prefixes]
         if meant:
             raise slip_error(cell, meant[0])
     if twice := [name for name in names if name and names.count(name) > 1]:
@@ -43,7 +49,7 @@ def column_names(header: Sequence[str], *, labelled: bool) -> list[str] | None:
 
 
 def is_numeric(column: str) -> bool:
-    return column.startswith((RATING_PREFIX, "keep_from_seconds", "keep_to_seconds"))
+    return column.startswith((RATING_PREFIX, VALUE_PREFIX, "keep_from_seconds", "keep_to_seconds"))
 
 
 def is_slip(typed: str, meant: str) -> bool:

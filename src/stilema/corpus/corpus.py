@@ -7,10 +7,10 @@ import json
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from os.path import realpath
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,12 +22,22 @@ from stilema.errors import InputError, blaming
 from stilema.learn.folds import LEAST_FOLDS, assign_folds, steady_fold_count
 from stilema.learn.method import Labels, Method
 from stilema.music.fingerprint import copy_pairs, run_hashes
-from stilema.music.recording import Recording
 from stilema.parallel.spreading import map_files
 from stilema.results import counted
 
-Keep = Callable[[Music], bool]
 logger = logging.getLogger("stilema")
+
+
+class Reading(NamedTuple):
+    """How a corpus's files are read: by what, as which kind, and how many pieces at most.
+
+    `select` gives the wanted part of a piece, or None if it is to be passed over.
+    """
+
+    kind: str
+    read: Reader
+    select: Callable[[Music], Music | None] | None = None
+    most_pieces: int | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,7 +60,8 @@ class Corpus:
 
     def need_styles(self, count: int) -> None:
         if "" in self.styles:
-            raise InputError(f"{self.name}: has pieces without a style; put each into a subfolder")
+            cure = "fill it in" if self.pieces[0].entry.columns else "put each into a subfolder"
+            raise InputError(f"{self.name}: has pieces without a style; {cure}")
         if len(self.styles) < count:
             raise InputError(
                 f"{self.name}: has only the style {self.styles[0]!r}; two or more styles are "
@@ -61,9 +72,11 @@ class Corpus:
     def identity(self) -> dict[str, Any]:
         """Its `sha256` is of the pieces' files and labels, wherever they lie."""
         rows = []
-        for (name, music, entry), group in zip(self.pieces, self.labels.group, strict=True):
-            content = file_digest(file_of(name)) or len(music)
-            rows.append([content, entry.style, int(group), entry.ratings, entry.kept_seconds])
+        for (_, music, entry), file, group in zip(
+            self.pieces, self.digests, self.labels.group.tolist(), strict=True
+        ):
+            row = [file or len(music), entry.style, group, entry.ratings, entry.kept_seconds]
+            rows.append([*row, entry.values] if entry.values else row)
         digest = hashlib.sha256(json.dumps(rows).encode()).hexdigest()
         name = self.name if self.name.startswith(MUSIC21_PREFIX) else Path(self.name).resolve().name
         return {"name": name, "pieces": len(rows), "sha256": digest}
@@ -74,6 +87,19 @@ class Corpus:
     @cached_property
     def styles(self) -> list[str]:
         return sorted({piece.entry.style for piece in self.pieces}, key=comparable)
+
+    @cached_property
+    def value_names(self) -> list[str]:
+        """Of the values that some piece has, in the order of their columns."""
+        given = {name for piece in self.pieces for name in piece.entry.values}
+        named = (name for piece in self.pieces for name in piece.entry.value_names)
+        return [name for name in dict.fromkeys(named) if name in given]
+
+    @cached_property
+    def digests(self) -> list[str | None]:
+        """Of each piece's file. A book's is taken once."""
+        digest = cache(file_digest)
+        return [digest(file_of(piece.name)) for piece in self.pieces]
 
     @cached_property
     def hashes(self) -> list[np.ndarray]:
@@ -113,7 +139,9 @@ class Corpus:
         """The manifest's folds, or some that keep each group whole."""
         given = [piece.entry.fold for piece in self.pieces]
         if not any(given):
-            count = steady_fold_count(self.labels) if self.kind == "score" else LEAST_FOLDS
+            # A work is judged once, where the many windows of a take steady the figure.
+            is_work = self.pieces[0].music.has_movements
+            count = steady_fold_count(self.labels) if is_work else LEAST_FOLDS
             folds = assign_folds(self.labels, count=count, seed=seed)
         elif not all(given):
             name = self.pieces[given.index("")].name
@@ -129,17 +157,23 @@ class Corpus:
                 )
         for index, style in enumerate(self.styles):
             if len(set(folds[self.labels.style == index])) < 2:
+                what = repr(style) if style else "it"
                 raise InputError(
-                    f"{self.name}: all of {style!r} is one piece, group or fold, so none is left "
+                    f"{self.name}: all of {what} is one piece, group or fold, so none is left "
                     "to test; add independent pieces, correct its groups (see 'stilema groups') "
                     "or leave it out with --styles"
                 )
         return folds
 
-    def prepared(self, method: Method) -> tuple[Corpus, list[Any]]:
+    def only(self, wanted: Callable[[Entry], object]) -> Corpus:
+        """The pieces with such entries."""
+        pieces = [piece for piece in self.pieces if wanted(piece.entry)]
+        return self if len(pieces) == len(self.pieces) else replace(self, pieces=pieces)
+
+    def prepared(self, method: Any) -> tuple[Corpus, list[Any]]:
         """The corpus without the pieces that the method cannot use, and its examples."""
-        streamed = isinstance(self.pieces[0].music, Recording)  # From its file, as it is used.
-        outcomes = map_files(partial(_prepare, method), self.pieces, "Analysing", local=streamed)
+        local = getattr(self.pieces[0].music, "stays_on_disk", False)
+        outcomes = map_files(partial(_prepare, method), self.pieces, "Analysing", local=local)
         problems = [outcome for outcome in outcomes if isinstance(outcome, InputError)]
         if not problems:
             return self, outcomes
@@ -151,26 +185,19 @@ class Corpus:
         return corpus, [outcomes[row] for row in usable]
 
 
-def read_corpus(
-    name: str,
-    kind: str,
-    entries: list[Entry],
-    read: Reader,
-    keep: Keep | None,
-    most_pieces: int | None = None,
-) -> Corpus:
-    """Read the files. Those that cannot be read are logged, and those not to `keep` passed over."""
+def read_corpus(name: str, entries: list[Entry], reading: Reading) -> Corpus:
+    """Read the files. Those that cannot be read are logged."""
     # A file counts as a piece before it is read, unless it may be passed over.
-    presumed = int(keep is None)
+    presumed, most_pieces = int(reading.select is None), reading.most_pieces
     expected = presumed * len(entries)
 
     def count(found: list[Piece | InputError]) -> None:
         nonlocal expected
         expected += sum(isinstance(outcome, Piece) for outcome in found) - presumed
-        check_most(name, expected, most_pieces)
+        _check_most(name, expected, most_pieces)
 
-    check_most(name, expected, most_pieces)
-    by_file = map_files(partial(_read, read, keep), entries, "Reading", local=True, check=count)
+    _check_most(name, expected, most_pieces)
+    by_file = map_files(partial(_read, reading), entries, "Reading", local=True, check=count)
     outcomes = [outcome for found in by_file for outcome in found]
     pieces = [outcome for outcome in outcomes if isinstance(outcome, Piece)]
     if corrected := corrected_groups(name):
@@ -178,12 +205,14 @@ def read_corpus(
             group = corrected.get(realpath(piece.name), piece.entry.group)
             pieces[row] = piece._replace(entry=replace(piece.entry, group=group))
     skipped = _reported([outcome for outcome in outcomes if isinstance(outcome, InputError)])
-    for style in sorted({e.style for e in entries} - {piece.entry.style for piece in pieces}):
+    for style in sorted(
+        {e.style for e in entries} - {piece.entry.style for piece in pieces} - {""}
+    ):
         logger.warning("no piece is left in the style %r", style)
-    return Corpus(name, kind, pieces, skipped, name)
+    return Corpus(name, reading.kind, pieces, skipped, name)
 
 
-def check_most(name: str, pieces: int, most_pieces: int | None) -> None:
+def _check_most(name: str, pieces: int, most_pieces: int | None) -> None:
     if most_pieces is not None and pieces > most_pieces:
         raise InputError(
             f"{name}: has more than the {most_pieces:,} pieces that can be taken here; "
@@ -202,9 +231,9 @@ def style_indices(wanted: Sequence[str], known: Sequence[str]) -> np.ndarray:
     return np.unique(np.array([index[comparable(name)] for name in names], int))
 
 
-def _read(read: Reader, keep: Keep | None, entry: Entry) -> list[Piece | InputError]:
+def _read(reading: Reading, entry: Entry) -> list[Piece | InputError]:
     try:
-        found = read_file(str(entry.path), read)
+        found = read_file(str(entry.path), reading.read)
     except InputError as error:
         return [error]
     outcomes: list[Piece | InputError] = []
@@ -213,8 +242,8 @@ def _read(read: Reader, keep: Keep | None, entry: Entry) -> list[Piece | InputEr
             name, music = with_notes(named)
             with blaming(name):
                 music = music.kept(entry.kept_seconds)
-                if not keep or keep(music):
-                    outcomes.append(Piece(name, music, entry))
+                if (part := reading.select(music) if reading.select else music) is not None:
+                    outcomes.append(Piece(name, part, entry))
         except InputError as error:
             outcomes.append(error)
     return outcomes

@@ -17,7 +17,6 @@ from stilema.corpus.takes import is_take
 from stilema.corpus.work_names import MOST_BY_NAME, works_by_name
 from stilema.learn.folds import linked_groups
 from stilema.music.fingerprint import copy_pairs
-from stilema.music.score import Score
 from stilema.music.shared_material import sharing_pairs, version_pairs
 from stilema.music.tunes import tune_pairs
 
@@ -25,7 +24,7 @@ GIVEN = "given"
 
 
 class Group(NamedTuple):
-    """`rows` are positions in the corpus. `reasons` is empty for a piece on its own."""
+    """Related pieces, by their `rows` in the corpus. A piece on its own has no `reasons`."""
 
     name: str
     rows: list[int]
@@ -37,6 +36,8 @@ class Group(NamedTuple):
 
 
 class _Link(NamedTuple):
+    """Pieces that one reason joins."""
+
     rows: Sequence[int]
     reason: str
     title: str = ""
@@ -97,9 +98,9 @@ def _named_links(pieces: Sequence[Piece], rows: list[int], style: str) -> Iterat
                     yield _Link([members[place] for place in part], work.reason, work.name)
 
 
-def _scores(pieces: Sequence[Piece], rows: Iterable[int]) -> list[Score]:
-    """Playing and sound have no voices or finals to compare."""
-    return [music for row in rows if isinstance(music := pieces[row].music, Score)]
+def _scores(pieces: Sequence[Piece], rows: Iterable[int]) -> list[Any]:
+    """Only music that comes in movements has voices and finals to compare."""
+    return [pieces[row].music for row in rows if pieces[row].music.has_movements]
 
 
 def _rows_by(values: Iterable[Any]) -> dict[Any, list[int]]:

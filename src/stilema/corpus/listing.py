@@ -160,7 +160,7 @@ def _folder_entries(folder: Path, warn: Warn, labelled: bool) -> list[Entry]:
     leave_out((file for file in others if not file.exists()), "the link leads nowhere")
     leave_out(
         (file for file in others if file.exists() and file.parent != folder),
-        "the extension is not that of kern, MusicXML, ABC, MEI, MIDI or audio",
+        "the extension is not that of kern, MusicXML, ABC, MEI, MIDI, audio or a stream",
     )
     styles = {entry.style for entry in entries}
     subfolders = (path for path in sorted(folder.iterdir()) if _is_visible(path.name))
@@ -174,8 +174,8 @@ def _is_visible(name: str) -> bool:
 
 
 def _is_paper(file: Path) -> bool:
-    is_named_so = comparable(file.stem) in _PAPER_NAMES and not is_music_file(file)
-    return is_named_so or file.suffix.lower() in _PAPER_EXTENSIONS
+    looks_so = comparable(file.stem) in _PAPER_NAMES or file.suffix.lower() in _PAPER_EXTENSIONS
+    return looks_so and not is_music_file(file)
 
 
 def _files_in(folder: Path, above: frozenset[str] = frozenset()) -> list[Path]:
@@ -225,7 +225,7 @@ def _each_once(entries: list[Entry]) -> list[Entry]:
     firsts: dict[object, Entry] = {}
     for entry in entries:
         first = firsts.setdefault((realpath(entry.path), entry.kept_seconds), entry)
-        for column in ("style", "group", "fold", "ratings"):
+        for column in ("style", "group", "fold", "ratings", "values"):
             one, other = getattr(first, column), getattr(entry, column)
             if one != other:
                 raise InputError(

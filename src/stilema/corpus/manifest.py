@@ -1,23 +1,28 @@
 """The CSV file that lists a corpus.
 
 Columns: ``path`` (relative to the manifest) and ``style``; optionally ``group``, ``fold``, one
-``rating_STYLE`` per style, and ``keep_from_seconds`` and ``keep_to_seconds`` for recorded takes.
-Other columns are the user's.
+``rating_STYLE`` per style, a ``value_NAME`` per number to learn, and ``keep_from_seconds`` and
+``keep_to_seconds`` for recorded takes. Other columns are the user's.
 """
 
 from __future__ import annotations
 
 import math
 import os
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from stilema.corpus.columns import RATING_PREFIX
+from stilema.corpus.columns import RATING_PREFIX, VALUE_PREFIX
 from stilema.corpus.sheet import read_rows
 from stilema.errors import InputError, blaming
 
 MANIFEST_NAME = "manifest.csv"
 GROUPS_NAME = "groups.csv"
+LARGEST_VALUE = 1e12
+# How R, pandas and spreadsheets write a missing number, and how people do.
+_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?", "-", "–", "—"}
+_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
 
 
 @dataclass(frozen=True)
@@ -31,12 +36,21 @@ class Entry:
     ratings: dict[str, float] = field(default_factory=dict)
     kept_seconds: tuple[float, float] | None = None
     columns: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
+    values: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def value_names(self) -> list[str]:
+        """In the order of the manifest's columns, also those whose cell is empty."""
+        named = (c.removeprefix(VALUE_PREFIX) for c in self.columns if c.startswith(VALUE_PREFIX))
+        return list(dict.fromkeys([*named, *self.values]))
 
 
 def read_manifest(path: Path, *, labelled: bool = True, only: str | None = None) -> list[Entry]:
     """With `only`, just the entries whose path is typed so."""
-    entries = []
-    for number, row in read_rows(path, labelled=labelled).items():
+    entries, rows = [], read_rows(path, labelled=labelled)
+    with blaming(path):
+        _check_commas(list(rows.values()))
+    for number, row in rows.items():
         if only in (None, row["path"]):
             with blaming(f"{path}, row {number}"):
                 entries.append(_entry({"style": ""} | row, path.parent, labelled))
@@ -44,14 +58,20 @@ def read_manifest(path: Path, *, labelled: bool = True, only: str | None = None)
 
 
 def _entry(row: dict[str, str], folder: Path, labelled: bool) -> Entry:
-    for column in ("path", "style") if labelled else ("path",):
+    values = {
+        column.removeprefix(VALUE_PREFIX): _number(row, column, -LARGEST_VALUE, LARGEST_VALUE)
+        for column, cell in row.items()
+        if column.startswith(VALUE_PREFIX) and cell.lower() not in _MISSING
+    }
+    has_values = any(column.startswith(VALUE_PREFIX) for column in row)
+    for column in ("path", "style") if labelled and not has_values else ("path",):
         if not row[column]:
             raise InputError(f"the {column} is empty; fill it in or delete the row")
     for column in ("path", "style", "group", "fold"):
         if not {"\r", "\n", "\0"}.isdisjoint(row.get(column, "")):
             raise InputError(f"the {column} is not one line of text; look for a stray quote")
     ratings = {
-        column.removeprefix(RATING_PREFIX): _number(row, column, highest=1)
+        column.removeprefix(RATING_PREFIX): _number(row, column, 0, 1)
         for column, cell in row.items()
         if column.startswith(RATING_PREFIX) and cell
     }
@@ -62,7 +82,7 @@ def _entry(row: dict[str, str], folder: Path, labelled: bool) -> Entry:
             raise InputError("keep_from_seconds must be less than keep_to_seconds")
     path = folder / _typed_path(row["path"])
     group, fold = row.get("group", ""), row.get("fold", "")
-    return Entry(path, row["style"], group, fold, ratings, kept, row)
+    return Entry(path, row["style"], group, fold, ratings, kept, row, values)
 
 
 def _typed_path(cell: str) -> Path:
@@ -78,13 +98,23 @@ def _typed_path(cell: str) -> Path:
     return Path(path).expanduser() if path.startswith("~/") else Path(path)
 
 
-def _number(row: dict[str, str], column: str, *, highest: float = math.inf) -> float:
+def _check_commas(rows: list[dict[str, str]]) -> None:
+    """A comma is a decimal mark, unless all those of a column may as well part thousands."""
+    for column in (c for row in rows[:1] for c in row if c.startswith(VALUE_PREFIX)):
+        cells = [row[column] for row in rows if "," in row[column]]
+        if cells and all(map(_THOUSANDS.fullmatch, cells)):
+            whole, decimal = cells[0].replace(",", ""), cells[0].replace(",", ".")
+            raise InputError(f"{column} has {cells[0]!r}; write it as {whole} or as {decimal}")
+
+
+def _number(row: dict[str, str], column: str, low: float = 0, high: float = LARGEST_VALUE) -> float:
     cell = row.get(column, "")
     try:
-        value = float(cell.replace(",", "."))
+        value = float(cell.replace(",", ".").replace("−", "-"))
     except ValueError:
         value = math.nan
-    if not (0 <= value <= highest and math.isfinite(value)):
-        bound = f"from 0 to {highest}" if math.isfinite(highest) else "of 0 or more"
-        raise InputError(f"{column} is {cell!r}; write a number {bound}")
+    if not low <= value <= high:
+        bound = " from 0 to 1" if high == 1 else " of 0 or more"
+        cure = ", without units or marks, or leave it empty" if low else bound
+        raise InputError(f"{column} is {cell!r}; write a number{cure}")
     return value

@@ -12,17 +12,22 @@ from stilema.errors import InputError
 from stilema.music.performance import Performance
 from stilema.music.recording import Recording
 from stilema.music.score import Score
+from stilema.music.stream import Stream
 
-Music = Score | Performance | Recording
+Music = Score | Performance | Recording | Stream
 Reader = Callable[[Path], Sequence[Music]]
 
 
 class Named(NamedTuple):
+    """Music under its file's name, or else its title."""
+
     name: str
     music: Music
 
 
 class Piece(NamedTuple):
+    """Named music in a corpus, with the `entry` that lists it."""
+
     name: str
     music: Music
     entry: Entry

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
@@ -22,6 +23,7 @@ MAX_BYTES = 50_000_000
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _HEADER_SEARCH_ROWS = 20
 _END = "end"
+_NUMBER = re.compile(r"-?[\d.]+(e[-+]?\d+)?")
 # How .xlsx, .ods and .numbers files begin, and the older .xls.
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 Row = dict[str, str]
@@ -63,8 +65,9 @@ def write_rows(path: Path, rows: Sequence[Row], *, like: Path | None = None) -> 
     has_commas = any(is_numeric(name) and "," in cell for name, cell in typed)
 
     def cell(name: str, value: str) -> object:
-        new = value.replace(".", ",") if has_commas and is_numeric(name) else _guarded(value)
-        return typed.get((name, value), new)
+        if not (is_numeric(name) and _NUMBER.fullmatch(value)):
+            return typed.get((name, value), _guarded(value))
+        return typed.get((name, value), value.replace(".", ",") if has_commas else value)
 
     body = ([cell(name, row.get(name, "")) for name in [*old.columns, *added]] for row in rows)
     header = [*old.header, *map(_guarded, added)]

@@ -52,7 +52,7 @@ _WORD = re.compile(r"\d(?:st|nd|rd|th)\b|\d+|(?<=\d)[a-z](?![a-z\d])|[^\W\d_]+")
 
 
 class Work(NamedTuple):
-    """`members` are positions in the list of files; `reason` says what they have in common.
+    """Files that are one work, by their positions in the list, and what they have in common.
 
     It `may_be_a_set` of separate pieces if its names do not tell, as with an opus that is numbered.
     """
@@ -165,6 +165,8 @@ def _work_folder(folder: Path) -> Path:
 
 
 class _Name(NamedTuple):
+    """A file's name, read as a work's title and a movement's mark in words or as a number."""
+
     title: tuple[str, ...]
     is_worded: bool
     number: int = 0

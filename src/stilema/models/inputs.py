@@ -12,14 +12,15 @@ from io import IOBase
 from pathlib import Path
 from typing import Any, Literal
 
-from stilema.corpus.corpus import Corpus, read_corpus, style_indices
+from stilema.corpus.corpus import Corpus, Reading, read_corpus, style_indices
 from stilema.corpus.listing import list_corpus
 from stilema.corpus.pieces import Music, Named, file_of, read_file, with_notes
 from stilema.corpus.takes import check_takes
 from stilema.errors import InputError, blaming
 from stilema.formats.extensions import is_music_file
 from stilema.formats.files import score_from_stream
-from stilema.models.kinds import KINDS, commonest_kind, kind_named, kind_of
+from stilema.models.kinds import KINDS, Kind, commonest_kind, kind_named, kind_of
+from stilema.music.excerpt import Voices, voices_text
 
 # A path, a note table or a music21 Stream, whose type cannot be named without a slow import.
 Source = str | os.PathLike[str] | Music | Any
@@ -84,6 +85,7 @@ def load_corpus(
     styles: Sequence[str] | None = None,
     metre: str | None = None,
     mode: Literal["major", "minor"] | None = None,
+    voices: Voices | None = None,
     labelled: bool = True,
     most_pieces: int | None = None,
 ) -> Corpus:
@@ -101,6 +103,9 @@ def load_corpus(
         Only scores in ``"duple"`` or ``"triple"`` metre, or in a signature such as ``"3/4"``.
     mode : {"major", "minor"}, optional
         Only scores in this mode.
+    voices : str, int or list, optional
+        Only these voices of each score: by number from 0, as `notes` gives it, by the name of their
+        part, or ``"top"`` or ``"bottom"``. A model remembers them.
     labelled : bool
         If false, pieces without a style are read too.
     most_pieces : int, optional
@@ -129,17 +134,32 @@ def load_corpus(
             entries = [entry for entry in entries if entry.style in wanted]
         files = [file_of(str(entry.path)) for entry in entries]
         chosen = kind_named(kind) if kind else commonest_kind(filter(is_music_file, files))
-        keep = None
-        if metre or mode:
-            select = chosen.part("select", wanted_for="--metre or --mode, without --as score,")
-            keep = partial(select, metre=metre and metre.lower(), mode=mode)
-    if metre and not re.fullmatch(r"duple|triple|\d+/\d+", metre.lower()):
-        raise InputError(f"{metre!r} is not a metre; write duple, triple or a signature like 3/4")
+        voices = voices_text(voices)
+        select = _selector(chosen, metre and metre.lower(), mode, voices)
     if chosen.is_played:
         check_takes(entries)
-    corpus = read_corpus(str(source), chosen.name, entries, chosen.part("read"), keep, most_pieces)
+    reading = Reading(chosen.name, chosen.part("read"), select, most_pieces)
+    corpus = read_corpus(str(source), entries, reading)
     options = {"kind": kind, "styles": styles and corpus.styles, "metre": metre, "mode": mode}
+    options["voices"] = voices
     return replace(corpus, selection={name: value for name, value in options.items() if value})
+
+
+def _selector(kind: Kind, metre: str | None, mode: str | None, voices: str | None) -> Any:
+    if metre or mode:
+        kind.part("select", wanted_for="--metre or --mode, without --as score,")
+    if metre and not re.fullmatch(r"duple|triple|\d+/\d+", metre):
+        raise InputError(f"{metre!r} is not a metre; write duple, triple or a signature like 3/4")
+    if voices:
+        kind.part("voices", wanted_for="--voices, without --as score,")
+    return partial(_selected, metre, mode, voices) if metre or mode or voices else None
+
+
+def _selected(metre: str | None, mode: str | None, voices: str | None, music: Music) -> Any:
+    kind = KINDS[music.kind]
+    if (metre or mode) and not kind.part("select")(music, metre=metre, mode=mode):
+        return None
+    return kind.part("voices")(music, voices) if voices else music
 
 
 def as_corpus(corpus: Corpus | str | Path, *, least_styles: int = 2) -> Corpus:

@@ -80,6 +80,7 @@ _ROWS = (
             "features": "attribution.features:commonest_patterns",
             "compare": "attribution.reasons.contrasts:compare",
             "span": "music.excerpt:in_bars",
+            "voices": "music.excerpt:in_voices",
             "kinship": "attribution.kinship:Kinship",
             "excerpt": "music.excerpt:random_excerpt",
             "select": "attribution.features:is_selected",

@@ -14,6 +14,7 @@ import numpy as np
 from stilema.music.performance import Performance
 from stilema.music.recording import Recording
 from stilema.music.score import Score
+from stilema.music.stream import Stream
 
 RUN_NOTES = 12
 KEPT_HASHES = 48
@@ -25,7 +26,7 @@ LEAST_SHARED = 6
 HOLDERS_PER_HASH = 16
 
 
-def run_hashes(music: Score | Performance | Recording) -> np.ndarray:
+def run_hashes(music: Score | Performance | Recording | Stream) -> np.ndarray:
     """The sorted, distinct hashes of all runs of notes."""
     return hashes_of_runs(music.steps())
 

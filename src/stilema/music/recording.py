@@ -33,6 +33,7 @@ class Recording:
 
     kind: ClassVar[str] = "recording"
     has_movements: ClassVar[bool] = False
+    stays_on_disk: ClassVar[bool] = True
 
     blocks: Callable[[], Iterator[np.ndarray]]
     rate: int

@@ -8,7 +8,8 @@ top of the page.
 
 from __future__ import annotations
 
-from dataclasses import KW_ONLY, InitVar, dataclass, replace
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, InitVar, dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -47,7 +48,7 @@ def row_at(start_quarters: np.ndarray, quarters: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Bars:
-    """One row per printed bar, in order; there is always at least one.
+    """A score's bars, with one row per printed bar, in order; there is always at least one.
 
     `downbeat_quarters` is where the bar's first beat falls: before `start_quarters` in a pickup
     and in the second half of a bar split by a repeat sign. `printed` is false when the file has
@@ -81,6 +82,27 @@ class Bars:
         beat = 1 + (quarters - self.downbeat_quarters[row]) / self.beat_quarters[row]
         return self.number[row], np.round(beat, 6)
 
+    @cached_property
+    def movement(self) -> np.ndarray:
+        """Each bar's movement, from 1. A new one begins where the numbers start again."""
+        before, number, after = self.number[:-1], self.number[1:], np.r_[self.number, 0][2:]
+        return np.cumsum(np.r_[1, (before > 1) & (number <= 1) & (after <= 2)])
+
+    def places(self, quarters: np.ndarray) -> dict[str, np.ndarray]:
+        """The `bar` and `beat` of each time, after its `movement` if there are several."""
+        places = dict(zip(("bar", "beat"), self.locate(quarters), strict=True))
+        if self.movement[-1] == 1:
+            return places
+        return {"movement": self.movement[self.index_at(quarters)]} | places
+
+    def words(self, first: int, last: int) -> str:
+        """The rows from `first` to `last`, as in "bars 5–12" or "movement 2, bar 5"."""
+        if self.movement[first] != self.movement[last]:
+            return f"{self.words(first, first)} to {self.words(last, last)}"
+        start, end = self.number[[first, last]]
+        bars = f"bar {start}" if start == end else f"bars {start}–{end}"
+        return f"movement {self.movement[first]}, {bars}" if self.movement[-1] > 1 else bars
+
 
 @dataclass(frozen=True, eq=False)
 class GivenChords:
@@ -96,7 +118,8 @@ class Score:
     """Notes sorted by onset, then voice, then falling pitch, with their bars.
 
     `title`, `encoder` and `declared_key` are for display and diagnosis: no model reads them.
-    `part_names` has the name of each staff's part, as far as the file gives them.
+    `part_names` has the name of each staff's part, as far as the file gives them. `lyrics` are
+    syllables by onset and staff; one that its word goes on from ends in a hyphen.
     `given_key` and `given_chords` are the user's, and stand in for what would be inferred.
     Columns may be lists, in any order: they are checked, copied and sorted.
     """
@@ -118,6 +141,7 @@ class Score:
     given_key: Key | None = None
     given_chords: GivenChords | None = None
     part_names: tuple[str, ...] = ()
+    lyrics: Mapping[tuple[float, int], str] = field(default_factory=dict)
     _: KW_ONLY
     # For tables made from one that was checked.
     _checked: InitVar[bool] = False
@@ -193,6 +217,5 @@ class Score:
 
     def records(self) -> list[dict[str, Any]]:
         """One plain dictionary per note, as ``stilema notes --json`` prints them."""
-        bar, beat = self.bars.locate(self.onset_quarters)
-        columns = {name: getattr(self, name) for name in NOTE_COLUMNS} | {"bar": bar, "beat": beat}
-        return as_records(columns)
+        columns = {name: getattr(self, name) for name in NOTE_COLUMNS}
+        return as_records(columns | self.bars.places(self.onset_quarters))
