@@ -18,6 +18,7 @@ from stilema.corpus.corpus import Corpus
 from stilema.music.recording import Recording
 from stilema.playing.features import summary
 from stilema.playing.methods import Ensemble
+from stilema.windows.families import names_of
 
 PEER_WINDOW_SECONDS, PEER_HOP_SECONDS, PEER_AGREEING = 2, 0.5, 3
 PEER_RATE = 16_000
@@ -112,7 +113,7 @@ def nearest_neighbour(corpus: Corpus, concert: Path) -> Cues:
 def peer_windows(music) -> tuple[np.ndarray, np.ndarray]:
     """Their starts, and our broad measures of notes or the means and deviations of MFCCs."""
     if not isinstance(music, Recording):
-        names = tuple(name for family in summary.FAMILIES for name in family.column_names)
+        names = names_of(summary.FAMILIES)
         return Ensemble(PEER_WINDOW_SECONDS, PEER_HOP_SECONDS, names).prepare(music)[:2]
     import librosa
 

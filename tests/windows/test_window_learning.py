@@ -3,7 +3,7 @@ import pytest
 
 from stilema.learn.method import Labels, State
 from stilema.windows.ensemble import ridge
-from stilema.windows.lesson import Copies, Example, Lesson
+from stilema.windows.lesson import Copies, Lesson, WindowTable
 from stilema.windows.syllabus import MOST_OWN_ROWS, MOST_TAKES, Course, Syllabus, TaughtTake
 from stilema.windows.training_set import TrainingSet
 
@@ -25,7 +25,7 @@ def test_each_ridge_is_the_weighted_least_squares_solution():
 def lesson(features, copied=0):
     place = np.arange(copied) / max(copied, 1)
     copies = Copies(place, features[(place * len(features)).astype(int)], features[:1])
-    return Lesson.of(Example(np.arange(len(features)), features), 1, copies)
+    return Lesson.of(WindowTable(np.arange(len(features)), features), 1, copies)
 
 
 def test_an_altered_window_is_held_out_with_the_stretch_that_it_was_made_from():

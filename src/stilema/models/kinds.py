@@ -102,7 +102,7 @@ _ROWS = (
         parts={
             "read": "formats.files:read_performances",
             "train": "models.teaching:teach",
-            "explain": "playing.rules:find",
+            "explain": "windows.findings:find",
             "features": "playing.methods:mean_paper_features",
             "windows": "playing.methods:Linear",
             "compare": "models.take_contrasts:of_performances",
@@ -122,7 +122,7 @@ _ROWS = (
             "read": "formats.files:read_recordings",
             "train": "models.teaching:teach",
             "transcribe": "sound.notes:transcribe",
-            "explain": "models.recordings:find",
+            "explain": "windows.findings:find",
             "features": "models.recordings:mean_features",
             "compare": "models.take_contrasts:of_recordings",
             "windows": "models.recordings:Charted",

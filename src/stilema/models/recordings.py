@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple, cast
 
@@ -12,14 +12,12 @@ import numpy as np
 
 from stilema.corpus.corpus import Corpus
 from stilema.errors import InputError
-from stilema.evidence import Findings, Loudness
+from stilema.evidence import Loudness
 from stilema.learn.method import State
 from stilema.music.performance import Performance
 from stilema.music.recording import Recording
 from stilema.playing import methods, paper_features
 from stilema.playing.features import extractor_of, pitch, registers, rhythm, summary, touch
-from stilema.playing.features.family import Family, positions
-from stilema.playing.topics import topics as topics_of_notes
 from stilema.playing.windows import cut, microseconds, with_onsets
 from stilema.sound import features as of_sound
 from stilema.sound.anything_else import other_sounds
@@ -31,9 +29,9 @@ from stilema.sound.features.excerpt import Excerpt
 from stilema.sound.frames import analyse_alone
 from stilema.sound.notes import Line, Notes, transcribe
 from stilema.windows.ensemble_method import EnsembleMethod
-from stilema.windows.findings import Topic, window_findings
+from stilema.windows.families import Family, Topic, names_of, positions, topics_of
 from stilema.windows.follower import Follower
-from stilema.windows.lesson import Allowance, Copies, Example
+from stilema.windows.lesson import Allowance, Copies, WindowTable
 from stilema.windows.method import Ear
 
 
@@ -42,15 +40,23 @@ class _Reading(NamedTuple):
 
     name: str
     notes: Callable[[Excerpt], Performance | None]
-    families: Sequence[Family]
+    of_playing: Sequence[Family]
     weight: float
 
-    def names(self, families: Iterable[Family]) -> list[str]:
-        return [f"{self.name} {name}" for family in families for name in family.column_names]
+    def own(self, families: Iterable[Family]) -> list[Family]:
+        """These families of playing, as features of sound."""
+        return [
+            f._replace(
+                names=[f"{self.name} {name}" for name in f.names],
+                weight=self.weight,
+                is_broad=False,
+            )
+            for f in families
+        ]
 
     def features(self, performances: Sequence[Performance | None], seconds: float) -> np.ndarray:
         """The windows' notes are laid end to end and described at once. Without any, all is 0."""
-        names = _note_names(self.name)
+        names = _NOTE_NAMES[self.name]
         table = np.zeros((len(performances), len(names)), np.float32)
         if parts := {row: part for row, part in enumerate(performances) if part}:
             start = np.arange(len(parts)) * (seconds + 1)
@@ -71,10 +77,9 @@ _OF_ANY_NOTES = (*summary.FAMILIES, *_OF_TOUCH, *rhythm.FAMILIES)
 _LINE = _Reading("line", Excerpt.line, (*_OF_ANY_NOTES, *pitch.FAMILIES), 0.35)
 _STROKES = _Reading("strokes", Excerpt.strokes, (*_OF_ANY_NOTES, *registers.FAMILIES), 1)
 _READINGS = (_LINE, _STROKES)
-_WEIGHTS = {name: family.weight for family in of_sound.FAMILIES for name in family.names} | {
-    name: reading.weight for reading in _READINGS for name in reading.names(reading.families)
-}
-NAMES = tuple(_WEIGHTS)
+_NOTE_NAMES = {reading.name: names_of(reading.of_playing) for reading in _READINGS}
+FAMILIES = (*of_sound.FAMILIES, *(f for r in _READINGS for f in r.own(r.of_playing)))
+NAMES = names_of(FAMILIES)
 OTHER_SOUNDS = 160
 BATCH_WINDOWS = 100
 # What a live transcription hears before its window, to know which notes began earlier.
@@ -92,21 +97,8 @@ class Ensemble(EnsembleMethod):
     moment_seconds = 0.75
 
     @property
-    def broad_columns(self) -> list[int]:
-        return self._columns(name for family in outline.FAMILIES for name in family.names)
-
-    @property
-    def histogram_columns(self) -> list[list[int]]:
-        return [
-            self._columns(reading.names([family]))
-            for reading in _READINGS
-            for family in reading.families
-            if not family.mixed
-        ]
-
-    @property
-    def column_weights(self) -> np.ndarray:
-        return np.array([_WEIGHTS[name] for name in self.feature_names])
+    def families(self) -> Sequence[Family]:
+        return FAMILIES
 
     def features(self, windows: Iterable[np.ndarray]) -> np.ndarray:
         """Windows × `feature_names`, given each window's frames."""
@@ -123,14 +115,14 @@ class Ensemble(EnsembleMethod):
             found += table.take(_positions(self.feature_names), axis=1).tobytes()
         return np.frombuffer(found, np.float32).reshape(-1, len(self.feature_names))
 
-    def prepare(self, music: Recording) -> Example:
+    def prepare(self, music: Recording) -> WindowTable:
         return describe(
             music, self.features, window_seconds=self.window_seconds, hop_seconds=self.hop_seconds
         )
 
-    def longest_rest(self, example: Example) -> float:
+    def longest_rest(self, example: WindowTable) -> float:
         first, last = example.start_seconds[[0, -1]] + (0, self.window_seconds)
-        sounding = example.source.line.sounding[
+        sounding = example.extras.line.sounding[
             round(first * FRAME_RATE) : round(last * FRAME_RATE)
         ]
         return float(np.diff(np.flatnonzero(sounding)).max(initial=0) / FRAME_RATE)
@@ -138,9 +130,9 @@ class Ensemble(EnsembleMethod):
     def ear(self) -> Ear:
         return SoundEar(self.features, self.window_seconds)
 
-    def copies(self, example: Example, allowance: Allowance, reach: list[float]) -> Copies:
+    def copies(self, example: WindowTable, allowance: Allowance, reach: list[float]) -> Copies:
         """They were made as the recording was read, since its samples are not kept."""
-        copies, rng = example.source.copies, np.random.default_rng(allowance.seed)
+        copies, rng = example.extras.copies, np.random.default_rng(allowance.seed)
         return copies._replace(spoiled=rng.permutation(copies.spoiled)[: allowance.spoiled])
 
     def anything_else(self) -> np.ndarray:
@@ -150,32 +142,31 @@ class Ensemble(EnsembleMethod):
         _positions(self.feature_names)  # Refuses a feature that is not known.
         return Follower.restore(self, state)
 
-    def topics(self, *, is_line: bool) -> list[Topic]:
-        """Groups of columns with their words, but none of pitch where there is no line.
+    def described(self, corpus: Corpus) -> tuple[Corpus, list[WindowTable]]:
+        pieces = [
+            piece._replace(music=replace(cast(Recording, piece.music), is_example=False))
+            for piece in corpus.pieces
+        ]
+        return replace(corpus, pieces=pieces).prepared(self)
 
-        The fine features make only two groups, so that most reasons are broad and easy to hear.
+    def topics(self, example: WindowTable) -> list[Topic]:
+        """None of pitch where there is no line.
+
+        The fine features make only two topics, so that most reasons are broad and easy to hear.
         """
-        broad = outline.FAMILIES if is_line else [outline.ANY_SOUND]
-        of_time = (*dynamics.FAMILIES, *(intonation.FAMILIES if is_line else ()))
-        reading, of_pitch = (_LINE, pitch.FAMILIES) if is_line else (_STROKES, [])
-        of_notes = [(reading.names([f]), f.words) for f in (*rhythm.FAMILIES, *of_pitch)]
+        broad, of_time = [outline.ANY_SOUND], [*dynamics.FAMILIES, *_STROKES.own(rhythm.FAMILIES)]
+        if example.extras.notes.are_a_line:
+            of_notes = _LINE.own([*rhythm.FAMILIES, *pitch.FAMILIES])
+            broad, of_time = outline.FAMILIES, [*dynamics.FAMILIES, *intonation.FAMILIES, *of_notes]
+        each, *fine = topics_of((broad, timbre.FAMILIES, of_time), self.feature_names)
+        return [*([column] for column in each), *fine]
 
-        def pairs(families: Iterable[Sequence[Any]]) -> list[tuple[str, str]]:
-            return [pair for family in families for pair in zip(*family[:2], strict=True)]
-
-        groups = [[pair] for pair in pairs(broad)]
-        groups += [pairs(timbre.FAMILIES), pairs((*of_time, *of_notes))]
-        column = {name: position for position, name in enumerate(self.feature_names)}
-        return [[(column[n], w) for n, w in group if w and n in column] for group in groups]
-
-    def _columns(self, names: Iterable[str]) -> list[int]:
-        return positions(list(names), self.feature_names)
-
-
-@cache
-def _note_names(reading: str) -> tuple[str, ...]:
-    """The names that playing has for a reading's features."""
-    return tuple(name.partition(" ")[2] for name in NAMES if name.startswith(f"{reading} "))
+    def picture(self, example: WindowTable) -> Performance | Loudness:
+        """The notes of a line, or else the peak of each twentieth of a second."""
+        if (notes := example.extras.notes).are_a_line:
+            return notes.performance()
+        first = np.arange(0, len(notes.line.level_db), FRAME_RATE // 20)
+        return Loudness(first / FRAME_RATE, np.maximum.reduceat(notes.line.level_db, first))
 
 
 @lru_cache(maxsize=4)
@@ -195,7 +186,7 @@ class _Transcribing(methods.PaperMethod):
 
     extractor_name = "paper, from sound"
 
-    def prepare(self, music: Any) -> Example:
+    def prepare(self, music: Any) -> WindowTable:
         notes = transcribe(music).kept(music.kept_seconds)
         if not len(notes):
             raise InputError("has no line of notes; for drums or chords, leave out --method")
@@ -233,59 +224,23 @@ class Cascade(_Transcribing, methods.Cascade):
 class Charted(methods.Linear):
     """The paper's features for charts and tables. They are all 0 for sound that has no notes."""
 
-    def prepare(self, music: Any) -> Example:
+    def prepare(self, music: Any) -> WindowTable:
         return self.of_notes(transcribe(music).kept(music.kept_seconds))
 
-    def of_notes(self, notes: Performance) -> Example:
+    def of_notes(self, notes: Performance) -> WindowTable:
         try:
             return super().prepare(notes)
         except InputError:
-            return Example(np.zeros(1), np.zeros((1, len(self.feature_names))))
-
-
-def described(corpus: Corpus) -> tuple[Corpus, list[Example]]:
-    """The usable recordings and their features, without the copies that only training needs."""
-    pieces = [
-        piece._replace(music=replace(cast(Recording, piece.music), is_example=False))
-        for piece in corpus.pieces
-    ]
-    return replace(corpus, pieces=pieces).prepared(Ensemble())
+            return WindowTable(np.zeros(1), np.zeros((1, len(self.feature_names))))
 
 
 def mean_features(corpus: Corpus) -> tuple[Corpus, list[str], np.ndarray]:
     """The usable recordings, and the means of the paper's features and of the sound's own."""
-    corpus, examples = described(corpus)
+    corpus, examples = Ensemble().described(corpus)
     rows = []
     for piece, example in zip(corpus.pieces, examples, strict=True):
-        notes = Notes(example.source.line).performance().kept(piece.entry.kept_seconds)
+        notes = example.extras.notes.performance().kept(piece.entry.kept_seconds)
         tables = Charted().of_notes(notes).features, example.features[:, : len(of_sound.NAMES)]
         rows.append(np.concatenate([table.mean(axis=0, dtype=float) for table in tables]))
     names = [name.replace(" ", "_") for name in paper_features.NAMES]
     return corpus, [*names, *of_sound.NAMES], np.array(rows)
-
-
-def find(
-    method: Ensemble | _Transcribing,
-    follower: Follower,
-    recording: Recording,
-    chosen: np.ndarray,
-    names: Sequence[str],
-    *,
-    by: str | None,
-    theta: float,
-) -> Findings:
-    """`chosen` are the indices of the styles `names`."""
-    example = method.prepare(recording)
-    if isinstance(method, Ensemble):
-        notes = Notes(example.source.line)
-        picture = notes.performance() if notes.are_a_line else _loudness(notes.line)
-        topics = method.topics(is_line=notes.are_a_line)
-    else:
-        picture, topics = example.music, topics_of_notes(method, example.music)
-    return window_findings(follower, example, chosen, names, by=by, picture=picture, topics=topics)
-
-
-def _loudness(line: Line) -> Loudness:
-    """The peak of each twentieth of a second."""
-    first = np.arange(0, len(line.level_db), FRAME_RATE // 20)
-    return Loudness(first / FRAME_RATE, np.maximum.reduceat(line.level_db, first))

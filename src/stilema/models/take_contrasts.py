@@ -7,7 +7,6 @@ styles, they are compared within it, so that differences between players hide no
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import cast
 
 import numpy as np
 
@@ -16,12 +15,10 @@ from stilema.corpus.corpus import Corpus
 from stilema.evidence import Contrast, Contrasts, shown_name
 from stilema.learn.gaussian import style_means
 from stilema.learn.significance import holm
-from stilema.music.performance import Performance
 from stilema.playing.alterations import is_drumming
 from stilema.playing.methods import Ensemble
-from stilema.playing.topics import topics
 from stilema.windows.ensemble_method import EnsembleMethod
-from stilema.windows.findings import Topic, phrase
+from stilema.windows.families import Topic, phrase
 from stilema.windows.lesson import Example
 
 MOST_PER_STYLE = 8
@@ -41,18 +38,17 @@ LEGEND = (
 def of_performances(corpus: Corpus) -> tuple[Corpus, Contrasts]:
     method = Ensemble()
     corpus, examples = corpus.prepared(method)
-    takes = sorted((cast(Performance, piece.music) for piece in corpus.pieces), key=is_drumming)
-    return corpus, _contrasts(corpus, examples, method, topics(method, takes[len(takes) // 2]))
+    takes = sorted(examples, key=lambda example: is_drumming(example.music))
+    return corpus, _contrasts(corpus, examples, method, method.topics(takes[len(takes) // 2]))
 
 
 def of_recordings(corpus: Corpus) -> tuple[Corpus, Contrasts]:
     from stilema.models import recordings
-    from stilema.sound.notes import Notes
 
     method = recordings.Ensemble()
-    corpus, examples = recordings.described(corpus)
-    lines = sum(Notes(example.source.line).are_a_line for example in examples)
-    spoken = method.topics(is_line=2 * lines > len(examples))
+    corpus, examples = method.described(corpus)
+    takes = sorted(examples, key=lambda example: example.extras.notes.are_a_line)
+    spoken = method.topics(takes[len(takes) // 2])
     return corpus, _contrasts(corpus, examples, method, spoken)
 
 

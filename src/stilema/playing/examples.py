@@ -10,7 +10,7 @@ from stilema.errors import InputError
 from stilema.music.performance import Performance
 from stilema.playing.features.flow import LOOK_BACK_SECONDS
 from stilema.playing.windows import MICROSECONDS, Windows, cut, window_starts
-from stilema.windows.lesson import Example
+from stilema.windows.lesson import WindowTable
 
 # Long files are described a batch at a time, which bounds the memory and keeps time linear.
 BATCH_WINDOWS = 200
@@ -20,12 +20,12 @@ Extractor = Callable[[Windows], np.ndarray]
 
 def describe(
     performance: Performance, features: Extractor, *, window_seconds: float, hop_seconds: float
-) -> Example:
+) -> WindowTable:
     start = window_starts(performance, window_seconds=window_seconds, hop_seconds=hop_seconds)
     if not len(start):
         raise InputError("no note begins in the part that is kept; play the take again")
     table = features_at(performance, start, features, window_seconds=window_seconds)
-    return Example(start / MICROSECONDS, table, performance)
+    return WindowTable(start / MICROSECONDS, table, performance)
 
 
 def features_at(

@@ -19,13 +19,19 @@ from stilema.learn.gaussian import LinearDiscriminant, NormalizedDistance
 from stilema.learn.method import Judgement, Labels, State
 from stilema.music.performance import Performance
 from stilema.playing import paper_features
-from stilema.playing.alterations import safe_reach, spoiled, varied
+from stilema.playing.alterations import is_drumming, safe_reach, spoiled, varied
 from stilema.playing.anything_else import random_playing
 from stilema.playing.ear import MidiEar, sounded_until
 from stilema.playing.examples import describe, features_at
-from stilema.playing.features import FAMILIES, FLOW_NAMES, NAMES, extractor_of, flow, summary
-from stilema.playing.features.family import positions
-from stilema.playing.outliers import OutlierTest
+from stilema.playing.features import (
+    FAMILIES,
+    FLOW_NAMES,
+    NAMES,
+    extractor_of,
+    flow,
+    registers,
+    summary,
+)
 from stilema.playing.windows import (
     Windows,
     microseconds,
@@ -34,12 +40,13 @@ from stilema.playing.windows import (
     with_onsets,
 )
 from stilema.windows import measures
-from stilema.windows.classifier import Scorer, WindowClassifier, WindowJudgements
-from stilema.windows.ensemble import EnsembleScorer
+from stilema.windows.classifier import Scorer, WindowClassifier, WindowJudgements, calibrate
 from stilema.windows.ensemble_method import EnsembleMethod
+from stilema.windows.families import Family, Topic, positions, topics_of
 from stilema.windows.follower import Follower
-from stilema.windows.lesson import Allowance, Copies, Example
+from stilema.windows.lesson import Allowance, Copies, WindowTable
 from stilema.windows.method import Ear, WindowMethod
+from stilema.windows.novelty import Novelty
 from stilema.windows.syllabus import Course
 from stilema.windows.training_set import TrainingSet
 
@@ -48,6 +55,7 @@ PROBE_WINDOWS = 40
 RANDOM_WINDOWS, LEAST_RANDOM_SECONDS = 800, 4
 # In a moment most histograms are nearly empty, so the broad measures and the flow are made louder.
 MOMENT_EMPHASIS = 3
+_ALSO_OF_DRUMS = ("velocities", "swing")
 
 
 @dataclass(frozen=True)
@@ -58,17 +66,12 @@ class PlayingMethod(WindowMethod):
     def features(self, windows: Windows) -> np.ndarray:
         """Windows × `feature_names`."""
 
-    @property
-    @abstractmethod
-    def paper_columns(self) -> list[int]:
-        """Where the paper's 13 features lie."""
-
-    def prepare(self, music: Performance) -> Example:
+    def prepare(self, music: Performance) -> WindowTable:
         return describe(
             music, self.features, window_seconds=self.window_seconds, hop_seconds=self.hop_seconds
         )
 
-    def longest_rest(self, example: Example) -> float:
+    def longest_rest(self, example: WindowTable) -> float:
         take = example.music.between(*example.music.kept_seconds or (0, math.inf))
         return float((take.onset_seconds[1:] - sounded_until(take)[:-1]).max(initial=0))
 
@@ -78,15 +81,6 @@ class PlayingMethod(WindowMethod):
     def restore(self, state: State) -> Follower:
         self.features(one_note_window())  # Refuses a feature that is not known.
         return Follower.restore(self, state)
-
-    def _with_outlier_test(self, state: State, scorer: Any) -> WindowClassifier:
-        arrays = state.within("outliers").arrays | {"columns": np.array(self.paper_columns)}
-        return WindowClassifier.restore(
-            state,
-            scorer(**state.within("scorer").arrays),
-            OutlierTest(**arrays),
-            least_margin=self.least_margin,
-        )
 
 
 @dataclass(frozen=True)
@@ -113,18 +107,21 @@ class PaperMethod(PlayingMethod):
         for seen, unseen in training.splits():
             scorer = self._scorer(training.select(seen), seed)
             held_out[unseen, 0] = scorer.scores(training.features[unseen])
-        classifier = WindowClassifier.fit(
-            training,
+        columns, slack = self.paper_columns, paper_features.LEAST_DEVIATION**2
+        of_paper = training._replace(features=training.features[:, columns])
+        return WindowClassifier(
+            training.style_means,
             self._scorer(training, seed),
-            OutlierTest.fit(training, self.paper_columns),
-            held_out,
-            overlap=self.overlap,
-            least_margin=self.least_margin,
-        )
-        return classifier, held_out
+            Novelty.fit(of_paper, columns, slack, paper_features.LOG_OFFSET),
+            *calibrate(training, held_out, overlap=self.overlap, with_bias=False),
+            self.least_margin,
+        ), held_out
 
     def restore_classifier(self, state: State) -> WindowClassifier:
-        return self._with_outlier_test(state, self.scorer_type)
+        return WindowClassifier.restore(state, self.scorer_type, self.least_margin)
+
+    def topics(self, example: WindowTable) -> list[Topic]:
+        return [[pair] for pair in zip(self.paper_columns, paper_features.WORDS, strict=True)]
 
     @abstractmethod
     def _scorer(self, training: TrainingSet, seed: int) -> Scorer: ...
@@ -200,36 +197,25 @@ class Ensemble(PlayingMethod, EnsembleMethod):
     moment_features = FLOW_NAMES
 
     @property
-    def paper_columns(self) -> list[int]:
-        return positions(FAMILIES[0].column_names, self.feature_names)
+    def families(self) -> Sequence[Family]:
+        if FLOW_NAMES[0] not in self.feature_names:
+            return FAMILIES
+        louder = [f._replace(weight=MOMENT_EMPHASIS) for f in (*summary.FAMILIES, *flow.FAMILIES)]
+        return [*louder, *(family for family in FAMILIES if not family.is_broad)]
 
-    @property
-    def broad_columns(self) -> list[int]:
-        names = [name for family in summary.FAMILIES for name in family.column_names]
-        return positions(names, self.feature_names)
-
-    @property
-    def histogram_columns(self) -> list[list[int]]:
-        families = (*FAMILIES, *(flow.FAMILIES if self._is_of_moments else ()))
-        return [positions(f.column_names, self.feature_names) for f in families if not f.mixed]
-
-    @property
-    def column_weights(self) -> np.ndarray:
-        weights = np.ones(len(self.feature_names))
-        if self._is_of_moments:
-            weights[self.broad_columns + positions(FLOW_NAMES, self.feature_names)] = (
-                MOMENT_EMPHASIS
-            )
-        return weights
-
-    @property
-    def _is_of_moments(self) -> bool:
-        return FLOW_NAMES[0] in self.feature_names
+    def topics(self, example: WindowTable) -> list[Topic]:
+        """None of harmony for drums, or of drums for a horn."""
+        if is_drumming(example.music):
+            spoken = [f for f in FAMILIES if f in registers.FAMILIES or f.name in _ALSO_OF_DRUMS]
+        else:
+            spoken = [f for f in FAMILIES if f not in registers.FAMILIES]
+        groups = ([family] for family in spoken if family.name != "paper_logarithms")
+        return topics_of(groups, self.feature_names)
 
     def features(self, windows: Windows) -> np.ndarray:
         return extractor_of(self.feature_names)(windows)
 
-    def reach(self, examples: Sequence[Example], labels: Labels) -> list[float]:
+    def reach(self, examples: Sequence[WindowTable], labels: Labels) -> list[float]:
         columns = self.broad_columns
         broad = replace(self, feature_names=tuple(self.feature_names[n] for n in columns))
         styles = [list(compress(examples, r == r.max())) for r in labels.ratings.T]
@@ -242,7 +228,7 @@ class Ensemble(PlayingMethod, EnsembleMethod):
             lambda take: broad.prepare(take).features,
         ).tolist()
 
-    def copies(self, example: Example, allowance: Allowance, reach: list[float]) -> Copies:
+    def copies(self, example: WindowTable, allowance: Allowance, reach: list[float]) -> Copies:
         rng = np.random.default_rng(allowance.seed)
 
         def copy() -> Performance:
@@ -263,11 +249,6 @@ class Ensemble(PlayingMethod, EnsembleMethod):
 
     def anything_else(self) -> np.ndarray:
         return _random_windows(self)
-
-    def restore_classifier(self, state: State) -> WindowClassifier:
-        if self.extractor_version == 1:
-            return self._with_outlier_test(state, EnsembleScorer)
-        return super().restore_classifier(state)
 
     def _sampled(
         self, copy: Performance, count: int, rng: np.random.Generator

@@ -34,8 +34,10 @@ WORDS = (
     "more|less use of breath or volume control",
 )
 # Where a feature is compared by ratio, what is added before its logarithm is taken.
-_LOG_OFFSET = np.array([0, 0.03, 0.05, 0, 0, 0, 0.03, 0.05, 0, 0, 2, 5, 5])
-IS_RATIO = _LOG_OFFSET > 0
+LOG_OFFSET = np.array([0, 0.03, 0.05, 0, 0, 0, 0.03, 0.05, 0, 0, 2, 5, 5])
+IS_RATIO = LOG_OFFSET > 0
+# How far each then strays between takes of any one style. A few takes would understate it.
+LEAST_DEVIATION = np.array([3, 0.25, 0.2, 3, 9, 1.5, 0.35, 0.35, 1.5, 5, 0.25, 1, 1])
 _COUNTED_MICROSECONDS = 5 * MICROSECONDS
 _KEY, _DURATION, _DUTY, _PITCH, _VOLUME = range(5)
 _NOTES, _BENDS, _VOLUMES = range(10, 13)
@@ -68,11 +70,6 @@ def paper_features(windows: Windows) -> np.ndarray:
     if windows.length != _COUNTED_MICROSECONDS:
         features[_NOTES:] *= _COUNTED_MICROSECONDS / windows.length
     return features.T
-
-
-def on_even_scales(features: np.ndarray) -> np.ndarray:
-    """The features with times and counts as logarithms, so that a step means the same anywhere."""
-    return np.log(features + _LOG_OFFSET, out=features.copy(), where=IS_RATIO)
 
 
 def _time_to_next_onset(windows: Windows) -> np.ndarray:

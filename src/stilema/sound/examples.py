@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from stilema.music.recording import Recording
 from stilema.sound.alterations import spoiled, varied
 from stilema.sound.frames import frames_of
-from stilema.sound.notes import Line
+from stilema.sound.notes import Line, Notes
 from stilema.sound.windows import windows_of
-from stilema.windows.lesson import Copies, Example
+from stilema.windows.lesson import Copies, WindowTable
 
 # From the frames of any number of windows to windows × features.
 Extractor = Callable[[Iterable[np.ndarray]], np.ndarray]
@@ -24,16 +25,21 @@ VARIED_SHARE_OF_WINDOW, VARIED_PER_SPOILED = 0.8, 3
 _OWN, _VARIED, _SPOILED = range(3)
 
 
-class Source(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Heard:
     """What is kept of a recording besides its features, which is far less than its samples."""
 
     line: Line
     copies: Copies
 
+    @cached_property
+    def notes(self) -> Notes:
+        return Notes(self.line)
+
 
 def describe(
     recording: Recording, features: Extractor, *, window_seconds: float, hop_seconds: float
-) -> Example:
+) -> WindowTable:
     """Altered copies are made only of a recording that `is_example`."""
     lines: list[Line] = []
     starts: list[float] = []
@@ -59,9 +65,9 @@ def describe(
     role, number = np.array(rows).T
     place = number[role == _VARIED] / len(starts)
     copies = Copies(place, table[role == _VARIED], table[role == _SPOILED])
-    source = Source(Line.joined(lines), copies)
-    return Example(
-        np.array(starts), table[role == _OWN] if role.any() else table, recording, source
+    heard = Heard(Line.joined(lines), copies)
+    return WindowTable(
+        np.array(starts), table[role == _OWN] if role.any() else table, recording, heard
     )
 
 

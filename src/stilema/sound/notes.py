@@ -52,9 +52,10 @@ class Line(NamedTuple):
 
 
 class Notes:
-    """`start`, `end` (in frames), `pitch` and `peak_db` have a row per note.
+    """The notes found in a `line`.
 
-    `frame`, `note` and `bend` (semitones from the note's pitch) have one per frame inside a note.
+    `start`, `end` (in frames), `pitch` and `peak_db` have a row per note. `frame`, `note` and
+    `bend` (semitones from the note's pitch) have one per frame inside a note.
     """
 
     def __init__(self, line: Line) -> None:

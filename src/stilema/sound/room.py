@@ -22,7 +22,7 @@ NOTHING_DB = -100
 
 
 class Room:
-    """It uses the past alone, so it says the same of a file as of the same sound live."""
+    """A memory of the room's noise. It has the past alone, so a file and live sound agree."""
 
     def __init__(self) -> None:
         self._power = np.empty((0, RANGES), np.float32)

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from stilema.learn.calibration import Calibration, softmax
+from stilema.learn.calibration import Calibration, length_factor, softmax
 from stilema.learn.method import Judgement, State
-from stilema.windows.lesson import Example
+from stilema.windows.lesson import WindowTable
+from stilema.windows.novelty import Novelty
 from stilema.windows.training_set import TrainingSet
 
 # Fewer takes than this cannot calibrate themselves, and a take is then judged as its mean window.
@@ -20,23 +21,15 @@ PULL_TAKE_BIAS, NO_BIAS = 2.0, 1e12
 
 
 class Scorer(Protocol):
-    """A dataclass of arrays."""
+    """A learner of windows, as a dataclass of arrays."""
 
     def scores(self, features: np.ndarray) -> np.ndarray:
         """Raw log-scores: windows × styles, or windows × learners × styles."""
         ...
 
 
-class NoveltyTest(Protocol):
-    """A dataclass of arrays."""
-
-    def strangeness(self, features: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        """Windows × styles: above 0 where the window is not like that style's takes at all."""
-        ...
-
-
 class WindowJudgements(NamedTuple):
-    """A row per window, each judged alone. `scores` is windows × learners × styles."""
+    """Windows judged one by one, a row for each. `scores` is windows × learners × styles."""
 
     scores: np.ndarray
     logits: np.ndarray
@@ -64,59 +57,11 @@ class WindowClassifier:
 
     style_means: np.ndarray
     scorer: Scorer
-    novelty: NoveltyTest
+    novelty: Novelty
     windows: Calibration
     takes: Calibration
-    least_margin: float
-    confusion: np.ndarray | None
-
-    @classmethod
-    def fit(
-        cls,
-        training: TrainingSet,
-        scorer: Scorer,
-        novelty: NoveltyTest,
-        held_out: np.ndarray,
-        *,
-        overlap: float,
-        least_margin: float = 0,
-        with_bias: bool = False,
-        style_means: np.ndarray | None = None,
-    ) -> WindowClassifier:
-        """Calibrate on the `held_out` scores.
-
-        `overlap` windows share each note, and together count as one case. A bias per style may
-        change which style wins a take.
-        """
-        first = training.first_rows
-        # A few dozen takes cannot show which learner is best, so there all count about the same.
-        pull = 2 + (300 / len(first)) ** 2
-        windows = _window_calibration(training, held_out, overlap, pull)
-        confusion = np.zeros((training.ratings.shape[1],) * 2)
-        likeliest = windows.logits(held_out).argmax(axis=1)
-        np.add.at(confusion, (training.style, likeliest), training.stands_for)
-        strength = _strength(np.add.reduceat(training.stands_for, first))
-        if len(first) < FEW_TAKES:
-            takes = Calibration(windows.scale / strength.max(), windows.bias)
-        else:
-            sizes = np.diff(first, append=len(held_out))
-            means = np.add.reduceat(held_out, first) / sizes[:, None, None]
-            takes = Calibration.fit(
-                means,
-                training.style[first],
-                strength=strength,
-                pull_to_equal=pull,
-                pull_bias=PULL_TAKE_BIAS if with_bias else NO_BIAS,
-            )
-        return cls(
-            training.style_means if style_means is None else style_means,
-            scorer,
-            novelty,
-            windows,
-            takes,
-            least_margin,
-            np.rint(confusion).astype(int),
-        )
+    confusion: np.ndarray
+    least_margin: float = 0
 
     def judge_windows(self, features: np.ndarray) -> WindowJudgements:
         scores = self.scorer.scores(features).reshape(len(features), len(self.windows.scale), -1)
@@ -128,7 +73,7 @@ class WindowClassifier:
         count = len(windows.scores)
         return self.takes.logits(windows.scores) * _strength(count) / count
 
-    def judge(self, example: Example) -> Judgement:
+    def judge(self, example: WindowTable) -> Judgement:
         """Among the styles. Whether it is in any of them is for the tracker to say."""
         windows = self.judge_windows(example.features)
         scores = windows.scores.mean(axis=0)
@@ -144,9 +89,10 @@ class WindowClassifier:
         return best - second < self.least_margin
 
     def state(self) -> State:
-        counts = None if self.confusion is None else self.confusion.tolist()
         return State.nest(
-            features=State({"style_means": self.style_means}, {"confusion": counts}),
+            features=State(
+                {"style_means": self.style_means}, {"confusion": self.confusion.tolist()}
+            ),
             scorer=State(vars(self.scorer), {}),
             windows=self.windows.state(),
             takes=self.takes.state(),
@@ -154,20 +100,47 @@ class WindowClassifier:
         )
 
     @classmethod
-    def restore(
-        cls, state: State, scorer: Scorer, novelty: NoveltyTest, *, least_margin: float
-    ) -> WindowClassifier:
+    def restore(cls, state: State, scorer_type: type, least_margin: float = 0) -> WindowClassifier:
         features = state.within("features")
-        counts = features.settings.get("confusion")
         return cls(
             features.arrays["style_means"],
-            scorer,
-            novelty,
+            scorer_type(**state.within("scorer").arrays),
+            Novelty(**state.within("outliers").arrays),
             Calibration.restore(state.within("windows")),
             Calibration.restore(state.within("takes")),
+            np.array(features.settings["confusion"]),
             least_margin,
-            None if counts is None else np.array(counts),
         )
+
+
+def calibrate(
+    training: TrainingSet, held_out: np.ndarray, *, overlap: float, with_bias: bool
+) -> tuple[Calibration, Calibration, np.ndarray]:
+    """From the `held_out` scores, the calibrations of windows and of takes, and the confusion.
+
+    `overlap` windows share each note, and together count as one case. A bias per style may change
+    which style wins a take.
+    """
+    first = training.first_rows
+    # A few dozen takes cannot show which learner is best, so there all count about the same.
+    pull = 2 + (300 / len(first)) ** 2
+    windows = _window_calibration(training, held_out, overlap, pull)
+    confusion = np.zeros((training.ratings.shape[1],) * 2)
+    likeliest = windows.logits(held_out).argmax(axis=1)
+    np.add.at(confusion, (training.style, likeliest), training.stands_for)
+    strength = _strength(np.add.reduceat(training.stands_for, first))
+    if len(first) < FEW_TAKES:
+        takes = Calibration(windows.scale / strength.max(), windows.bias)
+    else:
+        sizes = np.diff(first, append=len(held_out))
+        takes = Calibration.fit(
+            np.add.reduceat(held_out, first) / sizes[:, None, None],
+            training.style[first],
+            strength=strength,
+            pull_to_equal=pull,
+            pull_bias=PULL_TAKE_BIAS if with_bias else NO_BIAS,
+        )
+    return windows, takes, np.rint(confusion).astype(int)
 
 
 def _window_calibration(
@@ -188,4 +161,4 @@ def _window_calibration(
 
 def _strength(window_count: Any) -> Any:
     """A take's mean scores say more the more windows they stand for, up to a point."""
-    return np.sqrt((window_count + 4) / (window_count + 14))
+    return length_factor(window_count + 4, window_count + 14)

@@ -9,6 +9,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,11 +28,23 @@ STEPS_RANGE = (100, 600)
 CHUNK_ROWS = 256
 
 
+class Columns(NamedTuple):
+    """What is known of the features beforehand, as their families say it.
+
+    `broad` are the columns of a few broad measures, and `histograms` sets of columns that share a
+    unit. `weights` keep a large set from drowning a small one.
+    """
+
+    broad: Sequence[int]
+    histograms: Sequence[Sequence[int]]
+    weights: np.ndarray
+
+
 @dataclass(frozen=True, eq=False)
 class EnsembleScorer:
-    """`linear` is inputs × (the two ridges × styles); then comes a `DropoutNetwork`.
+    """Two ridge regressions and a `DropoutNetwork`, on the standardized `columns` of the features.
 
-    The inputs are the `columns` of the features, or without those all of them.
+    `linear` is columns × (the two ridges × styles).
     """
 
     centre: np.ndarray
@@ -41,65 +55,49 @@ class EnsembleScorer:
     hidden_bias: np.ndarray
     output: np.ndarray
     output_bias: np.ndarray
-    columns: np.ndarray = None
+    columns: np.ndarray
 
     def __post_init__(self) -> None:
         # A single window is scored twice as fast when each unit's weights lie together.
         object.__setattr__(self, "hidden", np.asfortranarray(self.hidden))
-        if self.columns is None:
-            object.__setattr__(self, "columns", np.arange(len(self.centre)))
 
     @classmethod
     def fit(
         cls,
         training: TrainingSet,
         anything_else: np.ndarray,
+        known: Columns,
         *,
-        broad: Sequence[int],
-        histograms: Sequence[Sequence[int]],
-        column_weights: np.ndarray | float,
-        rows_per_step: int,
-        rng: np.random.Generator,
+        steps: int,
+        seed: int,
     ) -> tuple[EnsembleScorer, np.ndarray]:
         """The scorer, and each window's scores by learners that never saw its take.
 
-        `broad` are the columns of a few broad measures, and `histograms` sets of columns that
-        share a unit. The folds' networks, averaged, are the final one: that is better than one
-        more, and free. To save memory, this overwrites both tables of features.
+        The folds' networks, averaged, are the final one: that is better than one more, and free.
+        To save memory, this overwrites both tables of features.
         """
         centre, spread = _moments(training.features)
         columns = np.flatnonzero(spread)
-        centre, scale = (
-            centre[columns],
-            (_scale(spread, histograms) * column_weights)[columns].astype(np.float32),
-        )
+        centre = centre[columns]
+        scale = (_scale(spread, known.histograms) * known.weights)[columns].astype(np.float32)
         count, styles = training.ratings.shape
         inputs, others = (
             _overwritten(table, columns, centre, scale)
             for table in (training.features, anything_else)
         )
-        steps = int(np.clip(count // rows_per_step, *STEPS_RANGE))
+        steps, rng = int(np.clip(steps, *STEPS_RANGE)), np.random.default_rng(seed)
         splits = list(training.splits())
         targets = training.ratings / training.ratings.sum(axis=1, keepdims=True)
         sets = [*(seen for seen, _ in splits), np.ones(count, bool)]
         weights = np.array([_weights(training, targets, seen) for seen in sets])
         linear, bias = _ridges(
-            inputs, targets, weights, training.first_rows, np.isin(columns, broad)
+            inputs, targets, weights, training.first_rows, np.isin(columns, known.broad)
         )
         held_out, networks = np.empty((count, LEARNERS, styles)), []
+        learn = partial(DropoutNetwork.fit, inputs, targets, units=UNITS_PER_FOLD)
         for fold, (_, unseen) in enumerate(splits):
-            networks.append(
-                DropoutNetwork.fit(
-                    inputs,
-                    targets,
-                    weights[fold],
-                    units=UNITS_PER_FOLD,
-                    steps=steps,
-                    rng=rng,
-                    others=others,
-                )
-            )
-            held_out[unseen] = _scores(inputs, linear[:, fold], bias[fold], networks[-1])[unseen]
+            networks.append(network := learn(weights[fold], steps=steps, rng=rng, others=others))
+            held_out[unseen] = _scores(inputs[unseen], linear[:, fold], bias[fold], network)
         network = DropoutNetwork.averaged(networks)
         return cls(centre, scale, linear[:, -1].copy(), bias[-1], *network, columns), held_out
 

@@ -10,11 +10,12 @@ from typing import ClassVar, Self
 import numpy as np
 
 from stilema.learn.method import State
-from stilema.windows.classifier import WindowClassifier
-from stilema.windows.ensemble import EnsembleScorer
-from stilema.windows.lesson import Allowance, Copies, Example, Lesson, shared_out
+from stilema.windows.classifier import WindowClassifier, calibrate
+from stilema.windows.ensemble import Columns, EnsembleScorer
+from stilema.windows.families import Family, names_of, positions
+from stilema.windows.lesson import Allowance, Copies, Lesson, WindowTable, shared_out
 from stilema.windows.method import WindowMethod
-from stilema.windows.novelty import Novelty
+from stilema.windows.novelty import Novelty, slack_for
 from stilema.windows.syllabus import RUN_WINDOWS, Course
 from stilema.windows.tracker import STEP_SECONDS
 from stilema.windows.training_set import TrainingSet
@@ -40,18 +41,19 @@ class EnsembleMethod(WindowMethod):
 
     @property
     @abstractmethod
-    def broad_columns(self) -> Sequence[int]:
-        """A few dozen broad measures, which are all that a handful of takes can support."""
+    def families(self) -> Sequence[Family]:
+        """Those that hold its `feature_names`."""
 
     @property
-    def histogram_columns(self) -> Sequence[Sequence[int]]:
-        """Sets of columns that share a unit, and so a scale."""
-        return ()
+    def broad_columns(self) -> list[int]:
+        return positions(names_of(f for f in self.families if f.is_broad), self.feature_names)
 
     @property
-    def column_weights(self) -> np.ndarray | float:
-        """How loud each standardized feature is, so that a large set need not drown a small one."""
-        return 1.0
+    def columns(self) -> Columns:
+        names, families = self.feature_names, self.families
+        weights = {name: family.weight for family in families for name in family.names}
+        histograms = [positions(f.names, names) for f in families if f.is_histogram]
+        return Columns(self.broad_columns, histograms, np.array([weights[name] for name in names]))
 
     @property
     def scales(self) -> Sequence[Self]:
@@ -68,7 +70,7 @@ class EnsembleMethod(WindowMethod):
         return self.window_seconds <= self.moment_seconds
 
     @abstractmethod
-    def copies(self, example: Example, allowance: Allowance, reach: list[float]) -> Copies:
+    def copies(self, example: WindowTable, allowance: Allowance, reach: list[float]) -> Copies:
         """About as many as are allowed, or fewer."""
 
     def allowances(self, window_counts: Sequence[int], seed: int) -> list[Allowance]:
@@ -79,7 +81,7 @@ class EnsembleMethod(WindowMethod):
         rows = np.c_[own, varied, spoiled].astype(int).tolist()
         return [Allowance(a, b, c, (seed, row)) for row, (a, b, c) in enumerate(rows)]
 
-    def lesson(self, example: Example, allowance: Allowance, reach: list[float]) -> Lesson:
+    def lesson(self, example: WindowTable, allowance: Allowance, reach: list[float]) -> Lesson:
         lesson = Lesson.of(example, self.hop_seconds, self.copies(example, allowance, reach))
         # Only moments are played to the tracker, and need their neighbours.
         run = RUN_WINDOWS if self._is_brief else 1
@@ -88,32 +90,19 @@ class EnsembleMethod(WindowMethod):
     def _learn(
         self, training: TrainingSet, course: Course, seed: int
     ) -> tuple[WindowClassifier, np.ndarray]:
-        others = np.concatenate([course.anything_else, *(one.spoiled for one in course.lessons)])
-        broad = self.broad_columns
-        means, of_broad = training.style_means, training.features[:, broad]
-        else_variance = others[:, broad].var(axis=0)
-        scorer, held_out = EnsembleScorer.fit(
-            training,
-            np.ascontiguousarray(others),
-            broad=broad,
-            histograms=self.histogram_columns,
-            column_weights=self.column_weights,
-            rows_per_step=MOMENTS_PER_STEP if self._is_brief else WINDOWS_PER_STEP,
-            rng=np.random.default_rng(seed),
+        others = np.ascontiguousarray(
+            np.concatenate([course.anything_else, *(one.spoiled for one in course.lessons)])
         )
-        novelty = Novelty.fit(training._replace(features=of_broad), held_out, else_variance, broad)
-        classifier = WindowClassifier.fit(
-            training,
-            scorer,
-            novelty,
-            held_out,
-            overlap=self.overlap,
-            with_bias=True,
-            style_means=means,
-        )
-        return classifier, held_out
+        columns = self.columns
+        # Before the scorer overwrites the features.
+        means = training.style_means
+        of_broad = training._replace(features=training.features[:, columns.broad])
+        slack = slack_for(of_broad.features, others[:, columns.broad])
+        steps = len(training.take) // (MOMENTS_PER_STEP if self._is_brief else WINDOWS_PER_STEP)
+        scorer, held_out = EnsembleScorer.fit(training, others, columns, steps=steps, seed=seed)
+        novelty = Novelty.fit(of_broad, columns.broad, slack).with_network(training, held_out)
+        calibrated = calibrate(training, held_out, overlap=self.overlap, with_bias=True)
+        return WindowClassifier(means, scorer, novelty, *calibrated), held_out
 
     def restore_classifier(self, state: State) -> WindowClassifier:
-        scorer = EnsembleScorer(**state.within("scorer").arrays)
-        novelty = Novelty(**state.within("outliers").arrays)
-        return WindowClassifier.restore(state, scorer, novelty, least_margin=0)
+        return WindowClassifier.restore(state, EnsembleScorer)

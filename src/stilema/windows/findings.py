@@ -14,13 +14,10 @@ from stilema.errors import InputError
 from stilema.evidence import Evidence, Findings, Passage, Rule, TimePlaces
 from stilema.results import clock, probability
 from stilema.windows.classifier import WindowClassifier
+from stilema.windows.families import Topic, phrase
 from stilema.windows.follower import Follower, Tracked
-from stilema.windows.lesson import Example
+from stilema.windows.method import WindowMethod
 from stilema.windows.tracker import USUAL_THRESHOLD
-
-# Columns that speak of one thing, each with a phrase to follow "more" or "less" or to begin as
-# "longer|shorter". A passage is given at most one reason from each topic.
-Topic = Sequence[tuple[int, str]]
 
 TRACKED_HOP_SECONDS = 0.5
 REASONS_PER_PASSAGE = 4
@@ -33,24 +30,27 @@ _LEGENDS = (
 )
 
 
-def window_findings(
+def find(
+    method: WindowMethod,
     follower: Follower,
-    example: Example,
+    music: Any,
     chosen: np.ndarray,
     names: Sequence[str],
     *,
     by: str | None,
-    picture: Any,
-    topics: Sequence[Topic],
+    theta: float,
 ) -> Findings:
-    """`chosen` are the indices of the styles `names`, and `picture` is that of `Findings`."""
+    """`chosen` are the indices of the styles `names`."""
     if by:
         raise InputError(f"this model explains by its own method, not by {by!r}")
-    (method, classifier), judgement = follower.windows, follower.judge(example)
+    example, classifier = method.prepare(music), follower.windows.classifier
+    topics, picture = method.topics(example), method.picture(example)
+    moments = follower.moments_of(example, TRACKED_HOP_SECONDS)
+    judgement = follower.judge(example, moments)
     windows = judgement.details["windows"]
     places = TimePlaces.of_windows(example.start_seconds, method.window_seconds)
     evidence = Evidence(places, classifier.contributions(windows)).among(chosen)
-    shares, foreign = _by_place(follower.track(example, chosen, TRACKED_HOP_SECONDS), places)
+    shares, foreign = _by_place(follower.track(moments, chosen), places)
     judgement = replace(judgement, details=judgement.details | {"tracked": shares})
     passages = list(_passages(shares, foreign, names, places, at_chance=follower.trial.at_chance))
 
@@ -144,10 +144,3 @@ def _reasons(
         if evidence.max() > 0:
             found[phrase(words, mean[column] > average[column])] = float(evidence.max())
     return dict(sorted(found.items(), key=lambda reason: -reason[1])[:REASONS_PER_PASSAGE])
-
-
-def phrase(words: str, is_high: bool) -> str:
-    """A column's words, said of a high or of a low value."""
-    comparatives, subject = words.split(" ", 1) if "|" in words else ("more|less", words)
-    high, low = comparatives.split("|")
-    return f"{high if is_high else low} {subject}"

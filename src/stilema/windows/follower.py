@@ -11,8 +11,8 @@ import numpy as np
 
 from stilema.learn.method import Judgement, Labels, State
 from stilema.windows.classifier import WindowClassifier, WindowJudgements
-from stilema.windows.lesson import Example
-from stilema.windows.method import HOP_SECONDS_RANGE, WindowMethod
+from stilema.windows.lesson import WindowTable
+from stilema.windows.method import WindowMethod
 from stilema.windows.replay import HeldOutTake, replay
 from stilema.windows.syllabus import Syllabus
 from stilema.windows.tracker import STEP_SECONDS, with_hindsight
@@ -24,7 +24,7 @@ WEIGHT, SCATTER_POWER = 0.53, 0.75
 # A step's strangeness counts by this weight for foreign playing, and up to this limit.
 FOREIGN_WEIGHT, MOST_STRANGENESS = 0.7, 4
 # A file's verdict rests on about so many of its moments.
-SAMPLED_MOMENTS = 60
+SAMPLED_MOMENTS, LONGEST_SAMPLING_SECONDS = 60, 32
 # It is unlike any style when this share of it is foreign.
 FOREIGN_SHARE = 0.7
 # A breath is no stop in any style.
@@ -35,11 +35,26 @@ REST_MARGIN, REST_QUANTILE = 1.25, 0.8
 
 
 class Tracked(NamedTuple):
-    """At each of some times, the styles' `probabilities` and the chance of `foreign` playing."""
+    """The tracker's beliefs in time: the styles' shares, and the chance of `foreign` playing."""
 
     time_seconds: np.ndarray
     probabilities: np.ndarray
     foreign: np.ndarray
+
+
+class Moments(NamedTuple):
+    """A take's moments, each judged alone. They begin on a grid of `hop_seconds`."""
+
+    start_seconds: np.ndarray
+    judged: WindowJudgements
+    hop_seconds: float
+
+    def every(self, hop_seconds: float) -> Moments:
+        """Those on a coarser grid."""
+        steps = np.rint((self.start_seconds - self.start_seconds[0]) / self.hop_seconds)
+        rows = steps % round(hop_seconds / self.hop_seconds) == 0
+        judged = WindowJudgements(*(part[rows] for part in self.judged))
+        return Moments(self.start_seconds[rows], judged, hop_seconds)
 
 
 class Judge(NamedTuple):
@@ -53,8 +68,8 @@ class Judge(NamedTuple):
 class Follower:
     """The classifier of a model of takes. Files are judged by `windows`, a player by `moments`.
 
-    Those are the same for the paper's methods, and in models from before format 3, which also
-    have no packed `syllabus`. A stop of `rest_seconds` is silence.
+    Those are the same for the paper's methods. A stop of `rest_seconds` is silence. With its
+    packed `syllabus` it can learn more.
     """
 
     windows: Judge
@@ -87,32 +102,46 @@ class Follower:
         return cls(judges[0], judges[-1], float(weight), rest, trial, packed.result())
 
     @property
-    def confusion(self) -> np.ndarray | None:
+    def confusion(self) -> np.ndarray:
         return self.windows.classifier.confusion
 
-    def judge(self, example: Example) -> Judgement:
-        """Someone else has the share of the take that the tracker takes for foreign."""
+    def judge(self, example: WindowTable, moments: Moments | None = None) -> Judgement:
+        """Someone else has the share of the take that the tracker takes for foreign.
+
+        `moments` that are at hand, on however fine a grid, give the same answer sooner.
+        """
         judgement = self.windows.classifier.judge(example)
-        seconds = np.ptp(example.start_seconds) + self.windows.method.window_seconds
-        hop_seconds = np.clip(seconds / SAMPLED_MOMENTS, STEP_SECONDS, HOP_SECONDS_RANGE[1])
-        *_, foreign = self.track(example, np.arange(len(judgement.probabilities)), hop_seconds)
-        share = float(foreign.mean())
+        sampled = (moments or self.moments_of(example)).every(self._sampling_hop(example))
+        share = float(self.track(sampled, np.arange(len(judgement.probabilities))).foreign.mean())
         familiar = judgement.familiar & (share < FOREIGN_SHARE)
         return replace(
             judgement, familiar=familiar, someone_else=share, at_chance=self.trial.at_chance
         )
 
-    def track(self, example: Example, chosen: np.ndarray, hop_seconds: float) -> Tracked:
-        """Follow a whole take with hindsight, in moments that are so far apart."""
+    def moments_of(self, example: WindowTable, most_hop_seconds: float = np.inf) -> Moments:
         method, classifier = self.moments
         if self.moments is not self.windows:
-            method = replace(method, hop_seconds=hop_seconds)
+            method = replace(method, hop_seconds=min(self._sampling_hop(example), most_hop_seconds))
             example = method.prepare(example.music)
+        judged = classifier.judge_windows(example.features)
+        return Moments(example.start_seconds, judged, method.hop_seconds)
+
+    def track(self, moments: Moments, chosen: np.ndarray) -> Tracked:
+        """Follow a whole take with hindsight."""
+        seconds = self.moments.method.window_seconds
         # A window speaks for the time until the next, but no more than its own length.
-        steps = max(min(method.hop_seconds, method.window_seconds) / STEP_SECONDS, 1)
-        evidence = self.evidence(classifier.judge_windows(example.features), chosen)
-        middle_seconds = example.start_seconds + method.window_seconds / 2
-        return Tracked(middle_seconds, *with_hindsight(*(steps * part for part in evidence)))
+        steps = max(min(moments.hop_seconds, seconds) / STEP_SECONDS, 1)
+        evidence = (steps * part for part in self.evidence(moments.judged, chosen))
+        return Tracked(moments.start_seconds + seconds / 2, *with_hindsight(*evidence))
+
+    def _sampling_hop(self, example: WindowTable) -> float:
+        """A power of two, so that each grid holds all coarser ones."""
+        method = self.windows.method
+        if self.moments is self.windows:
+            return method.hop_seconds
+        seconds = np.ptp(example.start_seconds) + method.window_seconds
+        hop_seconds = np.clip(seconds / SAMPLED_MOMENTS, STEP_SECONDS, LONGEST_SAMPLING_SECONDS)
+        return float(2 ** np.rint(np.log2(hop_seconds)))
 
     def evidence(
         self, moments: WindowJudgements, chosen: np.ndarray
@@ -138,15 +167,10 @@ class Follower:
         if "moments" in state.settings:
             scale = method.scales[-1]
             moments = Judge(scale, scale.restore_classifier(state.within("moments")))
-        facts = state.settings.get("tracker", {})
-        return cls(
-            windows,
-            moments,
-            facts.get("weight", WEIGHT),
-            facts.get("rest_seconds", LEAST_REST_SECONDS),
-            Trial.restore(facts.get("trial", ([], [], [], False))),
-            state.within("syllabus") if "syllabus" in state.settings else None,
-        )
+        facts = state.settings["tracker"]
+        trial = Trial.restore(facts["trial"])
+        syllabus = state.within("syllabus") if "syllabus" in state.settings else None
+        return cls(windows, moments, facts["weight"], facts["rest_seconds"], trial, syllabus)
 
 
 def _scatter(takes: Sequence[HeldOutTake]) -> float:

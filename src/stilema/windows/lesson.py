@@ -8,16 +8,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 
-class Example(NamedTuple):
-    """One take: where each window starts, and windows × features.
+class WindowTable(NamedTuple):
+    """One take as a table of windows × features, with where each window starts.
 
-    `music` is the take itself, and `source` whatever else its kind needs to make copies of it.
+    `music` is the take itself, and `extras` whatever else its kind keeps of it.
     """
 
     start_seconds: np.ndarray
     features: np.ndarray
     music: Any = None
-    source: Any = None
+    extras: Any = None
+
+
+Example = WindowTable
 
 
 class Allowance(NamedTuple):
@@ -54,7 +57,7 @@ class Lesson(NamedTuple):
     spoiled: np.ndarray
 
     @classmethod
-    def of(cls, example: Example, hop_seconds: float, copies: Copies | None = None) -> Lesson:
+    def of(cls, example: WindowTable, hop_seconds: float, copies: Copies | None = None) -> Lesson:
         table = example.features
         busy_share = min(len(table) / (np.ptp(example.start_seconds) / hop_seconds + 1), 1)
         copies = copies or Copies(np.zeros(0), table[:0], table[:0])

@@ -5,15 +5,17 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 
+from stilema.corpus.corpus import Corpus
 from stilema.errors import InputError
 from stilema.learn.method import Classifier, Judgement, Labels, State
 from stilema.windows import measures
 from stilema.windows.classifier import WindowClassifier, WindowJudgements
-from stilema.windows.lesson import Allowance, Example, Lesson
+from stilema.windows.families import Topic
+from stilema.windows.lesson import Allowance, Lesson, WindowTable
 from stilema.windows.replay import HeldOutTake
 from stilema.windows.syllabus import Course
 from stilema.windows.training_set import TrainingSet
@@ -86,17 +88,38 @@ class WindowMethod(ABC):
         """The method, and after it any that judges shorter windows for the tracker."""
         return [self]
 
-    @abstractmethod
-    def prepare(self, music: Any) -> Example: ...
+    @property
+    def knob_scale(self) -> WindowMethod:
+        """The method whose windows turn a knob."""
+        return self.scales[-1]
+
+    def suited_to(self, takes: Sequence[Any]) -> Self:
+        """The method with any options that only its takes can settle."""
+        return self
 
     @abstractmethod
-    def longest_rest(self, example: Example) -> float:
+    def prepare(self, music: Any) -> WindowTable: ...
+
+    def described(self, corpus: Corpus) -> tuple[Corpus, list[WindowTable]]:
+        """The usable takes and their tables, without what only training needs."""
+        return corpus.prepared(self)
+
+    @abstractmethod
+    def topics(self, example: WindowTable) -> list[Topic]:
+        """The columns that can be put into words for this take."""
+
+    def picture(self, example: WindowTable) -> Any:
+        """What a page draws the take from."""
+        return example.music
+
+    @abstractmethod
+    def longest_rest(self, example: WindowTable) -> float:
         """In seconds, as its `ear` would count it."""
 
     @abstractmethod
     def ear(self) -> Ear: ...
 
-    def reach(self, examples: Sequence[Example], labels: Labels) -> list[float]:
+    def reach(self, examples: Sequence[WindowTable], labels: Labels) -> list[float]:
         """How far copies of these takes may stray, in the kind's own terms."""
         return []
 
@@ -104,11 +127,15 @@ class WindowMethod(ABC):
         """For takes with so many windows."""
         return [Allowance(count, 0, 0, (seed, row)) for row, count in enumerate(window_counts)]
 
-    def lesson(self, example: Example, allowance: Allowance, reach: list[float]) -> Lesson:
+    def lesson(self, example: WindowTable, allowance: Allowance, reach: list[float]) -> Lesson:
         return Lesson.of(example, self.hop_seconds)
 
+    def lesson_of(self, music: Any, allowance: Allowance, reach: list[float]) -> Lesson:
+        """Of a take that is not yet prepared, which may spare work that the lesson would drop."""
+        return self.lesson(self.prepare(music), allowance, reach)
+
     def lessons(
-        self, examples: Sequence[Example], reach: list[float], *, seed: int
+        self, examples: Sequence[WindowTable], reach: list[float], *, seed: int
     ) -> list[Lesson]:
         allowances = self.allowances([len(example.features) for example in examples], seed)
         return [self.lesson(*pair, reach) for pair in zip(examples, allowances, strict=True)]
@@ -117,7 +144,9 @@ class WindowMethod(ABC):
         """Windows × features of made-up music that is in no style, if the method learns that."""
         return np.zeros((0, len(self.feature_names)), np.float32)
 
-    def fit(self, examples: Sequence[Example], labels: Labels, *, seed: int) -> WindowClassifier:
+    def fit(
+        self, examples: Sequence[WindowTable], labels: Labels, *, seed: int
+    ) -> WindowClassifier:
         """For whole files alone. A model that can also listen has a `Follower`."""
         lessons = self.lessons(examples, self.reach(examples, labels), seed=seed)
         return self.learn(Course(lessons, self.anything_else()), labels, seed=seed)[0]

@@ -1,14 +1,13 @@
 """Is a window like a style's takes at all? Probabilities only rank the styles.
 
-Two tests must both pass. The network, which has learned what sets each style apart from the others
-and from anything else, must favour the style over anything else. And on the broad measures the
-window must lie near the style, which catches what the network was never shown.
+On the broad measures the window must lie near the style. Where a network has learned what sets each
+style apart from anything else, it must also favour the style.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,13 +22,19 @@ LOG_ODDS_SLACK = 0.4
 REACH = 2.0
 # Each measure may stray by these shares of its variance in the takes and in anything else.
 OWN_SLACK, ELSE_SLACK = 0.1, 0.01
+ANY_LOG_ODDS = -1e9
 
 
 @dataclass(frozen=True, eq=False)
 class Novelty:
-    """`whitening` makes distance on the broad `columns` Euclidean. The rest has a row per style."""
+    """The test of whether a window is foreign, with limits set by held-out windows.
+
+    A broad column with a `log_offset` above 0 is compared by ratio. `whitening` makes distance on
+    the `columns` Euclidean, for all styles or for each. The rest has a row per style.
+    """
 
     columns: np.ndarray
+    log_offset: np.ndarray
     whitening: np.ndarray
     centres: np.ndarray
     furthest: np.ndarray
@@ -39,19 +44,14 @@ class Novelty:
     def fit(
         cls,
         training: TrainingSet,
-        held_out: np.ndarray,
-        else_variance: np.ndarray,
-        broad: Sequence[int],
+        columns: Sequence[int],
+        slack: np.ndarray,
+        log_offset: np.ndarray | float = 0,
     ) -> Novelty:
-        """`training` has only the `broad` columns, and `else_variance` is theirs in anything else.
-
-        `held_out` are its windows' scores by an `EnsembleScorer` that never saw their takes.
-        """
-        columns = np.array(broad)
-        measures, ratings = training.features.astype(float), training.ratings
-        # A controller that the takes never moved may be touched, though not played throughout.
-        share = np.where(np.ptp(measures, axis=0) > 0, ELSE_SLACK, 1)
-        slack = OWN_SLACK * measures.var(axis=0) + share * else_variance
+        """`training` has only the broad `columns`. Each may stray by a variance of `slack` more."""
+        log_offset = np.zeros(len(columns)) + log_offset
+        measures, ratings = by_ratio(training.features.astype(float), log_offset), training.ratings
+        slack = slack + OWN_SLACK * measures.var(axis=0)
 
         def geometry(rows: np.ndarray | slice) -> tuple[np.ndarray, np.ndarray]:
             means = style_means(measures[rows], ratings[rows])
@@ -60,31 +60,46 @@ class Novelty:
             whitening = np.linalg.inv(np.linalg.cholesky(covariance)).T
             return whitening, means @ whitening
 
-        def usual(values: np.ndarray) -> np.ndarray:
-            return np.quantile(values, USUAL_SHARE, axis=0, weights=ratings, method="inverted_cdf")
-
         distances = np.empty(ratings.shape)
         for seen, unseen in training.splits():
             distances[unseen] = _squared_distances(measures[unseen], *geometry(seen))
+        furthest = REACH * _usual(distances, ratings)
+        any_log_odds = np.full(len(furthest), ANY_LOG_ODDS)
+        return cls(np.array(columns), log_offset, *geometry(slice(None)), furthest, any_log_odds)
+
+    def with_network(self, training: TrainingSet, held_out: np.ndarray) -> Novelty:
+        """`held_out` are the windows' scores by an `EnsembleScorer` that never saw their takes."""
+        ratings = training.ratings
         # A style may itself resemble anything else, as random notes do, and must still be named.
         best = held_out[:, -1].max(axis=1, keepdims=True).repeat(ratings.shape[1], axis=1)
         takes = np.count_nonzero(ratings[training.first_rows], axis=0)
-        least_log_odds = np.minimum(-usual(-best), 0) - LOG_ODDS_SLACK / takes
-        return cls(columns, *geometry(slice(None)), REACH * usual(distances), least_log_odds)
+        least = np.minimum(-_usual(-best, ratings), 0) - LOG_ODDS_SLACK / takes
+        return replace(self, least_log_odds=least)
 
     def strangeness(self, features: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        """Windows × styles: by how much the worse of the two tests fails."""
-        distances = _squared_distances(features[:, self.columns], self.whitening, self.centres)
-        return np.maximum(beyond(distances, self.furthest), self.least_log_odds - scores[:, -1])
+        """Windows × styles, on about the scale of log-odds: above 0 where the test fails."""
+        measures = by_ratio(features[:, self.columns], self.log_offset)
+        distances = _squared_distances(measures, self.whitening, self.centres)
+        beyond = 2 * np.log((distances + 1e-9) / (self.furthest + 1e-9))
+        return np.maximum(beyond, self.least_log_odds - scores[:, -1])
 
 
-def beyond(squared_distances: np.ndarray, limits: np.ndarray | float) -> np.ndarray:
-    """How far they lie beyond their limits, on about the scale of log-odds."""
-    return 2 * np.log((squared_distances + 1e-9) / (limits + 1e-9))
+def slack_for(measures: np.ndarray, of_anything_else: np.ndarray) -> np.ndarray:
+    # A controller that the takes never moved may be touched, though not played throughout.
+    return np.where(np.ptp(measures, axis=0) > 0, ELSE_SLACK, 1) * of_anything_else.var(axis=0)
+
+
+def by_ratio(measures: np.ndarray, log_offset: np.ndarray) -> np.ndarray:
+    """With logarithms where there is an offset, so that a step means the same anywhere."""
+    return np.log(measures + log_offset, out=measures.copy(), where=log_offset > 0)
+
+
+def _usual(values: np.ndarray, ratings: np.ndarray) -> np.ndarray:
+    return np.quantile(values, USUAL_SHARE, axis=0, weights=ratings, method="inverted_cdf")
 
 
 def _squared_distances(
     measures: np.ndarray, whitening: np.ndarray, centres: np.ndarray
 ) -> np.ndarray:
-    steps = (measures @ whitening)[:, None] - centres
-    return np.vecdot(steps, steps)
+    steps = measures @ whitening - centres[:, None]
+    return np.vecdot(steps, steps).T

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 
@@ -13,12 +13,12 @@ from stilema.learn.calibration import softmax
 from stilema.learn.method import Judgement
 from stilema.learn.verdict import Verdict, verdict_of
 from stilema.parallel.threads import one_thread
-from stilema.windows.follower import Follower
-from stilema.windows.method import CATCHING_UP_SECONDS
+from stilema.windows.follower import LEAST_REST_SECONDS, Follower
+from stilema.windows.method import CATCHING_UP_SECONDS, Ear
 from stilema.windows.tracker import NO_CUE, STEP_SECONDS, USUAL_THRESHOLD, StyleTracker
 
-State = Verdict | Literal["silence"]
-_Answer = tuple[State, int, Sequence[float]]
+Status = Verdict | Literal["silence"]
+_Answer = tuple[Status, int, Sequence[float]]
 
 
 class Decision(NamedTuple):
@@ -49,7 +49,7 @@ class Decision(NamedTuple):
     """
 
     time_seconds: float
-    state: State
+    state: Status
     style: str | None
     probabilities: dict[str, float]
     compute_ms: float
@@ -72,6 +72,22 @@ class Following(NamedTuple):
     steady: bool = True
 
 
+class Knobs(Protocol):
+    """What turns live music into a model's values."""
+
+    @property
+    def hop_seconds(self) -> float: ...
+
+    @property
+    def quiet_seconds(self) -> float: ...
+
+    def feed(self, time_seconds: float, music: Any, /) -> None: ...
+
+    def release_all(self, time_seconds: float, /) -> None: ...
+
+    def turn(self, time_seconds: float, /) -> dict[str, float]: ...
+
+
 class Recognizer:
     """A model at work on live playing. Feed it music, and ask for a decision every `hop_seconds`.
 
@@ -79,44 +95,63 @@ class Recognizer:
     """
 
     def __init__(
-        self, follower: Follower, styles: Sequence[str], chosen: np.ndarray, settings: Following
+        self,
+        follower: Follower | None,
+        styles: Sequence[str],
+        chosen: np.ndarray,
+        settings: Following,
+        knobs: Knobs | None = None,
     ) -> None:
-        method = follower.windows.method
+        """A model may have styles, values or both."""
         self.styles = [styles[index] for index in chosen]
-        self.window_seconds, self.hop_seconds = method.window_seconds, method.hop_seconds
-        self.usual_threshold = USUAL_THRESHOLD if settings.steady else method.sure_threshold
+        self.steady, self.knobs = settings.steady, knobs
+        self.usual_threshold, rest_seconds = USUAL_THRESHOLD, LEAST_REST_SECONDS
+        self.window_seconds = self.hop_seconds = knobs.hop_seconds if knobs else math.inf
+        self._ears: list[Ear | Knobs] = [knobs] if knobs else []
+        if follower:
+            method, rest_seconds = follower.windows.method, follower.rest_seconds
+            self.window_seconds = method.window_seconds
+            self.hop_seconds = min(self.hop_seconds, method.hop_seconds)
+            if self.steady:
+                self.hop_seconds = min(self.hop_seconds, STEP_SECONDS)
+            else:
+                self.usual_threshold = method.sure_threshold
+            method, self._classifier = follower.moments if self.steady else follower.windows
+            self._follower, self._chosen, self._ear = follower, chosen, method.ear()
+            self._tracker = StyleTracker(len(chosen))
+            self._ears.append(self._ear)
         self.threshold = self.usual_threshold if settings.threshold is None else settings.threshold
-        self.steady = settings.steady
-        if self.steady:
-            self.hop_seconds = min(self.hop_seconds, STEP_SECONDS)
-        self._follower, self._chosen = follower, chosen
-        self.rest_seconds = settings.rest_seconds or follower.rest_seconds
-        method, self._classifier = follower.moments if self.steady else follower.windows
-        self._ear = method.ear()
-        self._tracker = StyleTracker(len(chosen))
+        self.rest_seconds = settings.rest_seconds or rest_seconds
         self._stepped_seconds = -math.inf
         self._is_ambiguous = False
         self._style: str | None = None
 
     def feed(self, time_seconds: float, music: Any, /) -> None:
-        """Take the bytes of a MIDI message, or else one channel's next samples and their rate."""
-        self._ear.feed(time_seconds, music)
+        """Take a MIDI message's bytes, a block of sound and its rate, or a sensor's numbers."""
+        for ear in self._ears:
+            ear.feed(time_seconds, music)
 
     def release_all(self, time_seconds: float) -> None:
         """End all notes, as when the device is lost and their note-offs will never come."""
-        self._ear.release_all(time_seconds)
+        for ear in self._ears:
+            ear.release_all(time_seconds)
 
     @one_thread()
     def decide(self, time_seconds: float) -> Decision:
         """Judge what has been played up to `time_seconds`."""
         began = time.perf_counter()
-        answer = self._follow(time_seconds) if self.steady else self._judge_alone(time_seconds)
+        values = self.knobs.turn(time_seconds) if self.knobs else {}
+        answer: _Answer | None = None
+        if self.styles:
+            answer = self._follow(time_seconds) if self.steady else self._judge_alone(time_seconds)
+        elif self.knobs and self.knobs.quiet_seconds < self.rest_seconds:
+            answer = "sure", NO_CUE, []
         state, cue, probabilities = answer or ("silence", NO_CUE, [0.0] * len(self.styles))
         style = None if cue == NO_CUE else self.styles[cue]
         changed, self._style = style != self._style, style
         by_style = dict(zip(self.styles, probabilities, strict=True))
         spent_ms = 1000 * (time.perf_counter() - began)
-        return Decision(time_seconds, state, style, by_style, spent_ms, changed)
+        return Decision(time_seconds, state, style, by_style, spent_ms, changed, values)
 
     def _follow(self, time_seconds: float) -> _Answer | None:
         """The tracker takes all the steps that have passed, however seldom it is asked."""
@@ -134,7 +169,7 @@ class Recognizer:
             return None
         cue = NO_CUE if self._follower.trial.at_chance else int(tracker.cue)
         is_sure = cue != NO_CUE and tracker.probabilities[cue] >= self.threshold
-        state: State = "sure" if is_sure and not self._is_ambiguous else "unsure"
+        state: Status = "sure" if is_sure and not self._is_ambiguous else "unsure"
         return "unlike_any" if tracker.is_foreign else state, cue, tracker.probabilities.tolist()
 
     def _judge_alone(self, time_seconds: float) -> _Answer | None:

@@ -39,8 +39,8 @@ class Suspect(NamedTuple):
 class Trial(NamedTuple):
     """The outcome of a model's test of itself.
 
-    `group_counts` are each style's takes that do not belong together. A model from before format 3
-    has no `cues`.
+    `group_counts` are each style's takes that do not belong together. An untried model has no
+    `cues`.
     """
 
     cues: list[Cues]

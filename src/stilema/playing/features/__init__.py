@@ -1,7 +1,6 @@
 """The default method's features: families of histograms and means, each column with its words.
 
-Every family is computed for every instrument, and training finds out which ones matter. A model
-finds its columns by name, so a column is never changed: a new one gets a new name.
+Every family is computed for every instrument, and training finds out which ones matter.
 """
 
 from collections.abc import Callable
@@ -20,9 +19,9 @@ from stilema.playing.features import (
     touch,
 )
 from stilema.playing.features.columns import Playing
-from stilema.playing.features.family import positions
 from stilema.playing.features.histograms import Layout, Part
 from stilema.playing.windows import Windows, one_note_window
+from stilema.windows.families import names_of, positions
 
 FAMILIES = (
     *summary.FAMILIES,
@@ -33,8 +32,8 @@ FAMILIES = (
     *harmony.FAMILIES,
     *inflection.FAMILIES,
 )
-NAMES = tuple(name for family in FAMILIES for name in family.column_names)
-FLOW_NAMES = tuple(name for family in flow.FAMILIES for name in family.column_names)
+NAMES = names_of(FAMILIES)
+FLOW_NAMES = names_of(flow.FAMILIES)
 
 
 @cache
@@ -42,11 +41,9 @@ def extractor_of(names: tuple[str, ...]) -> Callable[[Windows], np.ndarray]:
     """Gives windows × these features, computing no family that is not among them."""
     wanted = set(names)
     families = [
-        family
-        for family in (*FAMILIES, *flow.FAMILIES)
-        if not wanted.isdisjoint(family.column_names)
+        family for family in (*FAMILIES, *flow.FAMILIES) if not wanted.isdisjoint(family.names)
     ]
-    columns = positions(names, [name for family in families for name in family.column_names])
+    columns = positions(names, names_of(families))
 
     def parts(windows: Windows) -> list[Part]:
         playing = Playing(windows)

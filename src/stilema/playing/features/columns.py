@@ -8,6 +8,7 @@ from stilema.playing.features.pulse import Pulse, find_pulse, later_rows
 from stilema.playing.paper_features import paper_features
 from stilema.playing.windows import CHORD_MICROSECONDS, MICROSECONDS, Windows
 
+PITCH_CLASSES = ("C", "C♯", "D", "E♭", "E", "F", "F♯", "G", "A♭", "A", "B♭", "B")
 PACES = ("very fast", "fast", "brisk", "moderate", "slow", "very slow")
 _PACE_EDGES = np.array([-3.6, -3, -2.4, -1.8, -1])
 MOVES = (
@@ -44,6 +45,11 @@ LIMBS = ("kick", "snare", "cymbal", "hi-hat pedal", "tom")
 _LIMB_OF_DRUM = np.array([0, 1, 2, 2, 3, 2, 4, 2])
 
 
+def note_name(key: float) -> str:
+    octave, step = divmod(round(key), 12)
+    return f"{PITCH_CLASSES[step]}{octave - 1}"
+
+
 def is_on_the_kit(keys: np.ndarray) -> np.ndarray:
     return _DRUM_OF_KEY[keys] < len(DRUMS) - 1
 
@@ -53,7 +59,7 @@ def limbs_of(keys: np.ndarray) -> np.ndarray:
 
 
 class Playing:
-    """Columns over the notes, chords, steps, pairs and triples of some windows.
+    """Some windows of playing, as columns over their notes, chords, steps, pairs and triples.
 
     A step leads from one chord to the next in its window; `step` holds the row of the first. A
     pair is two steps in a row and a triple three, each held as the row of its first step.

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from stilema.playing.features.columns import LIMBS, Playing, limbs_of
-from stilema.playing.features.family import Family, family
 from stilema.playing.features.histograms import Part, Scale, Spread
 from stilema.playing.windows import CHORD_MICROSECONDS, MICROSECONDS, microseconds, rows_within
+from stilema.windows.families import Families
 
-FAMILIES: list[Family] = []
+FAMILIES = Families(is_histogram=True)
 
 # No gap or duration counts as longer. Two gaps in a row are the furthest that a measure looks.
 LONGEST_SECONDS = 2
@@ -42,7 +42,7 @@ def _octaves(span: np.ndarray) -> np.ndarray:
     return np.log2(np.minimum(span, _LONGEST) / MICROSECONDS + 0.01)
 
 
-@family(FAMILIES, _unspoken(_GAP, _CHANGE, _SIZE, _SPAN, _LEAP))
+@FAMILIES.add(_unspoken(_GAP, _CHANGE, _SIZE, _SPAN, _LEAP))
 def flow_of_chords(playing: Playing) -> Sequence[Part]:
     windows = playing.windows
     onset = microseconds(windows.performance.onset_seconds)
@@ -61,7 +61,7 @@ def flow_of_chords(playing: Playing) -> Sequence[Part]:
     ]
 
 
-@family(FAMILIES, _unspoken(_STEP, _VOICE_GAP, _LEGATO, _HELD, _FORCE, _KEY))
+@FAMILIES.add(_unspoken(_STEP, _VOICE_GAP, _LEGATO, _HELD, _FORCE, _KEY))
 def flow_of_voices(playing: Playing) -> Sequence[Part]:
     """Each note is taken to continue the nearest key among the last few."""
     performance, note, window = playing.windows.performance, playing.windows.note, playing.window
@@ -83,7 +83,7 @@ def flow_of_voices(playing: Playing) -> Sequence[Part]:
     ]
 
 
-@family(FAMILIES, _unspoken(_LENGTH, _DOWN, _RINGING))
+@FAMILIES.add(_unspoken(_LENGTH, _DOWN, _RINGING))
 def flow_of_sound(playing: Playing) -> Sequence[Part]:
     """The lengths of the notes that end in the window, and how many sound at a time."""
     windows, performance = playing.windows, playing.windows.performance
@@ -102,7 +102,7 @@ def flow_of_sound(playing: Playing) -> Sequence[Part]:
     ]
 
 
-@family(FAMILIES, _unspoken(*[_LIMB_GAP] * len(LIMBS)))
+@FAMILIES.add(_unspoken(*[_LIMB_GAP] * len(LIMBS)))
 def flow_of_limbs(playing: Playing) -> Sequence[Part]:
     """On a kit, how long each limb has waited since its last stroke."""
     performance = playing.windows.performance

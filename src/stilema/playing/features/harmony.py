@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from stilema.playing.features.columns import Playing
-from stilema.playing.features.family import Family, family, phrases
 from stilema.playing.features.histograms import Part, Shares, WeightedShares, bounded
 from stilema.playing.features.pulse import best_column
 from stilema.playing.windows import MICROSECONDS
+from stilema.windows.families import Families, phrases
 
-FAMILIES: list[Family] = []
+FAMILIES = Families(is_histogram=True)
 
 _SLICES = 10
 _LONGEST_RING_SECONDS = 1.5
@@ -24,8 +24,7 @@ _SCALES = np.array([np.roll((1.2, 0, 1, 0, 1.1, 0.9, 0, 1.2, 0, 1.1, 0, 0.9), n)
 _REGISTER_EDGES = np.array([-7, 5])
 
 
-@family(
-    FAMILIES,
+@FAMILIES.add(
     phrases("more|fewer notes {1} semitones above the root of a {0} chord", _QUALITIES, _STEPS)
     + phrases("motion from a {} chord to a {} one {} semitones up", _QUALITIES, _QUALITIES, _STEPS)
     + phrases("more|fewer {} chords {} semitones above the major tonic", _QUALITIES, _STEPS)

@@ -8,12 +8,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stilema.playing.features.columns import CONTOUR_OF_MOVE, CONTOURS, MOVES, Playing
-from stilema.playing.features.family import PITCH_CLASSES, Family, family, note_name, phrases
+from stilema.playing.features.columns import (
+    CONTOUR_OF_MOVE,
+    CONTOURS,
+    MOVES,
+    PITCH_CLASSES,
+    Playing,
+    note_name,
+)
 from stilema.playing.features.histograms import Layout, Means, Part, Scale, Spread, bounded
 from stilema.playing.windows import MICROSECONDS, Windows, one_note_window
+from stilema.windows.families import Families, phrases
 
-FAMILIES: list[Family] = []
+FAMILIES = Families(is_histogram=True)
 
 # The bend is sampled, so that it does not matter how often an instrument sends it.
 _TICK_SECONDS = 0.01
@@ -58,7 +65,7 @@ class _Ticks(NamedTuple):
     bend: np.ndarray
 
 
-@family(FAMILIES, _WORDS, mixed=True)
+@FAMILIES.add(_WORDS, is_histogram=False)
 def inflection(playing: Playing) -> Sequence[Part]:
     """All columns are 0 for a window in which no note is bent."""
     if len(playing.windows.performance.bends.value):

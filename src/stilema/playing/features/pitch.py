@@ -4,12 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stilema.playing.features.columns import CONTOURS, MOVES, PACES, Playing
-from stilema.playing.features.family import PITCH_CLASSES, Family, family, note_name, phrases
+from stilema.playing.features.columns import (
+    CONTOURS,
+    MOVES,
+    PACES,
+    PITCH_CLASSES,
+    Playing,
+    note_name,
+)
 from stilema.playing.features.histograms import Part, Scale, Shares, Spread, WeightedShares, bounded
 from stilema.playing.features.pulse import best_column
+from stilema.windows.families import Families, phrases
 
-FAMILIES: list[Family] = []
+FAMILIES = Families(is_histogram=True)
 
 _LOWEST_KEY, _HIGHEST_KEY = 21, 100
 _REGISTER, _TOP, _BOTTOM = Scale(24, 100, 16), Scale(36, 100, 12), Scale(24, 88, 12)
@@ -56,14 +63,13 @@ def _sets_that_hold(steps: tuple[int, ...]) -> np.ndarray:
 _SONORITIES_OF_SET = np.array([_sets_that_hold(steps) for steps in _SONORITIES.values()]).T
 
 
-@family(FAMILIES, [f"of key {k} ({note_name(k)})" for k in range(_LOWEST_KEY, _HIGHEST_KEY + 1)])
+@FAMILIES.add([f"of key {k} ({note_name(k)})" for k in range(_LOWEST_KEY, _HIGHEST_KEY + 1)])
 def keys(playing: Playing) -> Sequence[Part]:
     key = bounded(playing.key, _LOWEST_KEY, _HIGHEST_KEY) - _LOWEST_KEY
     return [Shares(playing.window, key, _HIGHEST_KEY - _LOWEST_KEY + 1)]
 
 
-@family(
-    FAMILIES,
+@FAMILIES.add(
     phrases("playing around {}", map(note_name, _REGISTER.centres))
     + phrases("playing at {:+.0f} semitones from the mean pitch", _HEIGHT.centres)
     + phrases("top line around {}", map(note_name, _TOP.centres))
@@ -78,8 +84,7 @@ def registers(playing: Playing) -> Sequence[Part]:
     )
 
 
-@family(
-    FAMILIES,
+@FAMILIES.add(
     phrases("playing of {} at once", ("one key", *(f"{n} keys" for n in (2, 3, 4, 5, "6 or more"))))
     + phrases("spread of about {:.0f} semitones in chords", _WIDTH.centres),
 )
@@ -89,8 +94,7 @@ def chords(playing: Playing) -> Sequence[Part]:
     return (sizes, widths)
 
 
-@family(
-    FAMILIES,
+@FAMILIES.add(
     phrases(
         "motion by {1:+d} semitones {0}",
         ("in one step", "over two steps", "over three steps"),
@@ -107,36 +111,33 @@ def intervals(playing: Playing) -> Sequence[Part]:
     return [Shares(window, bounded(span, -13, 13) + 13, 27) for window, span in spans]
 
 
-@family(FAMILIES, phrases("of {}, then {}", MOVES, MOVES))
+@FAMILIES.add(phrases("of {}, then {}", MOVES, MOVES))
 def move_pairs(playing: Playing) -> Sequence[Part]:
     code = playing.move[playing.pair] * len(MOVES) + playing.move[playing.pair + 1]
     return [Shares(playing.pair_window, code, len(MOVES) ** 2)]
 
 
-@family(
-    FAMILIES, phrases("motion up by {}, then {} semitones, octaves aside", range(12), range(12))
-)
+@FAMILIES.add(phrases("motion up by {}, then {} semitones, octaves aside", range(12), range(12)))
 def interval_pairs(playing: Playing) -> Sequence[Part]:
     interval = playing.interval % 12
     code = interval[playing.pair] * 12 + interval[playing.pair + 1]
     return [Shares(playing.pair_window, code, 144)]
 
 
-@family(FAMILIES, phrases("of {}, {}, then {}", CONTOURS, CONTOURS, CONTOURS))
+@FAMILIES.add(phrases("of {}, {}, then {}", CONTOURS, CONTOURS, CONTOURS))
 def contours(playing: Playing) -> Sequence[Part]:
     contour, triple = playing.contour, playing.triple
     code = contour[triple] * 25 + contour[triple + 1] * 5 + contour[triple + 2]
     return [Shares(playing.triple_window, code, 125)]
 
 
-@family(FAMILIES, phrases("of {} at a {} pace", CONTOURS, PACES))
+@FAMILIES.add(phrases("of {} at a {} pace", CONTOURS, PACES))
 def paced_contours(playing: Playing) -> Sequence[Part]:
     code = playing.contour * len(PACES) + playing.pace
     return [Shares(playing.step_window, code, len(CONTOURS) * len(PACES))]
 
 
-@family(
-    FAMILIES,
+@FAMILIES.add(
     [
         *phrases("of the note {}", PITCH_CLASSES),
         *phrases("of scale degree {}", _DEGREES),
@@ -156,7 +157,7 @@ def paced_contours(playing: Playing) -> Sequence[Part]:
         ),
         *phrases("weight on number {} among the most used pitch classes", range(12, 0, -1)),
     ],
-    mixed=True,
+    is_histogram=False,
 )
 def tonality(playing: Playing) -> Sequence[Part]:
     weight = playing.sums(playing.window, playing.key % 12, 12, np.sqrt(playing.sounding + 0.02))
@@ -177,8 +178,7 @@ def tonality(playing: Playing) -> Sequence[Part]:
     )
 
 
-@family(
-    FAMILIES,
+@FAMILIES.add(
     phrases("sounding together of notes {} semitones apart, octaves aside", range(12))
     + phrases("striking together of notes {} semitones apart", range(25))
     + phrases("more|fewer nearby notes {} semitones apart", range(25)),
@@ -197,7 +197,7 @@ def harmonic_intervals(playing: Playing) -> Sequence[Part]:
     )
 
 
-@family(FAMILIES, phrases("more|fewer {}", _SONORITIES))
+@FAMILIES.add(phrases("more|fewer {}", _SONORITIES))
 def sonorities(playing: Playing) -> Sequence[Part]:
     part = (playing.windows.onset * _SLICES / playing.windows.length).astype(np.intp)
     sets = np.zeros((playing.size, _SLICES), np.intp)

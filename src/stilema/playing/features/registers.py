@@ -6,7 +6,6 @@ from itertools import combinations
 import numpy as np
 
 from stilema.playing.features.columns import DRUMS, LIMBS, Playing
-from stilema.playing.features.family import Family, family, phrases
 from stilema.playing.features.histograms import (
     PRIOR_CASES,
     Part,
@@ -17,8 +16,9 @@ from stilema.playing.features.histograms import (
     bounded,
 )
 from stilema.playing.features.pulse import best_column
+from stilema.windows.families import Families, phrases
 
-FAMILIES: list[Family] = []
+FAMILIES = Families(is_histogram=True)
 
 _BEAT_GAPS = (
     "rolls and flams",
@@ -91,14 +91,13 @@ _SLOT_OF_TWELFTH = np.array([0, 0, 1, 1, 2, 3, 3, 3, 4, 5, 5, 6])
 _BACKBEAT_OF_LIMB = np.array([-0.5, 1, 0, 0.5, 0])
 
 
-@family(
-    FAMILIES,
+@FAMILIES.add(
     phrases(
         "{} {}",
         ("larger|smaller share of", "use of the", "louder|softer", "more|less varied force on the"),
         DRUMS,
     ),
-    mixed=True,
+    is_histogram=False,
 )
 def kit(playing: Playing) -> Sequence[Part]:
     window, drum, size = playing.window, playing.drum, len(DRUMS)
@@ -114,8 +113,7 @@ def kit(playing: Playing) -> Sequence[Part]:
     )
 
 
-@family(
-    FAMILIES,
+@FAMILIES.add(
     [""] * len(DRUMS) * _LOG_GAP.size + phrases("more|fewer {1} on the {0}", DRUMS, _BEAT_GAPS),
 )
 def kit_gaps(playing: Playing) -> Sequence[Part]:
@@ -134,8 +132,7 @@ def kit_gaps(playing: Playing) -> Sequence[Part]:
     )
 
 
-@family(
-    FAMILIES,
+@FAMILIES.add(
     [""] * _FOOT.size + phrases("playing on a {} hi-hat", _OPENINGS),
 )
 def hi_hat_pedal(playing: Playing) -> Sequence[Part]:
@@ -152,14 +149,13 @@ def _combination_words(bits: int) -> str:
     return f"of {' and '.join(limbs)} {how}" if how else ""
 
 
-@family(FAMILIES, map(_combination_words, range(1, 2 ** len(LIMBS))))
+@FAMILIES.add(map(_combination_words, range(1, 2 ** len(LIMBS))))
 def kit_chords(playing: Playing) -> Sequence[Part]:
     bits = np.bitwise_or.reduceat(1 << playing.limb, playing.first_note)
     return [Shares(playing.chord_window, bits - 1, 2 ** len(LIMBS) - 1)]
 
 
-@family(
-    FAMILIES,
+@FAMILIES.add(
     phrases("steadier|looser {1} on the {0}", LIMBS, _CYCLE_VALUES)
     + [""] * 2 * len(_LIMB_PAIRS) * len(_CYCLES),
 )
@@ -182,8 +178,7 @@ def cycles(playing: Playing) -> Sequence[Part]:
     ]
 
 
-@family(
-    FAMILIES,
+@FAMILIES.add(
     phrases(
         "more|fewer {0[1]} strokes {1} after a {0[0]}",
         [(LIMBS[first], LIMBS[second]) for first, second in _ECHOES],
@@ -208,8 +203,7 @@ def echoes(playing: Playing) -> Sequence[Part]:
     return [np.sqrt(shares).reshape(playing.size, -1)]
 
 
-@family(
-    FAMILIES,
+@FAMILIES.add(
     [""] * _IN_BEAT.size
     + phrases("more|fewer {0} strokes {2} the {1}", LIMBS[:4], ("backbeat", "downbeat"), _SLOTS),
 )

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from stilema.playing.features.columns import PACES, Playing
-from stilema.playing.features.family import Family, family, phrases
 from stilema.playing.features.histograms import Means, Part, Scale, Spread
 from stilema.playing.features.pulse import LAG_SECONDS, LAGS_PER_SECOND, near
+from stilema.windows.families import Families, phrases
 
-FAMILIES: list[Family] = []
+FAMILIES = Families(is_histogram=True)
 
 _LOG_GAP = Scale(-4.8, 1.5, 32)
 _LOG_RATIO = Scale(-2.5, 2.5, 31)
@@ -24,20 +24,17 @@ _NEARBY = np.arange(-3, 4)
 _BLUR = near(LAG_SECONDS[3:4], 0.012)[: len(_NEARBY), 0]
 
 
-@family(FAMILIES, phrases("more|fewer onsets about {:.2f} s apart", 2**_LOG_GAP.centres))
+@FAMILIES.add(phrases("more|fewer onsets about {:.2f} s apart", 2**_LOG_GAP.centres))
 def gaps(playing: Playing) -> Sequence[Part]:
     return [Spread(playing.step_window, playing.log_gap, _LOG_GAP)]
 
 
-@family(
-    FAMILIES, phrases("more|fewer notes {:.2f} times as long as the last", 2**_LOG_RATIO.centres)
-)
+@FAMILIES.add(phrases("more|fewer notes {:.2f} times as long as the last", 2**_LOG_RATIO.centres))
 def gap_ratios(playing: Playing) -> Sequence[Part]:
     return [Spread(playing.pair_window, playing.gap_ratio, _LOG_RATIO)]
 
 
-@family(
-    FAMILIES,
+@FAMILIES.add(
     phrases("unevenness in {} notes", PACES)
     + phrases("drift from pair to pair of {} notes", PACES),
 )
@@ -52,12 +49,12 @@ def swing(playing: Playing) -> Sequence[Part]:
     )
 
 
-@family(FAMILIES, phrases("stronger|weaker pulse at {:.0f} a minute", 60 * _RATES))
+@FAMILIES.add(phrases("stronger|weaker pulse at {:.0f} a minute", 60 * _RATES))
 def pulses(playing: Playing) -> Sequence[Part]:
     return [np.sqrt(np.maximum(1 + 2 * playing.pulse.lags @ _WAVES, 0))]
 
 
-@family(FAMILIES, phrases("more|fewer onsets {:.2f} beats apart", _BEAT_LAGS))
+@FAMILIES.add(phrases("more|fewer onsets {:.2f} beats apart", _BEAT_LAGS))
 def beat_lags(playing: Playing) -> Sequence[Part]:
     pulse = playing.pulse
     lag = np.rint(pulse.beat_seconds[:, None] * _BEAT_LAGS * LAGS_PER_SECOND).astype(np.intp)

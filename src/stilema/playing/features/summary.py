@@ -7,24 +7,24 @@ import numpy as np
 
 from stilema.playing import paper_features
 from stilema.playing.features.columns import Playing
-from stilema.playing.features.family import Family, family
 from stilema.playing.features.histograms import Part
+from stilema.windows.families import Families
+from stilema.windows.novelty import by_ratio
 
-FAMILIES: list[Family] = []
+FAMILIES = Families(is_broad=True)
 
 
-@family(FAMILIES, paper_features.WORDS, mixed=True)
+@FAMILIES.add(paper_features.WORDS)
 def paper(playing: Playing) -> Sequence[Part]:
     return [playing.paper]
 
 
-@family(FAMILIES, compress(paper_features.WORDS, paper_features.IS_RATIO), mixed=True)
+@FAMILIES.add(compress(paper_features.WORDS, paper_features.IS_RATIO))
 def paper_logarithms(playing: Playing) -> Sequence[Part]:
-    return [paper_features.on_even_scales(playing.paper)[:, paper_features.IS_RATIO]]
+    return [by_ratio(playing.paper, paper_features.LOG_OFFSET)[:, paper_features.IS_RATIO]]
 
 
-@family(
-    FAMILIES,
+@FAMILIES.add(
     (
         "higher|lower top notes",
         "higher|lower bottom notes",
@@ -41,7 +41,6 @@ def paper_logarithms(playing: Playing) -> Sequence[Part]:
         "more|less uneven rhythm",
         "deeper|shallower bends",
     ),
-    mixed=True,
 )
 def outline(playing: Playing) -> Sequence[Part]:
     offset, step_window = playing.windows.offset, playing.step_window

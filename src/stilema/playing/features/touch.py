@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from stilema.music.performance import Curve
-from stilema.playing.features.columns import CHANGES, MOVES, PACES, Playing
-from stilema.playing.features.family import Family, family, note_name, phrases
+from stilema.playing.features.columns import CHANGES, MOVES, PACES, Playing, note_name
 from stilema.playing.features.histograms import Means, Part, Scale, Spread, bounded
+from stilema.windows.families import Families, phrases
 
-FAMILIES: list[Family] = []
+FAMILIES = Families(is_histogram=True)
 
 _VELOCITY = Scale(0, 127, 16)
 _ACCENT = Scale(-45, 45, 15)
@@ -24,13 +24,12 @@ _AGE = Scale(-6, 1, 8)
 _LOWEST_KEY, _HIGHEST_KEY = 21, 64
 
 
-@family(FAMILIES, phrases("more|fewer notes at a velocity near {:.0f}", _VELOCITY.centres))
+@FAMILIES.add(phrases("more|fewer notes at a velocity near {:.0f}", _VELOCITY.centres))
 def velocities(playing: Playing) -> Sequence[Part]:
     return [Spread(playing.window, playing.velocity, _VELOCITY)]
 
 
-@family(
-    FAMILIES,
+@FAMILIES.add(
     phrases("more|fewer notes at {:+.0f} from the mean velocity", _ACCENT.centres)
     + phrases("more|fewer changes of velocity by about {:+.0f} from note to note", _ACCENT.centres),
 )
@@ -40,8 +39,7 @@ def dynamics(playing: Playing) -> Sequence[Part]:
     return (accents, swells)
 
 
-@family(
-    FAMILIES,
+@FAMILIES.add(
     [f"accent on key {k} ({note_name(k)})" for k in range(_LOWEST_KEY, _HIGHEST_KEY + 1)],
 )
 def key_accents(playing: Playing) -> Sequence[Part]:
@@ -49,8 +47,7 @@ def key_accents(playing: Playing) -> Sequence[Part]:
     return [Means(playing.window, key, _HIGHEST_KEY - _LOWEST_KEY + 1, playing.accent)]
 
 
-@family(
-    FAMILIES,
+@FAMILIES.add(
     phrases("accent on {} notes", PACES)
     + phrases("crescendo over {}", MOVES)
     + phrases("crescendo into a note that is {}", CHANGES)
@@ -67,8 +64,7 @@ def accents(playing: Playing) -> Sequence[Part]:
     )
 
 
-@family(
-    FAMILIES,
+@FAMILIES.add(
     phrases("more|fewer notes held for about {:.2f} s", 2**_LOG_SECONDS.centres)
     + phrases(
         "more|fewer notes that ring for about {:.2f} s, pedal included", 2**_LOG_SECONDS.centres
@@ -86,8 +82,7 @@ def durations(playing: Playing) -> Sequence[Part]:
     )
 
 
-@family(
-    FAMILIES,
+@FAMILIES.add(
     phrases("legato in {} notes", PACES)
     + phrases("legato over {}", MOVES)
     + phrases("legato into a note that is {}", CHANGES)
@@ -111,12 +106,12 @@ def _gesture_words(name: str, level: str, levels: Scale, speeds: Scale) -> list[
     )
 
 
-@family(FAMILIES, _gesture_words("bend", "{:+.1f} semitones", _BEND, _BEND_SPEED))
+@FAMILIES.add(_gesture_words("bend", "{:+.1f} semitones", _BEND, _BEND_SPEED))
 def bends(playing: Playing) -> Sequence[Part]:
     return _gestures(playing, playing.windows.performance.bends, _BEND, _BEND_SPEED)
 
 
-@family(FAMILIES, _gesture_words("breath or volume", "{:.0f}", _VOLUME, _VOLUME_SPEED))
+@FAMILIES.add(_gesture_words("breath or volume", "{:.0f}", _VOLUME, _VOLUME_SPEED))
 def breath(playing: Playing) -> Sequence[Part]:
     return _gestures(playing, playing.windows.performance.volumes, _VOLUME, _VOLUME_SPEED)
 

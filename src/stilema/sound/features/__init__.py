@@ -1,16 +1,16 @@
 """The features of the sound itself, in families, each column with its name and its words.
 
-No feature depends on the gain, or on the silence at a window's ends. A model finds its columns by
-name, so a column is never changed: a new one gets a new name.
+No feature depends on the gain, or on the silence at a window's ends.
 """
 
 import numpy as np
 
 from stilema.sound.features import dynamics, intonation, outline, timbre
 from stilema.sound.features.excerpt import Excerpt
+from stilema.windows.families import names_of
 
 FAMILIES = (*outline.FAMILIES, *timbre.FAMILIES, *dynamics.FAMILIES, *intonation.FAMILIES)
-NAMES = tuple(name for family in FAMILIES for name in family.names)
+NAMES = names_of(FAMILIES)
 
 
 def sound_features(sound: Excerpt) -> np.ndarray:

@@ -6,18 +6,11 @@ import numpy as np
 
 from stilema.sound.contours import RATES_HERTZ, change, decibels, modulation, quantiles
 from stilema.sound.features.excerpt import Excerpt
-from stilema.sound.features.family import (
-    SPREAD,
-    WIDE_SPREAD,
-    Family,
-    at,
-    compressed,
-    family,
-    unspoken,
-)
+from stilema.sound.features.scales import SPREAD, WIDE_SPREAD, at, compressed, unspoken
 from stilema.sound.frames import BAND_HERTZ
+from stilema.windows.families import Families
 
-FAMILIES: list[Family] = []
+FAMILIES = Families("_")
 
 _LEVELS = (0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 1)
 _TAILS = (0.05, 0.25, 0.75, 0.95)
@@ -26,13 +19,12 @@ _RANGES_HERTZ = BAND_HERTZ.reshape(8, -1).mean(axis=1).round(-2)
 _SPANS = ((1, 0.2), (4, 0.5), (12, 1))
 
 
-@family(FAMILIES, at(_LEVELS, {0.15: "shallower|deeper gaps", 1: "stronger|weaker accents"}))
+@FAMILIES.add(at(_LEVELS, {0.15: "shallower|deeper gaps", 1: "stronger|weaker accents"}))
 def loudness(sound: Excerpt) -> Sequence[np.ndarray]:
     return [quantiles(sound.level, _LEVELS)]
 
 
-@family(
-    FAMILIES,
+@FAMILIES.add(
     unspoken(2 * len(WIDE_SPREAD)),
     at(WIDE_SPREAD, {0.1: "slower|quicker fading", 0.9: "quicker|slower swelling"}),
 )
@@ -43,8 +35,7 @@ def swells(sound: Excerpt) -> Sequence[np.ndarray]:
     ]
 
 
-@family(
-    FAMILIES,
+@FAMILIES.add(
     *(at(_TAILS, {0.95: f"sharper|softer attacks around {hz:,.0f} Hz"}) for hz in _RANGES_HERTZ),
     at(SPREAD, {0.5: "more|less restless tone colour"}),
     unspoken(len(SPREAD)),
@@ -59,13 +50,12 @@ def attacks(sound: Excerpt) -> Sequence[np.ndarray]:
     )
 
 
-@family(FAMILIES, (f"pulsing about {rate:.2g} times a second" for rate in RATES_HERTZ))
+@FAMILIES.add(f"pulsing about {rate:.2g} times a second" for rate in RATES_HERTZ)
 def pulsing(sound: Excerpt) -> Sequence[np.ndarray]:
     return [np.log(modulation(sound.level - sound.level.mean()) + 1e-3)]
 
 
-@family(
-    FAMILIES,
+@FAMILIES.add(
     ("diminuendo through a phrase", "", ""),
     ("brightening through a phrase", "", ""),
     unspoken(9),

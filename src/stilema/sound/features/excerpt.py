@@ -20,9 +20,10 @@ _COSINES = (_COSINES * 2 / BANDS).astype(np.float32)
 
 
 class Excerpt:
-    """The arrays have a row per frame. `level` and `spectrum` are in dB, and `weight` adds up to 1.
+    """The part of a window that has sound, in arrays with a row per frame.
 
-    `centre` is the median pitch, and `glide` the semitones moved since the frame before.
+    `level` and `spectrum` are in dB, and `weight` adds up to 1. `centre` is the median pitch, and
+    `glide` the semitones moved since the frame before.
     """
 
     def __init__(self, frames: np.ndarray) -> None:

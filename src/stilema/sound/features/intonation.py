@@ -6,17 +6,10 @@ import numpy as np
 
 from stilema.sound.contours import RATES_HERTZ, change, histogram, modulation, quantiles, smoothed
 from stilema.sound.features.excerpt import Excerpt
-from stilema.sound.features.family import (
-    SPREAD,
-    WIDE_SPREAD,
-    Family,
-    at,
-    compressed,
-    family,
-    unspoken,
-)
+from stilema.sound.features.scales import SPREAD, WIDE_SPREAD, at, compressed, unspoken
+from stilema.windows.families import Families
 
-FAMILIES: list[Family] = []
+FAMILIES = Families("_")
 
 _HEIGHTS = np.arange(-12, 12.5, 0.5)
 _DISTANCES = np.arange(0, 13, 0.5)
@@ -30,8 +23,7 @@ _SHAPES = (
 )
 
 
-@family(
-    FAMILIES,
+@FAMILIES.add(
     (
         "" if step % 1 or not step else f"time {step:+.0f} semitones from the middle pitch"
         for step in _HEIGHTS
@@ -47,8 +39,7 @@ def scale(sound: Excerpt) -> Sequence[np.ndarray]:
     return heights, np.sqrt(pairs)
 
 
-@family(
-    FAMILIES,
+@FAMILIES.add(
     unspoken(13),
     (f"harmony {step} semitones over the strongest note" for step in range(1, 12)),
 )
@@ -58,8 +49,7 @@ def harmony(sound: Excerpt) -> Sequence[np.ndarray]:
     return shares, np.roll(shares, -shares.argmax())
 
 
-@family(
-    FAMILIES,
+@FAMILIES.add(
     unspoken(len(WIDE_SPREAD) + len(SPREAD)),
     at(SPREAD, {0.5: "rougher|smoother pitch"}),
     at(WIDE_SPREAD, {0.1: "less|more sliding down", 0.9: "sliding up"}),
@@ -76,8 +66,7 @@ def glides(sound: Excerpt) -> Sequence[np.ndarray]:
     )
 
 
-@family(
-    FAMILIES,
+@FAMILIES.add(
     at(SPREAD, {0.5: "longer|shorter notes"}),
     at(SPREAD, {0.25: "louder|softer quiet notes"}),
     at(SPREAD, {0.75: "straying from a note's pitch"}),
@@ -94,7 +83,7 @@ def note_sizes(sound: Excerpt) -> Sequence[np.ndarray]:
     )
 
 
-@family(FAMILIES, (f"{what} {when} a note" for what in _SHAPES for when in _PHASES), weight=0.5)
+@FAMILIES.add((f"{what} {when} a note" for what in _SHAPES for when in _PHASES), weight=0.5)
 def note_shapes(sound: Excerpt) -> Sequence[np.ndarray]:
     notes, frame, size = sound.notes, sound.notes.frame, len(_PHASES)
     phase = (frame - notes.start[notes.note]) * size // notes.length[notes.note]

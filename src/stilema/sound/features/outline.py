@@ -6,8 +6,8 @@ import numpy as np
 
 from stilema.sound.contours import HERTZ, change, decibels, periodogram, quantiles, smoothed
 from stilema.sound.features.excerpt import Excerpt
-from stilema.sound.features.family import Family
 from stilema.sound.frames import BAND_HERTZ
+from stilema.windows.families import Family
 
 _OCTAVES = np.log2(BAND_HERTZ).astype(np.float32)
 _BASS, _RING = BAND_HERTZ < 300, (BAND_HERTZ > 2000) & (BAND_HERTZ < 4000)
@@ -78,6 +78,7 @@ def _line(sound: Excerpt) -> Sequence[np.ndarray]:
     return [np.array(measures)]
 
 
-ANY_SOUND = Family(tuple(_OF_ANY_SOUND), tuple(_OF_ANY_SOUND.values()), _any_sound, weight=1)
-LINE = Family(tuple(_OF_A_LINE), tuple(_OF_A_LINE.values()), _line, weight=1)
-FAMILIES = (ANY_SOUND, LINE)
+ANY_SOUND, LINE = FAMILIES = [
+    Family(compute.__name__, tuple(words), tuple(words.values()), compute, is_broad=True)
+    for words, compute in ((_OF_ANY_SOUND, _any_sound), (_OF_A_LINE, _line))
+]
