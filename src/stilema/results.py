@@ -69,6 +69,12 @@ def probability(value: float) -> str:
     return ">99.9%" if value > 0.999 else "<0.1%" if value < 0.001 else percent(value)
 
 
+def probability_range(interval: Sequence[float] | None) -> str:
+    """Nothing where both ends would read alike."""
+    ends = dict.fromkeys(map(probability, interval or ()))
+    return " to ".join(ends) if len(ends) > 1 else ""
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

@@ -71,9 +71,9 @@ def test_clefs_and_stems():
 
 
 def test_ids_and_colours_follow_a_tied_note_also_into_an_excerpt():
-    options = {"colours": {5: "#0072b2"}, "id_prefix": "x"}
+    options = {"colours": {5: "#0072b2"}, "ids": [f"x{row}" for row in range(len(DUET))]}
     assert found(DUET, "//note[@color='#0072B2']/@id", **options) == ["x5", "x5-1"]
-    assert found(DUET, "//note[@color]/@id", bar_rows=range(2, 3), **options) == ["x5-1"]
+    assert found(DUET, "//note[@color]/@id", bar_rows=range(2, 3), **options) == ["x5"]
     assert found(DUET, "//measure/@number", bar_rows=range(2, 3)) == ["2", "2"]
 
 

@@ -15,8 +15,10 @@ from stilema.report.engraving import engrave
 @pytest.fixture(scope="module")
 def pictures():
     labels = [(0, "T"), (2, "♭VII"), (3, "<script>&")]
-    duet = write_musicxml(DUET, colours={2: "#D55E00"}, labels=labels, id_prefix="a")
-    return engrave([duet, write_musicxml(melody("4c 4d " * 80), id_prefix="b")])
+    duet = write_musicxml(
+        DUET, colours={2: "#D55E00"}, labels=labels, ids=[f"a{n}" for n in range(14)]
+    )
+    return engrave([duet, write_musicxml(melody("4c 4d " * 80))])
 
 
 def test_a_scalable_picture_for_each_system(pictures):

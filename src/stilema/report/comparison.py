@@ -8,8 +8,7 @@ from typing import Any, cast
 from stilema.corpus.corpus import Corpus
 from stilema.evidence import Contrasts, shown_name
 from stilema.music.score import Score
-from stilema.report.engraving import engrave
-from stilema.report.examples import PAGE_WIDTH, Example
+from stilema.report.examples import MusicExample, engrave_examples
 from stilema.report.page import render, style_colours
 from stilema.results import Table, counted
 
@@ -34,16 +33,14 @@ def contrast_tables(contrasts: Contrasts, styles: Sequence[str]) -> list[Table]:
 def comparison_page(contrasts: Contrasts, corpus: Corpus, *, provenance: Mapping[str, Any]) -> str:
     colours, names = style_colours(corpus.styles), list(map(shown_name, corpus.styles))
     examples = {
-        row: Example.of(
+        row: MusicExample.around(
             cast(Score, corpus.pieces[each.piece].music),
             each.notes,
             colours[corpus.labels.style[each.piece]],
-            f"x{row}-",
         )
         for row, each in enumerate(contrasts.found[:MOST_ENGRAVED])
         if each.notes is not None
     }
-    pictures = engrave([each.document for each in examples.values()], page_width=PAGE_WIDTH)
     return render(
         "comparison.html",
         title=(" against " if len(names) == 2 else ", ").join(names),
@@ -51,9 +48,7 @@ def comparison_page(contrasts: Contrasts, corpus: Corpus, *, provenance: Mapping
         provenance=provenance,
         contrasts=contrasts,
         pieces=corpus.pieces,
-        examples={
-            row: pair for row, *pair in zip(examples, examples.values(), pictures, strict=True)
-        },
+        examples=dict(zip(examples, engrave_examples(list(examples.values())), strict=True)),
         summary=_summary(contrasts, names),
         p_words=p_words,
         nothing=NOTHING,

@@ -9,24 +9,24 @@ from collections.abc import Sequence
 from stilema.errors import InputError
 from stilema.parallel.workers import worker_command
 
+PAGE_WIDTH = 2400
 _START_SECONDS = 60
 _SECONDS_PER_MEGABYTE = 60
 
 
-def engrave(documents: Sequence[bytes], *, page_width: int | list[int] = 2100) -> list[list[str]]:
+def engrave(documents: Sequence[bytes], widths: Sequence[int] = ()) -> list[list[str]]:
     """For each MusicXML document, one SVG per system.
 
-    A picture scales to the width of its container, and `page_width` (in tenths of a millimetre,
-    with staves 7.2 mm high) sets how much music fills that width, for all or for each.
-    Notes keep their ids, as
-    ``<g class="note" id=...>``; give each document on a page its own `id_prefix`. Whatever has no
+    A picture scales to the width of its container, and its document's width (in tenths of a
+    millimetre, with staves 7.2 mm high) sets how much music fills that. Notes keep their ids, as
+    ``<g class="note" id=...>``, and each has a hidden ``halo`` behind its head. Whatever has no
     colour of its own is drawn in the page's text colour. Labels have the class ``harm``.
 
     Verovio aborts the process on some input, so it runs in a child, one for each call.
     """
     if not documents:
         return []
-    widths = page_width if isinstance(page_width, list) else [page_width] * len(documents)
+    widths = widths or [PAGE_WIDTH] * len(documents)
     request = {"documents": [document.decode() for document in documents], "widths": widths}
     seconds = _START_SECONDS + _SECONDS_PER_MEGABYTE * sum(map(len, documents)) / 1e6
     try:

@@ -43,6 +43,11 @@ _ID = re.compile(r' id="([^"]*)"')
 _MUSIC_FONT_TEXT = re.compile(r'<tspan font-family="Leipzig"[^>]*>([^<]*)')
 _SIGNS = str.maketrans("\uea64\uea65\uea66\ue260\ue261\ue262", "♭♮♯♭♮♯")
 _TEXT_SPAN = f'<tspan font-size="{90 * _LABEL_SIZE}px">'
+_HEAD = re.compile(
+    r'<g class="notehead"[^>]*>\s*<use href="#(\w{4})[^>]*?(?:translate\(|x=")(-?\d+)\D+?(-?\d+)'
+)
+# Of breves and semibreves, by their places in the music font.
+_HALF_WIDTHS = {"E0A0": 210, "E0A1": 160, "E0A2": 150}
 _LABEL = re.compile(r'(<kind text="[^"]*)')
 
 
@@ -76,10 +81,17 @@ def _inline(svg: str, name: str, note_ids: set[str]) -> str:
             return f' id="{renamed[match[1]]}"'
         return match[0] if match[1] in note_ids else ""
 
+    svg = _HEAD.sub(_with_halo, svg)
     svg = re.sub(r'href="#([^"]*)"', lambda match: f'href="#{renamed[match[1]]}"', svg)
     svg = svg.replace('color="black"', 'fill="currentColor"', 1)
     svg = _MUSIC_FONT_TEXT.sub(lambda match: _TEXT_SPAN + match[1].translate(_SIGNS), svg)
     return _ID.sub(new_id, svg).replace(f"#{root} ", f"#{name} ")
+
+
+def _with_halo(head: re.Match[str]) -> str:
+    half = _HALF_WIDTHS.get(head[1], 113)
+    place = f'cx="{int(head[2]) + half}" cy="{head[3]}" r="{half + 110}"'
+    return f'<circle class="halo" {place} display="none"/>{head[0]}'
 
 
 if __name__ == "__main__":

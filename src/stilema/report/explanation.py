@@ -70,6 +70,7 @@ def explanation_page(
     styles: list[str],
     credit: str,
     appendix: Sequence[Table] = (),
+    extra: str = "",
     provenance: Mapping[str, Any] = {},
 ) -> str:
     """`styles` are all the model's, which fixes their colours whichever of them are compared."""
@@ -89,6 +90,7 @@ def explanation_page(
         hues=hues,
         credit=credit,
         appendix=appendix,
+        extra=extra,
         change=_change(findings),
         links=list(map(partial(_links, findings), findings.rules, picture["rule_rows"])),
         most_links=MOST_LINKS,

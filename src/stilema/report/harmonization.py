@@ -6,12 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from stilema.formats.musicxml.writer import write_musicxml
 from stilema.harmonizer.rules import BASS, SOPRANO
 from stilema.harmonizer.setting import Setting
-from stilema.report.engraving import engrave
+from stilema.report.examples import MusicExample, engrave_examples
 from stilema.report.page import render
-from stilema.report.player import playable
 
 
 def harmonization_page(
@@ -24,23 +22,27 @@ def harmonization_page(
     provenance: Mapping[str, Any] = {},
 ) -> str:
     """`settings` are by style, and `styles` are all of the model's, which decide the colours."""
-    documents, notes = [], []
-    for number, setting in enumerate(settings.values()):
-        score, prefix = setting.score, f"h{number}-"
-        outer = np.isin(score.voice, (SOPRANO, BASS))
-        closed = replace(score, staff=score.voice // 2, fermata=score.fermata & outer)
-        documents.append(write_musicxml(closed, labels=_labels(setting), id_prefix=prefix))
-        notes.append(playable(score, setting.tune.beats, np.arange(len(score)), id_prefix=prefix))
     return render(
         "harmonization.html",
         title=title,
         key=next(iter(settings.values())).tune.key,
-        settings=list(zip(settings, engrave(documents), notes, strict=True)),
+        settings=zip(
+            settings, engrave_examples(list(map(_closed, settings.values()))), strict=True
+        ),
         styles=styles,
         remarks=remarks,
         credit=credit,
         provenance=provenance,
     )
+
+
+def _closed(setting: Setting) -> MusicExample:
+    """The four voices on two staves."""
+    score = setting.score
+    outer = np.isin(score.voice, (SOPRANO, BASS))
+    closed = replace(score, staff=score.voice // 2, fermata=score.fermata & outer, part_names=())
+    every_bar = range(len(score.bars))
+    return MusicExample(closed, every_bar, labels=_labels(setting), beats=setting.tune.beats)
 
 
 def _labels(setting: Setting) -> list[tuple[float, str]]:

@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from stilema.attribution.reasons.rolling import smoothed
 from stilema.evidence import Findings
-from stilema.formats.musicxml.writer import MusicXmlWriter
+from stilema.music.score import TOLERANCE_QUARTERS, Score
 from stilema.report.charts import Axis
-from stilema.report.engraving import engrave
-from stilema.report.examples import PAGE_WIDTH as EXAMPLE_WIDTH
-from stilema.report.examples import Example
+from stilema.report.examples import MusicExample, engrave_examples
 from stilema.report.player import playable
 
 # A piece this short is engraved whole and first; a longer one has its passages first.
 SHORT_NOTES = 700
 MOST_ENGRAVED_NOTES = 10_000
 MOST_EXCERPTS, MOST_EXCERPT_BARS, MOST_EXAMPLES = 10, 8, 30
-PAGE_WIDTH = 2400
 CHART_LANES, CHART_POINTS, CHART_TICKS = 6, 380, 12
 
 
@@ -33,30 +31,37 @@ def draw(findings: Findings, _hues: list[int], colours: list[str]) -> dict[str, 
     }
     strongest = sorted(range(len(passages)), key=lambda n: -findings.evidence.lead(passages[n]))
     excerpted = strongest[:MOST_EXCERPTS] if len(score) > SHORT_NOTES else []
-    is_whole = len(score) <= MOST_ENGRAVED_NOTES
-    writer = MusicXmlWriter(score, colours=painted, labels=labels)
-    documents = [writer.write(None, "n")] if is_whole else []
+    whole = MusicExample(score, _sounding_bars(score), painted, labels=labels, beats=beats)
+    examples = [replace(whole, id_prefix="n")] if len(score) <= MOST_ENGRAVED_NOTES else []
     for n in excerpted:
-        ends = beats.onset_quarters[[passages[n].first, passages[n].last]]
-        first, last = score.bars.index_at(ends)
-        documents.append(writer.write(range(first, last + 1)[:MOST_EXCERPT_BARS], f"e{n}-"))
-    examples = [
-        Example.of(score, rule.notes[rule.example], colours[rule.style], f"x{number}-")
-        for number, rule in enumerate(findings.rules[:MOST_EXAMPLES])
+        first, last = score.bars.index_at(
+            beats.onset_quarters[[passages[n].first, passages[n].last]]
+        )
+        shown = range(first, last + 1)[:MOST_EXCERPT_BARS]
+        examples.append(replace(whole, bar_rows=shown, id_prefix=f"e{n}-"))
+    examples += [
+        MusicExample.around(score, rule.notes[rule.example], colours[rule.style])
+        for rule in findings.rules[:MOST_EXAMPLES]
     ]
-    widths = [PAGE_WIDTH] * len(documents) + [EXAMPLE_WIDTH] * len(examples)
-    pictures = iter(engrave(documents + [e.document for e in examples], page_width=widths))
+    engraved = iter(engrave_examples(examples))
     return {
         "title": score.title,
         "chart": _chart(findings),
         "legend": legend,
-        "systems": next(pictures) if is_whole else [],
-        "excerpts": dict(zip(excerpted, pictures, strict=False)),
-        "examples": list(zip(examples, pictures, strict=True)),
+        "whole": next(engraved) if len(score) <= MOST_ENGRAVED_NOTES else None,
+        "excerpts": dict(zip(excerpted, engraved, strict=False)),
+        "examples": list(engraved),
         "passage_rows": rows,
         "rule_rows": [[notes.tolist() for notes in rule.notes] for rule in findings.rules],
-        "notes": [note[:3] for note in playable(score, beats, np.arange(len(score)), id_prefix="")],
+        "notes": playable(score, beats),
     }
+
+
+def _sounding_bars(score: Score) -> range:
+    """A span keeps all the bars of its piece, and may hold its last notes into the next one."""
+    times = np.r_[score.onset_quarters[[0, -1]], score.end_quarters - 2 * TOLERANCE_QUARTERS]
+    first, last, held = score.bars.index_at(times)
+    return range(first, (held if held == len(score.bars) - 1 else last) + 1)
 
 
 def _chart(findings: Findings) -> dict[str, Any]:

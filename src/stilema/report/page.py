@@ -5,12 +5,13 @@ import zlib
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cache
+from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from stilema.evidence import shown_name
-from stilema.formats.outputs import REPORT, write_output
-from stilema.results import Result, Table, clock, counted, percent, probability
+from stilema.formats.outputs import REPORT, check_output, write_output
+from stilema.results import Result, Table, clock, counted, percent, probability, probability_range
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -33,6 +34,11 @@ class Report(Result):
     def html(self) -> str:
         """One self-contained HTML document."""
 
+    @staticmethod
+    def check_path(path: Path) -> None:
+        """Refuse as `save` would, before the work is done."""
+        check_output(path, REPORT)
+
     def save(self, path: str | Path) -> None:
         """Write the page."""
         write_output(Path(path), self.html().encode(), REPORT)
@@ -52,6 +58,11 @@ def style_colours(styles: Sequence[str]) -> list[str]:
             place = (place + 1) % len(NAME_COLOURS)
         places[name] = place
     return [NAME_COLOURS[places[name]] for name in styles]
+
+
+def with_notice(page: str, notice: str) -> str:
+    """A page with a line of warning under its title."""
+    return page.replace("<main>", f'<main><p class="notice" role="note">{escape(notice)}</p>', 1)
 
 
 def short_path(path: str) -> str:
@@ -125,6 +136,7 @@ def _environment() -> "Environment":
         clock=clock,
         percent=percent,
         probability=probability,
+        probability_range=probability_range,
         counted=counted,
         short_path=short_path,
         shown=shown_name,

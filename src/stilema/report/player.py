@@ -8,21 +8,10 @@ from stilema.theory.beats import Beats
 BEAT_SECONDS = 0.7
 
 
-def playable(
-    score: Score, beats: Beats, rows: np.ndarray, *, id_prefix: str, from_quarters: float = 0
-) -> list[tuple]:
-    """Onset and duration in seconds, key and element id of these notes, at a walking pace."""
+def playable(score: Score, beats: Beats, *, from_quarters: float = 0) -> list[tuple]:
+    """Each note's onset and duration in seconds, at a walking pace, and its key."""
     edges = np.r_[beats.onset_quarters, beats.onset_quarters[-1] + beats.length_quarters[-1]]
-    quarters = np.array([score.onset_quarters[rows], score.release_quarters[rows]])
-    onset, release = np.interp(
-        np.maximum(quarters, from_quarters), edges, np.arange(len(edges)) * BEAT_SECONDS
-    )
-    return list(
-        zip(
-            np.round(onset - onset.min(initial=np.inf), 3).tolist(),
-            np.round(release - onset, 3).tolist(),
-            score.pitch[rows].tolist(),
-            [f"{id_prefix}{row}" for row in rows],
-            strict=True,
-        )
-    )
+    quarters = np.maximum([score.onset_quarters, score.release_quarters], from_quarters)
+    onset, release = np.interp(quarters, edges, np.arange(len(edges)) * BEAT_SECONDS)
+    times = np.round([onset - onset.min(initial=np.inf), release - onset], 3).tolist()
+    return list(zip(*times, score.pitch.tolist(), strict=True))

@@ -33,57 +33,40 @@ def write_musicxml(
     colours: Mapping[int, str] = {},
     labels: Sequence[tuple[float, str]] = (),
     bar_rows: range | None = None,
-    id_prefix: str = "n",
+    ids: Sequence[str] = (),
 ) -> bytes:
-    """One document of a `MusicXmlWriter`."""
-    return MusicXmlWriter(score, colours=colours, labels=labels).write(bar_rows, id_prefix)
+    """The score, or these rows of its bars, at sounding pitch and with one part per staff.
 
-
-class MusicXmlWriter:
-    """A score as notation, at sounding pitch, with one part per staff. It is laid out only once.
-
-    The note in row R has the colour ``colours[R]``, such as ``"#0072B2"``. `labels` are (time in
+    The note in row R has the colour ``colours[R]`` and the id ``ids[R]``, by default ``nR``. Where
+    it is written as tied notes, the later ones add ``-1``, ``-2`` and so on. `labels` are (time in
     quarters, text), set under the lowest staff.
     """
-
-    def __init__(
-        self, score: Score, *, colours: Mapping[int, str], labels: Sequence[tuple[float, str]]
-    ) -> None:
-        self._score, layout = score, Layout(score)
-        self._staves = {
-            staff: _StaffWriter(
-                layout, staff, colours, labels if staff == layout.staves[-1] else ()
-            )
-            for staff in layout.staves
-        }
-
-    def write(self, bar_rows: range | None, id_prefix: str) -> bytes:
-        """These rows of ``score.bars``, or all.
-
-        The note in row R has the id ``f"{id_prefix}{R}"``, whichever bars are shown; where it is
-        written as tied notes, the later ones add ``-1``, ``-2`` and so on.
-        """
-        title, every_bar = self._score.title, range(len(self._score.bars))
-        shown = every_bar if bar_rows is None else every_bar[max(bar_rows.start, 0) : bar_rows.stop]
-        lines = ['<?xml version="1.0" encoding="UTF-8"?>', '<score-partwise version="4.0">']
-        if title:
-            lines.append(f"<work><work-title>{_text(title)}</work-title></work>")
-        lines.append(
-            "<identification><encoding><software>stilema</software></encoding></identification>"
-        )
-        lines += _part_list(list(self._staves))
-        for staff, writer in self._staves.items():
-            lines += [f'<part id="P{staff + 1}">', *writer.measures(shown, id_prefix), "</part>"]
-        lines.append("</score-partwise>\n")
-        return "\n".join(lines).encode()
+    layout, ids = Layout(score), ids or [f"n{row}" for row in range(len(score))]
+    lines = ['<?xml version="1.0" encoding="UTF-8"?>', '<score-partwise version="4.0">']
+    if score.title:
+        lines.append(f"<work><work-title>{_text(score.title)}</work-title></work>")
+    lines.append(
+        "<identification><encoding><software>stilema</software></encoding></identification>"
+    )
+    lines += _part_list(layout.staves, dict(enumerate(score.part_names)))
+    for staff in layout.staves:
+        under = labels if staff == layout.staves[-1] else ()
+        writer = _StaffWriter(layout, staff, colours, ids)
+        measures = writer.measures(bar_rows or range(len(score.bars)), under)
+        lines += [f'<part id="P{staff + 1}">', *measures, "</part>"]
+    lines.append("</score-partwise>\n")
+    return "\n".join(lines).encode()
 
 
 def _text(text: str) -> str:
     return html.escape(printable(text))
 
 
-def _part_list(staves: list[int]) -> list[str]:
-    parts = [f'<score-part id="P{staff + 1}"><part-name/></score-part>' for staff in staves]
+def _part_list(staves: list[int], names: Mapping[int, str]) -> list[str]:
+    parts = [
+        f'<score-part id="P{n + 1}"><part-name>{_text(names.get(n, ""))}</part-name></score-part>'
+        for n in staves
+    ]
     if len(staves) > 1:
         symbol, joined = ("brace", "yes") if len(staves) == 2 else ("bracket", "no")
         group = f"<group-symbol>{symbol}</group-symbol><group-barline>{joined}</group-barline>"
@@ -93,26 +76,24 @@ def _part_list(staves: list[int]) -> list[str]:
 
 
 class _StaffWriter:
+    """The measures of one staff, written once and in order."""
+
     def __init__(
-        self,
-        layout: Layout,
-        staff: int,
-        colours: Mapping[int, str],
-        labels: Sequence[tuple[float, str]],
+        self, layout: Layout, staff: int, colours: Mapping[int, str], ids: Sequence[str]
     ) -> None:
-        self.layout, self.staff, self.colours = layout, staff, colours
+        self.layout, self.staff, self.colours, self.ids = layout, staff, colours, ids
         self.score, self.bars = layout.score, layout.score.bars
         self.clefs = layout.clefs(staff)
-        self.labels: dict[int, list[tuple[float, str]]] = defaultdict(list)
-        for quarters, text in labels:
-            self.labels[int(self.bars.index_at(np.array(quarters)))].append((quarters, text))
+        self.unsung = _lyrics(layout, staff)
+        self.pieces_written = Counter[int]()
         in_bars = (layout.spans[staff, bar] for bar in range(len(self.bars)))
         layers = sorted({layer for spans in in_bars for layer in spans})
         self.voice_numbers = {layer: number for number, layer in enumerate(layers, 1)}
 
-    def measures(self, shown: range, id_prefix: str) -> Iterator[str]:
-        self.id_prefix, self.pieces_written = id_prefix, Counter[int]()
-        self._count_pieces_before(shown.start)
+    def measures(self, shown: range, labels: Sequence[tuple[float, str]]) -> Iterator[str]:
+        labelled: dict[int, list[tuple[float, str]]] = defaultdict(list)
+        for label in labels:
+            labelled[int(self.bars.index_at(np.array(label[0])))].append(label)
         signatures: list[str] = []
         for bar in shown:
             implicit = ' implicit="yes"' if self.layout.grid(bar).offset else ""
@@ -120,19 +101,11 @@ class _StaffWriter:
             before, signatures = signatures, self._signatures(bar)
             if changed := [sign for sign in signatures if sign not in before]:
                 yield f"<attributes>{''.join(changed)}</attributes>"
-            yield from self._labels(bar)
+            yield from self._labels(bar, labelled[bar])
             yield from self._notes(bar, opening=bar == shown.start)
-            if bar == len(self.bars) - 1:
+            if bar == len(self.bars) - 1 or self.bars.movement[bar] < self.bars.movement[bar + 1]:
                 yield '<barline location="right"><bar-style>light-heavy</bar-style></barline>'
             yield "</measure>"
-
-    def _count_pieces_before(self, first: int) -> None:
-        """Go through the unshown bars of notes tied into `first`, so that their ids stay."""
-        layers = self.layout.spans[self.staff, first].values()
-        if rows := [row for spans in layers for row in spans[0][2]]:
-            for bar in range(self.bars.index_at(self.score.onset_quarters[rows]).min(), first):
-                for values in self._layers(bar).values():
-                    self.pieces_written.update(row for value in values for row in value.rows)
 
     def _signatures(self, bar: int) -> list[str]:
         count, unit = int(self.bars.metre_count[bar]), float(self.bars.metre_unit[bar])
@@ -150,8 +123,8 @@ class _StaffWriter:
     def _key_fifths(self, bar: int) -> int:
         return max(-7, min(7, int(self.bars.key_fifths[bar])))
 
-    def _labels(self, bar: int) -> Iterator[str]:
-        for quarters, text in self.labels[bar]:
+    def _labels(self, bar: int, labels: list[tuple[float, str]]) -> Iterator[str]:
+        for quarters, text in labels:
             offset = round(max(quarters * self.layout.divisions - self.layout.edges[bar], 0), 4)
             yield (
                 '<harmony placement="below"><root><root-step text="">C</root-step></root>'
@@ -231,10 +204,11 @@ class _StaffWriter:
             letter, sharps, octave = self._written_pitch(row)
             piece = self.pieces_written[row]
             self.pieces_written[row] += 1
-            name = f"{self.id_prefix}{row}-{piece}" if piece else f"{self.id_prefix}{row}"
+            name = f"{self.ids[row]}-{piece}" if piece else self.ids[row]
             colour = f' color="{_text(self.colours[row].upper())}"' if row in self.colours else ""
             sign = _ACCIDENTALS.get(sharps, "") if (row, value.start) in accidentals else ""
             notations = "".join(f'<tied type="{tie}"/>' for tie in ties)
+            syllable = "" if continued else self.unsung.pop(self.layout.onsets[row], "")
             if not place:
                 notations += _bracket(value)
                 if not continues and any(self.score.fermata[r] for r in value.rows):
@@ -248,9 +222,23 @@ class _StaffWriter:
                     f"<voice>{voice}</voice>{_shape(value, sign)}",
                     f"<stem>{stem}</stem>" if stem and value.plain_quarters < 4 else "",
                     f'<beam number="1">{value.beam}</beam>' if value.beam and not place else "",
-                    f"{_notations(notations)}</note>",
+                    f"{_notations(notations)}{syllable}</note>",
                 ]
             )
+
+
+def _lyrics(layout: Layout, staff: int) -> dict[int, str]:
+    """Each ``<lyric>`` of a staff, by its tick."""
+    sung = sorted((at, text) for (at, own), text in layout.score.lyrics.items() if own == staff)
+    found, in_word = {}, False
+    for quarters, text in sung:
+        goes_on = text.endswith("-")
+        place = (("single", "begin"), ("end", "middle"))[in_word][goes_on]
+        found[round(quarters * layout.divisions)] = (
+            f"<lyric><syllabic>{place}</syllabic><text>{_text(text.rstrip('-'))}</text></lyric>"
+        )
+        in_word = goes_on
+    return found
 
 
 def _shape(value: Value, accidental: str = "") -> str:
