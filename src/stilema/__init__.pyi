@@ -26,8 +26,6 @@ from .api.read import notes as notes
 from .api.read import read as read
 from .api.train import train as train
 from .corpus.corpus import Corpus as Corpus
-from .corpus.take_folder import TakeFolder as TakeFolder
-from .devices.inputs import Inputs as Inputs
 from .errors import InputError as InputError
 from .models.inputs import load_corpus as load_corpus
 from .models.model import Model as Model
@@ -41,9 +39,11 @@ from .parallel.spreading import cluster as cluster
 from .report.page import Report as Report
 from .results import Result as Result
 from .results import Table as Table
+from .session.inputs import Inputs as Inputs
 from .session.listener import Listener as Listener
 from .session.listening import listen as listen
 from .session.rating import takes_to_rate as takes_to_rate
 from .session.recognition import recognizer as recognizer
 from .session.recording import record as record
+from .session.take_folder import TakeFolder as TakeFolder
 from .windows.recognizer import Decision as Decision

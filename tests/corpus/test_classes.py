@@ -4,8 +4,9 @@ import pytest
 from stage_rig import write_midi
 
 import stilema
-from stilema.corpus.classes import Classes, FolderClasses, class_numbers_of
+from stilema.corpus.classes import Classes, class_numbers_of
 from stilema.playing.simulation import improvise_in_turn
+from stilema.session.classes import FolderClasses
 
 
 def test_classes_count_from_one_and_survive_a_new_model():

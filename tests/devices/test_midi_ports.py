@@ -20,6 +20,7 @@ import stilema
 from stilema import InputError
 from stilema.devices import midi_ports as ports
 from stilema.devices.midi_ports import PortName, choose_port
+from stilema.session.outputs import Occasion
 
 
 @pytest.fixture(scope="module")
@@ -96,19 +97,20 @@ def test_a_device_that_goes_has_its_notes_ended_and_is_heard_again(jack):
 
 def test_the_class_goes_out_when_it_changes_and_to_a_device_that_returns(jack):
     outputs = (listener := stilema.Listener("drums")).outputs
+    occasion = Occasion(listener.classes, {})
     quiet = stilema.Decision(0, "silence", None, {"funk": 0, "jazz": 0}, 0)
     jazz = stilema.Decision(1, "sure", "jazz", {"funk": 0, "jazz": 1}, 0)
     cue = [[0xB1, 31, 127], [0xB1, 21, 2], [0xC1, 2]]
     with device("synth", sends=False) as synthesizer:
         listener.send_midi("synth", controller=21, program=True, channel=2, probabilities=30)
         for decision in (quiet, quiet, jazz, jazz):
-            outputs.announce(decision)
+            outputs.announce(decision, occasion)
         start = [[0xB1, 30, 0], [0xB1, 31, 0], [0xB1, 21, 0], [0xC1, 0]]
         assert received(synthesizer, 7) == start + cue
     until(lambda: outputs.check() or not outputs.ports[0].connected)
     with device("synth", sends=False) as synthesizer:
         until(lambda: outputs.check() or outputs.ports[0].connected)
-        outputs.announce(jazz)
+        outputs.announce(jazz, occasion)
         listener.close()
         assert received(synthesizer, 7) == start[:1] + cue + start[1:]
 
@@ -123,9 +125,9 @@ def test_a_port_and_osc_notes_share_no_channel_even_in_a_take(jack, tmp_path):
     ):
         for message in ([0xE0, 127, 127], [0x90, 60, 90]):
             horn.send_message(message)
-        until(lambda: inputs.notes_heard == 1)
+        until(lambda: inputs.source.count == 1)
         client.send_message("/stilema/note", [64, 90])
-        until(lambda: inputs.notes_heard == 2)
+        until(lambda: inputs.source.count == 2)
     (take,) = tmp_path.glob("*/*.mid")
     assert events_of(take).performance().bend_semitones.round().tolist() == [2, 0]
 

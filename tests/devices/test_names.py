@@ -3,6 +3,7 @@ import sys
 import pytest
 from stage_rig import until
 
+from stilema.devices.audio import AudioInput
 from stilema.devices.audio_devices import AudioDevice
 from stilema.devices.names import Identity, matching
 
@@ -70,7 +71,8 @@ def test_an_unplugged_microphone_is_waited_for_and_found_on_another_card(tmp_pat
         return level in levels
 
     devices.write_text(f"0.1 {USB(1, 0)}\n{others}")
-    microphone = AudioDevice(USB(1, 0), None)
+    device = AudioDevice(USB(1, 0), 2)
+    device.feed(microphone := AudioInput(device.name, device.rate), None)
     try:
         until(lambda: hears(0.1))
         asked.unlink()
@@ -79,5 +81,5 @@ def test_an_unplugged_microphone_is_waited_for_and_found_on_another_card(tmp_pat
         devices.write_text(f"{others}0.2 {USB(3, 0)}\n")
         until(lambda: hears(0.2))
     finally:
-        microphone.close()
+        device.close()
     assert (levels - {0}, microphone.name) == ({0.1, 0.2}, USB(3, 0))

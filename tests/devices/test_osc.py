@@ -24,7 +24,7 @@ from stilema.devices.osc import OscInput, Scales, parse
         ("/stilema/bend", [0.0], bytes([0xE0, 0, 64])),
         ("/stilema/midi", [0xD0, 70], bytes([0xD0, 70])),
         ("/midi", [(0, 0xD0, 70, 0)], bytes([0xD0, 70])),
-        ("/wekinator/control/outputs", [2.0], Control("choose", 2)),
+        ("/wekinator/control/outputs", [2.0], Control("choose", arguments=(2,))),
         ("/wekinator/control/stopRunning", [0], Control("hold")),
         ("/wekinator/control/deleteExamplesForOutput", [3], Control("forget output", 3)),
         ("/stilema/forget", [3], Control("forget", 3)),
@@ -37,7 +37,8 @@ from stilema.devices.osc import OscInput, Scales, parse
         ("/stilema/discard", [0.0], Control("release")),
         ("/stilema/status", ["held", 1.0], None),
         ("/wekinator/control/train", [], Control("train")),
-        ("/wekinator/control/outputs", [1e30], None),
+        ("/wekinator/control/outputs", [0.2, -3], Control("choose", arguments=(0.2, -3))),
+        ("/wekinator/control/outputs", ["loud"], None),
         ("/wekinator/control/loadModelFromFile", [1.0, "model"], None),
         ("/stilema/note", [60, 100, 17], None),
         ("/stilema/note", [128, 100], None),
@@ -82,7 +83,8 @@ def test_damaged_messages_never_raise(address, types, payload):
 @pytest.fixture
 def receiver():
     port, events = free_port(), []
-    listening = OscInput(port, events.append)
+    listening = OscInput(port)
+    listening.receivers[""] = events.append
     assert listening.name == f"OSC 127.0.0.1:{port}"
     with sender(port) as client:
         yield client, events
@@ -149,4 +151,4 @@ def test_a_flood_is_cut_and_controls_get_through(monkeypatch, request):
 @pytest.mark.parametrize("address", ["", "127.0.0.1", "127.0.0.1:0", "70000", "a:b"])
 def test_a_bad_address_is_refused(address):
     with pytest.raises(InputError, match="HOST:PORT"):
-        OscInput(address, print)
+        OscInput(address)

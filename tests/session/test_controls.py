@@ -174,7 +174,7 @@ def test_a_listener_and_a_recorder_share_their_class_numbers(stage, tmp_path):
 
 def test_what_is_not_supported_is_answered_once_and_status_on_request(stage):
     _, send, patch = stage
-    unknown = [["/wek/inputs", 0.5, 0.5], [f"{WEKINATOR}setInputNames", "a"]]
+    unknown = [["/wek/inputs/bundle", 0.5, 0.5], [f"{WEKINATOR}selectInputsForOutput", 1, 1]]
     send(*unknown * 20, ["/stilema/hold"])
     errors = [text for (text,) in patch.received("/stilema/error")]
     assert [text.split()[0] for text in errors] == [address for address, *_ in unknown]

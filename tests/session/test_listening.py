@@ -188,7 +188,7 @@ def test_a_running_take_is_stored_when_listening_ends(model_file, tmp_path):
     with in_background(listener) as (inputs, _):
         listener.start_take("new")
         inputs.push([0x90, 60, 80])
-        until(lambda: inputs.notes_heard)
+        until(lambda: inputs.source.count)
         heard_at = inputs.now_seconds
         until(lambda: listener.now_seconds > heard_at + 0.05)
     assert listener.takes.styles() == ["new"]

@@ -20,6 +20,8 @@ SECONDS_PER_MANNER = 12
 
 
 class SimulatedConcert(NamedTuple):
+    """A `model`, and `playing` that it has not heard, in each of the `manners` in turn."""
+
     model: Model
     playing: Events
     manners: list[str]

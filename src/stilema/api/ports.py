@@ -21,7 +21,7 @@ _TITLES = {
 
 @dataclass(frozen=True)
 class Ports(Result):
-    """`troubles` says why a list could not be made."""
+    """The names of the devices. `troubles` says why a list could not be made."""
 
     inputs: list[str]
     outputs: list[str]

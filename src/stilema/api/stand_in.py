@@ -11,11 +11,11 @@ from pathlib import Path
 
 from stilema.corpus.listing import comparable
 from stilema.corpus.pieces import Named, with_notes
-from stilema.devices.inputs import Inputs
 from stilema.devices.playback import looped, playing
 from stilema.formats.files import read_events
 from stilema.formats.midi.messages import Timed
 from stilema.playing.simulation import MANNERS, improvise, write_simulated_takes
+from stilema.session.inputs import Inputs
 from stilema.session.prompts import PAPER_STYLES
 
 TURN_SECONDS = 12
@@ -23,7 +23,7 @@ EXAMPLE_TAKES = 8
 
 
 class StandIn:
-    """Plays into `inputs`. `name` is the file or the style, and `on_turn` is told of a new one."""
+    """A player for `inputs`. `name` is the file or the style; `on_turn` is told of a new one."""
 
     def __init__(self, on_turn: Callable[[], object]) -> None:
         self.inputs: Inputs

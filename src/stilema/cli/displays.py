@@ -54,7 +54,7 @@ def showing_prompts(*, live: bool) -> Iterator[Callable[[Prompt], object]]:
     def announce(prompt: Prompt) -> None:
         is_new = not latest or latest[0].paused or latest[0].number != prompt.number
         if is_new and not prompt.paused:
-            tell(f"Take {prompt.number} of {prompt.total}: play {printable(prompt.style)}")
+            tell(f"Take {prompt.number} of {prompt.total}: play {printable(prompt.title)}")
         latest.append(prompt)
 
     console = error_console()
@@ -89,7 +89,9 @@ def _percent(share: float) -> str:
     return f"{min(share, 0.99):.0%}"  # Never rounded to certainty.
 
 
-def _level(peak: float) -> str:
+def _heard(peak: float | None, count: int, unit: str) -> str:
+    if peak is None:
+        return f"{count:,} {unit}"
     decibels = 20 * math.log10(max(peak, 1e-4))
     return f"{'▮' * round(max(decibels + 60, 0) / 6):▯<10} {decibels:.0f} dB"
 
@@ -137,7 +139,7 @@ def _decisions(
     )
     facts = [
         f"{inputs.now_seconds:.0f} s",
-        _level(inputs.audio.level) if inputs.audio else f"{inputs.notes_heard:,} notes",
+        _heard(inputs.source.level, inputs.source.count, inputs.source.unit),
         remark(inputs.now_seconds) if remark else "",
         "" if inputs.connected else "waiting for the device",
         f"recording {listener.recording}" if listener.recording else "",
@@ -154,11 +156,11 @@ def _prompt(prompt: Prompt) -> Panel:
     colour = "red" if kept else "yellow"
     phase = "recording" if kept else "settle in" if prompt.elapsed_seconds < start else "get ready"
     left = prompt.seconds - prompt.elapsed_seconds
-    heard = f"{prompt.notes} notes" if prompt.level is None else _level(prompt.level)
+    heard = _heard(prompt.level, prompt.notes, prompt.unit)
     status = f"{phase} · {heard} · {left:.0f} s left"
     picture = Group(
         "",
-        Text.assemble((f"   {printable(prompt.style)}   ", "bold reverse"), justify="center"),
+        Text.assemble((f"   {printable(prompt.title)}   ", "bold reverse"), justify="center"),
         "",
         ProgressBar(prompt.seconds, prompt.elapsed_seconds, complete_style=colour),
         "",

@@ -28,7 +28,7 @@ def ask_for_ratings(takes: TakeFolder, waiting: list[BlindTake], play: Player) -
         while place < len(waiting):
             take = waiting[place]
             try:
-                playback = play(take)
+                playback = play(take.file, take.kept_seconds)
             except InputError as error:
                 complain(f"skipped {error}")
                 place += 1

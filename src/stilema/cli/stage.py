@@ -114,7 +114,7 @@ def listen(
 ) -> None:
     """Say, as someone plays, which style they are playing in."""
     from stilema.cli.displays import showing_decisions
-    from stilema.session.listening import open_inputs
+    from stilema.session.inputs import open_inputs
 
     listener = stilema.Listener(
         model,
@@ -213,7 +213,7 @@ def rate(
 
     takes = stilema.TakeFolder(folder)
     if waiting := stilema.takes_to_rate(takes, again=again, seed=seed):
-        with _ending_gently(), player(waiting[0], midi_out=midi_out, osc=osc) as play:
+        with _ending_gently(), player(waiting[0], midi_out, osc) as play:
             ask_for_ratings(takes, waiting, play)
     show(rating_progress(takes), as_json=json)
 

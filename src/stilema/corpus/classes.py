@@ -4,21 +4,20 @@ from __future__ import annotations
 
 import itertools
 import json
-import logging
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Self
 
 from stilema.corpus.listing import comparable
-from stilema.corpus.take_folder import TakeFolder
+from stilema.corpus.manifest import MANIFEST_NAME
+from stilema.corpus.sheet import read_rows
+from stilema.corpus.takes import CLASS_COLUMN
 from stilema.errors import InputError, blaming
-from stilema.formats.atomic import write_atomically
 
 ABSTENTION, MAX_CLASS = 0, 127
 CLASSES_NAME = "classes.json"
 _NUMBERED_STYLE = re.compile(r"class \d{1,3}")
-logger = logging.getLogger("stilema")
 
 
 class Classes:
@@ -51,51 +50,17 @@ class Classes:
         return next((s for s, known in self.numbers.items() if known == number), f"class {number}")
 
 
-class FolderClasses(Classes):
-    """The numbers of a folder of takes, which other programs may be adding to.
-
-    A number that is only admitted holds until the folder gives it away; a claimed one, for good.
-    """
-
-    def __init__(self, folder: TakeFolder) -> None:
-        super().__init__(class_numbers_of(folder.path))
-        self._folder = folder
-
-    def style(self, number: int) -> str:
-        if number not in self.numbers.values():
-            self.refresh()
-        return super().style(number)
-
-    def refresh(self) -> None:
-        """Take up the numbers that the folder has given since."""
-        ours, merged = self.numbers, Classes(class_numbers_of(self._folder.path))
-        kept = {s: number for s, number in ours.items() if number not in merged.numbers.values()}
-        merged.admit(ours, wished=kept)
-        for style, old in ours.items():
-            if (new := merged.number(style)) != old:
-                logger.warning("%s: %r is now class %d, not %d", self._folder.path, style, new, old)
-        self.numbers, self._by_name = merged.numbers, merged._by_name
-
-    def claim(self, styles: Iterable[str] = ()) -> None:
-        """Number new styles, and store every number in the folder."""
-        styles, path = list(styles), self._folder.path
-        if self.numbers == _read(path) and all(comparable(s) in self._by_name for s in styles):
-            return
-        with self._folder.locked():
-            self.refresh()
-            text = json.dumps(self.admit(styles).numbers, indent=1, ensure_ascii=False)
-            write_atomically(path / CLASSES_NAME, text.encode())
-
-
 def class_numbers_of(corpus: str | Path) -> dict[str, int]:
     """The numbers kept in a folder of takes, or beside its manifest. Other corpora have none."""
     path = Path(corpus)
     folder = path.parent if path.is_file() else path
-    recorded = {style: number for number, style in TakeFolder(folder).class_numbers().items()}
-    return Classes(_read(folder)).admit(recorded, wished=recorded).numbers
+    rows = read_rows(folder / MANIFEST_NAME).values() if (folder / MANIFEST_NAME).exists() else ()
+    last = {int(r[CLASS_COLUMN]): r["style"] for r in rows if r.get(CLASS_COLUMN, "").isdecimal()}
+    recorded = {style: number for number, style in last.items()}
+    return Classes(stored_numbers(folder)).admit(recorded, wished=recorded).numbers
 
 
-def _read(folder: Path) -> dict[str, int]:
+def stored_numbers(folder: Path) -> dict[str, int]:
     path = folder / CLASSES_NAME
     if not path.is_file():
         return {}

@@ -1,7 +1,7 @@
-"""A take: an ordinary MIDI or WAV file that reaches the disk while it is played.
+"""A take: an ordinary MIDI, WAV or CSV file that reaches the disk while it is played.
 
-It opens with a text that names its style and the span to train on, so that its row in the manifest
-can always be made again from the file alone.
+It bears a label with its style, its values and the span to train on, so that its row in the
+manifest can always be made again.
 """
 
 from __future__ import annotations
@@ -11,103 +11,113 @@ import json
 import re
 import secrets
 import time
-import wave
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from stilema.corpus.manifest import Entry
 from stilema.errors import InputError
-from stilema.formats.atomic import write_atomically
-from stilema.formats.audio.growing_wave import Block, GrowingWave
-from stilema.formats.midi.messages import GrowingFile, is_onset
-from stilema.formats.midi.performance import read_midi_events
 
 CLASS_COLUMN = "class"
 MAX_TAKE_SECONDS = 300
-MAX_STYLE_CHARACTERS = 100
-SAVE_EVERY_SECONDS = 0.5
+MAX_NAME_CHARACTERS = 100
 # A prompted take that was cut short is trained on if it still holds one usual window.
 LEAST_KEPT_SECONDS = 5.0
-# Notes held from before a take are restated at its start, which must lie outside the kept span.
-LEAD_SECONDS = 0.01
-_LABEL_START, _LABEL_REACH_BYTES = b"stilema take ", 2048
-_TAKE_NAME = re.compile(r"take-\d{8}-\d{6}-[0-9a-f]{8}\.(mid|wav)")
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
+_LABEL_START, _LABEL_REACH_BYTES = b"stilema take ", 2**17
+_TAKE_NAME = re.compile(r"take-\d{8}-\d{6}-[0-9a-f]{8}\.\w+")
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+Span = tuple[float, float] | None
+# Plays a span of a take for as long as its block lasts.
+Player = Callable[[Path, Span], AbstractContextManager[object]]
 
 
 class Label(NamedTuple):
-    """`kept_seconds` is the span to train on, from the take's start; None keeps it all."""
+    """What a take is an example of: a `style`, which may be empty, and `values` by name.
+
+    `kept_seconds` is the span to train on, from the take's start; None keeps it all.
+    """
 
     style: str
-    kept_seconds: tuple[float, float] | None = None
+    kept_seconds: Span = None
     class_number: int | None = None
+    values: Mapping[str, float] = {}
 
+    @property
+    def title(self) -> str:
+        values = (f"{name} = {value:g}" for name, value in self.values.items())
+        return ", ".join(filter(None, (self.style, *values)))
 
-class Take:
-    """Notes or, given a `sample_rate`, sound. Times are the stream's."""
-
-    def __init__(
-        self,
-        folder: Path,
-        label: Label,
-        *,
-        start_seconds: float,
-        state: Sequence[bytes],
-        sample_rate: int | None = None,
-    ) -> None:
-        self.label, self.start_seconds = label, start_seconds
-        self.style = checked_style(label.style)
-        self.notes, self.is_empty = 0, True
-        name = f"take-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(4)}"
-        self.path = folder / _folder_name(self.style) / f"{name}.{'wav' if sample_rate else 'mid'}"
-        keep_from, keep_to = label.kept_seconds or (0, None)
-        lead_seconds = 0 if keep_from or sample_rate else LEAD_SECONDS
-        self._origin_seconds = start_seconds - lead_seconds
+    def text(self, lead_seconds: float) -> bytes:
+        """As a file bears it, in which the take begins after `lead_seconds`."""
+        keep_from, keep_to = self.kept_seconds or (0, None)
         facts = {
             "style": self.style,
             "keep_from_seconds": keep_from + lead_seconds,
             "keep_to_seconds": keep_to and keep_to + lead_seconds,
-            CLASS_COLUMN: label.class_number,
+            CLASS_COLUMN: self.class_number,
+            "values": dict(self.values),
         }
-        text = _LABEL_START + json.dumps(facts).encode()
-        self._wave = GrowingWave(self.path, sample_rate, comment=text) if sample_rate else None
-        self._midi = GrowingFile(text=text)
-        for message in state:
-            self._midi.add(0, message)
-        self._saved_at = -SAVE_EVERY_SECONDS
-
-    def add(self, time_seconds: float, playing: bytes | Block) -> None:
-        if isinstance(playing, bytes):
-            self._midi.add(time_seconds - self._origin_seconds, playing)
-            self.notes += is_onset(playing)
-            self.is_empty = not self.notes
-        elif self._wave:
-            self._wave.add(playing.samples)
-            self.is_empty = self.is_empty and not playing.samples.any()
-
-    def save(self, now_seconds: float) -> None:
-        """Put all so far on disk. A take in which nothing is played has no file."""
-        if self.is_empty:
-            return
-        self._saved_at = time.monotonic()
-        if self._wave:
-            self._wave.save()
-        else:
-            write_atomically(self.path, self._midi.content(now_seconds - self._origin_seconds))
-
-    def save_if_due(self, now_seconds: float) -> None:
-        if time.monotonic() - self._saved_at >= SAVE_EVERY_SECONDS:
-            self.save(now_seconds)
+        return _LABEL_START + json.dumps(facts).encode()
 
 
-def checked_style(name: str) -> str:
+class TakeFile:
+    """A take's file as it grows: the part ``take`` of the table of kinds.
+
+    Its times count from its start. It holds a `count` of its source's units, and is never saved
+    while it `is_empty`. One that `is_full` could not be read if it grew much more.
+    """
+
+    suffix: ClassVar[str]
+    lead_seconds: ClassVar[float] = 0
+
+    def __init__(self, path: Path, label: bytes, source: Any) -> None:
+        self.path, self.count, self.is_empty, self.is_full = path, 0, True, False
+
+    def restate(self, messages: Sequence[bytes]) -> None:
+        """Begin in the state that earlier playing left behind."""
+
+    def add(self, time_seconds: float, playing: Any) -> None:
+        raise NotImplementedError
+
+    def save(self, seconds: float) -> None:
+        """Put all so far on disk, as a whole file that lasts so long."""
+        raise NotImplementedError
+
+    def holds_playing(self) -> bool:
+        """Whether there is more in the saved file than the noise of the room."""
+        return True
+
+    @staticmethod
+    def played_until(path: Path, start: float, end: float) -> float:
+        """Where a take ends within this span; at its start if nothing is played in it."""
+        raise NotImplementedError
+
+    @staticmethod
+    def channels_of(path: Path) -> Sequence[str]:
+        """Those that later takes must have too."""
+        return ()
+
+    @staticmethod
+    def player(midi_out: str | None, osc: str | None) -> AbstractContextManager[Player]:
+        raise NotImplementedError
+
+
+def new_take_path(folder: Path, style: str, suffix: str) -> Path:
+    """In a subfolder that any file system takes. Two styles may share it."""
+    name = "-".join(re.findall(r"[^\W_]+", (style or "values").lower()))[:40]
+    if not name or WINDOWS_DEVICES.fullmatch(name):
+        name = f"style-{name}".rstrip("-")
+    return folder / name / f"take-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(4)}{suffix}"
+
+
+def checked_style(name: str, thing: str = "style") -> str:
     style = " ".join(name.split())
-    if not 0 < len(style) <= MAX_STYLE_CHARACTERS or _UNPRINTABLE.search(style):
+    if not 0 < len(style) <= MAX_NAME_CHARACTERS or _UNPRINTABLE.search(style):
         raise InputError(
-            f"{name[:MAX_STYLE_CHARACTERS]!r} cannot name a style; "
-            f"use 1 to {MAX_STYLE_CHARACTERS} printable characters"
+            f"{name[:MAX_NAME_CHARACTERS]!r} cannot name a {thing}; "
+            f"use 1 to {MAX_NAME_CHARACTERS} printable characters"
         )
     return style
 
@@ -129,48 +139,16 @@ def check_takes(entries: Sequence[Entry]) -> None:
         )
 
 
+def label_beside(path: Path) -> Path:
+    """Where the label of a take lies, if its format has no room for one."""
+    return path.with_name(f".{path.name}.label")
+
+
 def label_of(path: Path) -> dict[str, Any]:
     """What a take says of itself; nothing for another file."""
     try:
-        with path.open("rb") as file:
+        with (beside if (beside := label_beside(path)).exists() else path).open("rb") as file:
             text = file.read(_LABEL_REACH_BYTES).partition(_LABEL_START)[2].decode("latin-1")
         return dict(json.JSONDecoder().raw_decode(text)[0])
     except (OSError, ValueError, TypeError):
         return {}
-
-
-def manifest_row(path: Path) -> dict[str, str] | None:
-    """The row of a take; None for another file, or a take with too little to train on."""
-    try:
-        label = label_of(path)
-        style, start = checked_style(label["style"]), float(label["keep_from_seconds"])
-        planned = label["keep_to_seconds"]
-        end = _played_until(path, start, planned or MAX_TAKE_SECONDS * 2)
-        least_seconds = min(LEAST_KEPT_SECONDS, planned - start) if planned else 0
-    except (OSError, EOFError, ValueError, LookupError, TypeError, AttributeError, wave.Error):
-        return None
-    if end <= start or round(end - start - least_seconds, 3) < 0:
-        return None
-    row = {
-        "path": f"{path.parent.name}/{path.name}",
-        "style": style,
-        "keep_from_seconds": f"{start:g}",
-        "keep_to_seconds": f"{end:g}",
-    }
-    return row | ({CLASS_COLUMN: str(label[CLASS_COLUMN])} if label.get(CLASS_COLUMN) else {})
-
-
-def _played_until(path: Path, start: float, end: float) -> float:
-    """Where the file ends within this span; at its start if no note begins in it."""
-    if path.suffix == ".wav":
-        with wave.open(str(path)) as sound:
-            return min(end, sound.getnframes() / sound.getframerate())
-    events = read_midi_events(path.read_bytes())
-    end, onsets = min(end, events.end_seconds), events.performance().onset_seconds
-    return end if ((onsets >= start) & (onsets < end)).any() else start
-
-
-def _folder_name(style: str) -> str:
-    """A name that any file system takes. Two styles may share it: the manifest tells them apart."""
-    name = "-".join(re.findall(r"[^\W_]+", style.lower()))[:40]
-    return f"style-{name}".rstrip("-") if not name or WINDOWS_DEVICES.fullmatch(name) else name

@@ -1,4 +1,4 @@
-"""MIDI and OSC ports, and replayed files, on one clock.
+"""MIDI, audio and OSC ports, and what comes through them.
 
 It may import `formats` and the packages below it.
 """

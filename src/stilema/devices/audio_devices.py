@@ -32,22 +32,28 @@ def list_audio_inputs() -> list[str]:
         return list(worker.run(_names))
 
 
-class AudioDevice(AudioInput):
-    """The device's `channels` (from 1) are mixed; by default its first two."""
+class AudioDevice:
+    """An audio input, of which the first `count` channels are captured: at most `most_channels`."""
 
-    def __init__(self, wanted: str, channels: Collection[int] | None) -> None:
-        self._channels = sorted(channels or ())
+    def __init__(self, wanted: str, most_channels: int) -> None:
+        self._fed: list[tuple[AudioInput, list[int]]] = []
         self._closing, self._replacing = threading.Event(), threading.Lock()
         self._worker = Worker(patient=False)
         try:
-            blocks = self._worker.run(_capture, wanted, self._channels, None)
-            name, rate, self._identity = next(blocks)
-            super().__init__(name, rate)
+            blocks = self._worker.run(_capture, wanted, max(most_channels, 1), None)
+            self.name, self.rate, self.count, self._identity = next(blocks)
         except BaseException:
             self._worker.close()
             raise
-        self._has_begun = True
         threading.Thread(target=self._relay, args=[blocks], daemon=True).start()
+
+    def feed(self, source: AudioInput, channels: Collection[int] | None) -> None:
+        """Push these channels (from 1) into `source` from now on; by default the first two."""
+        columns = sorted(number - 1 for number in channels or (1, 2)[: self.count])
+        if not 0 <= columns[0] <= columns[-1] < self.count:
+            raise InputError(f"{self.name}: has channels 1 to {self.count}; choose among them")
+        source.has_begun = True
+        self._fed.append((source, columns))
 
     def close(self) -> None:
         with self._replacing:
@@ -58,11 +64,13 @@ class AudioDevice(AudioInput):
         while True:
             with suppress(InputError):
                 if blocks is None:
-                    blocks = self._worker.run(_capture, self._identity, self._channels, self.rate)
+                    blocks = self._worker.run(_capture, self._identity, self.count, self.rate)
                     self.name = next(blocks)[0]
                 for frames, overflowed in blocks:
-                    if self._came_at is not None:
-                        self.push(frames, after_gap=overflowed)
+                    for source, columns in self._fed:
+                        if source.is_heard and columns[-1] < frames.shape[1]:
+                            source.name = self.name
+                            source.push(frames[:, columns], after_gap=overflowed)
             self._worker.close()
             self._closing.wait(RETRY_SECONDS)
             with self._replacing:
@@ -147,27 +155,25 @@ def _play(samples: np.ndarray, rate: int) -> Iterator[None]:
     yield None
 
 
-def _capture(wanted: str | Identity, channels: list[int], rate: int | None) -> Iterator[Any]:
-    """The device's name, rate and identity; then each block, and whether any went missing."""
+def _capture(wanted: str | Identity, most_channels: int, rate: int | None) -> Iterator[Any]:
+    """The device's name, rate, channels and identity; then each block, and if any went missing."""
     portaudio, (name, device, identity) = _portaudio(), _choose(wanted)
-    count, rate = device["max_input_channels"], rate or round(device["default_samplerate"])
-    columns = [number - 1 for number in channels] or [0, 1][:count]
-    if not 0 <= columns[0] <= columns[-1] < count:
-        raise InputError(f"{name}: has channels 1 to {count}; choose among them")
+    count = min(device["max_input_channels"], most_channels)
+    rate = rate or round(device["default_samplerate"])
     blocks: queue.SimpleQueue[tuple[Any, bool]] = queue.SimpleQueue()
     try:
         stream = portaudio.InputStream(
             rate,
             round(rate * BLOCK_SECONDS),
             device["index"],
-            columns[-1] + 1,
-            callback=lambda frames, _, __, status: blocks.put((frames[:, columns], bool(status))),
+            count,
+            callback=lambda frames, _, __, status: blocks.put((frames.copy(), bool(status))),
         )
         stream.start()
     except portaudio.PortAudioError as error:
         cure = "close the program that is using it"
         raise InputError(f"{name}: cannot be opened ({error.args[0]}); {cure}") from error
-    yield name, rate, identity
+    yield name, rate, count, identity
     with suppress(queue.Empty):
         while True:
             yield blocks.get(timeout=2 * GONE_SECONDS)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 MAX_CLASS = 127
 # What OSC and footswitches may ask for by name.
@@ -22,15 +22,30 @@ ACTIONS = (
 
 
 class Control(NamedTuple):
-    """`value` names a class or a model. One that `toggles` undoes itself when it comes again."""
+    """What a performer asks for: an `action`, with a class or a model as its `value`.
+
+    One that `toggles` undoes itself when it comes again. Other numbers or names are `arguments`.
+    """
 
     action: str
     value: int | str | None = None
     toggles: bool = False
-    threshold: float | None = None
+    arguments: tuple[Any, ...] = ()
+
+
+class Release(NamedTuple):
+    """The end of all notes that came through a MIDI `port`, which will never end them itself."""
+
+    port: int
+
+
+class ChannelNames(tuple[str, ...]):
+    """What a sender calls the channels of its stream."""
 
 
 class Notice(NamedTuple):
+    """A line for the performer."""
+
     text: str
     is_trouble: bool = True
 

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict, deque
+from typing import Any
 
-from stilema.formats.audio.growing_wave import Block
 from stilema.formats.midi.messages import is_onset, port_of, through
 from stilema.music import note_tracker as midi
 
 HISTORY_SECONDS = 60
 HISTORY_MESSAGES = 200_000
-Playing = bytes | Block
 _CENTRED_BEND = (0, 64)
 _NO_PARAMETER = ((midi.RPN_COARSE, 127), (midi.RPN_FINE, 127))
 
@@ -21,8 +20,8 @@ class InstrumentState:
     def __init__(self) -> None:
         self._ports: defaultdict[int, _PortState] = defaultdict(_PortState)
 
-    def follow(self, message: Playing) -> None:
-        if isinstance(message, bytes):  # Sound leaves no state behind.
+    def follow(self, message: Any) -> None:
+        if isinstance(message, bytes):  # Other playing leaves no state behind.
             self._ports[port_of(message)].follow(message)
 
     def restatement(self) -> list[bytes]:
@@ -36,6 +35,8 @@ class InstrumentState:
 
 
 class _PortState:
+    """The state of one port's 16 channels."""
+
     def __init__(self) -> None:
         self._held: dict[tuple[int, int], bytes] = {}
         self._settings: dict[tuple[int, ...], list[bytes]] = {}
@@ -97,15 +98,15 @@ class History:
 
     def __init__(self) -> None:
         self._earlier = InstrumentState()
-        self._recent: deque[tuple[float, Playing]] = deque()
+        self._recent: deque[tuple[float, Any]] = deque()
 
-    def add(self, time_seconds: float, message: Playing) -> None:
+    def add(self, time_seconds: float, message: Any) -> None:
         recent = self._recent
         recent.append((time_seconds, message))
         while recent[0][0] < time_seconds - HISTORY_SECONDS or len(recent) > HISTORY_MESSAGES:
             self._earlier.follow(recent.popleft()[1])
 
-    def since(self, start_seconds: float) -> tuple[list[bytes], list[tuple[float, Playing]]]:
+    def since(self, start_seconds: float) -> tuple[list[bytes], list[tuple[float, Any]]]:
         """The state at that time, as messages, and all that came from then on."""
         state = InstrumentState()
         for message in self._earlier.restatement():

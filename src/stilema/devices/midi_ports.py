@@ -12,16 +12,18 @@ import re
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from importlib import import_module
 from typing import Any, Literal, NamedTuple
 from weakref import WeakSet
 
-from stilema.devices.events import Notice
+from stilema.devices.events import Notice, Release
 from stilema.devices.names import Identity, matching, not_one
 from stilema.errors import InputError
+from stilema.formats.midi.messages import is_channel_message
 
 Direction = Literal["input", "output"]
 VIRTUAL = "virtual"
@@ -37,6 +39,8 @@ _driver_lock = threading.RLock()
 
 
 class PortName(NamedTuple):
+    """A port's name, and RtMidi's number for the `system` that it belongs to."""
+
     name: str
     system: int
 
@@ -72,6 +76,8 @@ def choose_port(direction: Direction, wanted: str | None) -> PortName:
 
 
 class _Port:
+    """A port that is connected again when its device comes back."""
+
     direction: Direction
 
     def __init__(self, wanted: str | None) -> None:
@@ -140,7 +146,7 @@ class _Port:
 
 
 class _JackWatch:
-    """RtMidi never learns that JACK's server has ended, and goes on listing its ports.
+    """A client that learns of the end of JACK's server, as RtMidi never does.
 
     The clients of a dead server must all be closed before a new one is opened, which frees them.
     """
@@ -187,22 +193,47 @@ _jack = _JackWatch()
 
 
 class InputPort(_Port):
-    direction = "input"
-    _latest_seconds = 0.0
+    """A MIDI input, which several listeners may `tap`."""
 
-    def receive(self, since_seconds: float, now_seconds: float) -> list[tuple[float, list[int]]]:
-        """The messages that came between these times, spaced as the driver saw them arrive."""
-        received = []
-        with _driver_lock:
-            while self.connected and (waiting := self._client.get_message()):
-                message, gap_seconds = waiting
-                arrival = self._latest_seconds + gap_seconds
-                self._latest_seconds = min(max(arrival, since_seconds), now_seconds)
-                received.append((self._latest_seconds, message))
-        return received
+    direction = "input"
+
+    def __init__(self, wanted: str | None) -> None:
+        super().__init__(wanted)
+        self._taps: list[deque[tuple[float, Any]]] = []
+        self._latest_at = self._polled_at = time.monotonic()
+
+    def tap(self) -> Callable[[], list[tuple[float, Any]]]:
+        """A function that gives the messages and news since its last call, after their ages."""
+        waiting: deque[tuple[float, Any]] = deque(maxlen=QUEUE_MESSAGES)
+        self._taps.append(waiting)
+
+        def receive() -> list[tuple[float, Any]]:
+            with _driver_lock:
+                self._poll()
+                events = [(self._polled_at - at, event) for at, event in waiting]
+                waiting.clear()
+            return events
+
+        return receive
+
+    def _poll(self) -> None:
+        """Messages are spaced as the driver saw them arrive."""
+        since, now = self._polled_at, time.monotonic()
+        events: list[tuple[float, Any]] = []
+        while self.connected and (waiting := self._client.get_message()):
+            message, gap_seconds = waiting
+            self._latest_at = min(max(self._latest_at + gap_seconds, since), now)
+            events += [(self._latest_at, bytes(message))] * is_channel_message(message)
+        for notice in self.check():
+            events += [(now, Release(0)), (now, notice)]
+        self._polled_at = now
+        for tap in self._taps:
+            tap.extend(events)
 
 
 class OutputPort(_Port):
+    """A MIDI output."""
+
     direction = "output"
 
     def send(self, message: bytes) -> None:

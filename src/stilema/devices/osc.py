@@ -1,4 +1,4 @@
-"""Open Sound Control over UDP: notes and controls in, decisions out."""
+"""Open Sound Control over UDP: notes, streams and controls in, decisions out."""
 
 from __future__ import annotations
 
@@ -10,19 +10,22 @@ import re
 import socket
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import numpy as np
 from pythonosc.osc_message import OscMessage, ParseError
 from pythonosc.osc_message_builder import OscMessageBuilder
 
-from stilema.devices.events import ACTIONS, MAX_CLASS, Control, Notice
+from stilema.devices.events import ACTIONS, MAX_CLASS, ChannelNames, Control, Notice
 from stilema.errors import InputError
 from stilema.formats.midi.messages import is_channel_message
 from stilema.music.note_tracker import BEND, CONTROL, NOTE_ON, SUSTAIN
 
 LOOPBACK = "127.0.0.1"
 PREFIX = "/stilema"
+WEKINATOR_INPUTS, WEKINATOR_OUTPUTS = "/wek/inputs", "/wek/outputs"
 WEKINATOR_PREFIX = "/wekinator/control/"
 WEKINATOR_ACTIONS = {
     "outputs": "choose",
@@ -36,6 +39,8 @@ WEKINATOR_ACTIONS = {
     "stopRunning": "hold",
     "deleteAllExamples": "clear",
     "deleteExamplesForOutput": "forget output",
+    "setInputNames": "name inputs",
+    "setOutputNames": "name outputs",
 }
 # A MIDI cable carries about 1,000 messages a second.
 MESSAGES_PER_SECOND = 3000
@@ -48,19 +53,21 @@ _CONTROLS = {WEKINATOR_PREFIX + name: action for name, action in WEKINATOR_ACTIO
 _CONTROLS |= {f"{PREFIX}/{action}": action for action in (*ACTIONS, "forget")}
 _BUNDLE, _BUNDLE_HEADER_BYTES = b"#bundle\0", 16
 # python-osc logs a line for each type that it does not know, so such messages never reach it.
-_PLAIN_MESSAGE = re.compile(rb"/[!-~]{1,100}\0{1,4}(,[ihfdmsTFN]{0,64}\0|\Z)")
+_PLAIN_MESSAGE = re.compile(rb"/[!-~]{1,100}\0{1,4}(,[ihfdmsTFN]{0,1024}\0|\Z)")
 _IMPULSE = re.compile(rb"(/[!-~]{1,100}\0{1,4}),I\0\0")
-_NOTE_ADDRESSES = ("/note", "/control", "/bend", "/midi")
+_FLOATS = re.compile(rb"/[!-~]{1,100}\0{1,4},(f+)\0")
+_PLAYING = ("/note", "/control", "/bend", "/midi", WEKINATOR_INPUTS)
 _RELEASE = Control("release")
 logger = logging.getLogger("stilema")
 
 
 class OscInput:
-    """Hands each note, control or complaint to `deliver`, from a thread, when it is due."""
+    """A port that hands each event to its `receivers`, from a thread, when it is due.
 
-    def __init__(
-        self, address: str | int, deliver: Callable[[bytes | Control | Notice], None]
-    ) -> None:
+    They are kept by prefix. A message whose address starts with none of them goes to all.
+    """
+
+    def __init__(self, address: str | int) -> None:
         self._socket, place = _socket_for(address)
         try:
             self._socket.bind(place)
@@ -71,14 +78,14 @@ class OscInput:
                 f"cannot receive OSC at {address}: {error.strerror}; {cure}"
             ) from error
         self.name = f"OSC {place[0]}:{place[1]}"
-        self._deliver = deliver
+        self.receivers: dict[str, Callable[[Any], None]] = {}
         self._said: set[str] = set()
-        self._scales = Scales()
+        self._scales: defaultdict[str, Scales] = defaultdict(Scales)
         # Each address has an allowance of its own, so that a flood of one shuts out no other.
         self._others = _Allowance(MESSAGES_PER_SECOND)
         self._allowances = {address: _Allowance(CONTROLS_PER_SECOND) for address in _CONTROLS}
         self._allowances[f"{WEKINATOR_PREFIX}outputs"] = _Allowance(MESSAGES_PER_SECOND)
-        self._scheduled: list[tuple[float, int, bytes | Control]] = []
+        self._scheduled: list[tuple[float, int, str, object]] = []
         self._arrivals = itertools.count()
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._serve, daemon=True)
@@ -100,11 +107,13 @@ class OscInput:
             now = time.time()
             self._schedule(messages, now)
             while self._scheduled and self._scheduled[0][0] <= now:
-                self._deliver(heapq.heappop(self._scheduled)[2])
+                self._deliver(*heapq.heappop(self._scheduled)[2:])
 
     def _schedule(self, messages: Iterator[tuple[float, bytes]], now: float) -> None:
         for due, content in messages:
-            address = content.partition(b"\0")[0][:60].decode("latin-1")
+            address = content.partition(b"\0")[0][:100].decode("latin-1")
+            prefix = first if (first := address[: address.find("/", 1)]) in self.receivers else ""
+            address = address.removeprefix(prefix)
             is_full = due > now and len(self._scheduled) >= MAX_SCHEDULED
             if is_full or not self._allowances.get(address, self._others).spend():
                 self._say_once("OSC comes too fast; the excess is dropped")
@@ -114,28 +123,34 @@ class OscInput:
                     f"an OSC bundle is timed over {MAX_AHEAD_SECONDS // 60} minutes ahead, and is "
                     "played at once; set the sender's clock"
                 )
-            if (event := parse(content, self._scales)) is None:
+            if (event := parse(content, self._scales[prefix], prefix)) is None:
                 self._say_once(_refusal(address))
-            elif event != _RELEASE:
+            elif event is not _RELEASE:
                 at = now if is_astray else max(due, now)
-                heapq.heappush(self._scheduled, (at, next(self._arrivals), event))
+                heapq.heappush(self._scheduled, (at, next(self._arrivals), prefix, event))
 
     def _say_once(self, text: str) -> None:
         if text not in self._said and len(self._said) < MAX_REFUSALS:
             self._said.add(text)
-            self._deliver(Notice(text))
+            self._deliver("", Notice(text))
+
+    def _deliver(self, prefix: str, event: object) -> None:
+        for own, receiver in list(self.receivers.items()):
+            if prefix in ("", own):
+                receiver(event)
 
 
 class OscOutput:
-    """Sends without waiting, and carries on when the network or the receiver is down."""
+    """A destination that is never waited for, even when down. Addresses follow the `prefix`."""
 
-    def __init__(self, address: str | int) -> None:
+    def __init__(self, address: str | int, prefix: str = "") -> None:
+        self._prefix = prefix
         self._socket, self._place = _socket_for(address)
         self._socket.setblocking(False)
         self._failing = False
 
     def say(self, address: str, *values: str | float) -> None:
-        builder = OscMessageBuilder(address)
+        builder = OscMessageBuilder(self._prefix + address)
         for value in values:
             builder.add_arg(value, "s" if isinstance(value, str) else "f")
         try:
@@ -155,7 +170,7 @@ class OscOutput:
 
 
 class Scales:
-    """Whether a patch gives velocities, and each controller's values, from 0 to 1 or to 127.
+    """The scale, to 1 or to 127, of a patch's velocities and of each of its controllers.
 
     A value of 1 may be either, so it is read on the scale of those before it.
     """
@@ -178,8 +193,13 @@ class Scales:
         return round(value)
 
 
-def parse(content: bytes, scales: Scales | None = None) -> bytes | Control | None:
-    """The MIDI message or the control that one OSC message means, if any."""
+def parse(content: bytes, scales: Scales | None = None, prefix: str = "") -> Any:
+    """The MIDI message, the frame of a stream or the control that a message means, if any."""
+    is_frame = content.startswith(f"{prefix}{WEKINATOR_INPUTS}\0".encode())
+    floats = _FLOATS.match(content) if is_frame else None
+    # python-osc takes a microsecond for each float, and a sensor sends thousands a second.
+    if floats and len(content) == (start := (floats.end() + 3) // 4 * 4) + 4 * len(floats[1]):
+        return np.frombuffer(content, ">f4", offset=start).astype(float)
     if impulse := _IMPULSE.fullmatch(content):  # It is OSC's own bang.
         content = impulse[1]
     if not _PLAIN_MESSAGE.match(content):
@@ -188,32 +208,43 @@ def parse(content: bytes, scales: Scales | None = None) -> bytes | Control | Non
         message = OscMessage(content)
     except (ParseError, ValueError):
         return None
-    values = message.params
+    address, values = message.address.removeprefix(prefix), message.params
+    if is_frame:
+        return np.array(values, float) if values and _are_numbers(values) else None
     if any(isinstance(value, float) and not math.isfinite(value) for value in values):
         return None
-    if message.address in _CONTROLS:
-        return _control(message.address, [v for v in values if v not in (None, "bang")])
+    if address in _CONTROLS:
+        return _control(address, [v for v in values if v not in (None, "bang")])
     if values and isinstance(values[0], tuple):  # OSC's MIDI type: port, status and two data bytes
         status = values[0][1]
         values = list(values[0][1 : 3 if 0xC0 <= status < 0xE0 else 4])
-    if not all(isinstance(value, int | float) for value in values):
+    if not _are_numbers(values):
         return None
-    midi = _midi(message.address.removeprefix(PREFIX), values, scales or Scales())
+    midi = _midi(address.removeprefix(PREFIX), values, scales or Scales())
     return bytes(midi) if is_channel_message(midi) else None
 
 
-def _control(address: str, values: list[Any]) -> Control | None:
+def _are_numbers(values: list[Any]) -> bool:
+    return all(isinstance(value, int | float) for value in values)
+
+
+def _control(address: str, values: list[Any]) -> Control | ChannelNames | None:
     action, value = _CONTROLS[address], values[0] if values else None
     is_ours = address.startswith(PREFIX)
     if is_ours and len(values) > 1:  # Our own status may come back to us.
         return None
-    if action == "threshold":  # Without a number, it goes back to the usual one.
-        if value is None or (isinstance(value, int | float) and 0 <= value <= 1):
-            return Control(action, threshold=None if value is None else round(float(value), 6))
-        return None
+    if action in ("choose", "threshold"):
+        if not _are_numbers(values):
+            return None
+        numbers = tuple(float(f"{value:.7g}") for value in values)  # All that a float32 holds.
+        is_valid = numbers if action == "choose" else all(0 <= n <= 1 for n in numbers)
+        return Control(action, arguments=numbers) if is_valid else None
+    if action in ("name inputs", "name outputs"):
+        names = tuple(map(str, values))
+        return ChannelNames(names) if action == "name inputs" else Control(action, arguments=names)
     if is_ours and value == 0:  # A button sends 1, and then 0 as it is let go.
         return _RELEASE
-    if action not in ("choose", "correct", "forget", "forget output", "gesture", "record", "model"):
+    if action not in ("correct", "forget", "forget output", "gesture", "record", "model"):
         return Control(action)
     if value is None or value is True:
         return Control(action) if action in ("gesture", "record", "model") else None
@@ -226,9 +257,7 @@ def _control(address: str, values: list[Any]) -> Control | None:
 def _refusal(address: str) -> str:
     if not (address.startswith("/") and address.isascii() and address.isprintable()):
         return "a packet that is not OSC was dropped"
-    if address == "/wek/inputs":
-        return f"/wek/inputs is not supported; send notes, as {PREFIX}/note KEY VELOCITY"
-    if address in _CONTROLS or address.removeprefix(PREFIX) in _NOTE_ADDRESSES:
+    if address in _CONTROLS or address.removeprefix(PREFIX) in _PLAYING:
         return f"{address} came with arguments that it does not take, and was ignored"
     return f"{address} is not supported, and is ignored"
 

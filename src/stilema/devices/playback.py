@@ -1,4 +1,4 @@
-"""Playing messages out in time: a backing while recording, or a take to be rated."""
+"""Playing in time: a replayed file, a backing while recording, or a take to be rated."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from stilema.devices.instrument import InstrumentState
 from stilema.formats.midi.messages import Timed, is_channel_message
@@ -15,8 +16,23 @@ from stilema.formats.midi.performance import Events
 SHORTEST_LOOP_SECONDS = 0.5
 
 
+class Replay:
+    """Timed events that are handed out as their times come."""
+
+    def __init__(self, events: Iterable[tuple[float, Any]]) -> None:
+        self._events = iter(events)
+        self._next = next(self._events, None)
+
+    def until(self, time_seconds: float) -> list[tuple[float, Any]]:
+        due = []
+        while self._next and self._next[0] <= time_seconds:
+            due.append(self._next)
+            self._next = next(self._events, None)
+        return due
+
+
 @contextmanager
-def playing(messages: Iterable[Timed], send: Callable[[bytes], object]) -> Iterator[None]:
+def playing(messages: Iterable[tuple[float, Any]], send: Callable[[Any], object]) -> Iterator[None]:
     """Play in the background until the block ends, and leave no note sounding."""
     stop = threading.Event()
 

@@ -19,7 +19,7 @@ _MOST_ODDS = 99
 
 
 class Switches:
-    """Each binding is like ``cc80=hold``, ``note36=record:2`` or ``program3=train``.
+    """The controls of MIDI messages, bound like ``cc80=hold`` or ``note36=record:2``.
 
     ``program=model``, ``program=record`` and ``program=correct`` take their number from the
     program, 0 being the first. ``cc11=threshold`` goes from bold to cautious.
@@ -45,7 +45,7 @@ class Switches:
             return [general._replace(value=number + 1)] if general else None
         if control.action == "threshold":
             odds = _MOST_ODDS ** (message[2] / _FULLY_DOWN)
-            return [control._replace(threshold=round(odds / (1 + odds), 3))]
+            return [control._replace(arguments=(round(odds / (1 + odds), 3),))]
         if kind == "cc":
             before, level = self._levels.get(number, 0), message[2]
             self._levels[number] = level

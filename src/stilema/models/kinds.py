@@ -19,7 +19,9 @@ from stilema.learn.method import Method
 
 
 class Kind(NamedTuple):
-    """`extensions` are the files read as this kind unless the user says otherwise, and
+    """A kind of music: its files, its methods and its parts.
+
+    `extensions` are the files read as this kind unless the user says otherwise, and
     `also_reads` those that ``--as`` can make this kind.
 
     The first of the `methods` is the default; each names its own extractor. `parts` are:
@@ -27,6 +29,7 @@ class Kind(NamedTuple):
     - ``read``: a path to its pieces;
     - ``explain``: a piece to its `Findings`, whose places are bars or seconds;
     - ``features``: a table of named numbers for other tools;
+    - ``input`` and ``take``, of a kind that is played: its `LiveInput` and its `TakeFile`;
     - ``train``, if a model needs more than its method's `fit`;
     - optional, and refused where absent: ``compare``, ``kinship`` (to explore), ``span``,
       ``excerpt``, ``select`` (by metre and mode),
@@ -101,6 +104,8 @@ _ROWS = (
         },
         parts={
             "read": "formats.files:read_performances",
+            "input": "playing.live:NoteInput",
+            "take": "playing.live:MidiTake",
             "train": "models.teaching:teach",
             "explain": "windows.findings:find",
             "features": "playing.methods:mean_paper_features",
@@ -120,6 +125,8 @@ _ROWS = (
         },
         parts={
             "read": "formats.files:read_recordings",
+            "input": "sound.live:SoundInput",
+            "take": "sound.live:WaveTake",
             "train": "models.teaching:teach",
             "transcribe": "sound.notes:transcribe",
             "explain": "windows.findings:find",

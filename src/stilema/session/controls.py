@@ -5,8 +5,9 @@ from __future__ import annotations
 import logging
 
 from stilema.corpus.listing import comparable
-from stilema.devices.events import Control
+from stilema.devices.events import MAX_CLASS, Control
 from stilema.errors import InputError, blaming
+from stilema.results import counted
 from stilema.session.session import Session
 
 # A patch that repeats its class may send a new one only just after it starts recording.
@@ -17,11 +18,12 @@ logger = logging.getLogger("stilema")
 
 
 class Remote:
-    """Controls that record may be repeated freely: they state what is wanted."""
+    """A session's remote control. What records may be repeated freely: it states what is wanted."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._chosen: int | str = 1
+        self._outputs: tuple[float, ...] = ()
+        self._output_names: tuple[str, ...] = ()
         self._taught: object = None
         self._gestures = session.takes.path / GESTURES_NAME
 
@@ -32,28 +34,32 @@ class Remote:
         return take is not None and take.label is self._taught
 
     def obey(self, control: Control) -> None:
-        session, (action, value, toggles, threshold) = self._session, control
+        session, (action, value, toggles, arguments) = self._session, control
         match action:
             case "hold" | "resume":
                 session.sending = action == "resume" or (toggles and not session.sending)
-            case "choose" | "start":
-                self._chosen = self._chosen if value is None else value
-                if self.is_teaching or (action == "start" and not session.recording):
+            case "choose" if arguments != self._outputs:
+                self._outputs = arguments
+                if self.is_teaching:
                     self._teach()
+            case "start" if not session.recording:
+                self._teach()
+            case "name outputs":
+                self._output_names = arguments
             case "gesture":
                 self.obey(Control("record", value))
                 with blaming(session.takes.path):
                     self._gestures.touch()
             case "record":
-                style = self._style(self._chosen if value is None else value)
-                if comparable(style) != comparable(session.recording or ""):
-                    session.start_take(style)
+                style, values = self._chosen() if value is None else self._with_values(value)
+                if not self._is_running(style, values):
+                    session.start_take(style, values=values)
                 elif toggles:
                     session.finish_take()
             case "correct" if value is not None:
                 session.correct(self._style(value))
             case "threshold":
-                session.set_threshold(threshold)
+                session.set_threshold(arguments[0] if arguments else None)
             case "stop":
                 session.finish_take()
             case "discard":
@@ -61,6 +67,8 @@ class Remote:
                     logger.warning("%s is in the bin", take)
             case "forget output":
                 is_gesture = self._gestures.exists()
+                if not is_gesture and len(session.value_names()) > 1:
+                    raise InputError("each take holds all outputs; send deleteAllExamples")
                 if not is_gesture and value != 1:
                     raise InputError(
                         f"there is no output {value}: output 1 holds every class; "
@@ -86,16 +94,54 @@ class Remote:
 
     def _teach(self) -> None:
         session = self._session
-        style, take = self._style(self._chosen), session.recorder.take
-        if take and comparable(take.style) == comparable(style):
+        style, values = self._chosen()
+        if self._is_running(style, values):
             return
-        if take and session.now_seconds - take.start_seconds < LATE_CLASS_SECONDS:
-            session.recorder.relabel(session.label(style))
+        if len(values) == 1 and not (session.value_names() or session.model):
+            # A slider's ends are whole numbers, which were taken for classes until now.
+            self._finish_unless_young()
+            session.takes.classes_to_values(*values)
+        if self._finish_unless_young():
+            session.start_take(style, values=values)
         else:
-            session.start_take(style)
+            session.recorder.relabel(session.label(style, values=values))
         self._taught = session.recorder.take and session.recorder.take.label
         with blaming(session.takes.path):
             self._gestures.unlink(missing_ok=True)
+
+    def _finish_unless_young(self) -> bool:
+        session, take = self._session, self._session.recorder.take
+        if take and session.now_seconds - take.start_seconds < LATE_CLASS_SECONDS:
+            return False
+        session.finish_take()
+        return True
+
+    def _is_running(self, style: str, values: dict[str, float]) -> bool:
+        label = take.label if (take := self._session.recorder.take) else None
+        return bool(
+            label and (comparable(label.style), label.values) == (comparable(style), values)
+        )
+
+    def _chosen(self) -> tuple[str, dict[str, float]]:
+        """What ``outputs`` means: a class, or values, which a class may precede."""
+        names = self._session.value_names()
+        numbers = self._outputs or (0.0,) * len(names) or (1.0,)
+        has_class = numbers[0].is_integer() and 0 <= numbers[0] <= MAX_CLASS
+        if not (names or (has_class and len(numbers) == 1)):
+            is_named = len(set(self._output_names)) == len(self._output_names) == len(numbers)
+            names = [*self._output_names] if is_named else [str(n + 1) for n in range(len(numbers))]
+        if len(numbers) == len(names):
+            return "", dict(zip(names, numbers, strict=True))
+        if has_class and len(numbers) == len(names) + 1:
+            return self._style(round(numbers[0])), dict(zip(names, numbers[1:], strict=True))
+        raise InputError(
+            f"outputs came with {counted(len(numbers), 'number')}; "
+            f"send one for each of {', '.join(names)}, or record into another folder"
+        )
+
+    def _with_values(self, style: int | str) -> tuple[str, dict[str, float]]:
+        """A style that a control names, with the values that ``outputs`` has set, if any."""
+        return self._style(style), self._chosen()[1] if self._outputs else {}
 
     def _style(self, value: int | str) -> str:
         return self._session.classes.style(value) if isinstance(value, int) else value

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from stilema.corpus.listing import comparable
-from stilema.devices.instrument import History, Playing
+from stilema.devices.instrument import History
 from stilema.errors import InputError
 from stilema.models.model import Model, load_model
 from stilema.session.recognition import checked, recognizer
@@ -20,13 +20,15 @@ ROOM_SECONDS = 30
 
 
 class Choice(NamedTuple):
+    """A model that a session may decide by, narrowed to some `styles`."""
+
     name: str
     model: Model
     styles: Sequence[str] | None
 
 
 class Decider:
-    """`choices` are the models so far; `choice` is the present one, and `latest` its decision."""
+    """A session's models: all its `choices`, the present `choice`, and its `latest` decision."""
 
     def __init__(
         self, settings: Following, *, window_seconds: float | None, hop_seconds: float | None
@@ -85,7 +87,7 @@ class Decider:
         if played:
             self.recognizer.decide(self.latest.time_seconds if self.latest else now_seconds)
 
-    def feed(self, time_seconds: float, playing: Playing) -> None:
+    def feed(self, time_seconds: float, playing: Any) -> None:
         if self.recognizer:
             self.recognizer.feed(time_seconds, playing)
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import Any
 
-from stilema.devices.inputs import Inputs
 from stilema.parallel.threads import one_thread
+from stilema.session.inputs import Inputs
 from stilema.session.loop import Loop
 from stilema.session.session import Session, nothing
 from stilema.windows.recognizer import Decision
@@ -32,6 +32,8 @@ class Listener(Session):
         As for `recognizer`.
     deciding : bool
         If not, it only records, and obeys no control.
+    values : sequence of str, optional
+        The names of the values that Wekinator's ``outputs`` sets.
 
     Examples
     --------
@@ -80,7 +82,7 @@ class Listener(Session):
     def _attach(self, inputs: Inputs) -> None:
         self.check_inputs(inputs)
         self.inputs, self.now_seconds = inputs, inputs.now_seconds
-        self.recorder.attach(inputs.audio.rate if inputs.audio else None)
+        self.recorder.attach(inputs)
         self.decider.latest = None
         if self.decider.choice:
             self._take_up(self.decider.choice)

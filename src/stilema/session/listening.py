@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from pathlib import Path
+from typing import Any
 
-from stilema.devices.inputs import open_inputs
 from stilema.formats.midi.performance import Events
 from stilema.models.model import Model
+from stilema.session.inputs import open_inputs
 from stilema.session.listener import Listener
 from stilema.windows.recognizer import Decision
 
@@ -22,12 +23,7 @@ def listen(
     fast: bool = False,
     osc_in: str | int | None = None,
     channels: Collection[int] | None = None,
-    styles: Sequence[str] | None = None,
-    window_seconds: float | None = None,
-    hop_seconds: float | None = None,
-    threshold: float | None = None,
-    rest_seconds: float | None = None,
-    steady: bool = True,
+    **settings: Any,
 ) -> None:
     """Call `callback` with each decision, until the replay ends or the callback raises.
 
@@ -36,7 +32,7 @@ def listen(
     Parameters
     ----------
     model : Model, str or Path
-        A model of performances or of recordings.
+        A model of performances, recordings or streams.
     callback : callable
         Gets each `Decision`.
     port, audio_in, replay, fast, osc_in, channels
@@ -55,15 +51,7 @@ def listen(
     >>> [decision.time_seconds for decision in decisions[:3]]
     [0.25, 0.5, 0.75]
     """
-    listener = Listener(
-        model,
-        styles=styles,
-        window_seconds=window_seconds,
-        hop_seconds=hop_seconds,
-        threshold=threshold,
-        rest_seconds=rest_seconds,
-        steady=steady,
-    )
+    listener = Listener(model, **settings)
     with open_inputs(
         port=port, audio_in=audio_in, replay=replay, fast=fast, osc_in=osc_in, channels=channels
     ) as inputs:

@@ -9,16 +9,18 @@ from contextlib import nullcontext
 from typing import Any
 
 from stilema.devices.events import Control, Notice
-from stilema.devices.inputs import Event, Inputs
 from stilema.devices.osc import PREFIX
 from stilema.session.controls import Remote
-from stilema.session.outputs import silence
+from stilema.session.inputs import Inputs
+from stilema.session.outputs import Occasion, silence
 from stilema.session.schedule import Schedule
 from stilema.session.session import Session
 from stilema.windows.recognizer import Decision
 
 
 class Loop:
+    """A session's work on one set of inputs."""
+
     def __init__(
         self,
         session: Session,
@@ -33,7 +35,8 @@ class Loop:
         self._schedule = Schedule(inputs, **timing)
         self._remote = Remote(session)
         self._heartbeats = 0
-        self._outputs.styles = session.recognizer.styles if session.recognizer else ()
+        if live := session.recognizer:
+            self._outputs.latest = Decision(0, "silence", None, dict.fromkeys(live.styles, 0), 0)
 
     def run(self, stopping: threading.Event) -> None:
         while not (self._schedule.finished or stopping.is_set()):
@@ -51,12 +54,10 @@ class Loop:
         """Every destination gets a last silence; the callback too, unless a replay ran out."""
         session = self._session
         self._outputs.fall_silent()
-        self._outputs.styles = ()
+        self._outputs.latest = None
         session.finish_take()
         if was_stopped and (latest := session.decider.latest) and latest.state != "silence":
-            self._on_decision(
-                session.decider.note(silence(latest.probabilities, session.now_seconds))
-            )
+            self._on_decision(session.decider.note(silence(latest, session.now_seconds)))
 
     def _due(self) -> tuple[float, float]:
         """When the next decision falls, and the next prompt."""
@@ -73,11 +74,13 @@ class Loop:
             self._schedule.advance()
             if session.recognizer:
                 decision = session.decider.decide(session.now_seconds)
-                self._outputs.announce(decision, taught=self._remote.is_teaching)
+                ranges = getattr(session.model, "value_ranges", {})
+                occasion = Occasion(session.classes, ranges, taught=self._remote.is_teaching)
+                self._outputs.announce(decision, occasion)
                 self._on_decision(decision)
         session.now_seconds = max(session.now_seconds, until_seconds)
 
-    def _receive(self, event: Event) -> None:
+    def _receive(self, event: Any) -> None:
         session = self._session
         if isinstance(event, Notice):
             self._outputs.complain(*event)

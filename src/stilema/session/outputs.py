@@ -1,6 +1,6 @@
 """Decisions as OSC and MIDI messages. A class is a style's number from 1; abstention is 0.
 
-A cue is sent only when the named style changes. Probabilities flow with every decision.
+A cue is sent only when the named style changes. Probabilities and values flow with every decision.
 """
 
 from __future__ import annotations
@@ -9,12 +9,12 @@ import logging
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from stilema.corpus.classes import Classes
 from stilema.devices.events import MAX_CLASS, Notice
 from stilema.devices.midi_ports import OutputPort
-from stilema.devices.osc import PREFIX, OscOutput
+from stilema.devices.osc import PREFIX, WEKINATOR_OUTPUTS, OscOutput
 from stilema.errors import InputError
 from stilema.formats.midi.messages import PROGRAM
 from stilema.music.note_tracker import CONTROL
@@ -27,8 +27,32 @@ logger = logging.getLogger("stilema")
 Opened = TypeVar("Opened", "Patch", "MidiOutput")
 
 
-def silence(styles: Iterable[str], time_seconds: float) -> Decision:
-    return Decision(time_seconds, "silence", None, dict.fromkeys(styles, 0.0), 0.0)
+def silence(latest: Decision, time_seconds: float) -> Decision:
+    """What follows this decision if the playing ends. Its values stand."""
+    nothing = dict.fromkeys(latest.probabilities, 0.0)
+    return Decision(time_seconds, "silence", None, nothing, 0.0, values=latest.values)
+
+
+class Occasion(NamedTuple):
+    """What goes with a decision: the `classes`, and the taught `ranges` of its values.
+
+    It is the `last` if listening ends, and `taught` while Wekinator's controls are recording.
+    """
+
+    classes: Classes
+    ranges: Mapping[str, tuple[float, float]]
+    last: bool = False
+    taught: bool = False
+
+
+class MidiPlan(NamedTuple):
+    """Where a decision goes on a MIDI `channel`: the class, and the first of each other series."""
+
+    controller: int | None
+    program: bool
+    channel: int
+    probabilities: int | None
+    values: int
 
 
 class Patch(OscOutput):
@@ -38,55 +62,66 @@ class Patch(OscOutput):
     _state: str | None = None
     _class_number = 0
 
-    def announce(self, decision: Decision, classes: Classes, *, last: bool, taught: bool) -> None:
+    def announce(self, decision: Decision, occasion: Occasion) -> None:
         state, style, probabilities = decision.state, decision.style, decision.probabilities
+        classes, _, last, taught = occasion
         for name, probability in probabilities.items():
             self.say(f"{PREFIX}/probability", name, probability)
-        shares = _by_class(decision, classes)
-        self.say(f"{PREFIX}/probabilities", *(shares.get(n + 1, 0) for n in range(max(shares))))
+        if shares := _by_class(decision, classes):
+            numbers = range(1, max(shares) + 1)
+            self.say(f"{PREFIX}/probabilities", *(shares.get(number, 0) for number in numbers))
+        for name, value in decision.values.items():
+            self.say(f"{PREFIX}/value", name, value)
+        if decision.values:
+            self.say(f"{PREFIX}/values", *decision.values.values())
         if last or state != self._state:
             self.say(f"{PREFIX}/state", state)
-        if last or style != self._style:
+        if probabilities and (last or style != self._style):
             self.say(f"{PREFIX}/style", style or state, probabilities.get(style or "", 0.0))
         self._style, self._state = style, state
-        # Wekinator's patches send its output back as the class to record, so it is then quiet.
-        if last or (classes.number(style) != self._class_number and not taught):
+        # Wekinator's patches send its output back as the next target, so it is then quiet.
+        if not probabilities:
+            if state != "silence" and not taught:
+                self.say(WEKINATOR_OUTPUTS, *decision.values.values())
+        elif last or (classes.number(style) != self._class_number and not taught):
             self._class_number = classes.number(style)
-            self.say("/wek/outputs", self._class_number)
+            self.say(WEKINATOR_OUTPUTS, self._class_number)
 
 
 class MidiOutput(OutputPort):
-    """Sends the class, and each probability, when its value changes."""
+    """A MIDI destination, which gets the class, each probability and each value as it changes."""
 
-    def __init__(
-        self,
-        port: str,
-        *,
-        controller: int | None,
-        program: bool,
-        channel: int,
-        probabilities: int | None = None,
-    ) -> None:
+    def __init__(self, port: str, plan: MidiPlan) -> None:
+        controller, program, channel, *firsts = self._plan = plan
         if not 1 <= channel <= 16:
             raise InputError(f"there is no MIDI channel {channel}; choose 1 to 16")
         if controller is None and not program:
             controller = DEFAULT_CONTROLLER
-        for number in (controller, probabilities):
+        for number in (controller, *firsts):
             if number is not None and not 0 <= number < CONTROLLERS:
                 raise InputError(f"there is no controller {number}; choose 0 to 119")
-        self._status, self._first = CONTROL + channel - 1, probabilities
+        self._status = CONTROL + channel - 1
         self._starts = [] if controller is None else [bytes([self._status, controller])]
         self._starts += [bytes([PROGRAM + channel - 1])] * program
         self._sent: dict[bytes, int] = {}
         super().__init__(port)
 
-    def announce(self, decision: Decision, classes: Classes, **_: bool) -> None:
-        values = {}
-        for number, share in _by_class(decision, classes).items():
-            if self._first is not None and 0 < number <= CONTROLLERS - self._first:
-                values[bytes([self._status, self._first + number - 1])] = round(127 * share)
-        # The class comes last, and so keeps its controller if a probability would fall on it.
-        values |= dict.fromkeys(self._starts, classes.number(decision.style))
+    def announce(self, decision: Decision, occasion: Occasion) -> None:
+        shares = {}
+        for number, (name, value) in enumerate(decision.values.items(), self._plan.values):
+            low, high = occasion.ranges[name]
+            shares[number] = (value - low) / (high - low or 1)
+        if (first := self._plan.probabilities) is not None:
+            by_class = _by_class(decision, occasion.classes).items()
+            shares |= {first + number - 1: share for number, share in by_class if number}
+        values = {
+            bytes([self._status, number]): min(max(round(127 * share), 0), 127)
+            for number, share in shares.items()
+            if number < CONTROLLERS
+        }
+        # The class comes last, and so keeps its controller if another would fall on it.
+        if decision.probabilities:
+            values |= dict.fromkeys(self._starts, occasion.classes.number(decision.style))
         for start, value in values.items():
             if value != self._sent.get(start) and value <= MAX_CLASS:
                 self.send(start + bytes([value]))
@@ -100,22 +135,25 @@ class MidiOutput(OutputPort):
 
 
 class Outputs:
-    """All destinations. While they are `held` they get no decision, except the last silence."""
+    """All destinations of one player, whose OSC addresses follow the `prefix`.
+
+    While they are `held` they get no decision, except the last silence.
+    """
 
     def __init__(self, classes: Classes) -> None:
         self.held = False
         self.patches: list[Patch] = []
         self.ports: list[MidiOutput] = []
-        self._classes = classes
-        self.styles: Iterable[str] = ()  # Those being decided on, if any are.
+        self.prefix = ""
+        self.latest: Decision | None = None  # While decisions are being made.
+        self._classes, self._occasion = classes, Occasion(classes, {})
         self._status: dict[str, str | float] = {}
         self._complaint = ("", 0.0)
 
-    def announce(self, decision: Decision, *, taught: bool = False) -> None:
-        """A take is `taught` if Wekinator's controls are recording it."""
-        self.styles = decision.probabilities
+    def announce(self, decision: Decision, occasion: Occasion) -> None:
+        self.latest, self._occasion = decision, occasion
         for output in [] if self.held else self._all():
-            output.announce(decision, self._classes, last=False, taught=taught)
+            output.announce(decision, occasion)
 
     def say(self, address: str, *values: str | float) -> None:
         for patch in self.patches:
@@ -139,7 +177,7 @@ class Outputs:
         """Tell the log and the patches. What keeps going wrong is told once."""
         (last, then), self._complaint = self._complaint, (text, time.monotonic())
         if text != last or time.monotonic() - then > REPEAT_SECONDS:
-            logger.warning("%s", text)
+            logger.warning("%s%s", self.prefix and f"{self.prefix[1:]}: ", text)
             if is_trouble:
                 self.say(f"{PREFIX}/error", text)
 
@@ -165,8 +203,11 @@ class Outputs:
 
     def fall_silent(self, outputs: Iterable[Patch | MidiOutput] | None = None) -> None:
         """Leave no destination with a cue that nothing will end."""
-        for output in (self._all() if outputs is None else outputs) if self.styles else ():
-            output.announce(silence(self.styles, 0), self._classes, last=True, taught=False)
+        if self.latest:
+            # A held knob stays where it was held.
+            quiet = silence(self.latest, 0)._replace(values={})
+            for output in self._all() if outputs is None else outputs:
+                output.announce(quiet, self._occasion._replace(last=True))
 
     def _all(self) -> list[Patch | MidiOutput]:
         return [*self.patches, *self.ports]

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from random import Random
 from typing import NamedTuple
 
 from stilema.corpus.takes import LEAST_KEPT_SECONDS, MAX_TAKE_SECONDS, Label
-from stilema.devices.inputs import Inputs
 from stilema.errors import InputError
+from stilema.session.inputs import Inputs
 from stilema.session.recorder import Recorder, SavedTake
 
 PAPER_STYLES = ("lyrical", "frantic", "syncopated", "pointillistic")
@@ -20,7 +20,11 @@ STALL_SECONDS = 0.25
 
 
 class Prompt(NamedTuple):
-    """Where a recording stands. Number 0 is the count-in; without its device it is `paused`."""
+    """Where a recording stands: the `style` and the `values` that the player is asked for.
+
+    Number 0 is the count-in; without its device it is `paused`. The take so far has `notes` of its
+    `unit`, and sound has a recent peak `level` from 0 to 1.
+    """
 
     style: str
     number: int
@@ -30,33 +34,39 @@ class Prompt(NamedTuple):
     kept_seconds: tuple[float, float]
     notes: int = 0
     paused: bool = False
-    level: float | None = None  # The recent peak of sound, from 0 to 1.
+    level: float | None = None
+    unit: str = "notes"
+    values: Mapping[str, float] = {}
+
+    @property
+    def title(self) -> str:
+        return Label(self.style, values=self.values).title
+
+
+class Plan(NamedTuple):
+    """A run of prompts: a take of so many `seconds` for each of `labels`, after a count-in."""
+
+    labels: Sequence[Label]
+    seconds: float
+    count_in_seconds: float
 
 
 class Rounds:
-    """Prompts each of `labels` in turn, by the clock of the inputs, and records it as a take.
+    """A plan of prompts as it is carried out, by the clock of the inputs.
 
     `warn` is told of a take that is of no use. It is `finished` when stopped or `complete`.
     """
 
     def __init__(
-        self,
-        recorder: Recorder,
-        labels: Sequence[Label],
-        *,
-        seconds: float,
-        start_seconds: float,
-        count_in_seconds: float,
-        warn: Callable[[str], object],
-        on_prompt: Callable[[Prompt], object],
-        on_complete: Callable[[], object],
+        self, recorder: Recorder, plan: Plan, start_seconds: float, warn: Callable[[str], object]
     ) -> None:
-        self.order = [label.style for label in labels]
+        self.order = [label.title for label in plan.labels]
         self.finished = self.complete = False
-        self._recorder, self._labels, self._warn = recorder, labels, warn
-        self._seconds, self._count_in_seconds = seconds, count_in_seconds
-        self._first_seconds = start_seconds + count_in_seconds
-        self._on_prompt, self.on_complete = on_prompt, on_complete
+        self.on_prompt: Callable[[Prompt], object] = lambda _: None
+        self.on_complete: Callable[[], object] = lambda: None
+        self._recorder, self._warn = recorder, warn
+        self._labels, self._seconds, self._count_in_seconds = plan
+        self._first_seconds = start_seconds + plan.count_in_seconds
         self._done = 0
         self._start_seconds: float | None = None
 
@@ -68,22 +78,22 @@ class Rounds:
         if now < self._first_seconds:
             number, seconds = 0, self._count_in_seconds
             start = self._first_seconds - seconds
-        kept, notes = label.kept_seconds or (0, seconds), take.notes if take else 0
-        heard = notes, not inputs.connected, inputs.audio.level if inputs.audio else None
+        kept, notes = label.kept_seconds or (0, seconds), take.file.count if take else 0
+        heard = notes, not inputs.connected, inputs.source.level, inputs.source.unit, label.values
         return Prompt(label.style, number, len(self.order), now - start, seconds, kept, *heard)
 
     def due_seconds(self, inputs: Inputs) -> float:
         """When the running take ends."""
         if self.finished or self._start_seconds is None:
             return math.inf
-        return min(self._start_seconds + self._seconds, inputs.end_seconds)
+        return min(self._start_seconds + self._seconds, inputs.source.end_seconds)
 
     def turn(self, inputs: Inputs) -> None:
         """End the take that is due, and begin the next."""
         end_seconds = self.due_seconds(inputs)
-        if not self._finish(end_seconds) and end_seconds < inputs.end_seconds:
+        if not self._finish(end_seconds) and end_seconds < inputs.source.end_seconds:
             self._warn(f"nothing was heard in take {self._done + 1}; check the input")
-        self._count(is_last=end_seconds >= inputs.end_seconds)
+        self._count(is_last=end_seconds >= inputs.source.end_seconds)
         # After a stall, playing must not be filed under a prompt that nobody saw.
         if not self.finished and inputs.now_seconds - end_seconds <= STALL_SECONDS:
             self._begin(end_seconds)
@@ -97,7 +107,7 @@ class Rounds:
         elif not inputs.connected and (saved := self._finish(now)) and saved.usable:
             self._count(is_last=False)
         if not self.finished:
-            self._on_prompt(self.prompt(inputs))
+            self.on_prompt(self.prompt(inputs))
 
     def stop(self, now_seconds: float) -> None:
         self.finished = True
@@ -124,15 +134,15 @@ class Rounds:
         return saved
 
 
-def shuffled_rounds(styles: Sequence[str], rounds: int, *, seed: int | None) -> list[str]:
-    """Every style once a round, and none twice running if there are several."""
+def shuffled_rounds(count: int, rounds: int, *, seed: int | None) -> list[int]:
+    """Each of so many prompts once a round, and none twice running if there are several."""
     if not 1 <= rounds <= MAX_ROUNDS:
         raise InputError(f"cannot record {rounds} rounds; choose 1 to {MAX_ROUNDS}")
     random = Random(seed)
-    order: list[str] = []
-    while len(order) < rounds * len(styles):
-        turn = random.sample(styles, len(styles))
-        if len(styles) == 1 or order[-1:] != turn[:1]:
+    order: list[int] = []
+    while len(order) < rounds * count:
+        turn = random.sample(range(count), count)
+        if count == 1 or order[-1:] != turn[:1]:
             order += turn
     return order
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -13,17 +12,15 @@ import numpy as np
 
 from stilema.corpus.listing import list_corpus
 from stilema.corpus.manifest import read_manifest
-from stilema.corpus.take_folder import TakeFolder
-from stilema.corpus.takes import check_takes
-from stilema.devices.audio_devices import sounding
-from stilema.devices.midi_ports import OutputPort
-from stilema.devices.osc import OscOutput
-from stilema.devices.playback import excerpt, playing
-from stilema.errors import InputError, blaming
-from stilema.formats.extensions import AUDIO_EXTENSIONS
-from stilema.formats.files import read_events, read_recordings
+from stilema.corpus.takes import Player, Span, check_takes
+from stilema.devices.playback import excerpt
+from stilema.errors import InputError
+from stilema.formats.files import read_events
 from stilema.formats.midi.messages import Timed
+from stilema.models.kinds import kind_of
 from stilema.results import Result, Table, counted
+from stilema.session.take_folder import TakeFolder
+from stilema.sound.live import samples_in
 
 
 class BlindTake(NamedTuple):
@@ -31,7 +28,7 @@ class BlindTake(NamedTuple):
 
     name: str
     file: Path
-    kept_seconds: tuple[float, float] | None
+    kept_seconds: Span
 
     def messages(self) -> list[Timed]:
         """The span that is trained on, from time 0, ready to be played."""
@@ -39,19 +36,13 @@ class BlindTake(NamedTuple):
 
     def sound(self) -> tuple[np.ndarray, int]:
         """For a take of sound, the samples of that span and their rate."""
-        (recording,) = read_recordings(self.file)
-        with blaming(self.file):
-            samples = np.concatenate(list(recording.blocks()))
-        start, end = (round(s * recording.rate) for s in self.kept_seconds or (0, len(samples)))
-        return samples[start:end], recording.rate
-
-
-# Plays a take for as long as its block lasts.
-Player = Callable[[BlindTake], AbstractContextManager[object]]
+        return samples_in(self.file, self.kept_seconds)
 
 
 @dataclass(frozen=True)
 class RatingProgress(Result):
+    """How many of a folder's `takes` are `rated`."""
+
     rated: int
     takes: int
 
@@ -102,6 +93,8 @@ def takes_to_rate(
         takes.prepare()
     if not takes.rows():
         raise InputError(f"{takes.path}: has no takes; make some with 'stilema record'")
+    if not takes.styles():
+        raise InputError(f"{takes.path}: has no styles to rate; its values are in the manifest")
     check_takes(list_corpus(takes.manifest))
     waiting = [
         BlindTake(row["path"], entry.path, entry.kept_seconds)
@@ -112,27 +105,8 @@ def takes_to_rate(
     return waiting
 
 
-@contextmanager
-def player(like: BlindTake, *, midi_out: str | None, osc: str | None) -> Iterator[Player]:
-    """Notes go to a patch by OSC or to a MIDI port, and sound to the usual audio output."""
-    if like.file.suffix.lower() in AUDIO_EXTENSIONS:
-        if osc is not None or midi_out is not None:
-            raise InputError(
-                "takes of sound go to the audio output; leave out --midi-out and --osc"
-            )
-        yield lambda take: sounding(*take.sound())
-        return
-    if osc is not None and midi_out is not None:
-        raise InputError("give --midi-out or --osc, not both")
-    try:
-        output = OutputPort(midi_out) if osc is None else OscOutput(osc)
-    except InputError as error:
-        if osc is not None or midi_out is not None:
-            raise
-        raise InputError(
-            f"{error}. To hear the takes, start a synthesizer such as FluidSynth and name it with "
-            "--midi-out, or play them to a patch with --osc PORT; or fill in the manifest's "
-            "rating_STYLE columns in a spreadsheet"
-        ) from error
-    with closing(output):
-        yield lambda take: playing(take.messages(), output.send)
+def player(
+    like: BlindTake, midi_out: str | None, osc: str | None
+) -> AbstractContextManager[Player]:
+    """For takes of this one's kind."""
+    return kind_of(like.file).part("take").player(midi_out, osc)

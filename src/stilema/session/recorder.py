@@ -1,24 +1,29 @@
-"""Turning a stream of playing into takes: from now on, or from a little while ago."""
+"""Turning live playing into takes: from now on, or from a little while ago."""
 
 from __future__ import annotations
 
 import logging
+import time
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from stilema.corpus.take_folder import TakeFolder
-from stilema.corpus.takes import MAX_TAKE_SECONDS, Label, Take, manifest_row
-from stilema.devices.instrument import HISTORY_SECONDS, History, Playing
+from stilema.corpus.takes import MAX_TAKE_SECONDS, Label, TakeFile, label_beside, new_take_path
+from stilema.devices.instrument import HISTORY_SECONDS, History
 from stilema.errors import InputError
-from stilema.formats.files import read_recordings
-from stilema.models.kinds import kind_of
+from stilema.models.kinds import KINDS, kind_of
+from stilema.session.inputs import Inputs
+from stilema.session.take_folder import TakeFolder, manifest_row
 
+SAVE_EVERY_SECONDS = 0.5
 logger = logging.getLogger("stilema")
 
 
 class SavedTake(NamedTuple):
-    """`path` is within the folder. A take is `usable` if its kept span has enough to train on."""
+    """A take that has been stored, at `path` within its folder.
+
+    It is `usable` if its kept span has enough to train on. Of a stream, `notes` counts samples.
+    """
 
     path: str
     style: str
@@ -26,24 +31,50 @@ class SavedTake(NamedTuple):
     usable: bool
 
 
+class Take:
+    """A take that is being played. Times are those of the inputs."""
+
+    def __init__(self, folder: Path, label: Label, start_seconds: float, inputs: Inputs) -> None:
+        self.label, self.start_seconds, self.kind = label, start_seconds, inputs.kind
+        form = KINDS[self.kind].part("take")
+        lead_seconds = 0 if label.kept_seconds and label.kept_seconds[0] else form.lead_seconds
+        self.path = new_take_path(folder, label.style, form.suffix)
+        self.file: TakeFile = form(self.path, label.text(lead_seconds), inputs.source)
+        self._origin_seconds = start_seconds - lead_seconds
+        self.saved_at = time.monotonic()
+
+    def add(self, time_seconds: float, playing: Any) -> None:
+        self.file.add(time_seconds - self._origin_seconds, playing)
+
+    def save(self, now_seconds: float) -> None:
+        """A take in which nothing is played has no file."""
+        if not self.file.is_empty:
+            self.saved_at = time.monotonic()
+            self.file.save(now_seconds - self._origin_seconds)
+
+
 class Recorder:
-    """Gets all playing, also between takes, since each take starts from the state that it left."""
+    """The maker of a folder's takes: the running `take`, and those `saved` so far.
+
+    It gets all playing, also between takes, since each take starts from the state that was left.
+    """
 
     def __init__(self, folder: TakeFolder) -> None:
         self.folder = folder
-        self.history = History()
         self.take: Take | None = None
         self.saved: list[SavedTake] = []
-        self._sample_rate: int | None = None
         self._discarded: set[str] = set()
+        self.attach(Inputs())
 
-    def attach(self, sample_rate: int | None) -> None:
-        """Start on a new stream, of notes or of sound. A take that awaits it begins with it."""
-        self.history, self._sample_rate = History(), sample_rate
+    def attach(self, inputs: Inputs) -> None:
+        """Start on new inputs. A take that awaits them begins with them."""
+        self.history, self._inputs = History(), inputs
         if self.take:
             self.start(self.take.label, 0)
 
-    def feed(self, time_seconds: float, playing: Playing) -> None:
+    def feed(self, time_seconds: float, playing: Any) -> None:
+        if self.take and self.take.kind != self._inputs.kind:  # Only now is its kind known.
+            self.start(self.take.label, self.take.start_seconds)
         self.history.add(time_seconds, playing)
         if self.take:
             self.take.add(time_seconds, playing)
@@ -52,18 +83,19 @@ class Recorder:
         self.take = self._since(label, start_seconds)
 
     def relabel(self, label: Label) -> None:
-        """Move all of the running take, which must be young, to another style."""
+        """Give all of the running take, which must be young, another label."""
         if mistaken := self.take:
             self.start(label, mistaken.start_seconds)
-            mistaken.path.unlink(missing_ok=True)
+            for path in (mistaken.path, label_beside(mistaken.path)):
+                path.unlink(missing_ok=True)
 
     def tend(self, now_seconds: float) -> None:
         if take := self.take:
-            if now_seconds - take.start_seconds > MAX_TAKE_SECONDS:
+            if now_seconds - take.start_seconds > MAX_TAKE_SECONDS or take.file.is_full:
                 self.finish(now_seconds)
                 self.start(take.label, now_seconds)
-            else:
-                take.save_if_due(now_seconds)
+            elif time.monotonic() - take.saved_at >= SAVE_EVERY_SECONDS:
+                take.save(now_seconds)
 
     def finish(self, now_seconds: float) -> SavedTake | None:
         """Store the running take, if there is one and anything was played in it."""
@@ -96,19 +128,14 @@ class Recorder:
 
     def _since(self, label: Label, start_seconds: float) -> Take:
         state, played = self.history.since(start_seconds)
-        take = Take(
-            self.folder.path,
-            label,
-            start_seconds=start_seconds,
-            state=state,
-            sample_rate=self._sample_rate,
-        )
+        take = Take(self.folder.path, label, start_seconds, self._inputs)
+        take.file.restate(state)
         for time_seconds, playing in played:
             take.add(time_seconds, playing)
         return take
 
     def _store(self, take: Take, now_seconds: float) -> SavedTake | None:
-        if take.is_empty:
+        if take.file.is_empty:
             return None
         take.save(now_seconds)
         try:
@@ -117,20 +144,13 @@ class Recorder:
             logger.warning("%s. The take is safe, and the next record or rate lists it", error)
         path = take.path.relative_to(self.folder.path).as_posix()
         usable = manifest_row(take.path) is not None
-        if usable and self._sample_rate and not _sounds(take.path):
+        if usable and not take.file.holds_playing():
             usable = False
             with suppress(InputError):  # If it stays listed, training passes over it.
                 self.folder.delete(path)
-        saved = SavedTake(path, take.style, take.notes, usable)
+        saved = SavedTake(path, take.label.style, take.file.count, usable)
         self.saved.append(saved)
         return saved
-
-
-def _sounds(path: Path) -> bool:
-    """Whether a take holds more than the noise of the room."""
-    from stilema.sound.frames import frames_of
-
-    return any(frames["sounding"].any() for frames in frames_of(*read_recordings(path)))
 
 
 def kind_of_takes(folder: TakeFolder) -> str | None:

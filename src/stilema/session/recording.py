@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from stilema.corpus.listing import comparable, style_names
-from stilema.devices.inputs import open_inputs
 from stilema.devices.midi_ports import OutputPort
 from stilema.devices.playback import looped, playing
 from stilema.errors import InputError
 from stilema.formats.files import read_events
 from stilema.results import Result, Table
+from stilema.session.inputs import open_inputs
 from stilema.session.listener import Listener
 from stilema.session.prompts import PAPER_STYLES, Prompt
 from stilema.session.recorder import SavedTake, check_kind
@@ -35,7 +35,9 @@ class RecordedTakes(Result):
 
     def tables(self) -> list[Table]:
         new = Counter(take.style for take in self.takes if take.usable)
-        rows = [(style, new[style], total) for style, total in self.totals.items()]
+        rows = [
+            (style or "values alone", new[style], total) for style, total in self.totals.items()
+        ]
         return [Table(f"Takes in {self.folder}", ("style", "new", "in all"), rows)]
 
 
@@ -43,20 +45,16 @@ def record(
     folder: str | Path,
     *,
     styles: Sequence[str] | None = None,
+    values: Mapping[str, float] | Sequence[Mapping[str, float]] = (),
     rounds: int = 5,
     seconds: float = 15,
     keep_from_seconds: float | None = None,
     keep_to_seconds: float | None = None,
-    port: str | None = None,
-    audio_in: str | None = None,
-    replay: str | Path | None = None,
-    fast: bool = False,
-    osc_in: str | int | None = None,
-    channels: Collection[int] | None = None,
     backing: str | Path | None = None,
     midi_out: str | None = None,
     seed: int | None = None,
     on_prompt: Callable[[Prompt], object] | None = None,
+    **sources: Any,
 ) -> RecordedTakes:
     """Prompt each style in shuffled rounds, and add the takes to a folder.
 
@@ -68,9 +66,11 @@ def record(
     folder : str or Path
         The folder of takes.
     styles : sequence of str, optional
-        By default those of the folder, or the paper's four.
+        By default those of the folder, or the paper's four; with `values`, none.
+    values : dict or list of dict, optional
+        Numbers by name, which the takes are to teach. Each of several settings is prompted.
     rounds : int
-        Takes of each style.
+        Takes of each style and setting.
     seconds : float
         The length of a take, which is stored whole.
     keep_from_seconds, keep_to_seconds : float, optional
@@ -105,31 +105,33 @@ def record(
     listener = Listener(None, takes=folder, deciding=False)
     takes = listener.takes
     own = [*takes.styles(), *takes.awaited_styles()] or list(listener.classes.numbers)
-    named = style_names(styles or (), own) or own or PAPER_STYLES
+    settings = [values] if isinstance(values, Mapping) else values
+    named = style_names(styles or (), own) or (() if settings else own or PAPER_STYLES)
     with ExitStack() as stack:
-        inputs = open_inputs(
-            port=port, audio_in=audio_in, replay=replay, fast=fast, osc_in=osc_in, channels=channels
-        )
-        stack.enter_context(inputs)
+        inputs = stack.enter_context(open_inputs(**sources))
+        listener.check_inputs(inputs)
         check_kind(takes, inputs.kind)
         if backing is not None:
             accompaniment = looped(read_events(Path(backing)))
             output = stack.enter_context(closing(OutputPort(midi_out)))
-        order = listener.prompt_for(
+        listener.prompt_for(
             named,
             rounds=rounds,
             seconds=seconds,
+            values=settings,
             kept_seconds=(keep_from_seconds, keep_to_seconds),
             seed=seed,
             on_prompt=on_prompt,
             on_complete=listener.stop,
         )
-        takes.await_styles(sorted(set(order)))
+        prompted = {listener.label(style).style for style in named}
+        takes.await_styles(sorted(prompted))
         takes.prepare()
         if backing is not None:
             stack.enter_context(playing(accompaniment, output.send_patiently))
         with suppress(KeyboardInterrupt):
             listener.run(inputs)
     listed = Counter(comparable(row["style"]) for row in takes.rows())
-    totals = {style: listed[comparable(style)] for style in sorted({*order, *takes.styles()})}
+    styles = sorted({*prompted, *takes.styles()} | listed.keys() & {""})
+    totals = {style: listed[comparable(style)] for style in styles}
     return RecordedTakes(takes.path, listener.recorder.saved, totals)

@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from stilema.corpus.corpus import Corpus
-from stilema.corpus.listing import comparable
+from stilema.corpus.listing import comparable, list_corpus
 from stilema.corpus.manifest import MANIFEST_NAME, Entry, read_manifest
-from stilema.corpus.take_folder import DELETED_NAME, TakeFolder
 from stilema.errors import InputError
 from stilema.models.inputs import load_corpus
 from stilema.models.model import EXTENSION, Model
@@ -20,6 +19,7 @@ from stilema.models.teaching import take_digest, teach_more
 from stilema.models.training import fit_model
 from stilema.parallel.jobs import Job
 from stilema.parallel.progress import track
+from stilema.session.take_folder import DELETED_NAME, TakeFolder
 from stilema.windows.syllabus import TaughtTake
 
 MODELS_FOLDER = "models"
@@ -50,10 +50,10 @@ def takes_folder_of(model: Path) -> Path:
 
 
 class Trainer:
-    """One training at a time, each into a new file, so that no earlier model is ever replaced.
+    """A folder's background training: one at a time, each into a new file, replacing no model.
 
-    Each adds to the `present` model. `job` is the last one, which may have failed. The callbacks
-    come from a thread of its own.
+    Each adds to the `present` model. `job` is the last one, which `launch` made and which may
+    have failed. The callbacks come from a thread of its own.
     """
 
     def __init__(
@@ -66,6 +66,7 @@ class Trainer:
         on_progress: Callable[[], object],
     ) -> None:
         self.job: Job | None = None
+        self.launch: Callable[..., Job] = Job
         self._takes, self._present = takes, present
         self._on_trained, self._on_failed, self._on_progress = on_trained, on_failed, on_progress
         self._lock = threading.RLock()
@@ -81,7 +82,9 @@ class Trainer:
             else:
                 self._rows, self._again = rows, False
                 arguments = self._takes.path.absolute(), self._present()
-                self.job = Job(learn, *arguments, on_result=self._on_trained, on_change=self._news)
+                self.job = self.launch(
+                    learn, *arguments, on_result=self._on_trained, on_change=self._news
+                )
 
     def cancel(self) -> None:
         with self._lock:
@@ -93,7 +96,7 @@ class Trainer:
         with self._lock:
             job = self.job
             error = job.error if job and not job.running else None
-            if job and not job.running and self._again:
+            if job and not (job.running or job.cancelled) and self._again:
                 self.start()
         if error:
             self._on_failed(error)
@@ -101,7 +104,7 @@ class Trainer:
 
 
 def learn(folder: Path, present: Model | None) -> Iterator[Trained]:
-    entries = _entries(folder / MANIFEST_NAME)
+    entries = list_corpus(folder)
     for corpus in track([load_corpus(folder)], "Learning", 1):
         if present and present.kind == corpus.kind:
             model, skipped = _successor(present, corpus, folder)
@@ -117,7 +120,7 @@ def _successor(present: Model, corpus: Corpus, folder: Path) -> tuple[Model, lis
     One that was trained in this folder also loses the takes that the manifest no longer lists.
     """
     is_from_here = Path(present.source).resolve().parent == (folder / MODELS_FOLDER).resolve()
-    binned = _entries(folder / DELETED_NAME)
+    binned = read_manifest(folder / DELETED_NAME) if (folder / DELETED_NAME).exists() else []
     if getattr(present.classifier, "syllabus", None):
         digests = set(map(take_digest, binned))
 
@@ -134,7 +137,3 @@ def _successor(present: Model, corpus: Corpus, folder: Path) -> tuple[Model, lis
     method: Any = present.method
     timing = {"window_seconds": method.window_seconds, "hop_seconds": method.hop_seconds}
     return fit_model(corpus, present.method_name, seed=0, **timing), corpus.skipped
-
-
-def _entries(manifest: Path) -> list[Entry]:
-    return read_manifest(manifest) if manifest.exists() else []

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 
-from stilema.devices.inputs import Inputs
-from stilema.playing.windows import MICROSECONDS, window_starts
+from stilema.playing.windows import MICROSECONDS
+from stilema.session.inputs import Inputs
 
 
 class Schedule:
-    """With a `hop_seconds` of 0 none ever falls."""
+    """The times of the decisions to come. With a `hop_seconds` of 0 there are none."""
 
     def __init__(self, inputs: Inputs, *, window_seconds: float, hop_seconds: float) -> None:
         self._inputs, self._window_seconds = inputs, window_seconds
@@ -17,12 +17,10 @@ class Schedule:
         self._due = self._last = math.inf
         if self._hop:
             self._due = (inputs.now_seconds * MICROSECONDS // self._hop + 1) * self._hop
-        self._is_on_windows = bool(inputs.replay is not None and self._hop and window_seconds)
-        if inputs.replay is not None and self._is_on_windows:
-            starts = window_starts(
-                inputs.replay.performance(), window_seconds=window_seconds, hop_seconds=hop_seconds
-            )
-            ends = starts + round(window_seconds * MICROSECONDS)
+        is_windowed = self._hop and window_seconds
+        ends = inputs.source.window_ends(window_seconds, hop_seconds) if is_windowed else ()
+        self._is_on_windows = bool(ends)
+        if ends:
             self._due, self._last = float(ends[0]), float(ends[-1])
 
     @property
@@ -30,7 +28,7 @@ class Schedule:
         if self._hop and not self._is_on_windows:
             # A file that is shorter than a window, or than a hop, still gets a decision.
             least_seconds = self._window_seconds or self._hop / MICROSECONDS
-            return self._due / MICROSECONDS > max(self._inputs.end_seconds, least_seconds)
+            return self._due / MICROSECONDS > max(self._inputs.source.end_seconds, least_seconds)
         return self._due > self._last
 
     @property
@@ -40,4 +38,4 @@ class Schedule:
     def advance(self) -> None:
         """Go on to the next decision. Live, those that a stalled computer missed are left out."""
         missed = (self._inputs.now_seconds * MICROSECONDS - self._due) // self._hop
-        self._due += self._hop * (1 if self._inputs.is_replay else max(missed, 1))
+        self._due += self._hop * (max(missed, 1) if self._inputs.replay is None else 1)

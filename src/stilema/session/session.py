@@ -4,27 +4,33 @@ from __future__ import annotations
 
 import logging
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import product
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from stilema.corpus.classes import FolderClasses
-from stilema.corpus.listing import comparable, first_spellings
-from stilema.corpus.take_folder import TakeFolder
-from stilema.corpus.takes import Label, checked_style
-from stilema.devices.inputs import Inputs
-from stilema.errors import InputError
+from stilema.corpus.listing import comparable, first_spellings, style_names
+from stilema.corpus.manifest import LARGEST_VALUE
+from stilema.corpus.takes import Label, Span, checked_style
+from stilema.errors import InputError, blaming
+from stilema.models.kinds import KINDS
 from stilema.models.model import Model
 from stilema.parallel.jobs import Job
+from stilema.session.classes import FolderClasses
 from stilema.session.deciding import Choice, Decider
-from stilema.session.outputs import MidiOutput, Outputs, Patch
-from stilema.session.prompts import Prompt, Rounds, kept_span, shuffled_rounds
-from stilema.session.recorder import Recorder, SavedTake, check_kind
+from stilema.session.inputs import Inputs
+from stilema.session.outputs import MidiOutput, MidiPlan, Outputs, Patch
+from stilema.session.prompts import Plan, Prompt, Rounds, kept_span, shuffled_rounds
+from stilema.session.recorder import Recorder, SavedTake, check_kind, kind_of_takes
 from stilema.session.retraining import Trained, Trainer, newest_model, takes_folder_of
+from stilema.session.take_folder import TakeFolder
 from stilema.windows.recognizer import Following
 
 CORRECTED_SECONDS, DOUBLE_PRESS_SECONDS = 8, 1.5
+MAX_VALUES = 128
+Values = Mapping[str, float]
 Names = str | int | Sequence[str | int] | None
 logger = logging.getLogger("stilema")
 
@@ -54,7 +60,9 @@ class Session:
         rest_seconds: float | None = None,
         steady: bool = True,
         deciding: bool = True,
+        values: Sequence[str] = (),
     ) -> None:
+        self._value_names = [checked_style(name, "value") for name in style_names(values)]
         self._has_own_folder = takes is not None
         if takes is None:
             if model is None:
@@ -103,9 +111,9 @@ class Session:
 
     @property
     def recording(self) -> str | None:
-        """The style of the take that is being recorded."""
+        """The style and the values of the take that is being recorded."""
         take = self.recorder.take
-        return take.style if take else None
+        return take.label.title if take else None
 
     @property
     def training(self) -> Job | None:
@@ -122,17 +130,22 @@ class Session:
         self.outputs.held = not sending
 
     def status(self) -> dict[str, str | float]:
-        choice, latest = self.decider.choice, self.decider.latest
+        choice, latest, take = self.decider.choice, self.decider.latest, self.recorder.take
         return {
             "model": choice.name if choice else "none",
             "class": self.classes.number(latest.style if latest else None),
             "threshold": self.recognizer.threshold if choice else 0,
             "held": self.outputs.held,
-            "recording": self.classes.number(self.recording),
+            "recording": 0 if not take else take.label.class_number or not take.label.style,
             "takes": len(self.recorder.saved),
             "training": bool(self.training),
             "connected": bool(self.inputs and self.inputs.connected),
         }
+
+    def value_names(self) -> list[str]:
+        """The values that Wekinator's ``outputs`` sets: as given, or the model's or the takes'."""
+        of_model = list(getattr(self.model, "value_names", ()))
+        return self._value_names or of_model or self.takes.value_names()
 
     def stop(self) -> None:
         self._stopping.set()
@@ -157,9 +170,15 @@ class Session:
             self._take_up(choice)
 
     def check_inputs(self, inputs: Inputs) -> None:
-        """Refuse sound for a model of notes, and notes for a model of sound."""
+        """Refuse inputs that the models cannot hear, and have the others suit them or the takes."""
         for choice in self.decider.choices:
             _check_match(choice, inputs)
+        kind, rows = kind_of_takes(self.takes), self.takes.rows()
+        if not self.decider.choices and kind and inputs.may_be(kind):
+            first = self.takes.path / rows[0]["path"]
+            channels = KINDS[kind].part("take").channels_of(first) if first.is_file() else ()
+            with blaming(self.takes.path):
+                inputs.expect(kind, channels)
 
     def set_threshold(self, threshold: float | None) -> None:
         """Move the cue to a style that is this probable, with later models too; None is 0.9."""
@@ -169,7 +188,9 @@ class Session:
     def send_osc(self, address: Names) -> None:
         """Send to ``PORT`` or ``HOST:PORT``, or to each of several; None switches that off."""
         with self.lock:
-            self.outputs.replace(self.outputs.patches, _listed(address), Patch)
+            self.outputs.replace(
+                self.outputs.patches, _listed(address), partial(Patch, prefix=self.outputs.prefix)
+            )
 
     def send_midi(
         self,
@@ -179,32 +200,37 @@ class Session:
         program: bool = False,
         channel: int = 1,
         probabilities: int | None = None,
+        values: int = 21,
     ) -> None:
         """Send the class as a controller (20), a program change or both; None switches that off.
 
         The probability of class 1 goes to the controller `probabilities`, and the others' after it.
+        Likewise for `values`, whose taught ranges run from 0 to 127.
         """
-        make = partial(MidiOutput, controller=controller, program=program, channel=channel)
+        plan = MidiPlan(controller, program, channel, probabilities, values)
         with self.lock:
-            self.outputs.replace(
-                self.outputs.ports, _listed(port), partial(make, probabilities=probabilities)
-            )
+            self.outputs.replace(self.outputs.ports, _listed(port), partial(MidiOutput, plan=plan))
 
-    def label(self, style: str, kept_seconds: tuple[float, float] | None = None) -> Label:
-        """For a new take: its style as the folder spells it, with its lasting class number."""
+    def label(self, style: str | None, kept: Span = None, values: Values | None = None) -> Label:
+        """For a new take: names as the folder spells them, and the style's lasting class number."""
         if self.inputs:
             check_kind(self.takes, self.inputs.kind)
+        values = _checked_values(values or {}, self.value_names() if values else ())
+        if values and not style:
+            return Label("", kept, None, values)
         known = first_spellings([*self.takes.styles(), *self.classes.numbers])
-        style = known.get(comparable(style)) or checked_style(style)
+        style = known.get(comparable(style or "")) or checked_style(style or "")
         with self.lock:
             self.classes.claim([style])
-        return Label(style, kept_seconds, self.classes.number(style))
+        return Label(style, kept, self.classes.number(style), values)
 
-    def start_take(self, style: str, *, kept_seconds: tuple[float, float] | None = None) -> None:
-        """Record from now on, to train on that span or on all. A running take is stored first."""
+    def start_take(
+        self, style: str | None = None, *, kept_seconds: Span = None, values: Values | None = None
+    ) -> None:
+        """Record a style, `values` or both from now on. A running take is stored first."""
         with self.lock:
             self.finish_take()
-            self.recorder.start(self.label(style, kept_seconds), self.now_seconds)
+            self.recorder.start(self.label(style, kept_seconds, values), self.now_seconds)
 
     def finish_take(self) -> SavedTake | None:
         """Store the running take. Prompts end with it."""
@@ -215,10 +241,13 @@ class Session:
                 self.on_change()
             return self.recorder.finish(self.now_seconds)
 
-    def file_recent(self, style: str, *, seconds: float = 10) -> SavedTake | None:
-        """Store what was just played as a take of this style; None if nothing was."""
+    def file_recent(
+        self, style: str | None = None, *, seconds: float = 10, values: Values | None = None
+    ) -> SavedTake | None:
+        """Store what was just played as a take of this style or these values; None if nothing."""
         with self.lock:
-            return self.recorder.file_recent(self.label(style), seconds, self.now_seconds)
+            label = self.label(style, values=values)
+            return self.recorder.file_recent(label, seconds, self.now_seconds)
 
     def correct(self, style: str) -> SavedTake:
         """It was this style: file what was just played under it, and train."""
@@ -246,31 +275,28 @@ class Session:
         *,
         rounds: int,
         seconds: float,
+        values: Sequence[Values] = (),
         kept_seconds: tuple[float | None, float | None] = (None, None),
         count_in_seconds: float = 0,
         seed: int | None = None,
         on_prompt: Callable[[Prompt], object] | None = None,
         on_complete: Callable[[], object] = nothing,
     ) -> list[str]:
-        """Record a take of each style in each round, as `record` does. Gives their order."""
+        """Record each style, at each setting of `values`, in each round. Gives their order."""
         kept = kept_span(seconds, *kept_seconds)
         names = list(first_spellings(map(checked_style, styles)).values())
-        order = shuffled_rounds(names, rounds, seed=seed)
+        asked = list(product(names or [""], [_checked_values(one) for one in values] or [{}]))
+        order = shuffled_rounds(len(asked), rounds, seed=seed)
         with self.lock:
             if self.rounds:
                 raise InputError("a recording is already running; stop it first")
             self.finish_take()
-            labels = {name: self.label(name, kept) for name in sorted(names)}
-            self.rounds = Rounds(
-                self.recorder,
-                [labels[name] for name in order],
-                seconds=seconds,
-                start_seconds=self.now_seconds,
-                count_in_seconds=count_in_seconds,
-                warn=self.outputs.complain,
-                on_prompt=on_prompt or nothing,
-                on_complete=on_complete,
-            )
+            for name in sorted(names):  # Styles that come together are numbered alphabetically.
+                self.label(name)
+            labels = [self.label(style, kept, setting) for style, setting in asked]
+            plan = Plan([labels[index] for index in order], seconds, count_in_seconds)
+            self.rounds = Rounds(self.recorder, plan, self.now_seconds, self.outputs.complain)
+            self.rounds.on_prompt, self.rounds.on_complete = on_prompt or nothing, on_complete
             return self.rounds.order
 
     def train(self) -> None:
@@ -327,9 +353,19 @@ def _listed(names: Names) -> list[str]:
     return list(dict.fromkeys(map(str, names or ())))
 
 
+def _checked_values(values: Values, known: Sequence[str] = ()) -> dict[str, float]:
+    if len(values) > MAX_VALUES:
+        raise InputError(f"a take cannot have {len(values)} values; give at most {MAX_VALUES}")
+    for name, value in values.items():
+        if not (isinstance(value, Real) and abs(value) <= LARGEST_VALUE):
+            raise InputError(f"{name} is {value!r}; give a number within ±{LARGEST_VALUE:g}")
+    spelled = first_spellings([*known, *(checked_style(name, "value") for name in values)])
+    return {spelled[comparable(name)]: float(value) for name, value in values.items()}
+
+
 def _check_match(choice: Choice, inputs: Inputs | None) -> None:
-    if inputs and choice.model.kind != inputs.kind:
-        cure = "MIDI, by --port" if inputs.audio else "sound, by --audio-in"
-        raise InputError(
-            f"{choice.name}: is a model of {choice.model.kind}s; give it {cure} or --replay"
-        )
+    try:
+        if inputs:
+            inputs.expect(choice.model.kind, getattr(choice.model.method, "channels", ()))
+    except InputError as error:
+        raise InputError(f"{choice.name}: is a model of {choice.model.kind}s; {error}") from error

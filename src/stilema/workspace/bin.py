@@ -15,8 +15,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from stilema.corpus.take_folder import TakeFolder
 from stilema.errors import InputError
+from stilema.session.take_folder import TakeFolder
 from stilema.workspace.collection import TABLE_NAMES
 from stilema.workspace.folder import Workspace, listed
 from stilema.workspace.history import HISTORY_NAME

@@ -9,13 +9,21 @@ from pathlib import Path, PureWindowsPath
 
 from filelock import FileLock, Timeout
 
-from stilema.corpus.columns import RATING_PREFIX
+from stilema.corpus.columns import RATING_PREFIX, VALUE_PREFIX
 from stilema.corpus.listing import comparable, first_spellings, list_corpus
 from stilema.corpus.manifest import MANIFEST_NAME
 from stilema.corpus.sheet import Row, read_rows, write_rows
-from stilema.corpus.takes import CLASS_COLUMN, is_take, manifest_row
+from stilema.corpus.takes import (
+    CLASS_COLUMN,
+    LEAST_KEPT_SECONDS,
+    MAX_TAKE_SECONDS,
+    checked_style,
+    is_take,
+    label_of,
+)
 from stilema.errors import InputError, blaming
 from stilema.formats.atomic import write_atomically
+from stilema.models.kinds import kind_of
 
 DELETED_NAME = "deleted.csv"
 AWAITED_NAME = ".awaited-styles"
@@ -24,7 +32,7 @@ logger = logging.getLogger("stilema")
 
 
 class ManifestLockedError(InputError):
-    """Spreadsheets on Windows let no other program change a file that they have open."""
+    """A manifest that cannot be changed, as while a spreadsheet on Windows has it open."""
 
 
 class TakeFolder:
@@ -65,6 +73,12 @@ class TakeFolder:
         spellings = first_spellings(row["style"] for row in self.rows())
         return [spellings[name] for name in sorted(spellings) if name]
 
+    def value_names(self) -> list[str]:
+        """The values that any take has, in the order of their columns."""
+        rows = self.rows()
+        columns = (c for row in rows[:1] for c in row if c.startswith(VALUE_PREFIX))
+        return [c.removeprefix(VALUE_PREFIX) for c in columns if any(row[c] for row in rows)]
+
     def await_styles(self, styles: Iterable[str]) -> None:
         """Note what is about to be recorded, so that a run that is cut short can be taken up."""
         write_atomically(self.path / AWAITED_NAME, "\n".join(styles).encode())
@@ -74,11 +88,6 @@ class TakeFolder:
         with blaming(self.path), suppress(FileNotFoundError):
             return (self.path / AWAITED_NAME).read_text("utf-8", "replace").splitlines()
         return []
-
-    def class_numbers(self) -> dict[int, str]:
-        """The styles by the class number under which each was last recorded."""
-        numbered = (row for row in self.rows() if row.get(CLASS_COLUMN, "").isdecimal())
-        return {int(row[CLASS_COLUMN]): row["style"] for row in numbered}
 
     def prepare(self) -> None:
         """Make the folder and find lost takes. A manifest that is only locked is no obstacle."""
@@ -130,6 +139,14 @@ class TakeFolder:
                 column = RATING_PREFIX + style
                 row[columns.get(comparable(column), column)] = f"{rating:g}"
 
+    def classes_to_values(self, name: str) -> None:
+        """If the only styles are ``class N``, give each take N as this value in their place."""
+        with self._editing() as rows:
+            if all(row["style"] == f"class {row.get(CLASS_COLUMN) or 0}" for row in rows):
+                for row in rows:
+                    row[VALUE_PREFIX + name] = row.get(CLASS_COLUMN) or "0"
+                    row["style"] = row[CLASS_COLUMN] = ""
+
     def delete(self, take: str) -> None:
         """Leave a take out of training, by moving its row to ``deleted.csv``."""
         with self._editing() as rows:
@@ -163,7 +180,7 @@ class TakeFolder:
             lock.release()
 
     def _not_among(self, names: Container[str]) -> list[Path]:
-        takes = filter(is_take, self.path.glob("*/take-*"))
+        takes = filter(_is_recorded, self.path.glob("*/take-*"))
         return sorted(path for path in takes if path.name not in names)
 
     @contextmanager
@@ -189,12 +206,41 @@ class TakeFolder:
         return [
             {"path": entry.path.relative_to(self.path).as_posix(), "style": entry.style}
             for entry in entries
-            if not is_take(entry.path) and entry.path.parent != self.path
+            if not _is_recorded(entry.path) and entry.path.parent != self.path
         ]
 
 
+def manifest_row(path: Path) -> Row | None:
+    """The row of a take; None for another file, or a take with too little to train on."""
+    try:
+        label = label_of(path)
+        values = {VALUE_PREFIX + n: f"{v:.9g}" for n, v in label.get("values", {}).items()}
+        style = label["style"] if values and not label["style"] else checked_style(label["style"])
+        start, planned = float(label["keep_from_seconds"]), label["keep_to_seconds"]
+        end = kind_of(path).part("take").played_until(path, start, planned or 2 * MAX_TAKE_SECONDS)
+        least_seconds = min(LEAST_KEPT_SECONDS, planned - start) if planned else 0
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return None
+    if end <= start or round(end - start - least_seconds, 3) < 0:
+        return None
+    row = {
+        "path": f"{path.parent.name}/{path.name}",
+        "style": style,
+        "keep_from_seconds": f"{start:g}",
+        "keep_to_seconds": f"{end:g}",
+    }
+    number = label.get(CLASS_COLUMN)
+    return row | ({CLASS_COLUMN: str(number)} if number else {}) | values
+
+
+def _is_recorded(path: Path) -> bool:
+    """A take that was converted to another format is its owner's own file."""
+    kind = kind_of(path)
+    return is_take(path) and "take" in kind.parts and path.suffix == kind.part("take").suffix
+
+
 def _rows(path: Path) -> list[Row]:
-    return list(read_rows(path).values()) if path.exists() else []
+    return [{"style": ""} | row for row in read_rows(path).values()] if path.exists() else []
 
 
 def _file_name(row: Row) -> str:

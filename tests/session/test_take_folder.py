@@ -4,11 +4,11 @@ import pytest
 from stage_rig import note, write_midi
 
 from stilema import InputError, TakeFolder
-from stilema.corpus import take_folder
 from stilema.corpus.listing import list_corpus
 from stilema.corpus.manifest import read_manifest
 from stilema.corpus.sheet import write_rows
 from stilema.corpus.takes import Label
+from stilema.session import take_folder
 from stilema.session.recorder import Recorder
 
 
