@@ -6,7 +6,6 @@ microseconds here, so that a note on a boundary falls the same way in a file and
 
 from __future__ import annotations
 
-import math
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,9 +13,9 @@ import numpy as np
 
 from stilema.errors import InputError
 from stilema.music.performance import Curve, Performance
+from stilema.windows.method import window_grid
 
 MICROSECONDS = 1e6
-MAX_WINDOWS = 100_000
 MAX_WINDOW_NOTES = 5_000
 # Notes that begin closer than this are heard as one chord.
 CHORD_MICROSECONDS = 35_000
@@ -77,10 +76,7 @@ def window_starts(
     else:
         first, last = onset[0], (onset + microseconds(performance.duration_seconds)).max()
     length, hop = round(window_seconds * MICROSECONDS), round(hop_seconds * MICROSECONDS)
-    count = max(math.floor((last - first - length) / hop), 0) + 1
-    if count > MAX_WINDOWS:
-        raise InputError(f"gives more than {MAX_WINDOWS:,} windows; split it, or use a longer hop")
-    start = first + hop * np.arange(count)
+    start = window_grid(first, last, length, hop)
     rows = performance.onset_seconds.searchsorted(_edges(start, length))
     notes = rows[1] - rows[0]
     if notes.max() > MAX_WINDOW_NOTES:

@@ -24,12 +24,21 @@ WINDOW_SECONDS_RANGE = (0.25, 60)
 HOP_SECONDS_RANGE = (0.05, 60)
 # A live decision goes back over at most this much that no earlier one has heard.
 CATCHING_UP_SECONDS = 5
+MOST_WINDOWS = 100_000
 
 
 def check_seconds(name: str, seconds: float, allowed: tuple[float, float]) -> None:
     low, high = allowed
     if not low <= seconds <= high:
         raise InputError(f"a {name} of {seconds:g} s is out of range; choose {low} to {high} s")
+
+
+def window_grid(first: float, last: float, length: float, hop: float) -> np.ndarray:
+    """The starts of the windows that end by `last`. A shorter span is one window."""
+    count = max(int((last - first - length) / hop + 1e-9), 0) + 1
+    if count > MOST_WINDOWS:
+        raise InputError(f"gives more than {MOST_WINDOWS:,} windows; split it, or use a longer hop")
+    return first + hop * np.arange(count)
 
 
 class Ear(Protocol):
@@ -57,12 +66,14 @@ class WindowMethod(ABC):
     extractor_version: int = 1
 
     extractor_name: ClassVar[str]
+    # The most that one step can tell the tracker for foreign playing.
+    most_strangeness: ClassVar[float] = 4
 
     def __post_init__(self) -> None:
         check_seconds("window", self.window_seconds, WINDOW_SECONDS_RANGE)
         check_seconds("hop", self.hop_seconds, HOP_SECONDS_RANGE)
-        # A model file gives them back as a list.
-        object.__setattr__(self, "feature_names", tuple(self.feature_names))
+        # A model file gives tuples back as lists.
+        vars(self).update({k: tuple(v) for k, v in vars(self).items() if isinstance(v, list)})
 
     @property
     def extractor(self) -> dict[str, Any]:

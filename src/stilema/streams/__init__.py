@@ -1,0 +1,1 @@
+"""A sensor's numbers to evidence: postures and movements, whatever the channels measure."""
