@@ -14,7 +14,12 @@ from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 from stilema.errors import InputError
-from stilema.formats.extensions import AUDIO_EXTENSIONS, MIDI_EXTENSIONS, NOTATION_EXTENSIONS
+from stilema.formats.extensions import (
+    AUDIO_EXTENSIONS,
+    MIDI_EXTENSIONS,
+    NOTATION_EXTENSIONS,
+    STREAM_EXTENSIONS,
+)
 from stilema.learn.method import Method
 
 
@@ -133,6 +138,19 @@ _ROWS = (
             "features": "models.recordings:mean_features",
             "compare": "models.take_contrasts:of_recordings",
             "windows": "models.recordings:Charted",
+        },
+    ),
+    Kind(
+        "stream",
+        STREAM_EXTENSIONS,
+        is_played=True,
+        methods={"ensemble": "streams.method:Ensemble"},
+        parts={
+            "read": "formats.files:read_streams",
+            "train": "models.teaching:teach",
+            "explain": "windows.findings:find",
+            "features": "streams.method:mean_features",
+            "windows": "streams.method:Outline",
         },
     ),
 )

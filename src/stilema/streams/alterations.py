@@ -14,9 +14,11 @@ OFFSET, NOISE, SIZE_OCTAVES = 0.4, 0.08, 0.4
 def varied(cells: Cells, rng: np.random.Generator) -> Cells:
     """The same a little to one side, larger or smaller, and from a noisier sensor."""
     level, variance, heard = cells
-    count, _, channels = level.shape
+    count = len(level)
     mean = (level * heard).sum(axis=1, keepdims=True) / heard.sum(axis=1, keepdims=True)
-    size = 2 ** (rng.normal(0, SIZE_OCTAVES, (count, 1, 1)) + rng.normal(0, SIZE_OCTAVES / 2, mean.shape))
+    size = 2 ** (
+        rng.normal(0, SIZE_OCTAVES, (count, 1, 1)) + rng.normal(0, SIZE_OCTAVES / 2, mean.shape)
+    )
     offset = rng.uniform(0, OFFSET, (count, 1, 1)) * rng.standard_normal(mean.shape)
     noise = NOISE * rng.random((count, 1, 1)) ** 2
     level = mean + offset + size * (level - mean) + noise * rng.standard_normal(level.shape, "f4")
@@ -33,6 +35,8 @@ def random_cells(count: int, seconds: float, channels: int, rng: np.random.Gener
     wandering = trembling.cumsum(axis=1) / np.sqrt(CELL_RATE)
     level = rng.normal(0, 2, each)
     for motion in (swaying, trembling, wandering):
-        level = level + motion * 2 ** rng.uniform(-8, 1, (count, 1, 1)) * rng.lognormal(0, 0.5, each)
+        level = level + motion * 2 ** rng.uniform(-8, 1, (count, 1, 1)) * rng.lognormal(
+            0, 0.5, each
+        )
     level = level.astype(np.float32)
     return Cells(level, np.zeros_like(level), np.ones_like(level[..., :1]))

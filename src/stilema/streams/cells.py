@@ -31,7 +31,9 @@ class Cells(NamedTuple):
         return rows, Cells(*(part[rows] for part in self))
 
 
-def cell_edges(start_seconds: np.ndarray, seconds: float, tempo: np.ndarray | float = 1) -> np.ndarray:
+def cell_edges(
+    start_seconds: np.ndarray, seconds: float, tempo: np.ndarray | float = 1
+) -> np.ndarray:
     """Windows × edges. Spacing them more widely raises the `tempo`."""
     offsets = np.arange(round(seconds * CELL_RATE) + 1) / CELL_RATE
     return start_seconds[:, None] + np.multiply.outer(tempo, offsets)

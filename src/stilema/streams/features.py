@@ -14,7 +14,8 @@ from stilema.windows.families import Family, phrases
 # Movement much smaller than this is taken for the sensor's noise.
 STILL = np.float32(0.03)
 MOST_PAIRS = 200
-WAVES = 96
+WAVES, SHORTEST_WAVE = 96, 5
+WEIGHTS = {"level": 2, "movement": 2, "posture": 0.4, "rhythm": 1.5}
 _BAND_EDGES = np.array([0.25, 0.7, 1.4, 2.4, 4, 7, 12, 25])
 _FINE_EDGES = np.r_[0.25:4:0.25, 4:8:0.5, 8:12, 12:25:4, 25]
 _LAGS = np.unique(np.geomspace(1, 75, 24).round().astype(int))
@@ -158,7 +159,7 @@ def families_of(channels: tuple[str, ...]) -> Sequence[Family]:
     def family(compute: Callable[[Motion], np.ndarray], *parts: Iterable[str]) -> Family:
         words = [phrase for part in parts for phrase in part]
         names = [f"{compute.__name__}_{number}" for number in range(len(words))]
-        return Family(compute.__name__, names, words, compute, W.get(compute.__name__, 1))
+        return Family(compute.__name__, names, words, compute, WEIGHTS.get(compute.__name__, 1))
 
     def each(*templates: str) -> list[str]:
         return [template.format(channel) for template in templates for channel in channels]
@@ -167,7 +168,10 @@ def families_of(channels: tuple[str, ...]) -> Sequence[Family]:
         return [f"about {hertz:.2g} times a second" for hertz in (edges[1:] + edges[:-1]) / 2]
 
     pairs = [(channels[one], channels[other]) for one, other in _pairs(len(channels))]
-    broad = family(level, each("higher|lower {}")), family(movement, each("more|less movement of {}"))
+    broad = (
+        family(level, each("higher|lower {}")),
+        family(movement, each("more|less movement of {}")),
+    )
     return (
         *(f._replace(names=each(f.name + "_{}"), is_broad=True) for f in broad),
         family(posture, [""] * 2 * WAVES),
@@ -189,9 +193,6 @@ def families_of(channels: tuple[str, ...]) -> Sequence[Family]:
     )
 
 
-W = {}
-
-
 @cache
 def _pairs(count: int) -> np.ndarray:
     """Neighbours first, since a sensor's axes lie side by side."""
@@ -203,4 +204,6 @@ def _pairs(count: int) -> np.ndarray:
 def _directions(count: int) -> np.ndarray:
     """Channels × waves, long to short. They only look random, as stored models rest on them."""
     scattered = np.sin(np.arange(1, count * WAVES + 1, dtype=float) ** 2).reshape(WAVES, count).T
-    return (scattered / np.linalg.norm(scattered, axis=0) * np.geomspace(0.5, W.get("top", 5), WAVES)).astype("f4")
+    return (
+        scattered / np.linalg.norm(scattered, axis=0) * np.geomspace(0.5, SHORTEST_WAVE, WAVES)
+    ).astype("f4")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -50,7 +50,7 @@ class Ensemble(EnsembleMethod):
     # The way from one posture to the next is like neither, and must not end the cue.
     most_strangeness = 1.2
 
-    def suited_to(self, takes: Sequence[Stream]) -> Self:
+    def suited_to(self, takes: Sequence[Any]) -> Self:
         """For the commonest number of channels. `prepare` refuses the takes with another."""
         width = Counter(len(take.channels) for take in takes).most_common(1)[0][0]
         takes = [take for take in takes if len(take.channels) == width]
@@ -70,9 +70,11 @@ class Ensemble(EnsembleMethod):
 
     @property
     def knob_scale(self) -> Outline:
-        names = self.feature_names[: 2 * len(self.channels)]
-        brief = {"window_seconds": KNOB_WINDOW_SECONDS, "hop_seconds": KNOB_HOP_SECONDS}
-        return Outline(**vars(self) | brief | {"feature_names": names})
+        names = names_of(self.broad_families)
+        sensor = self.channels, self.centre, self.unit
+        return Outline(
+            KNOB_WINDOW_SECONDS, KNOB_HOP_SECONDS, names, self.extractor_version, *sensor
+        )
 
     def prepare(self, music: Stream) -> WindowTable:
         check_width(len(music.channels), len(self.channels))
@@ -89,7 +91,9 @@ class Ensemble(EnsembleMethod):
         return WindowTable(np.concatenate(starts), np.concatenate(tables), music)
 
     def longest_rest(self, example: WindowTable) -> float:
-        return float(np.diff(example.music.between(*_span(example.music)).time_seconds).max(initial=0))
+        return float(
+            np.diff(example.music.between(*_span(example.music)).time_seconds).max(initial=0)
+        )
 
     def ear(self) -> Ear:
         return StreamEar(self._features_at, self.window_seconds, len(self.channels))
@@ -160,7 +164,11 @@ def mean_features(corpus: Corpus) -> tuple[Corpus, list[str], np.ndarray]:
     """The usable takes, and for each the means of its windows' features."""
     method = Ensemble().suited_to([piece.music for piece in corpus.pieces])
     corpus, examples = corpus.prepared(method)
-    return corpus, list(method.feature_names), np.array([e.features.mean(0, float) for e in examples])
+    return (
+        corpus,
+        list(method.feature_names),
+        np.array([e.features.mean(0, float) for e in examples]),
+    )
 
 
 def _in_order(take: Stream, channels: Sequence[str]) -> np.ndarray:

@@ -45,8 +45,12 @@ class EnsembleMethod(WindowMethod):
         """Those that hold its `feature_names`."""
 
     @property
+    def broad_families(self) -> list[Family]:
+        return [family for family in self.families if family.is_broad]
+
+    @property
     def broad_columns(self) -> list[int]:
-        return positions(names_of(f for f in self.families if f.is_broad), self.feature_names)
+        return positions(names_of(self.broad_families), self.feature_names)
 
     @property
     def columns(self) -> Columns:
@@ -64,6 +68,10 @@ class EnsembleMethod(WindowMethod):
             feature_names=self.feature_names + self.moment_features,
         )
         return [self, moments]
+
+    @property
+    def knob_scale(self) -> WindowMethod:
+        return replace(self.scales[-1], feature_names=names_of(self.broad_families))
 
     @property
     def _is_brief(self) -> bool:
