@@ -20,7 +20,10 @@ _FEWEST_FEATURES = 13
 
 
 class OutputKind(NamedTuple):
-    """`is_one` knows an earlier output by its content. No `extensions` means any."""
+    """A kind of file that we write.
+
+    `is_one` knows an earlier output by its content. No `extensions` means any.
+    """
 
     name: str
     extensions: tuple[str, ...]

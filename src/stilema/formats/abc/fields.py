@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from stilema.errors import InputError
 from stilema.formats.notation.bars import COMMON_TIME, Metre, checked_metre
-from stilema.formats.notation.written import pitch_and_spelling, sharps_in_key
+from stilema.formats.notation.written import interval_fifths, pitch_and_spelling, sharps_in_key
 from stilema.music.key import Key
 
 # How far a mode's tonic lies above its signature on the line of fifths; from 2 on, it is minor.
@@ -39,7 +39,7 @@ _CLEF_OCTAVES = {"+8": 1, "-8": -1, "+15": 2, "-15": -2}
 
 
 class Signature(NamedTuple):
-    """What a ``K:`` field does to each letter, and the key if it names one."""
+    """A key signature: what a ``K:`` field does to each letter, and the key if it names one."""
 
     fifths: int
     sharps: dict[str, int]
@@ -47,7 +47,7 @@ class Signature(NamedTuple):
 
 
 class Transposition(NamedTuple):
-    """How a voice sounds against its letters. Each setting holds until it is given again."""
+    """The distance of a voice's sound from its letters. A setting holds until given again."""
 
     clef_octaves: int = 0
     octaves: int = 0
@@ -88,7 +88,7 @@ class Transposition(NamedTuple):
 
     def fifths_from(self, signature: int) -> int:
         """The move on the line of fifths that leads to a key of six sharps or flats at most."""
-        fifths = (self.semitones * 7 + 5) % 12 - 5
+        fifths = interval_fifths(self.semitones)
         sounding = signature + fifths
         return fifths and fifths - 12 * (sounding > 6) + 12 * (sounding < -6)
 

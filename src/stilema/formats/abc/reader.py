@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import re
+from bisect import bisect
 from collections.abc import Iterable
 from functools import lru_cache
 from math import prod
@@ -22,15 +23,19 @@ from stilema.formats.abc.fields import (
 from stilema.formats.abc.tunes import Token, Tune, split_tunes, split_voices, symbols
 from stilema.formats.limits import MAX_BARS, MAX_NOTES, MAX_VOICES, check_limit
 from stilema.formats.notation.bars import COMMON_TIME, BarMarks
+from stilema.formats.notation.texts import Texts
 from stilema.formats.notation.written import (
+    DURATION,
     FERMATA,
     FIELDS,
-    MAX_PITCH,
+    MARKS,
+    ONSET,
     TIE_START,
     build_score,
     checked_quarters,
     pitch_and_spelling,
     sharps_in_key,
+    transposed,
 )
 from stilema.formats.text import decode
 from stilema.music.key import Key
@@ -40,7 +45,9 @@ _NOTE = re.compile(rf"({ACCIDENTAL}?)([A-Za-z]?[,']*)([0-9]*)(/*)([0-9]*)")
 _PROPAGATION = re.compile(r"propagate-accidentals\s+(not|octave|pitch)")
 # In the time of how many notes a tuplet goes. For other numbers it depends on the metre.
 _TUPLET_TIMES = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}
-_DURATION, _MARKS = FIELDS.index("duration"), FIELDS.index("marks")
+_NAME = re.compile(r'\b(?:name|nm)\s*=\s*(?:"([^"]*)"|(\S+))')
+# A syllable with its hyphen, or a sign that passes over a note or goes to the next bar.
+_SYLLABLE = re.compile(r"((?:\\.|[^\s_*|\\-])+-?)|[_*|-]")
 Place = tuple[str, int]  # Letter and octave.
 
 
@@ -63,7 +70,9 @@ def read_abc(content: bytes, *, source: object = "ABC file") -> list[Score]:
 
 
 def _read_tune(tune: Tune, *, ends_abruptly: bool) -> Score:
-    voices = [_Voice(tokens, staff) for staff, tokens in enumerate(split_voices(tune))]
+    written, texts = split_voices(tune), Texts(tune.title)
+    texts.part_names = {staff: name for staff, name in enumerate(written) if not name.isdecimal()}
+    voices = [_Voice(tokens, staff, texts) for staff, tokens in enumerate(written.values())]
     notes = [number for voice in voices for number in voice.notes]
     if not notes:
         raise InputError("it has no pitched notes after a K: line; complete it")
@@ -71,7 +80,7 @@ def _read_tune(tune: Tune, *, ends_abruptly: bool) -> Score:
         raise InputError("the file stops in mid-bar; if it is not cut off, end the tune with |]")
     longest = max(voices, key=lambda voice: voice.now)
     return build_score(
-        notes, longest.marks, end_quarters=longest.now, title=tune.title, declared_key=longest.key
+        notes, longest.marks, texts, end_quarters=longest.now, declared_key=longest.key
     )
 
 
@@ -89,8 +98,9 @@ def _parse_note(text: str) -> tuple[Place | None, int | None, float]:
 class _Voice:
     """One voice read to its end. Its overlays are further layers on its staff."""
 
-    def __init__(self, tokens: Iterable[Token], staff: int) -> None:
-        self.staff = staff
+    def __init__(self, tokens: Iterable[Token], staff: int, texts: Texts) -> None:
+        self.staff, self.texts = staff, texts
+        self.unsung = 0  # Where the notes begin that no line of lyrics has covered.
         self.notes: list[float] = []
         self.marks = BarMarks()
         self.key: Key | None = None
@@ -141,11 +151,15 @@ class _Voice:
     def _read_field(self, name: str, text: str) -> None:
         if name == "M" and (metre := parse_metre(text)):
             self.metre = self.marks.metres[self.now] = metre
+        elif name == "w":
+            self._read_lyrics(text)
         elif name == "L":
             self.unit = parse_unit(text)
         elif name == "I" and (directive := _PROPAGATION.match(text)):
             self.propagation = directive[1]
         elif name in ("K", "V", "I"):
+            if name == "V" and (named := _NAME.search(text)):
+                self.texts.part_names[self.staff] = (named[1] or named[2] or "").replace("\\n", " ")
             before = self.transposition
             self.transposition = before.instructed(text) if name == "I" else before.after(text)
             if name == "K":
@@ -155,6 +169,23 @@ class _Voice:
             self.marks.key_fifths[self.now] = fifths + moved
             if key and not self.notes:
                 self.key = Key(key.tonic_fifths + moved, key.minor)
+
+    def _read_lyrics(self, line: str) -> None:
+        """A line goes with the notes since the last one, so a further verse finds none."""
+        onsets = sorted(set(self.notes[self.unsung + ONSET :: len(FIELDS)]), reverse=True)
+        self.unsung, sung = len(self.notes), -1.0
+        for sign in _SYLLABLE.finditer(line):
+            if sign[0] == "|":
+                bar = bisect(self.bar_starts, sung)
+                while onsets and bisect(self.bar_starts, onsets[-1]) == bar:
+                    onsets.pop()
+            elif not onsets:
+                break
+            else:
+                sung = onsets.pop()
+                if sign[1]:
+                    syllable = sign[1].replace("~", " ").replace("\\-", "-")
+                    self.texts.lyrics[sung, self.staff] = syllable
 
     def _read_barline(self) -> None:
         starts = self.bar_starts
@@ -213,7 +244,7 @@ class _Voice:
         if self.broken and self.latest_quarters:
             given = (1 - 0.5 ** len(self.broken)) * (1 if ">" in self.broken else -1)
             for index, _, _ in self.heads:
-                self.notes[index + _DURATION] = checked_quarters(self.latest_quarters * (1 + given))
+                self.notes[index + DURATION] = checked_quarters(self.latest_quarters * (1 + given))
             self.now += self.latest_quarters * given
             quarters *= 1 - given
         self.latest_quarters, self.broken, self.heads = checked_quarters(quarters), "", []
@@ -242,10 +273,8 @@ class _Voice:
             letter, sharps, octave + shift.clef_octaves + shift.octaves
         )
         if shift.semitones:
-            pitch += shift.semitones
+            pitch = transposed(pitch, shift.semitones)
             spelling += shift.fifths_from(self.signature.fifths)
-            if not 0 <= pitch <= MAX_PITCH:
-                raise InputError("the transposition leads out of range; correct it")
         self.heads.append((len(self.notes), place, sharps))
         self.notes += (self.now, self.staff * MAX_VOICES + self.layer, self.staff, quarters)
         self.notes += (pitch, spelling, FERMATA * self.fermata)
@@ -253,5 +282,5 @@ class _Voice:
 
     def _tie(self, heads: list[tuple[int, Place, int]]) -> None:
         for index, place, sharps in heads:
-            self.notes[index + _MARKS] = int(self.notes[index + _MARKS]) | TIE_START
+            self.notes[index + MARKS] = int(self.notes[index + MARKS]) | TIE_START
             self.tied.setdefault(self.layer, {})[place] = sharps

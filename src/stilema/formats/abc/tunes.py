@@ -42,6 +42,8 @@ _SYMBOL = re.compile(
 
 
 class Tune(NamedTuple):
+    """One tune of a book: the text of its ``X:`` field, and its lines without comments."""
+
     number: str
     lines: list[str]
 
@@ -86,8 +88,8 @@ def _outside_blocks(lines: list[str]) -> Iterator[str]:
             yield line
 
 
-def split_voices(tune: Tune) -> list[Iterator[Token]]:
-    """What each voice reads, from the fields that hold for all to its own last note."""
+def split_voices(tune: Tune) -> dict[str, Iterator[Token]]:
+    """What each voice reads, by its id: from the fields that hold for all to its own last note."""
     tokens = _tokens(tune.lines)
     header: list[Token] = []
     voices: dict[str, list[Token]] = {}
@@ -112,7 +114,7 @@ def split_voices(tune: Tune) -> list[Iterator[Token]]:
             voice = voices[""] = [(kind, text)]
         else:
             voice.append((kind, text))
-    return [chain(header, voice) for voice in voices.values()]
+    return {name: chain(header, voice) for name, voice in voices.items()}
 
 
 def symbols(music: str) -> Iterator[Token]:

@@ -7,19 +7,27 @@ Of a spine's strophes, which are alternative readings, the first that is no ossi
 
 from __future__ import annotations
 
-import html
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from math import inf
 
 import numpy as np
 
 from stilema.errors import InputError
-from stilema.formats.kern.tokens import parse_bar_number, parse_event, parse_key, parse_metre
+from stilema.formats.kern.tokens import (
+    parse_bar_number,
+    parse_event,
+    parse_key,
+    parse_metre,
+    parse_syllable,
+    plain_text,
+)
 from stilema.formats.limits import MAX_NOTES, MAX_VOICES, check_limit
 from stilema.formats.notation.bars import BarMarks, Metre
-from stilema.formats.notation.written import FIELDS, build_score
+from stilema.formats.notation.texts import Texts
+from stilema.formats.notation.written import FIELDS, STAFF, VOICE, build_score
 from stilema.formats.text import decode
 from stilema.music.key import Key
 from stilema.music.score import TOLERANCE_QUARTERS, Score
@@ -27,6 +35,9 @@ from stilema.music.score import TOLERANCE_QUARTERS, Score
 _STAFF = re.compile(r"\*staff([0-9]{1,3})")
 _MOST_NUMBERS = MAX_NOTES * len(FIELDS)
 _PATH_CHANGES = {"*^", "*v", "*x", "*+", "*-"}
+_RECORDS = ("!!!OTL", "!!!OPR", "!!!OMV:", "!!!OMD:", "!!!ENC:", "!!!EED:")
+_INSTRUMENT = re.compile(r'\*I(?:"(?P<name>.+)|(?P<code>[a-z].*))')
+_LYRICS = ("**text", "**silbe")
 _STROPHE = re.compile(r"\*(?:S[/-]|Xstrophe)")
 _STROPHE_ENDS = {"*S/fin", "*S-", "*Xstrophe"}
 
@@ -43,7 +54,7 @@ def read_kern(content: bytes) -> list[Score]:
             records, upcoming = upcoming, {}
         elif line.startswith("!"):
             # Between pieces, a title or segment name opens the next one's records.
-            if line.startswith(("!!!!SEGMENT", "!!!COM", "!!!OTL")):
+            if line.startswith(("!!!!SEGMENT", "!!!COM", "!!!OPR", "!!!OTL")):
                 records = upcoming
             _note_record(line, records)
         elif line.strip(" \t\x1a"):
@@ -55,16 +66,16 @@ def read_kern(content: bytes) -> list[Score]:
 
 
 def _note_record(line: str, records: dict[str, str]) -> None:
-    if line.startswith(("!!!OTL", "!!!ENC:", "!!!EED:")) and (
-        text := line.partition(":")[2].strip()
-    ):
-        records.setdefault(line[3:6], html.unescape(re.sub(r"</?\w+>", "", text)))
+    if line.startswith(_RECORDS) and (text := line.partition(":")[2].strip()):
+        records.setdefault(line[3:6], plain_text(text))
 
 
-@dataclass
+@dataclass(slots=True)
 class _Spine:
+    """One column. The halves of a split spine share its `track`; `kind` is its ``**`` name."""
+
     track: int
-    is_kern: bool
+    kind: str
     busy_until: float = 0.0
     voice: int = 0
     metre: Metre | None = None
@@ -72,14 +83,16 @@ class _Spine:
 
 
 class _Piece:
-    """The state of reading from one ``**kern`` line to its ``*-``."""
+    """One piece as it is read, from its ``**kern`` line to its ``*-``."""
 
     def __init__(self, header: str, records: dict[str, str]) -> None:
         self.records = records
-        self.spines = [_Spine(track, name == "**kern") for track, name in enumerate(header.split())]
+        self.spines = [_Spine(track, name) for track, name in enumerate(header.split())]
         self.tracks = len(self.spines)
-        self.has_kern = any(spine.is_kern for spine in self.spines)
+        self.has_kern = "**kern" in header.split()
         self.staff_of_track: dict[int, int] = {}
+        self.name_of_track: dict[int, str] = {}
+        self.syllables: list[tuple[float, int, str]] = []
         self.notes: list[float] = []
         self.marks = BarMarks()
         self.key: Key | None = None
@@ -92,7 +105,8 @@ class _Piece:
             for number, line in lines:  # noqa: B007
                 first = line[:1]
                 if first == "!":
-                    _note_record(line, self.records)
+                    if line[:3] == "!!!":
+                        _note_record(line, self.records)
                     continue
                 tokens = line.split("\t")
                 if len(tokens) != len(self.spines) or first in " \t":
@@ -105,7 +119,7 @@ class _Piece:
                 elif first != "*":
                     self._read_events(tokens)
                 else:
-                    self._read_interpretations([token.strip() for token in tokens])
+                    self._read_interpretations(list(map(str.strip, tokens)))
                     if not self.spines:
                         return
         except InputError as error:
@@ -126,7 +140,7 @@ class _Piece:
     def _read_events(self, tokens: list[str]) -> None:
         now, notes = self.now, self.notes
         later = now + TOLERANCE_QUARTERS
-        following = float("inf")
+        following = inf
         begun = False
         for column, spine in self.voices:
             token = tokens[column]
@@ -144,6 +158,9 @@ class _Piece:
             check_limit(len(notes) / len(FIELDS), MAX_NOTES, "notes")
         if begun:
             self.last_onset, self.now = now, following
+            for column, track in self.verses:
+                if tokens[column] != ".":
+                    self.syllables.append((now, track, tokens[column]))
         elif all(tokens[column] == "." for column, _ in self.voices):
             self._move_barline_under_held_notes()
 
@@ -166,6 +183,8 @@ class _Piece:
         metre_changed = False
         for column, spine in self.voices:
             token = tokens[column]
+            if token == "*":
+                continue
             if token.startswith("*k["):
                 self.marks.key_fifths[self.now] = max(
                     -7, min(7, token.count("#") - token.count("-"))
@@ -174,6 +193,9 @@ class _Piece:
                 spine.metre, metre_changed = metre, True
             elif token.startswith("*staff") and (staff := _STAFF.match(token)):
                 self.staff_of_track.setdefault(spine.track, int(staff[1]))
+            elif token.startswith("*I") and (named := _INSTRUMENT.match(token)):
+                known = self.name_of_track.get(spine.track)
+                self.name_of_track[spine.track] = named["name"] or known or named["code"]
             elif self.key is None and not self.notes and ":" in token:
                 self.key = parse_key(token)
         if metre_changed:
@@ -207,10 +229,10 @@ class _Piece:
             if token == "*^":
                 spines.append(replace(spine))
             elif token == "*+":
-                spines.append(_Spine(self.tracks, is_kern=False))
+                spines.append(_Spine(self.tracks, ""))
                 self.tracks += 1
             elif token == "**kern":
-                spine.is_kern = self.has_kern = True
+                spine.kind, self.has_kern = token, True
         self.spines = spines
         self._find_voices()
 
@@ -219,25 +241,43 @@ class _Piece:
         self.voices = [
             (column, spine)
             for column, spine in enumerate(self.spines)
-            if spine.is_kern and not spine.is_alternative
+            if spine.kind == "**kern" and not spine.is_alternative
         ]
+        # Lyrics stand to the right of their notes, with the first verse first.
+        verses, track = dict[int, int](), -1
+        for column, spine in enumerate(self.spines):
+            track = spine.track if spine.kind == "**kern" else track
+            if spine.kind in _LYRICS and track >= 0:
+                verses.setdefault(track, column)
+        self.verses = [(column, track) for track, column in verses.items()]
         layers: dict[int, int] = {}
         for _, spine in self.voices:
             spine.voice = layers[spine.track] = layers.get(spine.track, -1) + 1
 
     def score(self) -> Score:
-        table = np.array(self.notes, dtype=np.float64).reshape(-1, len(FIELDS))
-        layer, track = table[:, 1], table[:, 2].astype(int)
+        table = np.fromiter(self.notes, np.float64, len(self.notes)).reshape(-1, len(FIELDS))
+        layer, track = table[:, VOICE], table[:, STAFF].astype(int)
         from_top = np.arange(self.tracks)[::-1]
         names = [self.staff_of_track.get(t, -1 - t) for t in reversed(range(self.tracks))]
-        staves = np.array([names.index(name) for name in reversed(names)])[track]
-        table[:, 1] = (staves * MAX_VOICES + from_top[track]) * MAX_VOICES + layer
-        table[:, 2] = staves
-        return build_score(
-            table,
-            self.marks,
-            end_quarters=self.now,
-            title=self.records.get("OTL", ""),
-            encoder=self.records.get("ENC") or self.records.get("EED", ""),
-            declared_key=self.key,
+        staves = [names.index(name) for name in reversed(names)]
+        table[:, STAFF] = np.array(staves)[track]
+        table[:, VOICE] = (table[:, STAFF] * MAX_VOICES + from_top[track]) * MAX_VOICES + layer
+        texts = self._texts(staves)
+        return build_score(table, self.marks, texts, end_quarters=self.now, declared_key=self.key)
+
+    def _texts(self, staves: list[int]) -> Texts:
+        record = defaultdict(str, self.records)
+        # Without a parent work, the title of a movement with a number and tempo is its work's.
+        title, work = (record["OTL"], record["OPR"]) if record["OPR"] else ("", record["OTL"])
+        return Texts(
+            title,
+            work,
+            record["OMD"] and record["OMV"],
+            record["ENC"] or record["EED"],
+            {staves[track]: plain_text(name) for track, name in self.name_of_track.items()},
+            {
+                (onset, staves[track]): syllable
+                for onset, track, token in self.syllables
+                if (syllable := parse_syllable(token))
+            },
         )

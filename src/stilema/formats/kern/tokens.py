@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import re
 import unicodedata
 from functools import lru_cache
@@ -13,6 +14,7 @@ from stilema.formats.notation.written import (
     TIE_START,
     TIE_STOP,
     checked_quarters,
+    dotted,
     pitch_and_spelling,
 )
 from stilema.music.key import Key
@@ -51,7 +53,7 @@ def parse_event(token: str) -> tuple[float, tuple[Note, ...]]:
                 continue
             raise InputError(f"{token[:20]!r} is not a note or a rest; correct it")
         if duration:
-            quarters = 4 * _whole_notes(*duration.groups()) * (2 - 0.5 ** part.count("."))
+            quarters = dotted(4 * _whole_notes(*duration.groups()), part.count("."))
         else:
             quarters = held or 1.0  # Chant is written without rhythm.
         held = held or quarters
@@ -86,6 +88,16 @@ def parse_metre(token: str) -> Metre | None:
     if not (match := _METRE.match(token)):
         return None
     return checked_metre(sum(map(int, match[1].split("+"))), 1 / _whole_notes(match[2], match[3]))
+
+
+@lru_cache(maxsize=1 << 14)
+def parse_syllable(token: str) -> str:
+    """Without the hyphen that leads into it. The signs of a melisma are no syllable."""
+    return plain_text(token).strip(" |_%").lstrip("-")
+
+
+def plain_text(text: str) -> str:
+    return html.unescape(re.sub(r"</?\w+>", "", text))
 
 
 def parse_key(token: str) -> Key | None:

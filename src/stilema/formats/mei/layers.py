@@ -9,6 +9,7 @@ from stilema.formats.limits import MAX_BARS, MAX_NOTES, check_limit
 from stilema.formats.mei.markup import fault, number
 from stilema.formats.mei.staves import Staff, Staves
 from stilema.formats.notation.bars import COMMON_TIME, Metre
+from stilema.formats.notation.written import dotted
 from stilema.formats.notation.xml_document import Element
 
 Voice = tuple[str, str]  # The @n of a staff and of a layer in it.
@@ -41,7 +42,10 @@ class Event:
 
 @dataclass(eq=False)
 class Bar:
-    """`staves` are as defined at the barline. The later bars of a long rest share its measure."""
+    """One bar's events by voice, with its `staves` as they are defined at the barline.
+
+    The later bars of a long rest share its measure.
+    """
 
     measure: Element
     staves: dict[str, Staff]
@@ -122,6 +126,8 @@ def _own_ratio(event: Element) -> float:
 
 
 class _Layer:
+    """One ``<layer>`` as it is read. A note without a length takes the `last_value`."""
+
     def __init__(self, bar: Bar, index: int, voice: Voice) -> None:
         self.index, self.voice = index, voice
         self.staff, self.metre = bar.staves[voice[0]], bar.metre(voice[0])
@@ -178,14 +184,13 @@ class _Layer:
     def _repeated_quarters(self, sign: Element) -> float:
         if sign.tag == "halfmRpt":
             return own_quarters(sign) or self.metre.quarters / 2
-        compound = self.metre.beats % 3 == 0 and (self.metre.beats > 3 or self.metre.unit >= 8)
-        return number(sign, "beatdef", 3 if compound else 1) * 4 / self.metre.unit
+        return number(sign, "beatdef") * 4 / self.metre.unit or self.metre.beamed_quarters
 
 
 def own_quarters(event: Element, default: str = "") -> float:
     """The length before tuplets, or 0 if none is given. What is played goes before the print."""
     plain = _QUARTERS.get(event.get("dur.ges")) or _plain_quarters(event, default)
-    return _dotted(plain, number(event, "dots.ges", _dots(event) or 0))
+    return dotted(plain, max(number(event, "dots.ges", _dots(event) or 0), 0))
 
 
 def quarters_in_chord(note: Element, chord: Element) -> float:
@@ -197,7 +202,7 @@ def quarters_in_chord(note: Element, chord: Element) -> float:
 
 
 def printed_quarters(event: Element) -> float:
-    return _dotted(_plain_quarters(event), _dots(event) or 0)
+    return dotted(_plain_quarters(event), max(_dots(event) or 0, 0))
 
 
 def _dots(event: Element) -> float | None:
@@ -211,7 +216,3 @@ def _plain_quarters(event: Element, default: str = "") -> float:
         problem = f"{' '.join(values)[:20]!r} is not a duration of common notation"
         raise fault(event, f"{problem}; correct it, or export the piece in common notation")
     return sum(_QUARTERS[value] for value in values)
-
-
-def _dotted(quarters: float, dots: float) -> float:
-    return quarters * (2 - 0.5 ** max(dots, 0))

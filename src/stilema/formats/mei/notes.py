@@ -26,6 +26,7 @@ from stilema.formats.notation.written import (
     TIE_STOP,
     checked_quarters,
     pitch_and_spelling,
+    transposed,
 )
 from stilema.formats.notation.xml_document import Element
 from stilema.music.score import TOLERANCE_QUARTERS
@@ -37,9 +38,10 @@ _LETTERS = set("ABCDEFG")
 
 @dataclass(slots=True)
 class Note:
-    """`staff` is the one that it is printed on, which need not be its voice's.
+    """One note head, as it is written and as it sounds.
 
-    One that is known only by its MIDI key has no `letter`.
+    `staff` is the one that it is printed on, which need not be its voice's. A note that is known
+    only by its MIDI key has no `letter`.
     """
 
     element: Element
@@ -56,7 +58,7 @@ class Note:
 
 
 class Notes:
-    """Reads bar after bar in order of time, as accidentals and ties look back."""
+    """The sounding notes of a timeline, in order of time, since accidentals and ties look back."""
 
     def __init__(self, timeline: Timeline, starts: list[float]) -> None:
         self._timeline, self._starts = timeline, starts
@@ -226,9 +228,7 @@ class Notes:
             if 12 * (octave - note.octave - line_octaves) == semitones:
                 semitones = 0
         pitch, spelling = pitch_and_spelling(letter, sharps, octave)
-        note.pitch, note.spelling = pitch + semitones, spelling + fifths
-        if not 0 <= note.pitch <= MAX_PITCH:
-            raise InputError("the transposition takes a note out of range; correct it")
+        note.pitch, note.spelling = transposed(pitch, semitones), spelling + fifths
 
 
 def displaced_octaves(sign: Element, default: int) -> int:

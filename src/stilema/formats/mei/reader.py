@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
-from dataclasses import replace
 from itertools import accumulate, groupby, zip_longest
 
 from stilema.errors import InputError
@@ -14,12 +12,11 @@ from stilema.formats.mei.layers import Bar, read_bars
 from stilema.formats.mei.markup import UNMEASURED, plain_document
 from stilema.formats.mei.notes import Notes
 from stilema.formats.mei.timing import Timeline
-from stilema.formats.notation.bars import COMMON_TIME, BarMarks, Metre, checked_metre
+from stilema.formats.notation.bars import COMMON_TIME, BarMarks, Metre, bar_number, checked_metre
+from stilema.formats.notation.texts import Texts
 from stilema.formats.notation.written import FIELDS, build_score
 from stilema.formats.notation.xml_document import Element
 from stilema.music.score import TOLERANCE_QUARTERS, Score
-
-_BAR_NUMBER = re.compile(r"\s*([0-9]{1,9})")
 
 
 def read_mei(content: bytes) -> list[Score]:
@@ -28,19 +25,23 @@ def read_mei(content: bytes) -> list[Score]:
         root = plain_document(content)
         # Parts beside a score say the same again.
         found = root.xpath("//music//score[.//measure] | //music//parts[not(../score//measure)]")
-        scores = [_read_movement(music) for music in found if music.find(".//measure") is not None]
+        movements = [music for music in found if music.find(".//measure") is not None]
+        work = root.xpath("normalize-space((//title)[1]//text()[normalize-space()])")
+        encoder = root.xpath("normalize-space(//application/name)")
+        scores = []
+        for place, music in enumerate(movements, start=1):
+            label, number = music.getparent().get("label", ""), str(place) if movements[1:] else ""
+            scores.append(_read_movement(music, Texts(label, work, number, encoder)))
     except RecursionError:
         raise InputError("copies of copies are nested too deeply; write them out") from None
     if not scores:
         raise InputError("there is no MEI <score> with staves; export it in common notation")
     if root.find(".//tabGrp") is not None and not any(map(len, scores)):
         raise InputError("this is tablature; export it in common notation")
-    title = root.xpath("normalize-space((//title)[1]//text()[normalize-space()])")
-    encoder = root.xpath("normalize-space(//application/name)")
-    return [replace(score, title=str(title), encoder=str(encoder)) for score in scores]
+    return scores
 
 
-def _read_movement(music: Element) -> Score:
+def _read_movement(music: Element, texts: Texts) -> Score:
     written = [music] if music.tag == "score" else music.findall("part")
     check_limit(len(written), MAX_VOICES, "parts")
     parts = [Timeline(bars) for part in written if (bars := read_bars(part))]
@@ -56,8 +57,10 @@ def _read_movement(music: Element) -> Score:
 
     table: list[float] = []
     sounding: dict[tuple[int, int], str] = {}
+    syllables = _first_verse(music)
     for rank, part in enumerate(parts):
         staves = {n: rank * MAX_VOICES + row for row, n in enumerate(part.bars[-1].staves)}
+        texts.part_names |= {staves[n]: staff.name for n, staff in part.bars[-1].staves.items()}
         notes = with_copies(list(Notes(part, starts[rank])), part, starts[rank])
         voices = {note.event.voice for note in notes}
         order = sorted(voices, key=lambda v: (staves[v[0]], len(v[1].rstrip("+")), v[1]))
@@ -66,6 +69,8 @@ def _read_movement(music: Element) -> Score:
             table += (note.onset, rows[note.event.voice], staves[note.staff], note.quarters)
             table += (note.pitch, note.spelling, note.marks)
             sounding[rank, staves[note.staff]] = note.staff
+            if syllable := syllables.get(note.element) or syllables.get(note.event.element):
+                texts.lyrics.setdefault((note.onset, staves[note.staff]), syllable)
         check_limit(len(table) / len(FIELDS), MAX_NOTES, "notes")
 
     marks = _bar_marks(parts[longest].bars, starts[longest], metres[longest])
@@ -79,9 +84,23 @@ def _read_movement(music: Element) -> Score:
     return build_score(
         table,
         marks,
+        texts,
         end_quarters=max(times[-1] for times in starts),
         declared_key=keys[0][1].declared_key() if keys else None,
     )
+
+
+def _first_verse(music: Element) -> dict[Element, str]:
+    """The syllable of each note or chord that has one."""
+    found: dict[Element, str] = {}
+    for syllable in music.iter("syl"):
+        sung, text = (
+            next(syllable.iterancestors("note", "chord"), None),
+            "".join(syllable.itertext()),
+        )
+        if sung is not None and syllable.getparent().get("n", "1") == "1" and text.strip():
+            found.setdefault(sung, text.strip() + "-" * (syllable.get("wordpos") in ("i", "m")))
+    return found
 
 
 def _metres(bars: list[Bar], filled: list[float]) -> list[Metre | None]:
@@ -119,8 +138,8 @@ def _bar_marks(bars: list[Bar], starts: list[float], metres: list[Metre | None])
     marks = BarMarks()
     latest = None
     for bar, start, metre in zip(bars, starts, metres, strict=False):
-        number = _BAR_NUMBER.match(bar.measure.get("n", ""))
-        marks.barlines[start] = int(number[1]) + bar.bars_into_rest if number else None
+        number = bar_number(bar.measure.get("n", ""))
+        marks.barlines[start] = None if number is None else number + bar.bars_into_rest
         if bar.measure.get("type") == UNMEASURED:
             events = (event for layer in bar.layers.values() for event in layer)
             marks.barlines |= {start + e.offset: None for e in events if e.element.tag == "barLine"}

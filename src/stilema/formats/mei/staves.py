@@ -9,8 +9,8 @@ from typing import Any
 
 from stilema.formats.limits import MAX_VOICES, check_limit
 from stilema.formats.mei.markup import fault, number, target
-from stilema.formats.notation.bars import Metre, checked_metre
-from stilema.formats.notation.written import sharps_in_key
+from stilema.formats.notation.bars import Metre, checked_metre, summed_metre
+from stilema.formats.notation.written import interval_fifths, key_of_signature, sharps_in_key
 from stilema.formats.notation.xml_document import Element
 from stilema.music.key import LETTERS_BY_FIFTHS, Key
 
@@ -26,8 +26,9 @@ def sharps_of(accidental: str) -> int:
 
 @dataclass(frozen=True)
 class Staff:
-    """The definitions in force. Under a mensuration sign the metre may be unknown."""
+    """A staff as it is defined now. Under a mensuration sign it may lack a metre."""
 
+    name: str = ""
     key_fifths: int = 0
     key_sharps: Mapping[str, int] = field(default_factory=dict)
     tonic_fifths: int | None = None
@@ -45,11 +46,10 @@ class Staff:
         return self.defaults.get((layer, name)) or self.defaults.get(("", name))
 
     def declared_key(self) -> Key | None:
-        if self.mode not in ("major", "minor"):
-            return None
-        minor = self.mode == "minor"
-        tonic = self.key_fifths + 3 * minor if self.tonic_fifths is None else self.tonic_fifths
-        return Key(tonic + self.shift_fifths, minor)
+        key = key_of_signature(self.key_fifths + self.shift_fifths, self.mode)
+        if key and self.tonic_fifths is not None:
+            return Key(self.tonic_fifths + self.shift_fifths, key.minor)
+        return key
 
 
 class Staves:
@@ -88,6 +88,8 @@ def redefined(staff: Staff, definition: Element) -> Staff:
     if notation.startswith(("mensural", "neume")):
         raise fault(definition, f"this is {notation[:20]} notation; export it in common notation")
     changes: dict[str, Any] = _key(definition) | _metre(definition)
+    if definition.tag == "staffDef" and not staff.name:
+        changes["name"] = _label(definition) or _label(definition.getparent())
     if notation:
         changes["tablature"] = notation.startswith("tab")
     if shape := _sign(definition, "clef", "clef")[1].get("shape"):
@@ -95,9 +97,8 @@ def redefined(staff: Staff, definition: Element) -> Staff:
     if definition.get("trans.semi") or definition.get("trans.diat"):
         steps = round(number(definition, "trans.diat"))
         semitones = round(number(definition, "trans.semi", steps * 12 / 7))
-        fifths = 7 * semitones - 12 * steps
         changes["shift_semitones"] = semitones
-        changes["shift_fifths"] = fifths if abs(fifths) <= 7 else (7 * semitones + 5) % 12 - 5
+        changes["shift_fifths"] = interval_fifths(semitones, steps)
     defaults = {
         (holder.get("n", "1") if holder.tag == "layerDef" else "", given): value
         for holder in (definition, *definition.iterchildren("layerDef"))
@@ -106,6 +107,11 @@ def redefined(staff: Staff, definition: Element) -> Staff:
         for given in [name.removesuffix(".default").replace("octave", "oct")]
     }
     return replace(staff, **changes, defaults={**staff.defaults, **defaults})
+
+
+def _label(holder: Element) -> str:
+    label = holder.find("label")
+    return holder.get("label", "") if label is None else " ".join(label.itertext())
 
 
 def _sign(definition: Element, tag: str, prefix: str) -> tuple[Element, dict[str, str]]:
@@ -148,8 +154,7 @@ def _metre(definition: Element) -> dict[str, Any]:
         metres = [m for m in map(_one_metre, group.iter("meterSig")) if m]
         metre = metres[0] if metres else None
         if metres and group.get("func") == "mixed":
-            unit = max(m.unit for m in metres)
-            metre = checked_metre(round(sum(m.quarters for m in metres) * unit / 4), unit)
+            metre = summed_metre(metres)
     signs = _sign(definition, "mensur", "mensur")[1]
     if mensuration := "".join(signs.get(name, "") for name in ("sign", "dot", "slash", "num")):
         return {"metre": metre, "mensuration": mensuration}

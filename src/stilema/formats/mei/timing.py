@@ -24,10 +24,11 @@ from stilema.music.score import TOLERANCE_QUARTERS
 
 # A time stamp such as 1.33 is a rounded one.
 STAMP_QUARTERS = 0.02
+_UNCLEAR = "it is not clear which notes this sign repeats; write them out"
 
 
 class Place(NamedTuple):
-    """Where a tie, span or other sign starts or ends; the event and element if it names them."""
+    """The start or end of a tie, span or other sign; its event and element if it names them."""
 
     bar: int
     offset: float
@@ -188,7 +189,7 @@ class Timeline:
             for event in bar.layers.get(voice, [])
         )
         if not (0 < count <= index <= len(self.bars) - count and blank):
-            raise fault(sign, "it is not clear which notes this sign repeats; write them out")
+            raise fault(sign, _UNCLEAR)
         copies = []
         for later in range(index, index + count):
             layers = self.bars[later].layers
@@ -207,9 +208,7 @@ class Timeline:
             copies.append(replace(earlier.pop(), bar=sign.bar))
             lacking -= copies[-1].quarters
         if abs(lacking) > TOLERANCE_QUARTERS:
-            raise fault(
-                sign.element, "it is not clear which notes this sign repeats; write them out"
-            )
+            raise fault(sign.element, _UNCLEAR)
         events[row : row + 1] = reversed(copies)
         _set_offsets(events)
         return copies

@@ -10,13 +10,13 @@ from operator import itemgetter
 import numpy as np
 
 from stilema.errors import InputError
+from stilema.formats.midi.messages import through
 from stilema.formats.midi.smf import DATA_BYTES, ESCAPE, SYSEX, read_smf
 from stilema.music.note_tracker import (
     CONTROL,
     FOOT,
     HEEDED_CONTROLS,
     PORT_STEP,
-    PortMessage,
     Tracker,
 )
 from stilema.music.performance import Performance
@@ -71,8 +71,7 @@ class Events:
 
 def _message(status: int, first: int, second: int) -> bytes:
     port, status = divmod(status, PORT_STEP)
-    message = bytes((status, first, second)[: 1 + DATA_BYTES[status]])
-    return PortMessage(message, port) if port else message
+    return through(port, bytes((status, first, second)[: 1 + DATA_BYTES[status]]))
 
 
 def read_midi_events(content: bytes) -> Events:

@@ -19,9 +19,9 @@ from stilema.formats.midi.quantize import (
 )
 from stilema.formats.midi.smf import MAX_PORTS, TRACK_NAME, MidiFile, read_smf
 from stilema.formats.notation.bars import COMMON_TIME, BarMarks, checked_metre, counted_starts
-from stilema.formats.notation.written import build_score
+from stilema.formats.notation.texts import Texts
+from stilema.formats.notation.written import build_score, key_of_signature
 from stilema.formats.text import decode
-from stilema.music.key import Key
 from stilema.music.note_offs import LEGATO_SECONDS, unreleased
 from stilema.music.note_tracker import KEY_PRESSURE, NOTE_ON
 from stilema.music.score import TOLERANCE_QUARTERS, Score
@@ -37,12 +37,15 @@ def read_midi_score(content: bytes) -> list[Score]:
     check_limit(len(parts), MAX_VOICES, "voices")
 
     spread = timing_spread(played, 1 / file.ticks_per_quarter) if parts else 0.0
+    names = _track_names(file)
+    texts = Texts(names.pop(0, ""))
     onset, following, voice = np.zeros((3, len(part)))
     for rank, rows in enumerate(sorted(parts, key=lambda rows: -pitch[rows].mean())):
         onset[rows] = quantize_onsets(played[rows], spread)
         times = np.append(np.unique(onset[rows]), np.inf)
         following[rows] = times[np.searchsorted(times, onset[rows], side="right")]
         voice[rows] = rank
+        texts.part_names[rank] = names.get(part[rows[0]] // (16 * MAX_PORTS), "")
     share = sounded_share(onset, released, following)
     release = quantize_releases(onset, released, following, share=share, spread=spread)
 
@@ -59,14 +62,20 @@ def read_midi_score(content: bytes) -> list[Score]:
     spelling[order] = spell(pitch[order], np.array(list(marks.key_fifths.values()))[change])
 
     _, fifths, minor = signatures[0] if stated else (0, 0, False)
-    names = (decode(meta.data) for meta in file.of_kind(TRACK_NAME) if meta.track == 0)
     score = build_score(
         np.column_stack((onset, voice, voice, release - onset, pitch, spelling, 0 * onset)),
         marks,
-        title=next(names, ""),
-        declared_key=Key(fifths + 3 * minor, minor) if stated else None,
+        texts,
+        declared_key=key_of_signature(fifths, "minor" if minor else "major") if stated else None,
     )
     return [score]
+
+
+def _track_names(file: MidiFile) -> dict[int, str]:
+    """They are decoded together, since finding the encoding is slow."""
+    names = {meta.track: meta.data.replace(b"\n", b" ") for meta in file.of_kind(TRACK_NAME)[::-1]}
+    decoded = decode(b"\n".join(names.values())).split("\n") if names else []
+    return dict(zip(names, decoded, strict=False))
 
 
 def _paired_notes(file: MidiFile) -> np.ndarray:

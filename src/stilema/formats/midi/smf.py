@@ -111,6 +111,14 @@ class MidiFile:
         return np.rint(np.interp(ticks, at, elapsed / self.ticks_per_quarter)) / 1e6
 
 
+class _Scanned(NamedTuple):
+    """The events met so far: the tick and place of each channel message, and all the others."""
+
+    ticks: array[int]
+    positions: array[int]
+    metas: list[Meta]
+
+
 def read_smf(content: bytes) -> MidiFile:
     """Parse a MIDI file of type 0, 1 or 2, bare or wrapped as RMID."""
     check_limit(len(content), MAX_MIDI_BYTES, "bytes of MIDI")
@@ -121,17 +129,14 @@ def read_smf(content: bytes) -> MidiFile:
     file_type, track_count, division = struct.unpack_from(">HHh", content, start)
     ticks_per_second = _ticks_per_second(division)
 
-    ticks, positions = array("q"), array("q")
-    metas: list[Meta] = []
+    ticks, positions, metas = scanned = _Scanned(array("q"), array("q"), [])
     ends = [0]
     counts: list[int] = []
     while len(counts) < track_count or content.startswith(b"MTrk", end):
         name, start, end = next(chunks)
         if name == b"MTrk":
             before, first_tick = len(ticks), ends[-1] if file_type == 2 else 0
-            ends.append(
-                _scan(content, start, end, len(counts), first_tick, ticks, positions, metas)
-            )
+            ends.append(_scan(content, range(start, end), len(counts), first_tick, scanned))
             counts.append(len(ticks) - before)
 
     tick = np.frombuffer(ticks, np.int64)
@@ -153,20 +158,10 @@ def read_smf(content: bytes) -> MidiFile:
         order = columns[0].argsort(kind="stable")
         columns = [column[order] for column in columns]
     metas.sort(key=lambda meta: meta.tick)
-    tick, track, port, status, data1, data2 = columns
     ticks_per_quarter = ticks_per_second / 2 if ticks_per_second else division
-    return MidiFile(
-        tick,
-        track,
-        port,
-        status,
-        data1,
-        data2,
-        metas,
-        max(ends),
-        ticks_per_quarter,
-        ticks_per_second,
-    )
+    tick, track, port, status, data1, data2 = columns
+    timing = max(ends), ticks_per_quarter, ticks_per_second
+    return MidiFile(tick, track, port, status, data1, data2, metas, *timing)
 
 
 def _ports(metas: list[Meta], counts: list[int]) -> np.ndarray:
@@ -224,22 +219,13 @@ def _ticks_per_second(division: int) -> float | None:
     return (30_000 / 1001 if frames == 29 else frames) * (division & 0xFF)
 
 
-def _scan(
-    content: bytes,
-    position: int,
-    end: int,
-    track: int,
-    tick: int,
-    ticks: array[int],
-    positions: array[int],
-    metas: list[Meta],
-) -> int:
+def _scan(content: bytes, chunk: range, track: int, tick: int, scanned: _Scanned) -> int:
     """Note the tick and the place of each event in a track, and give its last tick.
 
     This loop is most of the reading time, so the messages' bytes are left to `_messages`.
     """
-    sizes = DATA_BYTES
-    running_size = 0
+    ticks, positions, metas = scanned
+    position, end, sizes, running_size = chunk.start, chunk.stop, DATA_BYTES, 0
     try:
         while position < end:
             delta = content[position]

@@ -31,9 +31,12 @@ def write_midi(score: Score, *, quarters_per_minute: float = 80) -> bytes:
     title = mido.MetaMessage("track_name", name=score.title)
     signature = mido.MetaMessage("text", text=SIGNATURE)
     tracks = [_track([(0, signature), (0, title), (0, tempo), *_metres(score), *_keys(score)])]
+    names = dict(enumerate(score.part_names))
     for place, voice in enumerate(np.unique(score.voice)):
         channel = _CHANNELS[place % len(_CHANNELS)]
-        tracks.append(_track(_notes(score.select(score.voice == voice), channel)))
+        part = score.select(score.voice == voice)
+        name = mido.MetaMessage("track_name", name=names.get(part.staff[0], ""))
+        tracks.append(_track([(0, name), *_notes(part, channel)]))
     file = mido.MidiFile(ticks_per_beat=_TICKS_PER_QUARTER, charset="utf-8", tracks=tracks)
     file.save(file=(content := io.BytesIO()))
     return content.getvalue()

@@ -9,6 +9,7 @@ from math import lcm
 import numpy as np
 
 from stilema.formats.musicxml.note_values import Grid, Span
+from stilema.formats.notation.bars import Metre
 from stilema.music.score import Score
 
 TREBLE, TENOR, BASS = ("G", 2, 0), ("G", 2, -1), ("F", 4, 0)  # Sign, line and octave change.
@@ -18,7 +19,10 @@ _MOST_DIVISIONS = 20160 * 16
 
 
 class Layout:
-    """`spans[staff, bar]` holds each layer's chords in that bar, timed from the bar's start."""
+    """A score in whole ticks, with each staff's notes in layers that do not overlap.
+
+    `spans[staff, bar]` holds each layer's chords in that bar, timed from the bar's start.
+    """
 
     def __init__(self, score: Score) -> None:
         self.score = score
@@ -35,10 +39,9 @@ class Layout:
         return np.rint(quarters * self.divisions).astype(np.int64).tolist()
 
     def grid(self, bar: int) -> Grid:
-        count, unit = self.score.bars.metre_count[bar], self.score.bars.metre_unit[bar]
-        beat = max(4 / unit * (3 if count % 3 == 0 and (count > 3 or unit >= 8) else 1), 1.0)
+        metre = Metre(self.score.bars.metre_count[bar], self.score.bars.metre_unit[bar])
         offset = self.edges[bar] - self.downbeats[bar]
-        return Grid(self.divisions, float(beat) * self.divisions, offset)
+        return Grid(self.divisions, float(max(metre.beamed_quarters, 1)) * self.divisions, offset)
 
     def clefs(self, staff: int) -> list[Clef]:
         """A clef for each bar. Only a staff of a pair, as for keyboard, changes on the way."""

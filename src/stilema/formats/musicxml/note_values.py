@@ -11,17 +11,19 @@ from itertools import groupby, pairwise
 from math import gcd, lcm
 from typing import NamedTuple
 
+from stilema.formats.notation.written import dotted
+
 Span = tuple[int, int, tuple[int, ...]]  # Start, stop and the rows of a chord; none for a rest.
 
 _TYPES = "maxima long breve whole half quarter eighth 16th 32nd 64th 128th 256th 512th 1024th"
 QUARTERS_BY_TYPE = {name: 32 / 2**halvings for halvings, name in enumerate(_TYPES.split())}
 TYPE_BY_QUARTERS = {quarters: name for name, quarters in QUARTERS_BY_TYPE.items()}
 _PLAIN = list(TYPE_BY_QUARTERS)[1:]  # Few programs draw a maxima.
-_WITH_DOTS = {plain * (2 - 0.5**dots): (plain, dots) for plain in _PLAIN for dots in (0, 1, 2)}
+_WITH_DOTS = {dotted(plain, dots): (plain, dots) for plain in _PLAIN for dots in (0, 1, 2)}
 
 
 class Grid(NamedTuple):
-    """The ticks in a quarter, in a beamed beat, and from the downbeat to the bar's start."""
+    """A bar's grid: the ticks in a quarter, in a beamed beat, and since its downbeat."""
 
     quarter: int
     beat: float

@@ -7,14 +7,14 @@ from typing import Any
 
 from stilema.errors import InputError
 from stilema.formats.musicxml.note_values import QUARTERS_BY_TYPE
-from stilema.formats.notation.written import FERMATA, TIE_MARKS, pitch_and_spelling
+from stilema.formats.notation.written import FERMATA, TIE_MARKS, dotted, pitch_and_spelling
 from stilema.formats.notation.xml_document import Element, child_texts
 
 # Beside the marks of `written`: a tie that may hang from its note and lead to no other.
 LOOSE_TIE = 8
 
 # The texts of an element's descendants by their tags, with its own "tag" and its "marks". What is
-# seldom looked into is kept as an element: "attributes", "rest" and "time-modification".
+# seldom looked into is kept as an element: "attributes", "rest", "time-modification", "lyric".
 Fields = dict[str, Any]
 
 _TEXTS = {"alter", "octave", "duration", "voice", "staff", "chord", "grace", "cue"}
@@ -23,7 +23,8 @@ _TIMED = {"note", "backup", "forward"}
 # These have a duration, voice, staff or fermata of their own, which is not the last note's.
 _UNREAD = {"direction", "harmony", "figured-bass", "barline"}
 _MARKS = {"tie", "tied", "fermata"}
-_OTHERS = {"step", "notehead", "attributes", "measure", "part"}
+_LATER_VERSES = tuple("23456789")
+_OTHERS = {"step", "notehead", "lyric", "attributes", "measure", "part"}
 _TAGS = (*_TEXTS, *_KEPT, *_TIMED, *_UNREAD, *_MARKS, *_OTHERS)
 
 
@@ -49,6 +50,8 @@ def contents_by_parent(root: Element) -> dict[Element, list[Fields]]:
             _add_mark(fields, tag, element.get("type"))
         elif tag in _KEPT:
             fields[tag] = element
+        elif tag == "lyric":
+            fields.setdefault(tag, element)
         elif tag == "notehead":
             if (element.text or "").strip() == "slash":
                 fields["cue"] = None  # Like a cue, it takes its time and is not played.
@@ -75,13 +78,24 @@ def drawn_quarters(child: Element) -> float:
         if (tag := sign.tag) == "type":
             plain = QUARTERS_BY_TYPE.get(sign.text, 0)
         dots += tag == "dot"
-    return plain * (2 - 0.5**dots)
+    return dotted(plain, dots)
 
 
 def tuplet_quarters(modification: Element) -> float:
     ratio = child_texts(modification)
     actual = parse_number(ratio.get("actual-notes", "1")) or 1
     return drawn_quarters(modification) * parse_number(ratio.get("normal-notes", "1")) / actual
+
+
+def first_verse(lyric: Element) -> str:
+    """The syllable, unless it is of a later verse."""
+    text = hyphen = ""
+    for child in lyric:
+        if (tag := child.tag) == "text":
+            text += " " * bool(text) + (child.text or "")
+        elif tag == "syllabic":
+            hyphen = "-" if child.text in ("begin", "middle") else ""
+    return text + hyphen if text and not lyric.get("number", "").endswith(_LATER_VERSES) else ""
 
 
 @lru_cache(maxsize=1 << 12)

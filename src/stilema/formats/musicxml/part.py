@@ -12,13 +12,27 @@ from stilema.formats.musicxml.notes import (
     LOOSE_TIE,
     Fields,
     drawn_quarters,
+    first_verse,
     parse_number,
     tuplet_quarters,
     written_key,
 )
 from stilema.formats.musicxml.pitch import Transposition
-from stilema.formats.notation.bars import COMMON_TIME, Metre, checked_metre
-from stilema.formats.notation.written import FERMATA, FIELDS, TIE_START, TIE_STOP, checked_quarters
+from stilema.formats.notation.bars import COMMON_TIME, Metre, summed_metre
+from stilema.formats.notation.written import (
+    DURATION,
+    FERMATA,
+    FIELDS,
+    MARKS,
+    ONSET,
+    PITCH,
+    STAFF,
+    TIE_START,
+    TIE_STOP,
+    VOICE,
+    checked_quarters,
+    key_of_signature,
+)
 from stilema.formats.notation.xml_document import Element, child_texts
 from stilema.music.key import Key
 from stilema.music.score import TOLERANCE_QUARTERS
@@ -28,8 +42,11 @@ _AGAIN = "\0"
 
 
 class Part:
-    """Signatures are kept by bar row. A bar that only rests has no say in how long bars are, which
-    `lengths` shows by a minus sign."""
+    """One ``<part>``, read to its end.
+
+    Signatures are kept by bar row, and `lyrics` as bar row, onset in it, staff and syllable. A bar
+    that only rests has no say in how long bars are, which `lengths` shows by a minus sign.
+    """
 
     def __init__(
         self,
@@ -41,9 +58,10 @@ class Part:
         from_sibelius: bool,
     ) -> None:
         self.measures = measures
-        self.name = "" if declaration is None else declaration.findtext("part-name", "").casefold()
+        self.name = "" if declaration is None else declaration.findtext("part-name", "")
         check_limit(len(self.measures), MAX_BARS, "bars")
         self.notes: list[float] = []
+        self.lyrics: list[tuple[int, float, float, str]] = []
         self.lengths: list[float] = []
         self.metres: dict[int, Metre] = {}
         self.key_fifths: dict[int, int] = {}
@@ -69,28 +87,28 @@ class Part:
     def table(self, bar_starts: list[float], *, rank: int) -> np.ndarray:
         """The notes, with voices and staves that sort after those of the parts above."""
         table = np.frombuffer(array("d", self.notes)).reshape(-1, len(FIELDS))
-        table[:, 0] += np.array(bar_starts[: len(self.lengths)]).repeat(self._notes_in_bar)
-        self.transposition.restore_octaves(table[:, 4])
+        table[:, ONSET] += np.array(bar_starts[: len(self.lengths)]).repeat(self._notes_in_bar)
+        self.transposition.restore_octaves(table[:, PITCH])
         if self._slashes:
             table = table[~self._under_slashes(table, bar_starts)]
-        if max(self.notes[len(FIELDS) - 1 :: len(FIELDS)], default=0) >= LOOSE_TIE:
+        if max(self.notes[MARKS :: len(FIELDS)], default=0) >= LOOSE_TIE:
             _cut_loose_ties(table)
         if len(self._voices) > 1:
             order = [(staff, len(v.rstrip(_AGAIN)), v) for v, (_, staff) in self._voices.items()]
             places = np.argsort(sorted(range(len(order)), key=order.__getitem__))
-            table[:, 1] = places[table[:, 1].astype(int)]
-        table[:, 1:3] += rank * MAX_VOICES
+            table[:, VOICE] = places[table[:, VOICE].astype(int)]
+        table[:, VOICE : STAFF + 1] += rank * MAX_VOICES
         return table
 
     def _under_slashes(self, table: np.ndarray, bar_starts: list[float]) -> np.ndarray:
         hidden = np.zeros(len(table), bool)
         names = [voice.rstrip(_AGAIN) for voice in self._voices]
         for bar, time, staff, spared in sorted(self._slashes, key=lambda sign: sign[:2]):
-            rows = table[:, 0] > bar_starts[bar] + time - TOLERANCE_QUARTERS
+            rows = table[:, ONSET] > bar_starts[bar] + time - TOLERANCE_QUARTERS
             if staff is not None:
-                rows &= table[:, 2] == staff
+                rows &= table[:, STAFF] == staff
             slashed = [spared is not None and name not in spared for name in names]
-            hidden[rows] = np.array(slashed, bool)[table[rows, 1].astype(int)]
+            hidden[rows] = np.array(slashed, bool)[table[rows, VOICE].astype(int)]
         return hidden
 
     def _read_measure(self, measure: Element, contents: list[Fields]) -> None:
@@ -149,6 +167,8 @@ class Part:
                         marks |= _share_fermata(notes, chord_start, marks)
                     index, _ = self._voices.get(voice) or self._add_voice(voice, staff)
                     notes += (onset, index, staff, quarters, key[0], key[1], marks)
+                    if "lyric" in fields and (syllable := first_verse(fields["lyric"])):
+                        self.lyrics.append((len(self.lengths), onset, staff, syllable))
             elif tag in ("backup", "forward"):
                 step = checked_quarters(parse_number(fields.get("duration")) / self._divisions)
                 if tag == "forward":
@@ -220,9 +240,9 @@ class Part:
         if fifths := key.get("fifths"):
             self._written_fifths = max(-14, min(14, round(parse_number(fifths))))
         sounding = self.key_fifths[bar] = self._written_fifths + self.transposition.fifths
-        mode = key.get("mode", "").strip()
-        if fifths and not self.notes and mode in ("major", "minor"):
-            self.declared_key = Key(sounding + 3 * (mode == "minor"), mode == "minor")
+        if fifths and not self.notes:
+            declared = key_of_signature(sounding, key.get("mode", "").strip())
+            self.declared_key = declared or self.declared_key
 
 
 def _is_hidden(note: Element) -> bool:
@@ -234,9 +254,11 @@ def _cut_loose_ties(table: np.ndarray) -> None:
 
     Some programs write the middle of a chain so too. That tie holds, since the next note stops it.
     """
-    marks = table[:, 6].astype(int)
+    marks = table[:, MARKS].astype(int)
     rows = np.flatnonzero(marks & (TIE_START | TIE_STOP))
-    tied = sorted(zip(*table[rows][:, [0, 3, 4]].T.tolist(), rows.tolist(), strict=True))
+    tied = sorted(
+        zip(*table[rows][:, [ONSET, DURATION, PITCH]].T.tolist(), rows.tolist(), strict=True)
+    )
     stops = {(round(at, 4), pitch): row for at, _, pitch, row in tied if marks[row] & TIE_STOP}
     reached = set()
     for onset, quarters, pitch, row in tied:
@@ -247,24 +269,22 @@ def _cut_loose_ties(table: np.ndarray) -> None:
             marks[row] &= ~TIE_START
         if marks[row] & TIE_START:
             reached.add(end)
-    table[:, 6] = marks & ~LOOSE_TIE
+    table[:, MARKS] = marks & ~LOOSE_TIE
 
 
 def _share_fermata(notes: list[float], chord_start: int, marks: int) -> int:
     """One sign holds a whole chord. Pass a new note's sign back, or the chord's on to it."""
     held = int(notes[-1]) & FERMATA
     if marks & FERMATA and not held:
-        for place in range(chord_start + len(FIELDS) - 1, len(notes), len(FIELDS)):
+        for place in range(chord_start + MARKS, len(notes), len(FIELDS)):
             notes[place] += FERMATA
     return held
 
 
 def _metre(time: Element) -> Metre | None:
-    """Sums such as 3+2/8 and 3/8+2/4 are counted in their smallest unit."""
     signs = [(sign.tag, sign.text or "") for sign in time]
     counts = [sum(map(parse_number, text.split("+"))) for tag, text in signs if tag == "beats"]
     units = [parse_number(text) for tag, text in signs if tag == "beat-type"]
     if not counts or len(counts) != len(units) or min(units + counts) <= 0:
         return None
-    whole_notes = sum(count / unit for count, unit in zip(counts, units, strict=True))
-    return checked_metre(round(min(whole_notes * max(units), 1e6)), max(units))
+    return summed_metre(list(zip(counts, units, strict=True)))

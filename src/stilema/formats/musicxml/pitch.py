@@ -7,9 +7,8 @@ from collections import defaultdict
 
 import numpy as np
 
-from stilema.errors import InputError
 from stilema.formats.musicxml.notes import parse_number
-from stilema.formats.notation.written import MAX_PITCH
+from stilema.formats.notation.written import interval_fifths, transposed
 from stilema.formats.notation.xml_document import Element
 
 _MALE_VOICE = re.compile(
@@ -46,9 +45,9 @@ class Transposition:
 
     def set_interval(self, transpose: Element) -> None:
         semitones = round(parse_number(transpose.findtext("chromatic", "0")))
-        fifths = 7 * semitones - 12 * round(parse_number(transpose.findtext("diatonic", "0")))
-        if abs(fifths) > 7:
-            fifths = (7 * semitones + 5) % 12 - 5
+        fifths = interval_fifths(
+            semitones, round(parse_number(transpose.findtext("diatonic", "0")))
+        )
         semitones += 12 * round(parse_number(transpose.findtext("octave-change", "0")))
         if staff := transpose.get("number"):
             self._shifts[parse_number(staff)] = (semitones, fifths)
@@ -59,11 +58,9 @@ class Transposition:
     def sounding(self, key: tuple[int, int], staff: float, row: int) -> tuple[int, int]:
         """Pitch and spelling by the standard. The note's row is kept for `restore_octaves`."""
         semitones, fifths = self._shifts.get(staff) or self._shifts[None]
-        if not 0 <= key[0] + semitones <= MAX_PITCH:
-            raise InputError("the transposition takes a note out of range; correct it")
         if abs(semitones) >= 12:
             self._rows[(staff, *self._clefs.get(staff, ("G", 0)), semitones)].append(row)
-        return key[0] + semitones, key[1] + fifths
+        return transposed(key[0], semitones), key[1] + fifths
 
     def restore_octaves(self, pitch: np.ndarray) -> None:
         """Take back, in place, each octave that the written pitches already held."""

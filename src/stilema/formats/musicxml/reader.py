@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from itertools import accumulate, zip_longest
 
@@ -14,12 +13,12 @@ from stilema.formats.limits import MAX_VOICES, check_limit
 from stilema.formats.musicxml.notes import contents_by_parent
 from stilema.formats.musicxml.part import Part
 from stilema.formats.musicxml.tablature import without_twins
-from stilema.formats.notation.bars import BarMarks
-from stilema.formats.notation.written import build_score
+from stilema.formats.notation.bars import BarMarks, bar_number
+from stilema.formats.notation.texts import Texts
+from stilema.formats.notation.written import STAFF, build_score
 from stilema.formats.notation.xml_document import Element, parse_xml, unzip_score, xml_text
 from stilema.music.score import TOLERANCE_QUARTERS, Score
 
-_BAR_NUMBER = re.compile(r"\s*([0-9]{1,9})")
 _DECLARED_PARTS = XPath("part-list/score-part")
 _SOFTWARE = XPath("identification/encoding/software/text()")
 _TITLE_CREDIT = "credit[credit-type='title']/credit-words"
@@ -49,29 +48,37 @@ def read_musicxml(content: bytes) -> list[Score]:
     if parts:
         longest = max(range(len(parts)), key=lambda rank: len(parts[rank].measures))
         for start, measure in zip(starts[longest], parts[longest].measures, strict=False):
-            number = _BAR_NUMBER.match(measure.get("number", ""))
-            marks.barlines[start] = int(number[1]) if number else None
+            marks.barlines[start] = bar_number(measure.get("number", ""))
         timed = next((rank for rank, part in enumerate(parts) if part.metres), 0)
         marks.metres = {starts[timed][bar]: metre for bar, metre in parts[timed].metres.items()}
         # Horns and drums are written without the key signature of the piece.
         unfit = [(not part.notes, part.transposition.transposes) for part in parts]
         keyed = unfit.index(min(unfit))
         marks.key_fifths = {starts[keyed][bar]: n for bar, n in parts[keyed].key_fifths.items()}
+    texts = _heading(root)
+    for rank, (part, table) in enumerate(zip(parts, tables, strict=True)):
+        texts.part_names |= dict.fromkeys(table[:, STAFF].tolist(), part.name)
+        for bar, onset, staff, syllable in reversed(part.lyrics):
+            texts.lyrics[starts[rank][bar] + onset, rank * MAX_VOICES + staff] = syllable
     score = build_score(
         np.concatenate(tables) if tables else [],
         marks,
+        texts,
         end_quarters=max((times[-1] for times in starts), default=0.0),
-        title=_first_text(root, "work/work-title", "movement-title", _TITLE_CREDIT),
-        encoder=_first_text(
-            root, *(f"identification/encoding/{t}" for t in ("software", "encoder"))
-        ),
         declared_key=parts[keyed].declared_key if parts else None,
     )
     return [score]
 
 
-def _first_text(root: Element, *paths: str) -> str:
-    return next(filter(None, (root.findtext(path, "").strip() for path in paths)), "")
+def _heading(root: Element) -> Texts:
+    def first(*paths: str) -> str:
+        return next(filter(None, (root.findtext(path, "").strip() for path in paths)), "")
+
+    title, work = first("movement-title"), first("work/work-title")
+    encoder = first("identification/encoding/software", "identification/encoding/encoder")
+    return Texts(
+        title or ("" if work else first(_TITLE_CREDIT)), work, first("movement-number"), encoder
+    )
 
 
 def _written_parts(root: Element) -> list[tuple[str | None, list[Element]]]:

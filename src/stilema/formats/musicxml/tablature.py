@@ -6,7 +6,7 @@ import numpy as np
 
 from stilema.formats.limits import MAX_VOICES
 from stilema.formats.musicxml.part import Part
-from stilema.formats.notation.written import TIE_STOP
+from stilema.formats.notation.written import MARKS, ONSET, PITCH, STAFF, TIE_STOP
 from stilema.music.score import row_at
 
 # Twins differ a little: tablature leaves out what cannot be fretted, and spells out bends.
@@ -18,18 +18,19 @@ def without_twins(
 ) -> list[np.ndarray]:
     """Each part's notes, less the bars of tablature that repeat notation."""
     fretted = [
-        np.isin(table[:, 2] % MAX_VOICES, list(part.tablature))
+        np.isin(table[:, STAFF] % MAX_VOICES, list(part.tablature))
         for table, part in zip(tables, parts, strict=True)
     ]
     kept = []
     for rank, (table, part) in enumerate(zip(tables, parts, strict=True)):
         repeats = np.zeros(len(table), bool)
         bar_starts = np.array(starts[rank])
-        for staff in np.unique(table[fretted[rank], 2]):
-            rows = table[:, 2] == staff
+        for staff in np.unique(table[fretted[rank], STAFF]):
+            rows = table[:, STAFF] == staff
             for other, its_part in enumerate(parts):
                 # A bass may double a guitar at the octave; one instrument's staves only seem to.
-                same = part.name in its_part.name or its_part.name in part.name
+                short, long = sorted((part.name.casefold(), its_part.name.casefold()), key=len)
+                same = short in long
                 notation = tables[other][~fretted[other]]
                 repeats[rows] |= _repeats(table[rows], notation, bar_starts, any_octave=same)
         kept.append(table[~repeats])
@@ -42,11 +43,11 @@ def _repeats(
     """The tablature's notes in bars where both play, if there they play the same."""
 
     def struck(notes: np.ndarray) -> set[tuple[float, float]]:
-        notes = notes[notes[:, 6].astype(int) & TIE_STOP == 0]
-        pitch = notes[:, 4] % 12 if any_octave else notes[:, 4]
-        return set(zip(notes[:, 0].round(3).tolist(), pitch.tolist(), strict=True))
+        notes = notes[notes[:, MARKS].astype(int) & TIE_STOP == 0]
+        pitch = notes[:, PITCH] % 12 if any_octave else notes[:, PITCH]
+        return set(zip(notes[:, ONSET].round(3).tolist(), pitch.tolist(), strict=True))
 
-    bars, its_bars = row_at(bar_starts, tablature[:, 0]), row_at(bar_starts, notation[:, 0])
+    bars, its_bars = row_at(bar_starts, tablature[:, ONSET]), row_at(bar_starts, notation[:, ONSET])
     shared = np.isin(bars, its_bars)
     ours, theirs = struck(tablature[shared]), struck(notation[np.isin(its_bars, bars)])
     # A few bars in unison do not make two parts one.

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import lru_cache
 from math import ceil
 from typing import NamedTuple, TypeVar
 
@@ -19,12 +22,20 @@ T = TypeVar("T")
 
 
 class Metre(NamedTuple):
+    """A time signature: so many `beats` of the note value `unit`, which is 4 for a quarter."""
+
     beats: int
     unit: float
 
     @property
     def quarters(self) -> float:
         return 4 * self.beats / self.unit
+
+    @property
+    def beamed_quarters(self) -> float:
+        """The length of a beamed group, which is dotted in 3/8, 6/8 and their kin."""
+        is_compound = self.beats % 3 == 0 and (self.beats > 3 or self.unit >= 8)
+        return 4 / self.unit * (3 if is_compound else 1)
 
 
 COMMON_TIME = Metre(4, 4)
@@ -36,9 +47,26 @@ def checked_metre(beats: int, unit: float) -> Metre:
     return Metre(beats, int(unit) if unit == int(unit) else unit)
 
 
+def summed_metre(terms: Sequence[tuple[float, float]]) -> Metre:
+    """Sums such as 3/8+2/4 are counted in their smallest unit."""
+    smallest = max(unit for _, unit in terms)
+    whole_notes = sum(count / unit for count, unit in terms)
+    return checked_metre(round(min(whole_notes * smallest, 1e6)), smallest)
+
+
+@lru_cache(maxsize=1 << 12)
+def bar_number(label: str) -> int | None:
+    """The number with which a bar's label begins."""
+    number = re.match(r"\s*([0-9]{1,9})", label)
+    return int(number[1]) if number else None
+
+
 @dataclass
 class BarMarks:
-    """What a file prints, by time in quarters. A barline's number is None if it has none."""
+    """The barlines and signatures that a file prints, by time in quarters.
+
+    A barline's number is None if it has none.
+    """
 
     barlines: dict[float, int | None] = field(default_factory=dict)
     metres: dict[float, Metre] = field(default_factory=dict)

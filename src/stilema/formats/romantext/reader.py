@@ -22,7 +22,10 @@ MAX_BYTES = 1_000_000
 
 
 class _Chord(NamedTuple):
-    """`bar` counts straight on through endings. `bar_quarters` is 0 where no metre is stated."""
+    """One Roman numeral at its place.
+
+    `bar` counts straight on through endings. `bar_quarters` is 0 where no metre is stated.
+    """
 
     numeral: Any
     bar: int
