@@ -10,8 +10,8 @@ from studio.tunes import write_styles
 from stilema.studio.access import Access
 from stilema.studio.app import build_app
 from stilema.workspace.folder import Workspace
-from stilema.workspace.jobs import Jobs
 from stilema.workspace.library import Library
+from stilema.workspace.store import Store
 
 PATIENCE_MILLISECONDS = 1000 * rig.PATIENCE_SECONDS
 
@@ -65,10 +65,10 @@ def desk(shared_server, window):
 def trained_once(tmp_path_factory):
     workspace = Workspace(tmp_path_factory.mktemp("trained"))
     folder = write_styles(workspace.corpora / "tunes")
-    jobs = Jobs(workspace, lambda: None)
-    Library(workspace, jobs, lambda: None).train("tunes")
-    rig.eventually(lambda: not jobs.is_running(folder))
-    assert jobs.to_json() == {}
+    store = Store(workspace, lambda _: None)
+    Library(store).train("tunes")
+    rig.eventually(lambda: not store.jobs.is_running(folder))
+    assert store.jobs.to_json() == {}
     return folder
 
 

@@ -29,7 +29,7 @@ def test_a_double_click_deletes_one_style_and_the_bin_restores_in_place(desk):
 
     page.reload()
     link(page, "Bin").click()
-    expect(page.locator(".bin strong")).to_have_text(["tunes", "0.krn", "leaps", "a.mid"])
+    expect(page.locator(".bin strong")).to_have_text(["a.mid", "tunes", "0.krn", "leaps"])
     for name in ("0.krn", "leaps", "a.mid"):
         button(page, f"Restore {name}").dblclick()
         expect(button(page, f"Restore {name}")).to_have_count(0)

@@ -9,9 +9,6 @@ from studio.tunes import LEAPS, STEPS, tune, write_styles, write_tunes
 
 import stilema
 from stilema.corpus.listing import music21_folder
-from stilema.workspace.folder import Workspace
-from stilema.workspace.library import Library
-from stilema.workspace.tasks import learn
 
 CHORALE = music21_folder() / "bach/bwv43.11.mxl"
 
@@ -53,7 +50,7 @@ def test_a_long_report_holds_up_no_other_and_can_be_cancelled(desk, trained):
 
 
 def test_after_a_restart_reports_are_made_and_training_says_why_it_stopped(desk):
-    folder = write_styles(desk.root / "corpora/tunes")
+    write_styles(desk.root / "corpora/tunes")
     (desk.root / "scores/x.krn").write_text(tune(LEAPS, "restart"))
     page, other = desk(collection="tunes"), desk()
     button(page, "Train").click()
@@ -61,14 +58,9 @@ def test_after_a_restart_reports_are_made_and_training_says_why_it_stopped(desk)
     desk.server.kill()
     link(other, "x.krn").click()
     expect(button(other, "Try again")).to_be_visible()
-    # As if the model had just been kept, and its test had not ended.
-    workspace, made = Workspace(desk.root), next(learn(folder))
-    collection = Library(workspace, None, None).collection("tunes")
-    collection.history.add(made.pop("model"), made | {"contents": collection.contents})
     desk.server.start()
     expect(report(other).locator(".headline")).to_be_visible()
     expect(page.locator(".desk .job")).to_contain_text("Training stopped. The studio was closed")
-    expect(page.locator(".desk .model")).to_contain_text("Its test was not finished")
     button(page, "Dismiss").click()
     expect(page.locator(".desk .job")).to_have_count(0)
 

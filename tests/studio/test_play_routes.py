@@ -19,13 +19,15 @@ EVENTS = "ws://127.0.0.1:8743/api/events"
 def stage(studio, request):
     """Posts to a set of the test's own, and gives the stage as it then is."""
 
-    def post(path, content=None, **fields):
+    def post(path, content=None, /, **fields):
         sent = {"content": content, "params": fields} if content else {"json": fields}
-        answer = studio.post(f"/api/stage/{path}", **sent)
+        answer = studio.post(path if path[0] == "/" else f"/api/stage/{path}", **sent)
         assert answer.status_code == 200, answer.text
+        post.answer = answer.json()
         return studio.get("/api/stage").json()
 
     post.folder = studio.workspace.root / post("set", name=request.node.name)["set"]["folder"]
+    post.name = studio.workspace.name_of(post.folder)
     return post
 
 
@@ -48,8 +50,8 @@ def test_midi_files_of_one_name_become_takes_that_the_commands_read(stage):
 def test_a_deleted_style_comes_back_with_its_ratings(stage):
     (added,) = stage("takes", take("lyrical", 1), style="calm", name="a.mid")["set"]["takes"]
     stage("takes/rate", take=added["name"], ratings={"calm": 0.5})
-    assert stage("styles/remove", style="calm")["set"]["styles"] == []
-    restored = stage("takes/restore", take=added["name"])["set"]
+    assert stage("/api/delete/style", folder=stage.name, style="calm")["set"]["styles"] == []
+    restored = stage("/api/restore", **stage.answer)["set"]
     assert (restored["styles"], restored["takes"][0]["ratings"]) == (["calm"], {"calm": 0.5})
 
 
@@ -93,11 +95,11 @@ def test_a_moved_take_is_named(stage):
 
 def test_class_numbers_outlast_a_deletion_a_new_style_and_another_set(stage):
     stage("styles", styles=["wild", "calm"])
-    for _ in range(2):
-        stage("styles/remove", style="wild")
+    stage("/api/delete/style", folder=stage.name, style="wild")
+    ticket = stage.answer["ticket"]
     stage("styles", styles=["angry"])
     stage("set", name="another")
-    assert stage("styles/restore", style="wild", set=stage.folder.name)["set"]["styles"] == []
+    assert stage("/api/restore", ticket=ticket)["set"]["styles"] == []
     again = stage("set", name=stage.folder.name)["set"]
     assert again["styles"] == ["wild", "calm", "angry"]
     assert again["classes"] == [["wild", 1], ["calm", 2], ["angry", 3]]
@@ -151,3 +153,12 @@ def test_a_file_is_judged_and_sent_as_osc_although_the_last_model_was_damaged(st
         messages = (OscMessage(patch.recv(1000)) for _ in range(300))
         assert "frantic" in (m.params[0] for m in messages if m.address == "/stilema/style")
         assert stage("osc")["osc"] is None
+
+    classes = dict(stage("stop")["set"]["classes"])
+    renamed = stage("/api/rename/style", folder=stage.name, style="frantic", name="wild")
+    assert dict(renamed["set"]["classes"]) == {"lyrical": 1, "wild": classes["frantic"]}
+    assert (renamed["model"]["styles"], renamed["model"]["changed"]) == (["wild", "lyrical"], False)
+    moved = stage("/api/rename", folder=stage.name, name="Oboe")
+    assert (moved["set"]["name"], moved["model"]["changed"]) == ("Oboe", False)
+    assert "Oboe" not in stage("/api/delete", path="takes/Oboe")["sets"]
+    assert not stage.folder.exists()

@@ -3,8 +3,8 @@ from contextlib import closing
 import pytest
 
 from stilema.workspace.folder import Workspace
-from stilema.workspace.jobs import Jobs
 from stilema.workspace.library import Library
+from stilema.workspace.store import Store
 
 
 @pytest.fixture
@@ -13,7 +13,14 @@ def workspace(tmp_path):
 
 
 @pytest.fixture
-def library(workspace):
-    library = Library(workspace, Jobs(workspace, lambda: None), lambda: None)
+def store(workspace):
+    store = Store(workspace, lambda _: None)
+    with closing(store.jobs):
+        yield store
+
+
+@pytest.fixture
+def library(store):
+    library = Library(store)
     with closing(library.judges):
         yield library

@@ -1,56 +1,155 @@
+"""Each promise of the bin, for styles that are folders and for styles that a manifest names."""
+
+import time
+
 import pytest
 from studio.tunes import write_styles
 
+import stilema
+from stilema.corpus.classes import class_numbers_of
+from stilema.corpus.takes import Label
 from stilema.errors import InputError
+from stilema.session.recorder import Take
+from stilema.workspace.bin import NameTakenError
+from stilema.workspace.store import GoneError
 
 
-def names(folder):
-    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*.krn"))
+@pytest.fixture(params=["corpora/airs", "takes/airs"])
+def airs(request, store):
+    add(store, request.param, "calm", "a", "b")
+    add(store, request.param, "wild", "c")
+    return request.param
 
 
-def test_restoring_spares_a_newer_file_of_that_name(workspace, library):
+def add(store, collection, style, *pieces):
+    folder = store.workspace.root / collection
+    for piece in pieces:
+        (folder / style).mkdir(parents=True, exist_ok=True)
+        (path := folder / style / f"{piece}.mid").write_text(piece)
+        if collection.startswith("takes"):
+            stilema.TakeFolder(folder).add(path, style)
+
+
+def held(store, collection):
+    styles = {}
+    for entry in sorted(store.collection(collection).entries, key=lambda e: e.path.read_text()):
+        styles[entry.style] = styles.get(entry.style, "") + entry.path.read_text()
+    return styles
+
+
+def short_take(folder, style):
+    take = Take(folder, Label(style, (4, 15)), 0, stilema.Inputs())
+    take.add(0.5, bytes([0x90, 60, 90]))
+    take.save(1)
+    return take.path.relative_to(folder).as_posix()
+
+
+def test_a_piece_finds_its_style_and_collection_under_their_new_names(store, airs):
+    ticket = store.delete_piece(airs, "calm/a.mid")
+    assert store.delete_piece(airs, "calm/a.mid") is None
+    store.rename_style(airs, "calm", "Tender")
+    add(store, airs, "calm", "d")
+    songs = store.workspace.name_of(store.rename(airs, "songs"))
+    assert [item["place"] for item in store.deleted()] == [("songs", "Tender")]
+    for _ in range(2):
+        store.restore(ticket)
+    assert held(store, songs) == {"Tender": "ab", "wild": "c", "calm": "d"}
+    assert store.deleted() == []
+
+
+@pytest.mark.parametrize(
+    ("join", "styles"), [(True, {"Calm": "abd"}), (False, {"Calm (2)": "ab", "Calm": "d"})]
+)
+def test_a_style_joins_its_namesake_only_if_asked_to(store, airs, join, styles):
+    ticket = store.delete_style(airs, "calm")
+    assert store.delete_style(airs, "calm") is None
+    add(store, airs, "Calm", "d")
+    with pytest.raises(NameTakenError, match="Calm"):
+        store.restore(ticket)
+    assert held(store, airs) == {"wild": "c", "Calm": "d"}
+    store.restore(ticket, join=join)
+    assert held(store, airs) == {"wild": "c"} | styles
+
+
+def test_each_of_two_deletions_of_one_name_keeps_its_pieces(store, airs):
+    piece = store.delete_piece(airs, "calm/a.mid")
+    store.delete_style(airs, "calm")
+    add(store, airs, "calm", "d")
+    second = store.delete_style(airs, "calm")
+    store.delete(airs)
+    store.restore(piece)
+    assert held(store, airs) == {"calm": "ab", "wild": "c"}
+    store.restore(second, join=False)
+    assert held(store, airs) == {"calm": "ab", "wild": "c", "calm (2)": "d"}
+
+
+def test_a_file_on_its_way_follows_its_style_until_that_is_deleted(store, airs):
+    before = time.time()
+    store.rename_style(airs, "calm", "tender")
+    songs = store.workspace.name_of(store.rename(airs, "songs"))
+    assert store.destination(airs, "Calm", before) == (songs, "tender")
+    assert store.destination(songs, "calm", time.time()) == (songs, "calm")
+    ticket = store.delete_style(songs, "tender")
+    with pytest.raises(GoneError, match="the style calm was deleted"):
+        store.destination(airs, "calm", before)
+    store.restore(ticket)
+    assert store.destination(airs, "calm", before) == (songs, "tender")
+    store.delete(songs)
+    with pytest.raises(GoneError, match="airs was deleted"):
+        store.destination(airs, "wild", before)
+
+
+def test_a_take_that_was_too_short_comes_back_untrained_on(store):
+    add(store, "takes/airs", "calm", "a")
+    take = short_take(store.workspace.takes / "airs", "calm")
+    store.restore(store.delete_piece("takes/airs", take))
+    store.rename_style("takes/airs", "calm", "tender")
+    ticket, listing = (
+        store.delete_style("takes/airs", "tender"),
+        store.collection("takes/airs").listing,
+    )
+    assert listing.pieces() == {}
+    store.restore(ticket)
+    assert (held(store, "takes/airs"), listing.unlisted()) == ({"tender": "a"}, {take: "tender"})
+
+
+def test_ratings_and_class_numbers_follow_a_style(store):
+    add(store, "takes/airs", "calm", "a", "b")
+    add(store, "takes/airs", "wild", "c")
+    takes = stilema.TakeFolder(store.workspace.takes / "airs")
+    (takes.path / "classes.json").write_text('{"tender": 1, "calm": 2, "wild": 3}')
+    for take in ("calm/a.mid", "wild/c.mid"):
+        takes.rate(take, {"calm": 0.5, "wild": 0.25})
+    takes.delete("calm/a.mid")
+    store.rename_style("takes/airs", "calm", "tender")
+    (item,) = store.deleted()
+    store.restore(item["ticket"])
+    ratings = [entry.ratings for entry in store.collection("takes/airs").entries]
+    assert ratings == [{}, *2 * [{"tender": 0.5, "wild": 0.25}]]
+    assert class_numbers_of(takes.path) == {"class 1": 1, "tender": 2, "wild": 3}
+
+
+def test_restoring_spares_a_newer_file_of_that_name(workspace, store):
     workspace.keep(workspace.scores, "air.krn", b"old")
-    ticket = library.delete("scores/air.krn")
-    assert library.delete("scores/air.krn") is None
+    ticket = store.delete("scores/air.krn")
+    assert store.delete("scores/air.krn") is None
     workspace.keep(workspace.scores, "air.krn", b"new")
-    library.restore(ticket)
-    library.restore(ticket)
+    store.restore(ticket)
     found = {path.name: path.read_bytes() for path in workspace.scores.iterdir()}
     assert found == {"air.krn": b"new", "air (2).krn": b"old"}
 
 
-def test_the_workspaces_own_folders_cannot_be_deleted(library):
+def test_the_workspaces_own_folders_cannot_be_deleted(store):
     with pytest.raises(InputError, match="cannot be deleted"):
-        library.delete("scores")
+        store.delete("scores")
 
 
-def test_a_piece_finds_its_style_and_collection_under_their_new_names(workspace, library):
-    write_styles(workspace.corpora / "tunes", count=2)
-    ticket = library.delete("corpora/tunes/steps/0.krn")
-    library.rename_style("tunes", "steps", "Steps")
-    library.rename_collection("tunes", "airs")
-    library.restore(ticket)
-    assert names(workspace.corpora) == [
-        f"airs/{s}/{n}.krn" for s in ("Steps", "leaps") for n in "01"
-    ]
-
-
-def test_a_restored_style_joins_its_namesake(workspace, library):
-    folder = write_styles(workspace.corpora / "tunes", count=2)
-    twin = (folder / "steps/0.krn").read_bytes()
-    ticket = library.delete("corpora/tunes/steps")
-    library.collection("tunes").add(["steps"], "0.krn", twin)
-    library.collection("tunes").add(["steps"], "1.krn", b"other")
-    library.restore(ticket)
-    assert names(folder / "steps") == ["0.krn", "1 (2).krn", "1.krn"]
-
-
-def test_a_replaced_manifest_changes_places_with_its_successor(workspace, library):
+def test_a_replaced_manifest_changes_places_with_its_successor(workspace, store, library):
     manifest = write_styles(workspace.corpora / "tunes", count=1) / "manifest.csv"
     tables = [f"path,style\nsteps/0.krn,{style}\n".encode() for style in ("a", "b")]
     for table in tables:
         library.add_piece("tunes", [], "Manifest.CSV", table)
     for table in tables:
-        (item,) = library.bin.to_json()["items"]
-        library.restore(item["ticket"])
+        (item,) = store.deleted()
+        store.restore(item["ticket"])
         assert manifest.read_bytes() == table

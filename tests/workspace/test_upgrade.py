@@ -1,22 +1,28 @@
-"""Workspaces as version 0.3 left them."""
+"""Workspaces as earlier releases left them.
+
+``released.tar.xz`` was made in the studio of the release that had a bin for takes and another for
+scores. In it, each model's file holds only that model's SHA-256.
+"""
 
 import hashlib
 import json
 import os
 import shutil
+import tarfile
 from pathlib import Path
 
 import pytest
 from studio.tunes import LEAPS, STEPS, write_styles, write_tunes
 
 import stilema
+from stilema.workspace.store import Store
 
-STORED = Path(__file__).parents[2] / "stored/version-1"
+STORED = Path(__file__).parents[1] / "stored/version-1"
 
 
 @pytest.fixture
 def released(workspace, library, monkeypatch):
-    """A collection that was trained twice, and audited."""
+    """A collection of version 0.3 that was trained twice, and audited."""
     models = [next(STORED.glob(f"*{method}*.stilema")) for method in ("harmonet", "committee")]
     styles = stilema.load_model(models[1]).styles
     folder, entries = workspace.corpora / "tunes", []
@@ -49,7 +55,8 @@ def test_a_collection_keeps_its_model_its_test_and_its_pages(workspace, library,
     assert held == [before[workspace.models / f"{n}.stilema"] for n in ("tunes", "tunes (2)")]
     assert (model["changes"], model["evaluation"]["balanced_accuracy"]) == ([], 0.75)
     assert collection["pages"]["audit"]["page"] == "tunes audit.html"
-    assert [m["name"] for m in opened["models"] if m["origin"] != "built in"] == ["corpora/tunes"]
+    own = [m["name"] for m in opened["models"] if m["origin"] != "built in"]
+    assert own == ["corpora/tunes", "tunes.stilema"]
     assert {path: path.read_bytes() for path in workspace.models.iterdir()} == before
     assert library.to_json() == opened
 
@@ -68,10 +75,56 @@ def test_a_model_of_other_styles_is_not_taken_for_the_collections(library, relea
     assert [model["origin"] for model in opened["models"]].count("file") == 2
 
 
-def test_what_was_deleted_is_listed_and_restored(workspace, library):
+def test_what_was_deleted_is_listed_and_restored(workspace):
     write_styles(workspace.deleted / "20260101-120000-ab12/corpora/tunes", count=2)
     (workspace.deleted / "20260101-120001-cd34/corpora/restored already").mkdir(parents=True)
-    (item,) = library.bin.to_json()["items"]
+    store = Store(workspace, lambda _: None)
+    (item,) = store.deleted()
     assert (item["kind"], item["name"]) == ("collection", "tunes")
-    library.restore(item["ticket"])
+    store.restore(item["ticket"])
     assert len(list(workspace.corpora.glob("tunes/*/*.krn"))) == 4
+
+
+@pytest.fixture
+def upgraded(workspace):
+    with tarfile.open(Path(__file__).with_name("released.tar.xz")) as archive:
+        archive.extractall(workspace.root, filter="data")
+    return Store(workspace, lambda _: None)
+
+
+def test_the_model_that_was_chosen_stays_current_whatever_is_restored(workspace, upgraded):
+    chosen = (workspace.models / "airs.stilema").read_bytes()
+    before = upgraded.collection("corpora/airs").to_json()
+    assert (before["model"]["changes"], before["model"]["without"]) == ([], None)
+    (binned,) = (item for item in upgraded.deleted() if item["kind"] == "model")
+    assert binned["model"]["pieces"] == {"leaps": 4, "steps": 4}
+    upgraded.restore(binned["ticket"])
+    after = upgraded.collection("corpora/airs").to_json()
+    assert sorted(m["trained_at"] for m in after["history"]) == [
+        binned["model"]["trained_at"],
+        before["history"][0]["trained_at"],
+    ]
+    files = [workspace.root / after["model"]["file"], *workspace.models.iterdir()]
+    assert [file.read_bytes() for file in files] == [chosen, chosen]
+    assert after["model"]["evaluation"] == before["model"]["evaluation"] is not None
+
+
+def test_both_bins_become_one_and_the_takes_model_is_not_stale(upgraded):
+    assert upgraded.collection("takes/Flute").standing()["changes"] == []
+    items = upgraded.deleted()
+    assert sorted((i["kind"], i["name"], *i["place"]) for i in items if i["kind"] != "model") == [
+        ("piece", "0.krn", "airs", "walks"),
+        ("piece", "3.krn", "airs", "steps"),
+        ("piece", "simulated-0-002.mid", "Flute", "frantic"),
+        ("style", "frantic", "Flute"),
+        ("style", "walks", "airs"),
+    ]
+    for item in items:
+        upgraded.restore(item["ticket"])
+    airs, flute = (upgraded.collection(name) for name in ("corpora/airs", "takes/Flute"))
+    assert (airs.standing()["changes"], flute.standing()["changes"]) == (
+        ["3 files added"],
+        ["2 files added"],
+    )
+    assert {"frantic": 0.5} in [entry.ratings for entry in flute.entries]
+    assert upgraded.deleted() == []

@@ -6,7 +6,6 @@ import logging
 import mimetypes
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
-from functools import partial
 from pathlib import Path
 
 from fastapi import FastAPI, Request
@@ -23,24 +22,25 @@ from stilema.studio.routes import socket as socket_route
 from stilema.studio.routes import workspace as workspace_routes
 from stilema.studio.stage import Stage
 from stilema.workspace.folder import Workspace
-from stilema.workspace.jobs import Jobs
 from stilema.workspace.library import Library
+from stilema.workspace.store import Store
 
 STATIC_FOLDER = Path(__file__).parent / "static"
+# What the pages fetch again when something on a shelf has changed.
+_TOPICS = {"takes": "stage", "jobs": "jobs"}
 logger = logging.getLogger("stilema")
 
 
 def build_app(workspace: Workspace, access: Access) -> FastAPI:
     broadcast = Broadcast()
-    jobs = Jobs(workspace, partial(broadcast.send, "jobs"))
-    library = Library(workspace, jobs, partial(broadcast.send, "library"))
-    stage = Stage(workspace, broadcast)
+    store = Store(workspace, lambda shelf: broadcast.send(_TOPICS.get(shelf, "library")))
+    library, stage = Library(store), Stage(store, broadcast)
 
     @asynccontextmanager
     async def running(_: FastAPI) -> AsyncIterator[None]:
         warnings = Warnings(broadcast, workspace.plain)
         logger.addHandler(warnings)
-        with closing(jobs), closing(library.judges), closing(stage):
+        with closing(store.jobs), closing(library.judges), closing(stage):
             library.judges.warm_up()
             yield
         logger.removeHandler(warnings)
@@ -52,7 +52,7 @@ def build_app(workspace: Workspace, access: Access) -> FastAPI:
     app.add_middleware(Guards, access)
     app.add_exception_handler(InputError, refuse)
     app.add_exception_handler(OSError, refuse)
-    app.include_router(workspace_routes.routes(workspace, library, jobs, broadcast))
+    app.include_router(workspace_routes.routes(store, stage, broadcast))
     app.include_router(attribute_routes.routes(library))
     app.include_router(play_routes.routes(stage))
     app.include_router(socket_route.routes(stage, broadcast))

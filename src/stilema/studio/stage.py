@@ -8,14 +8,16 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import Any, Literal
 
 import stilema
 from stilema.api.stand_in import StandIn, write_example_takes
 from stilema.session.session import CORRECTED_SECONDS
 from stilema.studio.broadcast import Broadcast
-from stilema.workspace.folder import Workspace, listed
+from stilema.workspace.folder import listed
 from stilema.workspace.memo import recall, remember
+from stilema.workspace.store import GoneError, Store
 from stilema.workspace.take_set import TakeSet
 
 Source = Literal["page", "microphone", "port", "improviser", "file"]
@@ -31,8 +33,8 @@ class Stage:
     Requests take turns through `_lock`. The threads that they may wait for never take it.
     """
 
-    def __init__(self, workspace: Workspace, broadcast: Broadcast) -> None:
-        self._workspace, self._broadcast = workspace, broadcast
+    def __init__(self, store: Store, broadcast: Broadcast) -> None:
+        self._store, self._workspace, self._broadcast = store, store.workspace, broadcast
         self._changed = partial(broadcast.send, "stage")
         self._lock = threading.RLock()
         self._sets: dict[str, TakeSet] = {}
@@ -72,6 +74,31 @@ class Stage:
                     self.open_set(self._set.folder.name)
         finally:
             self._changed()
+
+    @contextmanager
+    def released(self, collection: str) -> Iterator[None]:
+        """Let go of a collection, if it is a set, while it or a style is renamed or deleted."""
+        shelf, _, name = collection.partition("/")
+        with self._lock:
+            known = self._sets.get(name) if shelf == self._workspace.takes.name else None
+            is_open, since = self.inputs and known is self._set, time.time()
+            if known:
+                known.cancel()
+                del self._sets[name]
+            if is_open:
+                self._stop_listening(keeping=self.inputs)
+            try:
+                yield
+            finally:
+                if is_open:
+                    self.open_set(self._successor(collection, since))
+
+    def _successor(self, collection: str, since_seconds: float) -> str:
+        try:
+            return self._store.destination(collection, "", since_seconds)[0].partition("/")[2]
+        except GoneError:
+            others = filter(Path.is_dir, listed(self._workspace.takes))
+            return next((path.name for path in others), FIRST_SETS["performance"])
 
     def to_json(self) -> dict[str, Any]:
         with self.opened() as take_set:
@@ -172,15 +199,13 @@ class Stage:
     def close(self) -> None:
         with self._lock:
             self._stop_listening()
-            for take_set in self._sets.values():
-                take_set.cancel()
 
     def _named(self, name: str) -> TakeSet:
         folder = self._workspace.subfolder(self._workspace.takes, name)
         known = self._sets.get(folder.name)
         # One that is idle is read again, since a command may have trained there.
         if not (known and (known is getattr(self, "_set", None) or known.job_json())):
-            self._sets[folder.name] = TakeSet(self._workspace, folder, self._changed)
+            self._sets[folder.name] = TakeSet(self._store, folder, self._changed)
         return self._sets[folder.name]
 
     def _listen(self, take_set: TakeSet, source: Source, port: str | None, rate: int = 0) -> None:

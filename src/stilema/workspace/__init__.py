@@ -1,4 +1,5 @@
-"""A user's work on disk, as the studio keeps it: scores, collections, their models, and a bin.
+"""A user's work on disk, as the studio keeps it.
 
-Nothing here knows of a browser. It may import what `api` may.
+Scores and takes alike lie in collections, which share one history of models, one check for
+staleness, one bin and one queue of jobs. `Store` holds them. Nothing here knows of a browser.
 """

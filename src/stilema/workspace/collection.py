@@ -1,10 +1,11 @@
-"""A folder of styles: its pieces, their groups, and what is known of its models."""
+"""A folder of scores or takes: its pieces, their groups, and what is known of its models."""
 
 from __future__ import annotations
 
 import os
 import re
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any
@@ -13,12 +14,15 @@ from stilema.corpus.listing import comparable, corrected_groups, list_corpus
 from stilema.corpus.manifest import GROUPS_NAME, MANIFEST_NAME, Entry, read_manifest
 from stilema.corpus.pieces import file_of
 from stilema.corpus.sheet import read_rows, write_rows
+from stilema.corpus.takes import checked_style
 from stilema.errors import InputError
+from stilema.models.model import load_model
 from stilema.patterns.viewpoints import FAMILIES
 from stilema.report.page import style_colours
 from stilema.workspace.contents import Contents, changes, content_of, contents_of
 from stilema.workspace.folder import Workspace, fit_name, namesake
-from stilema.workspace.history import History
+from stilema.workspace.history import History, record_of, summary_of
+from stilema.workspace.listing import Listing
 from stilema.workspace.memo import digest, recall, remember
 
 TABLE_NAMES = (MANIFEST_NAME, GROUPS_NAME)
@@ -27,12 +31,16 @@ _SWITCHES = {"without": "feature families switched", "background_works": "the ba
 
 
 class Collection:
-    """It lists its files once, so make a new one after a change."""
+    """A corpus in the workspace, whose styles are its subfolders or are named by its manifest.
+
+    It lists its files once, so make a new one after a change.
+    """
 
     def __init__(self, workspace: Workspace, folder: Path) -> None:
-        self.folder, self._workspace = folder, workspace
-        self.history = History(workspace, folder)
-        self.has_manifest = (folder / MANIFEST_NAME).exists()
+        self.folder, self.workspace = folder, workspace
+        self.place, self.history = workspace.place_of(folder), History(workspace, folder)
+        self.listing = Listing(folder)
+        self.has_manifest = folder.parent == workspace.takes or (folder / MANIFEST_NAME).exists()
         self._problems: list[str] = []
 
     @cached_property
@@ -74,7 +82,7 @@ class Collection:
     def background(self) -> Collection | None:
         """The collection that stands in for the built-in background. It may have been deleted."""
         name = recall(self.folder).get("background")
-        return Collection(self._workspace, self.folder.with_name(name)) if name else None
+        return Collection(self.workspace, self.folder.with_name(name)) if name else None
 
     @property
     def setting(self) -> dict[str, Any]:
@@ -97,27 +105,48 @@ class Collection:
             listed = (comparable(re.sub(r"#\d+$", "", self.name_of(path))) for path in paths)
             if comparable("/".join([*folders, name])) not in listed:
                 raise InputError(f"{name}: is not in this collection's {MANIFEST_NAME}; list it")
-        folder = reduce(self._workspace.subfolder, folders[:MAX_DEPTH], self.folder)
-        return self._workspace.keep(folder, name, content)
+        folder = reduce(self.workspace.subfolder, folders[:MAX_DEPTH], self.folder)
+        return self.workspace.keep(folder, name, content)
 
     def move_piece(self, file: str, style: str, name: str) -> Path:
-        """Give a piece another style, or none, and another name. It keeps its extension."""
-        path = self._editable(file)
+        """Give a piece another style, or none, and another name. It keeps its extension.
+
+        Of a manifest's piece, only the style changes.
+        """
+        if self.has_manifest:
+            self.listing.relabel(file, self.listing.spelled(style) or checked_style(style))
+            return self.folder / file
+        path = self.workspace.find(self.folder, file)
         within = path.relative_to(self.folder).parts[1:-1]
         folder = namesake(self.folder, style).joinpath(*within) if style.strip() else self.folder
         name = fit_name(name.strip().removesuffix(path.suffix)) + path.suffix
-        moved = self._workspace.move(path, folder / name)
+        moved = self.workspace.move(path, folder / name)
         self._regroup(path, moved)
         return moved
 
-    def rename_style(self, style: str, name: str) -> tuple[Path, Path]:
-        """Its folder before and after. Under the name of another style, it joins that one."""
-        folder, target = self._editable(style), namesake(self.folder, name)
-        moved = self._workspace.merge(
-            folder, self.folder / fit_name(name) if target == folder else target
-        )
-        self._regroup(folder, moved)
-        return folder, moved
+    def style_folder(self, style: str) -> Path | None:
+        """Folders that differ only in their capitals are one style, and are joined first."""
+        own = (e.path for e in self.entries if comparable(e.style) == comparable(style))
+        folders = sorted({self.folder / path.relative_to(self.folder).parts[0] for path in own})
+        for other in folders[1:]:
+            self._regroup(other, self.workspace.merge(other, folders[0]))
+        return next(iter(folders), None)
+
+    def rename_style(self, style: str, name: str) -> tuple[str, str]:
+        """Gives its name before and after, as the collection spells them."""
+        if self.has_manifest and (old := self.listing.spelled(style)):
+            other = self.listing.spelled(name)
+            new = checked_style(name) if other in (None, old) else str(other)
+            was_fresh = self.standing()["changes"] == []
+            if classes := self.listing.rename_style(old, new):
+                self._rename_classes(classes, was_fresh=was_fresh)
+            return old, new
+        if self.has_manifest or not (folder := self.style_folder(style)):
+            raise InputError(f"{style}: is no style here; it may have been renamed or deleted")
+        target = namesake(self.folder, name)
+        target = self.folder / fit_name(name) if target == folder else target
+        self._regroup(folder, moved := self.workspace.merge(folder, target))
+        return folder.name, moved.name
 
     def correct_group(self, pieces: list[dict[str, Any]], file: str, group: str) -> None:
         """Put one of the `pieces` into the group of that name, or with no name into its own."""
@@ -157,29 +186,20 @@ class Collection:
                 for name, about in FAMILIES.items()
             ],
             "background": memo.get("background"),
-            "model": current and self._model(current) | self._standing(recall(current.parent)),
+            "model": current and self._model(current) | self.standing(),
             "history": [self._model(file) for file in self.history.files() if file != current],
-            "problems": [*map(self._workspace.plain, self._problems), *self._missing()],
+            "problems": [*map(self.workspace.plain, self._problems), *self._missing()],
             "pages": {
                 study: made
                 for study, made in memo.get("pages", {}).items()
                 if (made["of"], made.get("without", without)) == (version, without)
-                and (self._workspace.reports / made["page"]).is_file()
+                and (self.workspace.reports / made["page"]).is_file()
             },
         }
 
-    def _model(self, file: Path) -> dict[str, Any]:
-        record = recall(file.parent)
-        shown = ("pieces", "without", "background", "evaluation", "untested")
-        return {
-            "version": file.parent.name,
-            "file": self._workspace.name_of(file),
-            "trained_at": int(file.parent.name) / 1e9,
-            **{name: record.get(name) for name in shown},
-        }
-
-    def _standing(self, record: dict[str, Any]) -> dict[str, Any]:
-        """`changes` is None where training left no record of the contents."""
+    def standing(self) -> dict[str, Any]:
+        """Of the current model. `changes` is None where training left no record of the contents."""
+        record = record_of(current) if (current := self.history.current) else {}
         then, setting = record.get("contents"), self.setting
         switched = [words for name, words in _SWITCHES.items() if record.get(name) != setting[name]]
         return {
@@ -199,17 +219,27 @@ class Collection:
             paths = (file_of(str(entry.path)) for entry in self.entries)
             if path := next((path for path in paths if reason.startswith(str(path))), None):
                 reason = self.name_of(path) + reason.removeprefix(str(path))
-                found.append((self.name_of(path), content_of(path), self._workspace.plain(reason)))
+                found.append((self.name_of(path), content_of(path), self.workspace.plain(reason)))
         return found
 
     def _missing(self) -> list[str]:
         paths = (entry.path for entry in self.entries if not content_of(entry.path))
         return [f"{self.name_of(path)}: is listed, but is not there; add it" for path in paths]
 
-    def _editable(self, name: str) -> Path:
-        if self.has_manifest:
-            raise InputError(f"{name}: this collection follows its {MANIFEST_NAME}; edit that")
-        return self._workspace.find(self.folder, name)
+    def _model(self, file: Path) -> dict[str, Any]:
+        return {"file": self.workspace.name_of(file)} | summary_of(record_of(file))
+
+    def _rename_classes(self, names: dict[str, str], *, was_fresh: bool) -> None:
+        """A model that kept a style's old name would give a patch another number for it."""
+        if current := self.history.current:
+            with suppress(InputError), self.workspace.draft(current.name) as draft:
+                model, record = load_model(current), record_of(current)
+                styles = [names.get(comparable(style), style) for style in model.styles]
+                numbers = {names.get(comparable(s), s): n for s, n in model.class_numbers.items()}
+                replace(model, styles=styles, class_numbers=numbers).save(draft)
+                if was_fresh:
+                    record["contents"] = Collection(self.workspace, self.folder).contents
+                self.history.add(draft.read_bytes(), record)
 
     def _group_rows(self) -> list[dict[str, str]]:
         path = self.folder / GROUPS_NAME

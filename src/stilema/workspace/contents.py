@@ -37,8 +37,8 @@ def grouped(pieces: Iterable[tuple[Path | str, str]]) -> list[list[str]]:
 
 def contents_of(entries: list[Entry], corrected: dict[str, str]) -> Contents:
     """The labelled pieces, and the groups that the user gave. It is plain JSON."""
-    entries = [entry for entry in entries if entry.style]
-    pieces = [[content_of(e.path), e.style, e.fold, str(e.ratings)] for e in entries]
+    entries = [entry for entry in entries if entry.style or entry.values]
+    pieces = [[content_of(e.path), e.style, e.fold, _numbers(e)] for e in entries]
     groups = {str(entry.path): entry.group for entry in entries} | corrected
     return {"pieces": sorted(pieces), "given": grouped(groups.items())}
 
@@ -55,6 +55,11 @@ def changes(then: Contents, now: Contents, groups_then: list[list[str]]) -> list
         all(group in groups_then for group in now["given"]) and _members(then) <= _members(now)
     )
     return found or ["groups corrected"] * (not is_grouped_alike)
+
+
+def _numbers(entry: Entry) -> str:
+    """Its ratings, and the span and values that it may have."""
+    return " ".join(map(str, [entry.ratings, *filter(None, [entry.kept_seconds, entry.values])]))
 
 
 def _members(contents: Contents) -> set[str]:

@@ -26,7 +26,9 @@ from stilema.report.page import PALETTE
 MAX_FILE_BYTES = MAX_BYTES
 MAX_NAME_BYTES = 150
 _OTHERS = stat.S_IRWXG | stat.S_IRWXO
-_UNFIT = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f-\x9f\ud800-\udfff]')
+UNFIT = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f-\x9f\ud800-\udfff]')
+# The names that lead to a thing, as ("corpora", "Masses", "Josquin").
+Place = tuple[str, ...]
 
 
 def default_folder() -> Path:
@@ -34,6 +36,8 @@ def default_folder() -> Path:
 
 
 class Workspace:
+    """The folder of a user's work. Its `shelves` are the two subfolders that hold collections."""
+
     def __init__(self, folder: Path) -> None:
         self.root = folder.expanduser().resolve()
         self.scores = self.root / "scores"
@@ -42,6 +46,7 @@ class Workspace:
         self.reports = self.root / "reports"
         self.takes = self.root / "takes"
         self.deleted = self.root / "deleted"
+        self.shelves = self.corpora, self.takes
         self._naming = threading.Lock()
         with blaming(folder):
             _make_private(self.root)
@@ -77,6 +82,9 @@ class Workspace:
     def name_of(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()
 
+    def place_of(self, path: Path) -> Place:
+        return path.relative_to(self.root).parts
+
     def plain(self, message: str) -> str:
         """A message without the folders that lie between the workspace and a file."""
         parts = rf"{re.escape(str(self.root))}[/\\](\.upload-\w+[/\\]|[a-z]+[/\\])?"
@@ -92,7 +100,7 @@ class Workspace:
     def new_folder(self, folder: Path, name: str) -> Path:
         """A folder with nothing in it, so that asking twice makes one."""
         with self._naming:
-            paths = numbered(folder, fit_name(name), "")
+            paths = (folder / each for each in numbered(fit_name(name)))
             path = next(p for p in paths if not os.path.lexists(p) or _is_empty(p))
             path.mkdir(exist_ok=True)
         return path
@@ -101,7 +109,7 @@ class Workspace:
         """Store a file, unless it is there already. If another has its name, it is numbered."""
         stem, suffix = _split(name)
         with self._naming:
-            path = _free(folder, stem, suffix, unless_holding=content)
+            path = free_path(folder, stem, suffix, unless_holding=content)
             if not path.exists():
                 write_atomically(path, content)
         return path
@@ -124,7 +132,7 @@ class Workspace:
         with self._naming:
             # Some file systems take a name in other capitals for the same one.
             if not (target.exists() and target.samefile(path)):
-                target = _free(target.parent, stem, suffix)
+                target = free_path(target.parent, stem, suffix)
             return Path(shutil.move(path, target))
 
     def merge(self, path: Path, target: Path) -> Path:
@@ -151,6 +159,10 @@ def listed(folder: Path) -> list[Path]:
     return sorted(ages, key=ages.__getitem__)
 
 
+def has_files(folder: Path) -> bool:
+    return any(not path.is_dir() for path in folder.rglob("[!.]*"))
+
+
 def namesake(folder: Path, name: str) -> Path:
     """The path of this name, as the folder capitalizes it if it has one."""
     name = fit_name(name)
@@ -158,15 +170,23 @@ def namesake(folder: Path, name: str) -> Path:
     return next(same, folder / name)
 
 
-def numbered(folder: Path, stem: str, suffix: str) -> Iterator[Path]:
+def numbered(name: str) -> Iterator[str]:
     """``NAME``, ``NAME (2)`` and so on, without end."""
-    yield folder / (stem + suffix)
-    yield from (folder / f"{stem} ({number}){suffix}" for number in itertools.count(2))
+    yield name
+    yield from (f"{name} ({number})" for number in itertools.count(2))
+
+
+def free_path(folder: Path, stem: str, suffix: str, *, unless_holding: bytes | None = None) -> Path:
+    return next(
+        path
+        for path in (folder / (name + suffix) for name in numbered(stem))
+        if not os.path.lexists(path) or (path.is_file() and path.read_bytes() == unless_holding)
+    )
 
 
 def fit_name(name: str) -> str:
     """As much of a name as every file system takes."""
-    fitted = _UNFIT.sub("_", " ".join(name.split()))
+    fitted = UNFIT.sub("_", " ".join(name.split()))
     fitted = fitted.encode()[:MAX_NAME_BYTES].decode(errors="ignore").strip(". ")
     if not fitted:
         raise InputError(f"{name[:40]!r} cannot be a name; use some letters or digits")
@@ -184,17 +204,9 @@ def _make_private(folder: Path) -> None:
 
 
 def _split(name: str) -> tuple[str, str]:
-    path = PurePath(_UNFIT.sub("_", name))
+    path = PurePath(UNFIT.sub("_", name))
     return fit_name(path.stem), path.suffix[:20]
 
 
 def _is_empty(path: Path) -> bool:
     return path.is_dir() and not any(path.iterdir())
-
-
-def _free(folder: Path, stem: str, suffix: str, *, unless_holding: bytes | None = None) -> Path:
-    return next(
-        path
-        for path in numbered(folder, stem, suffix)
-        if not os.path.lexists(path) or (path.is_file() and path.read_bytes() == unless_holding)
-    )

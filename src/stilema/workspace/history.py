@@ -1,77 +1,82 @@
-"""A collection's models: the current one, and those before it.
-
-They lie in a hidden folder of the collection, so they go wherever it goes and are never another's.
-For the commands, the current one is copied to ``models/NAME.stilema``.
-"""
+"""A collection's models: the current one, and those before it."""
 
 from __future__ import annotations
 
-import re
-import time
 from pathlib import Path
 from typing import Any
 
 from stilema.formats.atomic import write_atomically
 from stilema.models.model import EXTENSION
+from stilema.session.retraining import MODELS_FOLDER, new_model_path
 from stilema.workspace.contents import content_of
-from stilema.workspace.folder import Workspace, listed, numbered
-from stilema.workspace.memo import recall, remember
+from stilema.workspace.folder import Workspace, free_path
+from stilema.workspace.memo import memo_file, recall, remember
 
-HISTORY_NAME = ".models"
-_FILE_NAME = f"model{EXTENSION}"
+HIDDEN_FOLDER = f".{MODELS_FOLDER}"
 
 
 class History:
-    """Each model has a folder, named by its time in nanoseconds, whose memo is its record."""
+    """A folder of models inside a collection, named by time, each with a record of its training.
+
+    The last is current, as it is for ``stilema listen``. Where subfolders are styles the folder is
+    hidden, and the commands get a copy of the current model in the workspace's ``models/``.
+    """
 
     def __init__(self, workspace: Workspace, collection: Path) -> None:
         self._workspace, self._collection = workspace, collection
-        self._folder = collection / HISTORY_NAME
+        self._is_hidden = collection.parent == workspace.corpora
+        self.folder = collection / (HIDDEN_FOLDER if self._is_hidden else MODELS_FOLDER)
 
     def files(self) -> list[Path]:
-        """The newest first."""
-        found = self._folder.glob(f"*/{_FILE_NAME}")
-        return sorted((file for file in found if file.parent.name.isdecimal()), reverse=True)
+        """The current one first."""
+        return sorted(self.folder.glob(f"model-*{EXTENSION}"), reverse=True)
 
     @property
     def current(self) -> Path | None:
-        files, chosen = self.files(), recall(self._folder).get("current")
-        return next((f for f in files if f.parent.name == chosen), files[0] if files else None)
+        return next(iter(self.files()), None)
 
-    def add(self, content: bytes, record: dict[str, Any], *, at_ns: int | None = None) -> Path:
+    @property
+    def copy(self) -> Path | None:
+        """The copy for the commands, unless another model has taken its place."""
+        path = self._workspace.models / recall(self.folder).get("copy", "")
+        return path if content_of(path) in map(content_of, self.files()) else None
+
+    def add(self, content: bytes, record: dict[str, Any]) -> None:
         """Make a model the current one. Training again on the same pieces adds nothing."""
-        file = next((file for file in self.files() if file.read_bytes() == content), None)
-        if not file:
-            file = self._folder / f"{at_ns or time.time_ns():020d}" / _FILE_NAME
-            self._folder.mkdir(exist_ok=True)
-            file.parent.mkdir(exist_ok=True)
-        remember(file.parent, **record)
+        self.folder.mkdir(exist_ok=True)
+        file = next((f for f in self.files() if f.read_bytes() == content), self._new_path())
+        remember(self.folder, file.stem, **record)
         write_atomically(file, content)
-        remember(self._folder, current=file.parent.name)
-        return file
+        self.make_current(file)
 
-    def go_back_to(self, version: str) -> None:
-        remember(self._folder, current=self._workspace.find(self._folder, version).name)
-        self.publish()
-
-    def namesakes(self) -> list[Path]:
-        """The files in ``models/`` that are named after the collection."""
-        name = re.compile(rf"{re.escape(self._collection.name)}( \(\d+\))?\{EXTENSION}")
-        return [path for path in listed(self._workspace.models) if name.fullmatch(path.name)]
-
-    def copies(self) -> list[Path]:
-        """Those of them that hold one of its models."""
-        own = set(map(content_of, self.files()))
-        return [path for path in self.namesakes() if content_of(path) in own]
+    def make_current(self, file: Path) -> None:
+        if file != self.current:
+            newest = self._new_path()
+            remember(self.folder, newest.stem, **record_of(file))
+            file.rename(newest)
+            memo_file(self.folder, file.stem).unlink(missing_ok=True)
 
     def publish(self) -> None:
-        """Renew the copy for the commands. A file that holds another model is left alone."""
-        if current := self.current:
-            copies = self.copies()
-            paths = numbered(self._workspace.models, self._collection.name, EXTENSION)
-            path = next(path for path in paths if path in copies or not path.exists())
+        """Renew the copy for the commands."""
+        if self._is_hidden and (current := self.current):
+            path = self.copy or free_path(self._workspace.models, self._collection.name, EXTENSION)
+            remember(self.folder, copy=path.name)
             write_atomically(path, current.read_bytes())
 
     def withdraw(self) -> None:
-        for path in self.copies():
-            path.unlink()
+        if copy := self.copy:
+            copy.unlink()
+
+    def _new_path(self) -> Path:
+        return self.folder / new_model_path(self._collection).name
+
+
+def record_of(model: Path) -> dict[str, Any]:
+    """What its training noted. A model that a command made has only its time."""
+    return {"trained_at": model.stat().st_mtime} | recall(model.parent, model.stem)
+
+
+def summary_of(record: dict[str, Any]) -> dict[str, Any]:
+    """What tells a model from the others of its collection."""
+    shown = ("trained_at", "pieces", "without", "background", "evaluation", "untested")
+    return {name: record.get(name) for name in shown}

@@ -16,9 +16,10 @@ INTERRUPTED = "The studio was closed before it had finished."
 
 
 class Jobs:
-    """A folder has one job at most. One that failed is listed, with its error, until dismissed.
+    """The work that is running, one job at most for each folder.
 
-    The workspace's memo lists those that are running, so that the next start can tell of them.
+    One that failed is listed, with its error, until it is dismissed. The workspace's memo lists
+    those that are running, so that the next start can tell of them.
     """
 
     def __init__(self, workspace: Workspace, on_change: Callable[[], object]) -> None:
@@ -30,15 +31,27 @@ class Jobs:
         self._is_closed = False
 
     def start(
-        self, folder: Path, title: str, task: Task, keep: Callable[..., object], *options: object
-    ) -> None:
-        """Run ``task(folder, *options)`` in place of any other there, and `keep` what it yields."""
+        self,
+        folder: Path,
+        title: str,
+        task: Task,
+        *arguments: object,
+        on_result: Callable[[Any], object],
+        on_change: Callable[[], object] = lambda: None,
+    ) -> Job:
+        """Run a `Job` in place of any other on that folder."""
+
+        def tell() -> None:
+            on_change()
+            self._changed()
+
         with self._lock:
             self._stop(name := self._workspace.name_of(folder))
-            arguments = self._workspace.root, task, folder, *options
-            job = Job(within, *arguments, on_result=lambda r: keep(**r), on_change=self._changed)
+            arguments = self._workspace.root, task, *arguments
+            job = Job(within, *arguments, on_result=on_result, on_change=tell)
             self._jobs[name] = title, job
         self._changed()
+        return job
 
     def cancel(self, folder: Path) -> None:
         self._stop(self._workspace.name_of(folder))

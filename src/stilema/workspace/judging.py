@@ -11,6 +11,7 @@ from stilema.corpus.listing import music21_folder
 from stilema.errors import InputError
 from stilema.models.model import EXTENSION, built_in_names
 from stilema.workspace import tasks
+from stilema.workspace.collection import Collection
 from stilema.workspace.contents import content_of
 from stilema.workspace.folder import Workspace, listed
 from stilema.workspace.history import History
@@ -24,9 +25,10 @@ _TITLES = {"explain": "report", "harmonize": "in each style"}
 
 
 class Judges:
-    """A model's name is a built-in one's, a file's in ``models/``, or ``corpora/NAME``.
+    """The models of scores, and the `workers` that ask them.
 
-    The last means that collection's current model, whichever that is.
+    A model's name is a built-in one's, a file's in ``models/``, or ``corpora/NAME`` for that
+    collection's current model.
     """
 
     def __init__(self, workspace: Workspace) -> None:
@@ -50,15 +52,14 @@ class Judges:
         self.workers.close()
         self._checker.close()
 
-    def to_json(self, collections: list[Path]) -> list[dict[str, Any]]:
-        workspace, own, copies = self._workspace, [], set()
-        for folder in collections:
-            history = History(workspace, folder)
-            if current := history.current:
-                names = [path.name for path in history.copies()]
-                copies.update(names)
-                facts = {"label": folder.name, "origin": "collection", "copies": names}
-                own.append({"name": workspace.name_of(folder)} | facts | self.describe(current))
+    def to_json(self, collections: list[Collection]) -> list[dict[str, Any]]:
+        workspace, own = self._workspace, []
+        for found in collections:
+            if current := found.history.current:
+                names = {"name": "/".join(found.place), "label": found.folder.name}
+                facts = {"origin": "collection", "copy": (copy := found.history.copy) and copy.name}
+                own.append(names | facts | self.describe(current))
+        copies = {model["copy"] for model in own}
         built_in = [
             {"name": name, "label": name, "origin": "built in"} | self.describe(name)
             for name in dict.fromkeys([USUAL_MODEL, *built_in_names()])
@@ -68,7 +69,7 @@ class Judges:
             for path in listed(workspace.models)
             if path.suffix == EXTENSION and path.name not in copies
         ]
-        return [m for m in (*built_in, *own, *files) if m.get("kind", "score") == "score"]
+        return [m for m in (*built_in, *own, *files) if not m.get("is_played")]
 
     def describe(self, source: str | Path) -> dict[str, Any]:
         key = source, content_of(source)
@@ -83,11 +84,10 @@ class Judges:
         with self._workspace.draft(name, content) as draft:
             self._check(tasks.check_score, draft)
 
-    def add_model(self, name: str, content: bytes) -> Path:
+    def check_model(self, name: str, content: bytes) -> None:
         with self._workspace.draft(name, content) as draft:
-            if self._check(tasks.describe_model, draft)["kind"] != "score":
+            if self._check(tasks.describe_model, draft)["is_played"]:
                 raise InputError(f"{name}: judges playing, not scores; use it with stilema listen")
-        return self._workspace.keep(self._workspace.models, Path(name).stem + EXTENSION, content)
 
     def question(self, model: str, scores: list[str], **details: Any) -> Question:
         """`scores` are paths in the workspace."""
@@ -122,8 +122,8 @@ class Judges:
         if not (current := history.current):
             raise InputError(f"{name}: has no model yet; train one")
         # A report cites the copy, whose name says more.
-        copies = (copy for copy in history.copies() if content_of(copy) == content_of(current))
-        return next(copies, current)
+        copy = history.copy
+        return copy if copy and content_of(copy) == content_of(current) else current
 
     def _check(self, *question: Any) -> Any:
         """Quick questions take turns in a worker of their own."""

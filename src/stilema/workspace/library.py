@@ -1,11 +1,10 @@
-"""The written side of a workspace, and all that changes it."""
+"""The written side of a workspace: scores, and the training and studies of their collections."""
 
 from __future__ import annotations
 
-import os
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import time
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,16 +12,14 @@ from stilema.corpus.listing import music21_folder
 from stilema.corpus.manifest import MANIFEST_NAME, read_manifest
 from stilema.errors import InputError
 from stilema.formats.extensions import is_music_file
+from stilema.models.model import EXTENSION
 from stilema.workspace import tasks
-from stilema.workspace.bin import Bin
 from stilema.workspace.collection import TABLE_NAMES, Collection
 from stilema.workspace.contents import content_of
-from stilema.workspace.folder import Workspace, fit_name, listed
-from stilema.workspace.jobs import Jobs
+from stilema.workspace.folder import fit_name, listed
 from stilema.workspace.judging import EXAMPLE_SCORE, Judges
 from stilema.workspace.memo import recall, remember
-from stilema.workspace.refusals import clear_refusals
-from stilema.workspace.upgrade import upgrade
+from stilema.workspace.store import Store
 
 Study = Literal["audit", "compare", "explore", "hold_out"]
 EXAMPLE_STYLES = {"Bach": "bach/bwv2[5-9]?.mxl", "Palestrina": "palestrina/Benedictus_??.krn"}
@@ -36,30 +33,28 @@ _TITLES = {
 
 
 class Library:
-    """Changes take turns, and `on_change` is called after each."""
+    """The scores and the collections in ``corpora/``, with the `judges` that answer about them."""
 
-    def __init__(self, workspace: Workspace, jobs: Jobs, on_change: Callable[[], object]) -> None:
-        self._workspace, self._jobs, self._on_change = workspace, jobs, on_change
-        self.judges, self.bin = Judges(workspace), Bin(workspace)
-        self._lock, self._correcting = threading.RLock(), threading.Lock()
+    def __init__(self, store: Store) -> None:
+        self._store, self._workspace = store, store.workspace
+        self._changing = partial(store.changing, store.workspace.corpora.name)
+        self.judges = Judges(store.workspace)
+        self._correcting = threading.Lock()
 
     def collection(self, name: str) -> Collection:
-        return Collection(self._workspace, self._workspace.find(self._workspace.corpora, name))
+        return self._store.collection(f"{self._workspace.corpora.name}/{name}")
 
     def to_json(self) -> dict[str, Any]:
-        workspace = self._workspace
-        with self._lock:
-            folders = sorted(filter(Path.is_dir, listed(workspace.corpora)))
-            collections = [Collection(workspace, folder) for folder in folders]
-            for collection in collections:
-                upgrade(workspace, collection, self.judges.describe)
+        with self._store.changing():
+            collections = self._store.collections(self._workspace.corpora)
+            described = [collection.to_json() for collection in collections]
         return {
             "scores": [
                 {"name": path.name, "version": content_of(path)}
-                for path in filter(is_music_file, listed(workspace.scores))
+                for path in filter(is_music_file, listed(self._workspace.scores))
             ],
-            "models": self.judges.to_json(folders),
-            "collections": [collection.to_json() for collection in collections],
+            "models": self.judges.to_json(collections),
+            "collections": described,
         }
 
     def add_score(self, name: str, content: bytes) -> Path:
@@ -72,9 +67,11 @@ class Library:
         return self.add_score(example.name, example.read_bytes())
 
     def add_model(self, name: str, content: bytes) -> Path:
-        path = self.judges.add_model(name, content)
-        self._on_change()
-        return path
+        self.judges.check_model(name, content)
+        with self._changing():
+            return self._workspace.keep(
+                self._workspace.models, Path(name).stem + EXTENSION, content
+            )
 
     def add_collection(self, name: str) -> Path:
         with self._changing():
@@ -103,50 +100,11 @@ class Library:
             found = self.collection(collection)
             return found.name_of(found.move_piece(file, style, name))
 
-    def rename_style(self, collection: str, style: str, name: str) -> None:
-        with self._changing():
-            self.bin.follow(*self.collection(collection).rename_style(style, name))
-
-    def rename_collection(self, collection: str, name: str) -> Path:
-        with self._changing():
-            old, target = self.collection(collection), self._workspace.corpora / fit_name(name)
-            if self._jobs.is_running(old.folder):
-                raise InputError(f"{collection}: is being worked on; wait, or cancel that first")
-            self._jobs.cancel(old.folder)
-            old.history.withdraw()
-            folder = self._workspace.move(old.folder, target)
-            self.bin.follow(old.folder, folder)
-            for other in filter(Path.is_dir, listed(self._workspace.corpora)):
-                if recall(other).get("background") == old.folder.name:
-                    remember(other, background=folder.name)
-            self.collection(folder.name).history.publish()
-            return folder
-
     def rename_score(self, score: str, name: str) -> Path:
         with self._changing():
             path = self._workspace.find(self._workspace.scores, score)
             stem = fit_name(name.strip().removesuffix(path.suffix))
             return self._workspace.move(path, path.with_name(stem + path.suffix))
-
-    def delete(self, name: str) -> str | None:
-        """Put a path of the workspace into the bin. Gives its ticket, unless it was gone."""
-        workspace = self._workspace
-        with self._changing():
-            if not os.path.lexists(workspace.root / name):
-                return None
-            path = workspace.find(workspace.root, name)
-            if path.parent == workspace.corpora:
-                self._jobs.cancel(path)
-                Collection(workspace, path).history.withdraw()
-            elif path.parent.parent == workspace.corpora:
-                clear_refusals(path.parent, path.name)
-            return self.bin.put(path)
-
-    def restore(self, ticket: str) -> None:
-        with self._changing():
-            for path in self.bin.restore(ticket):
-                if path.parent == self._workspace.corpora:
-                    self.collection(path.name).history.publish()
 
     def groups(self, collection: str) -> list[dict[str, Any]]:
         found = self.collection(collection)
@@ -160,23 +118,22 @@ class Library:
                 self.collection(collection).correct_group(pieces, file, group)
 
     def train(self, collection: str) -> None:
-        """In the background. The model is current as soon as it is made, and is then tested."""
+        """In the background. The current model stays until the new one is made and tested."""
         found = self.collection(collection)
         background = found.background.folder if found.background else None
         if background and not background.is_dir():
             raise InputError(f"the background {background.name} is gone; restore or change it")
-        given, made = {"contents": found.contents} | found.setting, []
+        given = {"contents": found.contents} | found.setting
 
-        def keep(skipped: list[str], model: bytes = b"", **record: Any) -> None:
-            record["skipped"] = found.traced(skipped)
+        def keep(record: dict[str, Any]) -> None:
+            model = record.pop("model")
+            record |= {"skipped": found.traced(record["skipped"]), "trained_at": time.time()}
             with self._changing():
-                if model:
-                    made.append(found.history.add(model, record | given))
-                    found.history.publish()
-                else:
-                    remember(made[0].parent, **record)
+                found.history.add(model, record | given)
+                found.history.publish()
 
-        self._jobs.start(found.folder, "Training", tasks.learn, keep, found.without, background)
+        arguments = found.folder, found.without, background
+        self._store.jobs.start(found.folder, "Training", tasks.learn, *arguments, on_result=keep)
 
     def choose_background(self, collection: str, background: str) -> None:
         """Another collection's name, or nothing for the built-in background."""
@@ -188,9 +145,11 @@ class Library:
         with self._changing():
             self.collection(collection).switch_family(family, on=on)
 
-    def go_back(self, collection: str, version: str) -> None:
+    def go_back(self, collection: str, file: str) -> None:
         with self._changing():
-            self.collection(collection).history.go_back_to(version)
+            history = self.collection(collection).history
+            history.make_current(self._workspace.find(history.folder, Path(file).name))
+            history.publish()
 
     def study(self, collection: str, study: Study, *options: object) -> None:
         """Make a page about the collection, in the background."""
@@ -199,13 +158,14 @@ class Library:
         if study in ("explore", "hold_out"):
             options += (found.without,)
 
-        def keep(page: str, **made: Any) -> None:
+        def keep(made: dict[str, Any]) -> None:
             title = f"{folder.name} {study.replace('_', '-')}"
-            made |= {"page": self._workspace.keep_page(title, page), "of": version}
+            made |= {"page": self._workspace.keep_page(title, made["page"]), "of": version}
             with self._changing():
                 remember(folder, pages=recall(folder).get("pages", {}) | {study: made})
 
-        self._jobs.start(folder, _TITLES[study], getattr(tasks, study), keep, *options)
+        task = getattr(tasks, study)
+        self._store.jobs.start(folder, _TITLES[study], task, folder, *options, on_result=keep)
 
     def _add_table(self, collection: str, folders: list[str], name: str, content: bytes) -> Path:
         """The table that it replaces goes to the bin."""
@@ -217,13 +177,5 @@ class Library:
         with self._changing():
             path = self.collection(collection).folder / name
             if path.exists() and path.read_bytes() != content:
-                self.bin.put(path)
+                self._store.bin.put(path, "file")
             return self._workspace.keep(path.parent, name, content)
-
-    @contextmanager
-    def _changing(self) -> Iterator[None]:
-        try:
-            with self._lock:
-                yield
-        finally:
-            self._on_change()

@@ -1,4 +1,4 @@
-"""What the studio remembers about a folder, in a hidden file that the commands pass over."""
+"""What the studio remembers about a folder, in hidden files that the commands pass over."""
 
 import hashlib
 import json
@@ -10,23 +10,27 @@ from typing import Any
 
 from stilema.formats.atomic import write_atomically
 
-MEMO_NAME = ".studio.json"
 _writing = threading.Lock()
 
 
-def recall(folder: Path) -> dict[str, Any]:
+def memo_file(folder: Path, topic: str = "studio") -> Path:
+    return folder / f".{topic}.json"
+
+
+def recall(folder: Path, topic: str = "studio") -> dict[str, Any]:
     """Nothing in a memo is precious, so one that is missing or damaged is empty."""
     with suppress(OSError, ValueError, TypeError):
-        return dict(json.loads((folder / MEMO_NAME).read_bytes()))
+        return dict(json.loads(memo_file(folder, topic).read_bytes()))
     return {}
 
 
-def remember(folder: Path, **values: object) -> None:
+def remember(folder: Path, topic: str = "studio", /, **values: object) -> None:
     with _writing:
         if folder.is_dir():
-            write_atomically(folder / MEMO_NAME, json.dumps(recall(folder) | values).encode())
+            content = json.dumps(recall(folder, topic) | values).encode()
+            write_atomically(memo_file(folder, topic), content)
 
 
-def digest(examples: Iterable[object]) -> str:
-    """Tells whether a folder still holds the examples that a model was trained on."""
-    return hashlib.sha256(json.dumps(sorted(map(str, examples))).encode()).hexdigest()
+def digest(things: Iterable[object]) -> str:
+    """The same for the same things in any order."""
+    return hashlib.sha256(json.dumps(sorted(map(str, things))).encode()).hexdigest()

@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from stilema.corpus.listing import comparable, first_spellings
+from stilema.corpus.listing import comparable, corrected_groups, first_spellings
 from stilema.corpus.manifest import Entry, read_manifest
-from stilema.corpus.takes import check_takes, checked_style, is_take, label_of
+from stilema.corpus.takes import check_takes, checked_style, is_take
 from stilema.errors import InputError, blaming
 from stilema.models.inputs import read_one
 from stilema.models.kinds import kind_of
 from stilema.music.recording import Recording
 from stilema.session.listener import Listener
 from stilema.session.recorder import check_kind, kind_of_takes
-from stilema.session.retraining import Trained, newest_model
-from stilema.workspace.folder import Workspace
-from stilema.workspace.memo import digest, recall, remember
+from stilema.session.retraining import Trained
+from stilema.workspace.collection import Collection
+from stilema.workspace.contents import contents_of
+from stilema.workspace.memo import recall, remember
+from stilema.workspace.store import Store
 
 ADDED_FOLDER = "added"
 MAX_STYLES = 24
@@ -27,15 +30,23 @@ SKETCH_POINTS = 60
 
 
 class TakeSet:
-    """Every change may be asked for twice. Styles keep their class numbers, and so their order."""
+    """A collection in ``takes/``, with the `listener` that records and trains there.
 
-    def __init__(self, workspace: Workspace, folder: Path, on_change: Callable[[], object]) -> None:
-        self.folder, self._workspace = folder, workspace
+    Every change may be asked for twice. Styles keep their class numbers, and so their order.
+    """
+
+    def __init__(self, store: Store, folder: Path, on_change: Callable[[], object]) -> None:
+        self.folder, self._store, self._workspace = folder, store, store.workspace
+        self.listing = self.collection().listing
         self.listener = listener = Listener(None, takes=folder)
         self.takes = listener.takes
         self.takes.prepare()
         listener.on_change, listener.on_trained = on_change, self._trained
+        listener.trainer.launch = partial(store.jobs.start, folder, "Training")
         listener.set_threshold(recall(folder).get("threshold"))
+
+    def collection(self) -> Collection:
+        return self._store.collection(self._workspace.name_of(self.folder))
 
     @property
     def kind(self) -> str | None:
@@ -44,40 +55,22 @@ class TakeSet:
 
     def styles(self) -> list[str]:
         """Those that were named or have takes."""
-        styles = first_spellings([*recall(self.folder).get("styles", []), *self.takes.styles()])
-        classes = self.listener.classes
+        styles, classes = self.listing.styles(), self.listener.classes
         with self.listener.lock, self.listener.outputs.carrying_on():
-            classes.claim(styles.values())
-        return sorted(styles.values(), key=classes.number)
+            classes.claim(styles)
+        return sorted(styles, key=classes.number)
 
     def style(self, name: str) -> str:
         """A style as this set spells it. A new one is added."""
         name, styles = checked_style(name), self.styles()
-        if known := first_spellings(styles).get(comparable(name)):
+        if known := self.listing.spelled(name):
             return known
         if len(styles) >= MAX_STYLES:
             raise InputError(f"a set may have {MAX_STYLES} styles; start another set")
-        remember(self.folder, styles=[*styles, name])
+        self.listing.name(name)
         with self.listener.lock:
             self.listener.classes.claim([name])
         return name
-
-    def remove_style(self, style: str) -> None:
-        if style in (styles := self.styles()):
-            rows = self.takes.rows()
-            takes = [row["path"] for row in rows if comparable(row["style"]) == comparable(style)]
-            removed = recall(self.folder).get("removed", {}) | {style: takes}
-            remember(self.folder, styles=[s for s in styles if s != style], removed=removed)
-            for take in takes:
-                self.takes.delete(take)
-
-    def restore_style(self, style: str) -> None:
-        """With the takes that went with it."""
-        removed = recall(self.folder).get("removed", {})
-        for take in removed.pop(style, []):
-            self.takes.restore(take)
-        self.style(style)
-        remember(self.folder, removed=removed)
 
     def add_file(self, style: str, name: str, content: bytes) -> None:
         kind = kind_of(Path(name))
@@ -95,7 +88,7 @@ class TakeSet:
     def use_whole(self, take: str) -> None:
         """Train on a take that was too short, from its beginning."""
         path = self._workspace.find(self.folder, take)
-        self.takes.add(path, self.style(label_of(path).get("style", "")))
+        self.takes.add(path, self.style(self.listing.pieces().get(take, "")))
 
     def correct(self, style: str) -> str:
         """File the last seconds under this style and retrain. Gives the new take's name."""
@@ -108,7 +101,7 @@ class TakeSet:
         return can_train
 
     def cancel(self) -> None:
-        self.listener.cancel_training()
+        self._store.jobs.cancel(self.folder)
 
     def set_threshold(self, threshold: float | None) -> None:
         self.listener.set_threshold(threshold)
@@ -134,48 +127,41 @@ class TakeSet:
         ]
         running = self.listener.recorder.take
         takes += [
-            {"name": path.relative_to(self.folder).as_posix(), "ratings": {}, "is_short": True}
-            | {"style": spelled.get(comparable(label_of(path).get("style", "")))}
-            for path in self.takes.unlisted()
-            if not (running and running.path == path)
+            {"name": name, "style": spelled.get(comparable(style)), "ratings": {}, "is_short": True}
+            for name, style in self.listing.unlisted().items()
+            if not (running and running.path == self.folder / name)
         ]
-        removed = recall(self.folder).get("removed", {})
         return {
             "name": self.folder.name,
             "folder": self._workspace.name_of(self.folder),
             "styles": styles,
             "classes": list(self.listener.classes.numbers.items()),
             "takes": sorted(takes, key=lambda take: Path(str(take["name"])).name),
-            "deleted": [
-                {"name": r["path"], "style": r["style"]} for r in self.takes.deleted_rows()
-            ],
-            "removed": [style for style in removed if comparable(style) not in spelled],
         }
 
     def model_json(self) -> dict[str, Any] | None:
-        recognizer, path = self.listener.recognizer, newest_model(self.folder)
-        if not ((model := self.listener.model) and path):
+        recognizer, collection = self.listener.recognizer, self.collection()
+        if not ((model := self.listener.model) and (path := collection.history.current)):
             return None
-        memo, figures = recall(self.folder), model.to_json()
-        memo = memo if memo.get("model") == path.name else {}
+        standing, figures = collection.standing(), model.to_json()
         return {
             "file": self._workspace.name_of(path),
             "styles": recognizer.styles,
             "threshold": recognizer.threshold,
             "usual_threshold": recognizer.usual_threshold,
-            "changed": memo.get("trained_on") != _digest(self._entries()),
-            "skipped": [self._workspace.plain(line) for line in memo.get("skipped", [])],
+            "changed": standing["changes"] != [],
+            "changes": standing["changes"],
+            "skipped": standing["skipped"],
         } | {key: figures[key] for key in ("advice", "at_chance", "cues_by_threshold", "suspects")}
 
     def job_json(self) -> dict[str, Any] | None:
-        if (job := self.listener.trainer.job) and (job.running or job.error):
-            error = job.error and self._workspace.plain(job.error)
-            return job.to_json() | {"title": "Training", "error": error}
-        return None
+        return self._store.jobs.to_json().get(self._workspace.name_of(self.folder))
 
     def _trained(self, trained: Trained) -> None:
-        facts = {"trained_on": _digest(trained.entries), "skipped": trained.skipped}
-        remember(self.folder, model=trained.path.name, **facts)
+        collection = Collection(self._workspace, self.folder)
+        contents = contents_of(trained.entries, corrected_groups(self.folder))
+        skipped = collection.traced(trained.skipped)
+        remember(trained.path.parent, trained.path.stem, contents=contents, skipped=skipped)
 
     def _trouble(self, entry: Entry) -> str | None:
         try:
@@ -186,17 +172,6 @@ class TakeSet:
 
     def _entries(self, only: str | None = None) -> list[Entry]:
         return read_manifest(self.takes.manifest, only=only) if self.takes.manifest.exists() else []
-
-
-def _digest(entries: list[Entry]) -> str:
-    """Of the takes and their contents, wherever the folder lies."""
-
-    def facts(entry: Entry) -> tuple[object, ...]:
-        status = entry.path.stat() if entry.path.exists() else None
-        content = status and (status.st_size, status.st_mtime_ns)
-        return entry.path.name, entry.style, entry.ratings, entry.kept_seconds, content
-
-    return digest(map(facts, entries))
 
 
 def _title(entry: Entry) -> str | None:

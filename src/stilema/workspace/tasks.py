@@ -13,6 +13,7 @@ import stilema
 from stilema.corpus.pieces import with_notes
 from stilema.evidence import shown_name
 from stilema.models.inputs import read_named
+from stilema.models.kinds import KINDS
 from stilema.models.model import EXTENSION, Model
 from stilema.parallel.progress import track
 from stilema.workspace.contents import content_of, grouped
@@ -44,7 +45,7 @@ def describe_model(source: str | Path) -> Results:
 
     model = _model(source)
     yield {
-        "kind": model.kind,
+        "is_played": KINDS[model.kind].is_played,
         "styles": model.styles,
         "shown_styles": list(map(shown_name, model.styles)),
         "pieces": model.piece_counts,
@@ -80,29 +81,29 @@ def harmonize(question: Question) -> Results:
 def learn(
     folder: Path, without: list[str] | None = None, background: Path | None = None
 ) -> Results:
-    """The model with its record, and then its test."""
+    """The model, with its record and its test."""
     from stilema.api.audit import corpus_warnings
 
     corpus = _corpus(folder)
     options: dict[str, Any] = {"without": without, "background": background}
     (model,) = (stilema.train(each, **options) for each in track([corpus], "Learning", 1))
-    untested = _why_untestable(corpus)
+    untested, evaluation = _why_untestable(corpus), {}
+    if not untested:
+        evaluation = stilema.evaluate(corpus, **options).to_json()
+        del evaluation["predictions"]
     with TemporaryDirectory() as drafts:
         model.save(draft := Path(drafts, f"model{EXTENSION}"))
         yield {
             "model": draft.read_bytes(),
             "pieces": model.piece_counts,
-            "skipped": corpus.skipped,
+            "skipped": evaluation.pop("skipped", corpus.skipped),
+            "evaluation": evaluation or None,
             "groups": grouped(
                 zip((p.name for p in corpus.pieces), corpus.group_names, strict=True)
             ),
             "warnings": corpus_warnings(corpus),
             "untested": untested,
         }
-    if not untested:
-        evaluation = stilema.evaluate(corpus, **options).to_json()
-        del evaluation["predictions"]
-        yield {"skipped": evaluation.pop("skipped"), "evaluation": evaluation}
 
 
 def audit(folder: Path) -> Results:

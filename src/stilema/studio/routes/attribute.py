@@ -66,14 +66,6 @@ def _add_collection_routes(router: APIRouter, library: Library) -> None:
     def add_example_collection() -> dict[str, str]:
         return {"name": library.add_example_collection().name}
 
-    @router.post("/collections/{collection}/rename")
-    def rename_collection(collection: str, name: Text) -> dict[str, str]:
-        return {"name": library.rename_collection(collection, name).name}
-
-    @router.post("/collections/{collection}/styles/rename")
-    def rename_style(collection: str, style: Text, name: Text) -> None:
-        library.rename_style(collection, style, name)
-
     @router.post("/collections/{collection}/pieces")
     def add_piece(
         collection: str, name: str, content: Upload, style: str = "", within: str = ""
@@ -106,8 +98,8 @@ def _add_collection_routes(router: APIRouter, library: Library) -> None:
         library.choose_background(collection, name)
 
     @router.post("/collections/{collection}/model")
-    def go_back(collection: str, version: Text) -> None:
-        library.go_back(collection, version)
+    def go_back(collection: str, file: Text) -> None:
+        library.go_back(collection, file)
 
     @router.post("/collections/{collection}/hold_out")
     def hold_out(collection: str, column: Text) -> None:

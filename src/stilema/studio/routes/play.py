@@ -101,11 +101,6 @@ def _add_take_routes(router: APIRouter, stage: Stage) -> None:
             for style in styles:
                 take_set.style(style)
 
-    @router.post("/styles/{action}")
-    def change_style(action: Literal["remove", "restore"], style: Text, name: Set = None) -> None:
-        with stage.changing(name) as take_set:
-            (take_set.remove_style if action == "remove" else take_set.restore_style)(style)
-
     @router.post("/takes")
     def add_take(style: str, name: str, content: Upload, within: InSet = None) -> None:
         with stage.changing(within) as take_set:
@@ -124,12 +119,7 @@ def _add_take_routes(router: APIRouter, stage: Stage) -> None:
         with stage.changing(name) as take_set:
             take_set.takes.rate(take, {take_set.style(s): r for s, r in ratings.items()})
 
-    @router.post("/takes/{action}")
-    def change_take(
-        action: Literal["delete", "restore", "use"], take: Text, name: Set = None
-    ) -> None:
+    @router.post("/takes/use")
+    def use_whole(take: Text, name: Set = None) -> None:
         with stage.changing(name) as take_set:
-            if action == "use" or take_set.folder / take in take_set.takes.unlisted():
-                take_set.use_whole(take)
-            if action != "use":
-                getattr(take_set.takes, action)(take)
+            take_set.use_whole(take)

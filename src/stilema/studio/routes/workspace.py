@@ -1,4 +1,4 @@
-"""Requests about the workspace as a whole: downloads, the bin, refused files and jobs."""
+"""Requests about the workspace as a whole: downloads, names, the bin, refused files and jobs."""
 
 from typing import Annotated, Any
 
@@ -8,10 +8,10 @@ from fastapi.responses import FileResponse, HTMLResponse
 from stilema.errors import InputError
 from stilema.studio.broadcast import Broadcast
 from stilema.studio.guards import REPORT_HEADERS
-from stilema.workspace.folder import Workspace
-from stilema.workspace.jobs import Jobs
-from stilema.workspace.library import Library
+from stilema.studio.stage import Stage
+from stilema.workspace.bin import NameTakenError
 from stilema.workspace.refusals import clear_refusals, note_refusal, refusals
+from stilema.workspace.store import Store
 
 _PASS_DROPS_ON = b"""<script>
 ondragover = (event) => (event.preventDefault(), parent.postMessage("dragover", "*"));
@@ -27,8 +27,8 @@ Upload = Annotated[bytes, Depends(_body)]
 Text = Annotated[str, Body(embed=True, max_length=1000)]
 
 
-def routes(workspace: Workspace, library: Library, jobs: Jobs, broadcast: Broadcast) -> APIRouter:
-    router = APIRouter()
+def routes(store: Store, stage: Stage, broadcast: Broadcast) -> APIRouter:
+    router, workspace, jobs = APIRouter(), store.workspace, store.jobs
 
     @router.get("/api/workspace")
     def describe() -> dict[str, Any]:
@@ -46,23 +46,40 @@ def routes(workspace: Workspace, library: Library, jobs: Jobs, broadcast: Broadc
         page = workspace.find(workspace.reports, name).read_bytes()
         return HTMLResponse(page + _PASS_DROPS_ON, headers=REPORT_HEADERS)
 
+    @router.post("/api/rename")
+    def rename(folder: Text, name: Text) -> dict[str, str]:
+        with stage.released(folder):
+            return {"name": store.rename(folder, name).name}
+
+    @router.post("/api/rename/style")
+    def rename_style(folder: Text, style: Text, name: Text) -> None:
+        with stage.released(folder):
+            store.rename_style(folder, style, name)
+
     @router.post("/api/delete")
     def delete(path: Text) -> dict[str, str | None]:
-        return {"ticket": library.delete(path)}
+        with stage.released(path):
+            return {"ticket": store.delete(path)}
+
+    @router.post("/api/delete/style")
+    def delete_style(folder: Text, style: Text) -> dict[str, str | None]:
+        return {"ticket": store.delete_style(folder, style)}
+
+    @router.post("/api/delete/piece")
+    def delete_piece(folder: Text, piece: Text) -> dict[str, str | None]:
+        return {"ticket": store.delete_piece(folder, piece)}
 
     @router.get("/api/bin")
-    def list_deleted() -> dict[str, Any]:
-        return library.bin.to_json()
+    def list_deleted() -> list[dict[str, Any]]:
+        return store.deleted()
 
     @router.post("/api/restore")
-    def restore(ticket: Text) -> None:
-        library.restore(ticket)
-
-    @router.post("/api/restore/takes")
-    def restore_takes(take_set: Text, takes: Annotated[list[str], Body()]) -> None:
-        for take in takes:
-            library.bin.restore_take(take_set, take)
-        broadcast.send("stage")
+    def restore(ticket: Text, join: Annotated[bool | None, Body()] = None) -> dict[str, str]:
+        try:
+            store.restore(ticket, join=join)
+        except NameTakenError as error:
+            return {"taken": str(error)}
+        return {}
 
     @router.get("/api/refusals")
     def list_refusals() -> dict[str, dict[str, str]]:

@@ -29,6 +29,17 @@ export function moment(seconds) {
   return new Date(1000 * seconds).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
 }
 
+/** What a model learned from. */
+export function taughtBy({ pieces, without, background }) {
+  const count = counted(Object.values(pieces).reduce((a, b) => a + b, 0), "piece");
+  return [count, without && `without ${listed(without)}`, background && `against ${background}`].filter(Boolean).join(", ");
+}
+
+export function aboutModel(model) {
+  const accuracy = model.evaluation ? `${percent(model.evaluation.balanced_accuracy)} right` : "no test on record";
+  return `${listed(Object.keys(model.pieces), 4)} · ${taughtBy(model)} · ${accuracy}`;
+}
+
 export function withoutExtension(name) {
   return name.replace(/\.[^.]+$/, "");
 }

@@ -25,6 +25,6 @@ export function tell(collection, action, details) {
 /** The first of these models that exists, else the last one used, else the first of all. */
 export function chosenModel(...names) {
   const usable = library.value.models.filter((model) => !model.error);
-  const named = (wanted) => usable.find((model) => model.name === wanted || model.copies?.includes(wanted));
+  const named = (wanted) => usable.find((model) => model.name === wanted || (wanted && model.copy === wanted));
   return [...names, localStorage.model].map(named).find(Boolean) ?? usable[0];
 }

@@ -3,9 +3,8 @@ import { deleteWithUndo } from "../bin.js";
 import { button, h, select } from "../dom.js";
 import { downloadLink, svgLink } from "../downloads.js";
 import { icon, iconButton } from "../icons.js";
-import { jobs } from "../jobs.js";
 import { pick } from "../picking.js";
-import { counted, listed, moment, percent } from "../words.js";
+import { aboutModel, counted, listed, moment, percent, taughtBy } from "../words.js";
 import { judgeWith } from "./adding.js";
 import { confusionMatrix } from "./confusion.js";
 import { folderOf, library, tell } from "./library.js";
@@ -31,13 +30,13 @@ export function modelCard(collection, isFree) {
   return [
     h("section.card.model",
       notice && h("div.callout", h("p", notice), trainButton("Train again")),
-      matrix ? [headline(model.evaluation), matrix] : untested(name, model, !notice && trainButton("Train and test")),
+      matrix ? [headline(model.evaluation), matrix] : untested(model, !notice && trainButton("Train and test")),
       model.warnings.length > 0 && h("ul.warnings", model.warnings.map((warning) => h("li", warning))),
       h("div.actions",
         button("Judge a score with it…", async () => judgeWith(name, await pick()), { kind: !notice && "primary" }),
         downloadLink("Model", model.file, `${name}.stilema`),
         figure),
-      h("p.faint", `Trained ${moment(model.trained_at)} on ${sizes(model)}. Drop a score on this page to have it judged.`)),
+      h("p.faint", `Trained ${moment(model.trained_at)} on ${taughtBy(model)}. Drop a score on this page to have it judged.`)),
     families(collection),
     background(collection),
     history(collection),
@@ -50,18 +49,10 @@ function staleness({ changes }, isOutdated) {
   return isOutdated && "This model was made by an earlier version. Training again would give a better one.";
 }
 
-function sizes({ pieces, without, background }) {
-  const count = counted(Object.values(pieces).reduce((a, b) => a + b, 0), "piece");
-  return [count, without && `without ${listed(without)}`, background && `against ${background}`].filter(Boolean).join(", ");
-}
-
-function untested(name, model, trainButton) {
+function untested(model, trainButton) {
   const [style, ...others] = Object.keys(model.pieces);
   if (!others.length) return [h("h2", `Is it by ${style}?`), h("p", `The model weighs a piece between ${style} and ${model.background ?? "a wide repertoire of others"}. ${model.untested}`)];
-  const job = jobs.value?.[folderOf(name)];
-  const isTesting = job?.title === "Training" && !job.error;
-  const reason = model.untested ?? (isTesting ? "It is being tested." : "Its test was not finished.");
-  return [h("h2", "The model is ready, but untested"), h("p", reason), !model.untested && !isTesting && h("p", trainButton)];
+  return [h("h2", "The model is ready, but untested"), h("p", model.untested ?? ["It has no test on record. ", trainButton])];
 }
 
 function headline({ balanced_accuracy, balanced_accuracy_interval: [low, high], styles }) {
@@ -101,11 +92,10 @@ function background({ name, background: chosen }) {
 function history({ name, history: models }) {
   const row = (model) => {
     const when = moment(model.trained_at);
-    const accuracy = model.evaluation ? `${percent(model.evaluation.balanced_accuracy)} right` : "no test on record";
     return h("li",
-      h("p", when, h("span.faint", `${listed(Object.keys(model.pieces), 4)} · ${sizes(model)} · ${accuracy}`)),
-      button("Use again", () => tell(name, "model", { version: model.version })),
-      iconButton("bin", `Delete the model of ${when}`, () => deleteWithUndo(`the model of ${when}`, [model.file.replace(/\/[^/]+$/, "")])));
+      h("p", when, h("span.faint", aboutModel(model))),
+      button("Use again", () => tell(name, "model", { file: model.file })),
+      iconButton("bin", `Delete the model of ${when}`, () => deleteWithUndo(`the model of ${when}`, { path: model.file })));
   };
   return models.length > 0 && h("details.card.fold", h("summary", { "data-key": "history" }, counted(models.length, "other model"), " of this collection"), h("ul", models.map(row)));
 }

@@ -20,5 +20,5 @@ export function modelChoice(chosen, here) {
   };
   return h("div.titled",
     h("label.inline", "Model", select("Model", options, chosen.name, choose)),
-    chosen.origin === "file" && iconButton("bin", "Delete this model", () => deleteWithUndo(chosen.name, [`models/${chosen.name}`])));
+    chosen.origin === "file" && iconButton("bin", "Delete this model", () => deleteWithUndo(chosen.name, { path: `models/${chosen.name}` })));
 }

@@ -2,6 +2,7 @@
 import { post } from "../api.js";
 import { ask, askName } from "../dialogs.js";
 import { h } from "../dom.js";
+import { renameFolder } from "../renaming.js";
 import { go, route } from "../route.js";
 import { counted, withoutExtension } from "../words.js";
 import { folderOf, library, tell } from "./library.js";
@@ -35,18 +36,9 @@ export async function movePiece(collection, file) {
   await follow("file", file, moved.file);
 }
 
-export async function renameStyle(collection, style) {
-  const name = await askName(`Rename ${style}`, "Its new name", style, "Rename");
-  if (!name) return;
-  const other = collection.styles.find((each) => each.name !== style && each.name.toLowerCase() === name.trim().toLowerCase());
-  const warning = other && h("p", `The pieces of ${style} would join those of ${other.name}, and could be parted again only one by one.`);
-  if (!other || (await ask("Join two styles?", warning, ["Join them"]))) await tell(collection.name, "styles/rename", { style, name });
-}
-
 export async function renameCollection(collection) {
-  const wanted = await askName(`Rename ${collection}`, "Its new name", collection, "Rename");
-  if (!wanted) return;
-  const { name } = await tell(collection, "rename", { name: wanted });
+  const name = await renameFolder(folderOf(collection));
+  if (!name) return;
   if (localStorage.model === folderOf(collection)) localStorage.model = folderOf(name);
   await follow("collection", collection, name);
 }

@@ -51,7 +51,7 @@ function shelfContent(scores, collections, openScore, openCollection) {
     h("li", { class: isOpen && "open" },
       h("a", { href: address("attribute", { [kind]: name }), "aria-current": isOpen && "page" },
         icon(kind === "score" ? "score" : "folder"), h("span", name)),
-      iconButton("bin", `Delete ${name}`, () => deleteWithUndo(name, [`${folder}/${name}`])));
+      iconButton("bin", `Delete ${name}`, () => deleteWithUndo(name, { path: `${folder}/${name}` })));
   return [
     h("div.heading", h("h2", "Scores"), iconButton("plus", "Add scores", chooseScores)),
     scores.length

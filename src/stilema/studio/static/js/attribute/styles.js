@@ -5,11 +5,12 @@ import { downloadLink } from "../downloads.js";
 import { askAboutFolders } from "../folders.js";
 import { icon, iconButton } from "../icons.js";
 import { pick, takeDrops } from "../picking.js";
+import { renameStyle } from "../renaming.js";
 import { address } from "../route.js";
 import { counted } from "../words.js";
 import { addFolders, addLoose, addPieces } from "./adding.js";
 import { fileAndPiece, folderOf } from "./library.js";
-import { movePiece, renameStyle } from "./moving.js";
+import { movePiece } from "./moving.js";
 
 export function stylesList(collection) {
   const { name, styles, unlabelled, has_manifest } = collection;
@@ -31,12 +32,11 @@ function styleRow(collection, { name, colour, files }) {
   const row = h("div.card.style-row", pieces(collection, name, styleName(name, colour), files));
   if (collection.has_manifest) return row;
   const add = async (picked) => addPieces(collection.name, await askAboutFolders(name, picked));
-  // Folders that differ only in their capitals are one style.
-  const folders = [...new Set(files.map((file) => file.split("/")[0]))];
+  const folder = folderOf(collection.name);
   row.append(h("div.tools",
     iconButton("plus", `Add scores to ${name}`, async () => add(await pick())),
-    iconButton("pencil", `Rename the style ${name}`, () => renameStyle(collection, folders[0])),
-    iconButton("bin", `Delete the style ${name}`, () => deleteWithUndo(`the style ${name}`, folders.map((folder) => `${folderOf(collection.name)}/${folder}`)))));
+    iconButton("pencil", `Rename the style ${name}`, () => renameStyle(folder, name, collection.styles.map((style) => style.name))),
+    iconButton("bin", `Delete the style ${name}`, () => deleteWithUndo(`the style ${name}`, { folder, style: name }))));
   return takeDrops(row, add);
 }
 
@@ -47,7 +47,7 @@ function pieces(collection, style, title, files) {
       h("a", { href: pieceAddress(collection.name, file) }, label),
       !collection.has_manifest && [
         iconButton("pencil", `Rename or move ${file}`, () => movePiece(collection, file)),
-        iconButton("bin", `Delete ${file}`, () => deleteWithUndo(label, [`${folderOf(collection.name)}/${file}`])),
+        iconButton("bin", `Delete ${file}`, () => deleteWithUndo(label, { folder: folderOf(collection.name), piece: file })),
       ]);
   };
   return h("details",

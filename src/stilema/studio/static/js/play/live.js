@@ -73,10 +73,10 @@ function showDecision() {
 }
 
 async function correct(style) {
-  const set = stage.value.set.name;
+  const { name: set, folder } = stage.value.set;
   const { take } = await post("stage/correct", { style });
   const undo = async () => {
-    await post("stage/takes/delete", { set, take });
+    await post("delete/piece", { folder, piece: take });
     await post("stage/train", { set });
   };
   toast(`Filed the last ${stage.value.recent_seconds} seconds under ${style}.`, { undo });

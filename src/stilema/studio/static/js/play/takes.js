@@ -1,18 +1,15 @@
-// The takes of each style: adding, deleting and restoring them. Each request names its own set.
+// The takes of each style: adding and deleting them. Each request names its own set.
 import { post } from "../api.js";
+import { deleteWithUndo } from "../bin.js";
 import { button, h, styleName } from "../dom.js";
 import { askAboutFolders } from "../folders.js";
 import { icon, iconButton } from "../icons.js";
 import { pick, takeDrops } from "../picking.js";
-import { toast } from "../toasts.js";
 import { sendFiles } from "../uploads.js";
 import { counted, percent } from "../words.js";
 import { rate } from "./rating.js";
 import { playButton, sketch } from "./sketches.js";
 import { colourOf, stage } from "./stage.js";
-
-const changeTake = (set, action, take) => post(`stage/takes/${action}`, { set: set.name, take });
-const changeStyle = (set, action, style) => post(`stage/styles/${action}`, { set: set.name, style });
 
 export function styleRow(set, style, recordOne) {
   const takes = set.takes.filter((take) => take.style === style);
@@ -21,11 +18,7 @@ export function styleRow(set, style, recordOne) {
     const item = ({ file, style }) => ({ route: "stage/takes", file, query: { style, set: set.name }, label: `${style}/${file.name}` });
     await sendFiles(set.folder, (await askAboutFolders(style, picked)).map(item));
   };
-  const remove = async () => {
-    await changeStyle(set, "remove", style);
-    const undo = () => changeStyle(set, "restore", style);
-    toast(`Deleted the style ${style}${count ? ` and its ${counted(count, "take")}` : ""} from ${set.name}.`, { undo });
-  };
+  const remove = () => deleteWithUndo(`the style ${style}${count ? ` and its ${counted(count, "take")}` : ""}`, { folder: set.folder, style });
   const row = h("section.card.takes", { "aria-label": style, style: `--style: ${colourOf(style)}` },
     h("header",
       h("h2", styleName(style, colourOf(style))),
@@ -38,14 +31,11 @@ export function styleRow(set, style, recordOne) {
 }
 
 function takeCard(set, take, label) {
-  const remove = async () => {
-    await changeTake(set, "delete", take.name);
-    toast(`Deleted ${label} from ${set.name}.`, { undo: () => changeTake(set, "restore", take.name) });
-  };
+  const remove = () => deleteWithUndo(label, { folder: set.folder, piece: take.name });
   const bin = iconButton("bin", `Delete ${label}`, remove);
   if (take.trouble) return h("li.take.lost", h("p.why", take.trouble), h("div", bin));
   const action = take.is_short
-    ? button("Use it", () => changeTake(set, "use", take.name), { kind: "quiet", "aria-label": `Train on ${label} all the same` })
+    ? button("Use it", () => post("stage/takes/use", { set: set.name, take: take.name }), { kind: "quiet", "aria-label": `Train on ${label} all the same` })
     : button(Object.keys(take.ratings).length ? "Rated" : "Rate", () => rate(set, take), { kind: "quiet", "aria-label": `Rate ${label}` });
   const suspect = stage.value.model?.suspects.find((one) => one.style === take.style && one.take === take.name.split("/").at(-1));
   return h(take.is_short ? "li.take.short" : "li.take",
@@ -54,14 +44,4 @@ function takeCard(set, take, label) {
     take.is_short && h("p.why", "Kept, but too short to train on."),
     suspect && h("p.why", `${percent(suspect.share)} of it sounds like ${suspect.taken_for}. Is it mixed, or misfiled?`),
     h("div", playButton(set, take, label), action, bin));
-}
-
-export function deletedTakes(set) {
-  const row = (style, detail, name, restore) =>
-    h("li", h("span", style, " ", h("span.faint", detail)), button("Restore", restore, { "aria-label": `Restore ${name}` }));
-  const rows = [
-    ...set.removed.map((style) => row(style, "the style, with its takes", `the style ${style}`, () => changeStyle(set, "restore", style))),
-    ...set.deleted.map(({ name, style }) => row(style, name.split("/").at(-1), name, () => changeTake(set, "restore", name))),
-  ];
-  return rows.length > 0 && h("details.deleted", h("summary", { "data-key": "deleted" }, `Deleted from this set (${rows.length})`), h("ul", rows));
 }

@@ -7,7 +7,7 @@ import { showUploads } from "../uploads.js";
 import { counted, duration } from "../words.js";
 import { rateBlind } from "./rating.js";
 import { busyWith, stage } from "./stage.js";
-import { deletedTakes, styleRow } from "./takes.js";
+import { styleRow } from "./takes.js";
 
 const SUGGESTIONS = ["lyrical", "frantic", "syncopated", "pointillistic"];
 const [uploads, styles, plan] = [h("div.uploads"), h("div.styles"), h("div.plan")];
@@ -21,7 +21,6 @@ export function showTeaching() {
     set.takes.length ? null : h("div", h("h1", "Name two or more ways you play"), h("p.lead", "Any words that mean something to you. The more they differ, the quicker it learns.")),
     namingForm(set),
     set.styles.map((style) => styleRow(set, style, () => record([style], 1))),
-    deletedTakes(set),
   ]);
   redraw(plan, [set.styles, set.takes, model?.changed, model?.skipped, busy, settings()], () => [
     recordingCard(set),
