@@ -8,16 +8,24 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
+from stilema.learn.contrasts import Effect
 from stilema.learn.method import Judgement
-from stilema.results import Table, clock
+from stilema.results import Table, clock, counted
 
 # The rival in the findings of a model of one style.
 SOMEONE_ELSE = "someone else"
+BY_CHANCE = "This is only a tendency: chance could explain it."
+EFFECT_LEGEND = (
+    "The effect size is the share of pairs of works, one from each side, that differ as stated: 50% "
+    "is no difference. Its 95% interval follows. The p is corrected for all that was tested, so "
+    "that at most one in twenty of the findings under 0.05 is expected to be false. The others are "
+    "the strongest of many, and will look weaker in new works."
+)
 
 
 def shown_name(style: str) -> str:
@@ -29,6 +37,33 @@ def shown_name(style: str) -> str:
     if not style.islower() or style == SOMEONE_ELSE:
         return style
     return re.sub(r"(?<![^ -])\w", lambda first: first[0].upper(), style.replace("_", " "))
+
+
+def effect_remarks(effect: Effect) -> dict[str, str]:
+    """
+    >>> effect_remarks(Effect(0.87, 0.68, 0.95, 0.012))
+    {'effect size': '87% (68–95%)', 'corrected p': '0.012'}
+    """
+    size, low, high, p_value, measure = effect
+    words = f"{size:.0%} ({100 * low:.0f}–{high:.0%})"
+    if measure == "rate ratio":
+        size, low, high = (float(f"{value:.2g}") for value in (size, low, high))
+        words = f"{size:,g} times the rate ({low:,g}–{high:,g})"
+    return {"effect size": words, "corrected p": "< 0.001" if p_value < 0.001 else f"{p_value:.2g}"}
+
+
+def effect_record(effect: Effect) -> dict[str, Any]:
+    return {
+        "effect_size": effect.size,
+        "effect_interval": [effect.low, effect.high],
+        "effect_measure": effect.measure,
+        "p_value": effect.p_value,
+        "beyond_chance": effect.beyond_chance,
+    }
+
+
+def marked(sentence: str, effect: Effect) -> str:
+    return sentence if effect.beyond_chance else f"{sentence.removesuffix('.')}. {BY_CHANCE}"
 
 
 class Places(Protocol):
@@ -146,9 +181,64 @@ class Rule:
     details: dict[str, Any] = field(default_factory=dict)
     example: int = 0
 
+    def with_effect(self, effect: Effect) -> Rule:
+        """With how far it sets the style's works apart, and whether chance could explain that."""
+        return replace(
+            self,
+            sentence=marked(self.sentence, effect),
+            remarks=self.remarks | effect_remarks(effect),
+            details=self.details | effect_record(effect),
+        )
+
     def explains(self, passage: Passage) -> bool:
         inside = (passage.first <= place <= passage.last for place in self.places)
         return self.style == passage.style and any(inside)
+
+
+class Spread(NamedTuple):
+    """One habit in a piece's profile: its `count` and `rate` there, among each style's `works`.
+
+    `works` gives the sorted rates of a style's training works, the leading style first.
+    """
+
+    name: str
+    meaning: str
+    unit: str
+    count: int  # type: ignore[assignment]
+    rate: float
+    works: dict[int, np.ndarray]
+
+    def summary(self, style: int) -> dict[str, float | None]:
+        """The mean, the range of the middle 80%, and the share of works under the piece."""
+        names, rates = ("mean", "low", "high", "share_below"), self.works[style]
+        if not len(rates):
+            return dict.fromkeys(names)
+        below = np.mean(rates < self.rate) + np.mean(rates == self.rate) / 2
+        figures = rates.mean(), *np.quantile(rates, [0.1, 0.9]), below
+        return dict(zip(names, map(float, figures), strict=True))
+
+    def words(self, style: int) -> str:
+        if not len(self.works[style]):
+            return "–"
+        mean, low, high, _ = map(rounded, self.summary(style).values())
+        return mean if low == high == mean else f"{mean} ({low}–{high})"
+
+
+def rounded(rate: Any) -> str:
+    return f"{rate:.0f}" if rate >= 9.95 or not rate else f"{rate:.1f}"
+
+
+def profile_tables(profile: Sequence[Spread], styles: Sequence[str]) -> list[Table]:
+    if not profile:
+        return []
+    rows = [(s.name, s.unit, s.count, rounded(s.rate), *map(s.words, s.works)) for s in profile]
+    works = {shown_name(styles[n]): max(len(s.works[n]) for s in profile) for n in profile[0].works}
+    sizes = ", ".join(f"{name} {counted(count, 'work')}" for name, count in works.items())
+    note = (
+        f"The mean of the training works ({sizes}), and the range of the middle 80% of them. These "
+        "are counted beside the model, and are no part of its verdict."
+    )
+    return [Table("Profile", ("habit", "unit", "count", "this piece", *works), rows, note)]
 
 
 class Loudness(NamedTuple):
@@ -165,7 +255,7 @@ class Findings:
     `picture` is what a page draws the piece from: a labelled score, played notes or `Loudness`.
     `sections` divide the whole piece, and `passages` are its telling parts. `legends` say how the
     passages and the rules were found. `tables` and `details` hold a method's own results,
-    and `glossary` explains its symbols and terms.
+    and `glossary` explains its symbols and terms. `profile` sets the piece among the styles' works.
     """
 
     styles: list[str]
@@ -179,6 +269,7 @@ class Findings:
     tables: Sequence[Table] = ()
     details: dict[str, Any] = field(default_factory=dict)
     glossary: dict[str, str] = field(default_factory=dict)
+    profile: Sequence[Spread] = ()
 
     def where(self, passage: Passage) -> str:
         return self.evidence.places.words(passage.first, passage.last)
@@ -186,7 +277,8 @@ class Findings:
     def label(self, passage: Passage) -> str:
         if passage.verdict == "unlike_any":
             return "unlike any"
-        return "perhaps " * (passage.verdict != "sure") + shown_name(self.styles[passage.style])
+        name = shown_name(self.styles[passage.style])
+        return name if passage.verdict == "sure" else f"perhaps {name}"
 
     def rules_of(self, passage: Passage) -> list[int]:
         return [index for index, rule in enumerate(self.rules) if rule.explains(passage)]
@@ -214,17 +306,22 @@ class Findings:
             "rules": list(map(self.rule_record, self.rules)),
             "sections": list(map(self.passage_record, self.sections)),
             "evidence": evidence.places.at(slice(None)) | {"styles": styles},
+            "profile": [
+                {"habit": s.name, "unit": s.unit, "count": s.count, "rate": s.rate}
+                | {"styles": {self.styles[style]: s.summary(style) for style in s.works}}
+                for s in self.profile
+            ],
         }
 
 
 @dataclass(frozen=True, eq=False)
 class Contrast:
-    """Something that a style `favours` or avoids, by more than chance explains.
+    """Something that a style `favours` or avoids.
 
     `name` is for programs, `words` say what it is, and `sentence` adds the figures. `values` has a
-    number for each style, in `unit`, and `figures` the same in words. `p_value` is corrected for
-    all that was tested. `piece` is a row of the corpus that shows it; if that is a score, `notes`
-    are the rows to engrave. `details` are further JSON values.
+    number for each style, in `unit`, and `figures` the same in words. `piece` is a row of the
+    corpus that shows it; if that is a score, `notes` are the rows to engrave. `details` are further
+    JSON values.
     """
 
     style: int
@@ -235,7 +332,7 @@ class Contrast:
     values: Sequence[float]
     figures: Sequence[str]
     unit: str
-    p_value: float
+    effect: Effect
     piece: int
     notes: np.ndarray | None = None
     details: dict[str, Any] = field(default_factory=dict)

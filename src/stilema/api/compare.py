@@ -10,7 +10,7 @@ from typing import Any
 from stilema.api.provenance import cited
 from stilema.corpus.corpus import Corpus
 from stilema.errors import blaming
-from stilema.evidence import Contrasts
+from stilema.evidence import Contrasts, effect_record, marked
 from stilema.models.inputs import as_corpus
 from stilema.models.kinds import KINDS
 from stilema.models.learnable import check_learnable
@@ -51,14 +51,14 @@ class Comparison(Report):
                 "favours": contrast.favours,
                 "rule": contrast.name,
                 "pattern": contrast.words,
-                "sentence": contrast.sentence,
+                "sentence": marked(contrast.sentence, contrast.effect),
                 "values": dict(zip(styles, map(float, contrast.values), strict=True)),
                 "unit": contrast.unit,
-                "p_value": contrast.p_value,
-                "significant": True,
+                "significant": contrast.effect.beyond_chance,
                 "example": pieces[contrast.piece].name,
                 "example_style": pieces[contrast.piece].entry.style,
             }
+            | effect_record(contrast.effect)
             | contrast.details
             for contrast in self.contrasts.found
         ]
@@ -77,11 +77,11 @@ class Comparison(Report):
 
 @cited
 def compare(corpus: Corpus | str | Path) -> Comparison:
-    """What each style of a corpus favours and avoids, by more than chance explains.
+    """What each style of a corpus favours and avoids most, and whether chance could explain it.
 
     For scores these are named habits, such as cadence types, suspensions and imitation, and
-    patterns of melody, rhythm and harmony. Each is tested by work, with Holm's correction for all
-    that was tested, so a style needs about eight works for anything to be found.
+    patterns of melody, rhythm and harmony. Each is tested by work, at a false discovery rate of 5%.
+    Where fewer than four pass, the strongest of the rest follow, with `beyond_chance` false.
 
     Parameters
     ----------
@@ -91,13 +91,14 @@ def compare(corpus: Corpus | str | Path) -> Comparison:
     Returns
     -------
     Comparison
-        Its `rules` have a `sentence`, each style's `values` in their `unit`, and a `p_value`.
+        Its `rules` have a `sentence`, each style's `values` in their `unit`, an `effect_size`
+        with its `effect_interval`, and a `p_value`.
 
     Examples
     --------
     >>> comparison = stilema.compare("music21:beach,corelli")
-    >>> comparison.works, comparison.rules
-    ({'beach': 1, 'corelli': 1}, [])
+    >>> comparison.works, {rule["beyond_chance"] for rule in comparison.rules}
+    ({'beach': 1, 'corelli': 1}, {False})
     """
     corpus = as_corpus(corpus)
     check_learnable(corpus)

@@ -10,14 +10,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from stilema.attribution.attributor import Attributor
-from stilema.attribution.example import Example
+from stilema.attribution.example import Example, Weighing
 from stilema.attribution.likelihood_ratio import SURE_AMONG
 from stilema.attribution.repertoire import Repertoire, repertoire
-from stilema.attribution.usage import Usage
+from stilema.attribution.usage import PatternCounts, Usage
 from stilema.corpus.corpus import Corpus
 from stilema.errors import InputError
 from stilema.evidence import BarPlaces, Evidence
 from stilema.experts.networks import Experts, Training
+from stilema.habits.survey import HabitCounts
 from stilema.learn.method import Judgement, Labels, State
 from stilema.music.score import Score
 from stilema.parallel.threads import one_thread
@@ -34,17 +35,15 @@ MOST_BACKGROUND = 3000
 class Weighed(NamedTuple):
     """A judgement taken apart. Columns are the styles, or a single style and someone else.
 
-    `by_pattern` (the evidence of all occurrences) and `rates` (per thousand of a column's training
-    `notes`) have a row for each of the piece's distinct `keys`.
+    `weighing` has a row for each of the piece's distinct `keys`, which are `found` in its `harmony`.
     """
 
     judgement: Judgement
     evidence: Evidence
+    harmony: Harmony
     found: Occurrences
     keys: np.ndarray
-    by_pattern: np.ndarray
-    rates: np.ndarray
-    notes: np.ndarray
+    weighing: Weighing
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,12 +102,12 @@ class CommitteeClassifier:
         """A pattern's evidence is shared among its occurrences, and lands on their last notes."""
         score, beats, found = harmony.score, harmony.beats, self.method.occurrences(harmony)
         example = Example(score, bag := Bag.of(found, len(score)))
-        by_pattern, rates, notes = self.decides.weigh(example)
-        each = (by_pattern / bag.counts[:, None])[np.searchsorted(bag.keys, found.key)]
+        weighing = self.decides.weigh(example)
+        each = (weighing.by_pattern / bag.counts[:, None])[np.searchsorted(bag.keys, found.key)]
         beat = beats.index_at(score.onset_quarters)[found.note]
         by_beat = np.column_stack([np.bincount(beat, style, len(beats)) for style in each.T])
         evidence = Evidence(BarPlaces(*harmony.locate_beats()), by_beat)
-        return Weighed(self.judge(example), evidence, found, bag.keys, by_pattern, rates, notes)
+        return Weighed(self.judge(example), evidence, harmony, found, bag.keys, weighing)
 
     def state(self) -> State:
         decides = self.decides.state()
@@ -183,12 +182,11 @@ class Committee:
         """`seed` is for the full experts, which have no say in a verdict."""
         bags, scores = [one.bag for one in examples], [one.score for one in examples]
         background = repertoire(self.used).background
-        usage = partial(Usage.fit, bags, scores, labels, self.viewpoints)
         return CommitteeClassifier(
             self,
             Attributor.fit(examples, labels, background, self.background or ()),
             lambda: Experts.fit([one.contexts for one in examples], labels, Training(), seed=seed),
-            usage,
+            lambda: Usage.of(PatternCounts.of(bags, labels, self.viewpoints), HabitCounts.of(scores), labels),
         )
 
     def restore(self, state: State) -> CommitteeClassifier:

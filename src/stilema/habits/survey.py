@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +15,9 @@ from stilema.habits.progressions import progressions
 from stilema.habits.texture import imitation, parallels, scoring
 from stilema.habits.voicing import MODAL, NO_MOTION, TONAL, Habit, Voicing
 from stilema.music.key import note_name
-from stilema.theory.harmony import Harmony
+from stilema.music.score import Score
+from stilema.parallel.spreading import map_files
+from stilema.theory.harmony import Harmony, analyse
 
 # Either share alone makes a piece tonal: of chords that hold a dominant seventh, and of melodic
 # intervals that Renaissance voices avoid. So does half an octave more than a choir's compass.
@@ -22,7 +26,10 @@ VOCAL_SEMITONES = 36
 
 
 class Survey:
-    """Models keep the rates of habits by name, so one whose definition changes needs a new name."""
+    """The `habits` and `cadences` that are found in one piece's `voicing`.
+
+    Models keep the rates of habits by name, so one whose definition changes needs a new name.
+    """
 
     def __init__(self, harmony: Harmony) -> None:
         self.voicing = v = Voicing(harmony)
@@ -63,6 +70,21 @@ class Survey:
     def spoken_of(self) -> list[Habit]:
         return [habit for habit in self.habits if habit.idiom in (None, self.idiom)]
 
+    def occurrences(self, habit: Habit) -> tuple[list[np.ndarray], int]:
+        """The rows of each, in the order of the piece, and which of them to show.
+
+        Beats that follow each other make one, and the longest is shown. Otherwise it is one from
+        the middle of the piece.
+        """
+        v, is_texture = self.voicing, habit.among == "beats"
+        notes = habit.notes[np.argsort(v.onset[habit.notes[:, 0]], kind="stable")]
+        groups = list(notes)
+        if is_texture:
+            end = (v.onset + v.length + v.pulse)[notes[:-1, 0]]
+            groups = np.split(notes, np.flatnonzero(v.onset[notes[1:, 0]] > end) + 1)
+        rows = [np.array(list(dict.fromkeys(group[group >= 0].tolist()))) for group in groups]
+        return rows, int(np.argmax(list(map(len, rows)))) if is_texture else len(rows) // 2
+
     def cadence_labels(self) -> list[tuple[int, str]]:
         """Each cadence's goal note, and words such as "Phrygian on E"."""
         names, spelling = list(TYPES), self.voicing.score.spelling
@@ -70,3 +92,25 @@ class Survey:
             (goal, f"{names[kind]} on {note_name(int(spelling[goal]))}")
             for goal, kind in zip(self.cadences.goal.tolist(), self.cadences.type, strict=True)
         ]
+
+
+class HabitCounts(NamedTuple):
+    """The habits of many pieces. `kinds` are the first piece's, for their names and meanings.
+
+    `deeds` and `chances` are pieces × habits: how often each is done, and how often it could be.
+    """
+
+    kinds: list[Habit]
+    deeds: np.ndarray
+    chances: np.ndarray
+    idioms: np.ndarray
+
+    @classmethod
+    def of(cls, scores: Sequence[Score]) -> HabitCounts:
+        counted = map_files(_counted, scores, "Counting habits", local=True)
+        return cls(Survey(analyse(scores[0])).habits, *map(np.array, zip(*counted, strict=True)))
+
+
+def _counted(score: Score) -> tuple[list[int], list[int], str]:
+    survey = Survey(analyse(score))
+    return [len(h.notes) for h in survey.habits], [h.chances for h in survey.habits], survey.idiom

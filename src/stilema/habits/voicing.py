@@ -19,11 +19,11 @@ MODAL, TONAL = "modal", "tonal"
 
 
 class Habit(NamedTuple):
-    """`name` is a plural noun, and `meaning` explains it if need be.
+    """A named habit, and its occurrences in one piece.
 
-    `notes` is occurrences × any width: rows of the score, or -1.
-    The first note of an occurrence gives its place. A habit is measured `among` so many `chances`,
-    and is only spoken of in its `idiom`, if it has one.
+    `name` is a plural noun, which `meaning` defines. `notes` is occurrences × any width: rows of the score,
+    or -1. The first note of an occurrence gives its place. A habit is measured `among` so many
+    `chances`, and is only spoken of in its `idiom`, if it has one.
     """
 
     family: str
@@ -34,9 +34,14 @@ class Habit(NamedTuple):
     among: str = "notes"
     idiom: str | None = None
 
+    @property
+    def words(self) -> str:
+        name = self.name[0].upper() + self.name[1:]
+        return f"{name}: {self.meaning}" if self.meaning else name
+
 
 class Voicing:
-    """Columns by note, with one more row at the end that the row -1 reaches.
+    """A piece's voices as columns by note, with one more row at the end that the row -1 reaches.
 
     `degree` counts lines and spaces, `into` and `out` are the steps to a note and from it, and
     `before` and `after` are its neighbours in the voice, with no rest between.

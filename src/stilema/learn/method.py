@@ -36,6 +36,11 @@ class Labels:
     def select(self, rows: np.ndarray) -> Labels:
         return Labels(self.style[rows], self.group[rows], self.ratings[rows])
 
+    def works(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each example's work, and each work's style. A work is a group's examples in one style."""
+        works, work = np.unique(self.group * self.style_count + self.style, return_inverse=True)
+        return work, works % self.style_count
+
 
 @dataclass(frozen=True, eq=False)
 class Judgement:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
 from stilema.corpus.corpus import Corpus
-from stilema.evidence import Contrasts, shown_name
+from stilema.evidence import BY_CHANCE, Contrast, Contrasts, effect_remarks, marked, shown_name
 from stilema.music.score import Score
 from stilema.report.examples import MusicExample, engrave_examples
 from stilema.report.page import render, style_colours
@@ -14,6 +14,7 @@ from stilema.results import Table, counted
 
 MOST_ENGRAVED = 120
 _USES = ("avoids", "favours")
+_EFFECT = ("effect size", "corrected p")
 NOTHING = "Nothing sets it apart by more than chance could. More works may show more."
 
 
@@ -21,13 +22,13 @@ def contrast_tables(contrasts: Contrasts, styles: Sequence[str]) -> list[Table]:
     tables = []
     for style, (name, works) in enumerate(zip(styles, contrasts.works, strict=True)):
         rows = [
-            (_USES[each.favours], each.sentence, p_words(each.p_value))
+            (_USES[each.favours], marked(each.sentence, each.effect), *_effect(each))
             for each in contrasts.found
             if each.style == style
         ]
         title = f"{shown_name(name)} ({counted(works, 'work')})"
-        tables.append(Table(title, ("", "rule", "corrected p"), rows, NOTHING * (not rows)))
-    return tables
+        tables.append(Table(title, ("", "rule", *_EFFECT), rows, _doubt(contrasts, style)))
+    return [*tables, Table("", (), [], contrasts.legend)]
 
 
 def comparison_page(contrasts: Contrasts, corpus: Corpus, *, provenance: Mapping[str, Any]) -> str:
@@ -50,18 +51,24 @@ def comparison_page(contrasts: Contrasts, corpus: Corpus, *, provenance: Mapping
         pieces=corpus.pieces,
         examples=dict(zip(examples, engrave_examples(list(examples.values())), strict=True)),
         summary=_summary(contrasts, names),
-        p_words=p_words,
-        nothing=NOTHING,
+        effect_remarks=effect_remarks,
+        doubts=[_doubt(contrasts, style) for style in range(len(names))],
+        by_chance=BY_CHANCE,
     )
 
 
-def p_words(p_value: float) -> str:
-    return "< 0.001" if p_value < 0.001 else f"{p_value:.2g}"
+def _effect(contrast: Contrast) -> list[str]:
+    return list(effect_remarks(contrast.effect).values())
+
+
+def _doubt(contrasts: Contrasts, style: int) -> str:
+    is_shown = any(c.style == style and c.effect.beyond_chance for c in contrasts.found)
+    return "" if is_shown else NOTHING
 
 
 def _summary(contrasts: Contrasts, names: Sequence[str]) -> Table:
     rows = [
-        (names[c.style], _USES[c.favours], c.words, c.unit, *c.figures, p_words(c.p_value))
+        (names[c.style], _USES[c.favours], c.words, c.unit, *c.figures, *_effect(c), "yes" if c.effect.beyond_chance else "no")
         for c in contrasts.found
     ]
-    return Table("All rules", ("style", "use", "rule", "unit", *names, "corrected p"), rows)
+    return Table("All rules", ("style", "use", "rule", "unit", *names, *_EFFECT, "beyond chance"), rows)

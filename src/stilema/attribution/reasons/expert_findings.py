@@ -10,14 +10,13 @@ from typing import Any
 import numpy as np
 
 from stilema.attribution.reasons.terms import listed
-from stilema.attribution.usage import SIGNIFICANT
 from stilema.evidence import Passage, Rule, shown_name
 from stilema.experts import transitions
 from stilema.experts.contexts import HARMONIES, MELODY, Contexts
 from stilema.experts.networks import Experts, Predictions
 from stilema.experts.rule_search import HarmonicRule, find_rules
 from stilema.experts.rule_words import rival_of, rule_notation, rule_sentence
-from stilema.learn.significance import fisher_by_style, sign_test
+from stilema.learn.significance import SIGNIFICANT, fisher_test, sign_test
 from stilema.patterns.rates import LEAST_QUOTED
 from stilema.results import Table, percent
 from stilema.theory.functions import CLASSES, chord_words, class_name
@@ -156,10 +155,7 @@ class ExpertFindings:
         """Fisher's test that the rule's style does it more often than its nearest rival."""
         deeds = self._deeds(rule)
         sides = [rule.style, rival_of(rule, deeds)]
-        deeds, met = deeds[sides], rule.occurrences[sides]
-        if deeds[0] * met[1] <= deeds[1] * met[0]:
-            return 1.0
-        return float(fisher_by_style(deeds[:, None], met)[0, 0])
+        return fisher_test(deeds[sides], rule.occurrences[sides])
 
     def _placed(self, rule: HarmonicRule) -> Rule:
         """A harmonic rule in words, with the notes from its condition's first beat to its last."""
@@ -206,7 +202,7 @@ def _narrows(rule: HarmonicRule, earlier: HarmonicRule) -> bool:
 
 def sign_test_words(test: dict[str, Any]) -> str:
     (one, other), (wins, losses) = map(shown_name, test["styles"]), test["beats"]
-    chance = "could well be chance" if test["p_value"] > 0.05 else "is unlikely to be chance"
+    chance = "could well be chance" if test["p_value"] > SIGNIFICANT else "is unlikely to be chance"
     return (
         f"{one} alone of the two predicts {wins} harmonies and {other} alone {losses}; that gap "
         f"{chance} (sign test, p = {test['p_value']:.2g})."

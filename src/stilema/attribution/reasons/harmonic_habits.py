@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from stilema.attribution.usage import SIGNIFICANT, works_of
 from stilema.evidence import shown_name
 from stilema.experts.contexts import PHRASE, PHRASE_POSITIONS, Contexts
+from stilema.learn.contrasts import FALSE_DISCOVERY_RATE, RankTest
 from stilema.learn.method import Labels
-from stilema.learn.significance import holm, mann_whitney
-from stilema.patterns.rates import figure
+from stilema.patterns.rates import figure, shares_of
 from stilema.results import Table
 
 HABITS = (
@@ -41,25 +40,18 @@ def habit_counts(piece: Contexts) -> np.ndarray:
 def habit_records(
     pieces: Sequence[Contexts], labels: Labels, styles: Sequence[str]
 ) -> list[dict[str, Any]]:
-    """For each habit and style its `count`, its `share` (None without a chance) and its `p_value`.
-
-    The test is Mann and Whitney's, on each work's rate against the other styles' works.
-    """
-    work, style_of = works_of(labels)
+    """For each habit and style its `count`, its `share` (None without a chance) and its `p_value`."""
+    work, style_of = labels.works()
     counts = np.zeros((len(style_of), len(HABITS), 2), int)
     np.add.at(counts, work, list(map(habit_counts, pieces)))
-    records, p_values = [], np.ones((len(HABITS), len(styles)))
-    for habit, (deeds, chances) in enumerate(counts.transpose(1, 2, 0)):
-        rate, style = deeds[chances > 0] / chances[chances > 0], style_of[chances > 0]
-        share: dict[str, float | None] = dict.fromkeys(styles)
-        for own in np.unique(style):
-            share[styles[own]] = float(rate[style == own].mean())
-            p_values[habit, own] = mann_whitney(rate[style == own], rate[style != own])
-        count = dict(zip(styles, np.bincount(style_of, deeds).astype(int).tolist(), strict=True))
-        records.append({"habit": HABITS[habit], "count": count, "share": share})
+    test = RankTest(shares_of(counts[..., 0], counts[..., 1]), style_of)
+    totals, chances = (np.eye(len(styles), dtype=int)[:, style_of] @ c for c in counts.T.swapaxes(1, 2))
+    shares = np.where(chances > 0, test.means, np.array(None))
+    tables = {"count": totals, "share": shares, "p_value": test.p_values}
     return [
-        record | {"p_value": dict(zip(styles, corrected, strict=True))}
-        for record, corrected in zip(records, holm(p_values).tolist(), strict=True)
+        {"habit": habit}
+        | {key: dict(zip(styles, t[:, row].tolist(), strict=True)) for key, t in tables.items()}
+        for row, habit in enumerate(HABITS)
     ]
 
 
@@ -67,7 +59,7 @@ def habits_table(records: Sequence[dict[str, Any]]) -> Table:
     def cell(share: float | None, count: int, p_value: float) -> str:
         if share is None:
             return "–"
-        return figure(share, count, "chances") + " *" * (p_value < SIGNIFICANT)
+        return figure(share, count, "chances") + (" *" if p_value < FALSE_DISCOVERY_RATE else "")
 
     rows = [
         (r["habit"], *map(cell, r["share"].values(), r["count"].values(), r["p_value"].values()))

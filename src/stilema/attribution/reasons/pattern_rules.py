@@ -3,95 +3,77 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from functools import cache
 
 import numpy as np
 
-from stilema.attribution.usage import Usage, beyond_chance
+from stilema.attribution.committee import Weighed
+from stilema.attribution.usage import Usage, against_rival
 from stilema.evidence import SOMEONE_ELSE, Passage, Rule, shown_name
+from stilema.learn.contrasts import CANDIDATES, FALSE_DISCOVERY_RATE, RankTest, RateTest, is_commoner
 from stilema.music.score import Score
-from stilema.patterns.bags import PER_NOTES
-from stilema.patterns.rates import LEAST_QUOTED, figure, rate_words, times
+from stilema.patterns.bags import PER_NOTES, columns_in
+from stilema.patterns.rates import LEAST_QUOTED, figure, rate_words, times, unit_key
 from stilema.patterns.viewpoints import Occurrences, viewpoint_of
 from stilema.patterns.words import is_sayable, pattern_name, pattern_words
-from stilema.theory.harmony import Harmony
-
-if TYPE_CHECKING:
-    from stilema.attribution.committee import Weighed
-
-# A rule must be a habit of its style: this much commoner there than in the rival style.
-LEAST_RATIO = 2.0
-CANDIDATES = 60
-# For a model that kept no counts by work: about so many occurrences are one independent witness.
-CLUSTERING = 4
-BY_CHANCE = "This is only a tendency: chance could explain it."
 
 
 class PatternRules:
-    """`chosen` are the model's indices of the styles `names`."""
+    """A piece's patterns beside those of the styles `names`, which are the model's `chosen` ones.
+
+    Without `usage`, only the styles' pooled counts are known.
+    """
 
     def __init__(
         self,
         weighed: Weighed,
         usage: Usage | None,
-        harmony: Harmony,
         chosen: np.ndarray,
         names: Sequence[str],
         *,
         modal: bool,
     ) -> None:
-        self._found, self._usage, self._score = weighed.found, usage, harmony.score
+        self._found, self._usage, self._score = weighed.found, usage, weighed.harmony.score
         self._chosen, self._names, self._modal = chosen, names, modal
-        sayable = np.array(list(map(is_sayable, self._found.viewpoints)))
-        rows = sayable[viewpoint_of(weighed.keys)]
-        self._keys, self._evidence = weighed.keys[rows], weighed.by_pattern[rows][:, chosen]
-        self._rates, self._notes = weighed.rates[rows][:, chosen], weighed.notes[chosen]
+        rows = np.array(list(map(is_sayable, self._found.viewpoints)))[viewpoint_of(weighed.keys)]
+        if usage:
+            rows &= columns_in(usage.keys, weighed.keys) >= 0
+        by_pattern, rates, notes = weighed.weighing
+        self._keys, self._evidence = weighed.keys[rows], by_pattern[rows][:, chosen]
+        self._rates, self._notes = rates[rows][:, chosen], notes[chosen]
         self._totals = self._rates.astype(float) * self._notes / PER_NOTES
-        self._beat = harmony.beats.index_at(harmony.score.onset_quarters)[self._found.note]
+        self._beat = weighed.harmony.beats.index_at(self._score.onset_quarters)[self._found.note]
         self._counts = self._counted(self._found.key)
+        self._test = cache(self._tested)
 
-    def rules(self, style: int, rival: int, within: Passage | None = None) -> Iterator[Rule]:
-        """Those beyond chance, the weightiest first: in the whole piece, or `within` a passage."""
-        p_values = self._p_values(style, rival)
-        weights = (beyond_chance(p_values) & (self._counts >= LEAST_QUOTED)).astype(float)
+    def rules(
+        self, style: int, rival: int, *, beyond_chance: bool, within: Passage | None = None
+    ) -> Iterator[Rule]:
+        """The weightiest first: in the whole piece, or `within` a passage."""
+        test, is_repeated = self._test(style, rival), self._counts >= LEAST_QUOTED
+        weight = self._evidence[:, style] - self._evidence[:, rival]
         if within:
             inside = (self._beat >= within.first) & (self._beat <= within.last)
-            weights *= self._counted(self._found.key[inside]) / self._counts
-        return self._ranked(style, rival, weights, p_values)
+            weight *= self._counted(self._found.key[inside]) / self._counts
+        stands = is_commoner(*self._rates.T[[style, rival]]) & (test.z[0] > 0) & (weight > 0)
+        # A single occurrence is only a last resort.
+        stands &= (is_repeated & (test.p_values[0] < FALSE_DISCOVERY_RATE)) == beyond_chance
+        order = np.lexsort((-weight, ~is_repeated))
+        for row in order[stands[order]][:CANDIDATES].tolist():
+            if rule := self._rule(row, style, rival):
+                yield rule.with_effect(test.effect(0, row))
 
-    def tendencies(self, style: int, rival: int) -> Iterator[Rule]:
-        """The weightiest of the rest, which say that chance could explain them."""
-        p_values = self._p_values(style, rival)
-        is_repeated = self._counts >= LEAST_QUOTED
-        for kept in (is_repeated & ~beyond_chance(p_values), ~is_repeated):
-            for rule in self._ranked(style, rival, kept, p_values):
-                details = rule.details | {"beyond_chance": False}
-                yield replace(rule, sentence=f"{rule.sentence} {BY_CHANCE}", details=details)
-
-    def _ranked(
-        self, style: int, rival: int, weights: np.ndarray, p_values: np.ndarray
-    ) -> Iterator[Rule]:
-        strength = (self._evidence[:, style] - self._evidence[:, rival]) * weights
-        strength *= self._rates[:, style] > LEAST_RATIO * self._rates[:, rival]
-        for row in np.argsort(-strength)[:CANDIDATES]:
-            if strength[row] > 0 and (rule := self._rule(row, style, rival, p_values[row])):
-                yield rule
+    def _tested(self, *sides: int) -> RankTest | RateTest:
+        if not (usage := self._usage):
+            return RateTest(self._totals.T[list(sides)], self._notes[list(sides)])
+        columns = columns_in(usage.keys, self._keys)
+        return against_rival(*(usage.pattern_grades(self._chosen[s], columns) for s in sides))
 
     def _counted(self, keys: np.ndarray) -> np.ndarray:
         keys = np.sort(keys)
         return keys.searchsorted(self._keys, "right") - keys.searchsorted(self._keys)
 
-    def _p_values(self, style: int, rival: int) -> np.ndarray:
-        if self._usage:
-            return self._usage.pattern_p_values(self._keys, *self._chosen[[style, rival]])
-        from scipy.special import bdtr
-
-        own, other = np.rint(self._totals[:, [style, rival]] / CLUSTERING).astype(int).T
-        expected = self._notes[rival] / self._notes[[style, rival]].sum()
-        return np.minimum(2 * bdtr(other, own + other, expected), 1)
-
-    def _rule(self, row: int, style: int, rival: int, p_value: float) -> Rule | None:
+    def _rule(self, row: int, style: int, rival: int) -> Rule | None:
         key, viewpoints = int(self._keys[row]), self._found.viewpoints
         hits, notes, example, words = worded(self._found, key, self._score, modal=self._modal)
         if not words:
@@ -111,9 +93,7 @@ class PatternRules:
             "rule": pattern_name(key, viewpoints),
             "family": viewpoints[viewpoint_of(key)].family,
             "count": len(hits),
-            "per_1000_notes": dict(zip(self._names, self._rates[row].tolist(), strict=True)),
-            "p_value": float(p_value),
-            "beyond_chance": True,
+            unit_key("notes"): dict(zip(self._names, self._rates[row].tolist(), strict=True)),
             "evidence": float(self._evidence[row, style] - self._evidence[row, rival]),
         }
         return Rule(style, sentence, self._beat[hits].tolist(), notes, {}, details, example)

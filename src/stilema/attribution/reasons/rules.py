@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,20 +17,20 @@ from stilema.attribution.reasons.habit_rules import HabitRules
 from stilema.attribution.reasons.pattern_rules import PatternRules
 from stilema.attribution.reasons.terms import ModalTerms, TonalTerms
 from stilema.errors import InputError
-from stilema.evidence import Evidence, Findings, Passage, Rule, shown_name
+from stilema.evidence import EFFECT_LEGEND, Evidence, Findings, Passage, Rule, profile_tables, shown_name
 from stilema.experts.contexts import contexts_of
 from stilema.experts.harmonet import HarmonetClassifier
 from stilema.habits.survey import Survey
 from stilema.habits.voicing import MODAL
 from stilema.learn.calibration import softmax
+from stilema.learn.contrasts import LEAST_SHOWN, MOST_OF_A_TOPIC
 from stilema.music.score import Score
 from stilema.theory.harmony import Harmony, analyse
 
 # For the likeliest style and the next: how many named habits, and how many rules in all.
 RULES_BY_RANK = ((4, 6), (2, 3))
-# With fewer rules than this for the likeliest style, its strongest tendencies make up the number.
-LEAST_RULES = 4
-MOST_OF_A_FAMILY = 2
+PASSAGE_CANDIDATES = 5
+PROFILED_STYLES = 4
 # Viewpoints overlap, so a rule is passed over if it mostly marks the notes of an earlier one.
 MOST_OVERLAP = 0.5
 # The strongest stretches of any noise look like passages, so each is judged again by itself.
@@ -38,15 +38,14 @@ LEAST_PASSAGE_PROBABILITY = 0.75
 _LEGENDS = (
     "Where one style leads the others most clearly, with its log-odds over the nearest rival. "
     f"Judged by itself, each passage gives its style {LEAST_PASSAGE_PROBABILITY:.0%} or more.",
-    "Any named habits come first, then the patterns that the model weighs most. Each sets its "
-    "style apart from the rival by more than chance, unless it says otherwise, and rates are those "
+    "Any named habits come first, then the patterns that the model weighs most. Rates are those "
     "of the training music. A rhythm counts in any note values, and an interval between voices in "
-    "any octave.",
+    "any octave. " + EFFECT_LEGEND,
 )
 
 
 class LabelledScore(NamedTuple):
-    """`labels` (time in quarters, text) go under the bass, and `legend` says what they are."""
+    """A score to engrave, with `labels` (quarters, text) under the bass, and their `legend`."""
 
     harmony: Harmony
     labels: list[tuple[float, str]]
@@ -68,15 +67,19 @@ def find(
         raise InputError(f"this model explains by its own method or by harmonet, not by {by!r}")
     harmony = analyse(score)
     contexts, survey = contexts_of(harmony), Survey(harmony)
+    is_committee = isinstance(classifier, CommitteeClassifier)
+    experts = None
+    if not (isinstance(classifier, CommitteeClassifier) and classifier.verifies):
+        experts = ExpertFindings(classifier.experts, harmony, contexts, chosen, names, theta)
+    # The paper's method speaks of functions, whatever the music.
+    is_modal = survey.idiom == MODAL and is_committee and not by
+    terms = ModalTerms(survey) if is_modal else TonalTerms(harmony)
     if isinstance(classifier, CommitteeClassifier):
         weighed = classifier.weigh(harmony)
         judgement, evidence = weighed.judgement, weighed.evidence.among(chosen)
     else:
         judgement = classifier.judge(contexts)
         evidence = classifier.evidence(harmony, contexts).among(chosen)
-    experts = None
-    if classifier.experts and not getattr(classifier, "verifies", False):
-        experts = ExpertFindings(classifier.experts, harmony, contexts, chosen, names, theta)
     sections = rolling.sections(evidence.log_scores)
     change = rolling.strongest_change(evidence.log_scores) if len(sections) > 1 else None
     details: dict[str, Any] = {
@@ -86,24 +89,21 @@ def find(
         "experts": experts and experts.figures(),
         "sign_test": experts and experts.sign_test(),
     }
-    # The paper's method speaks of functions, whatever the music.
-    is_modal = survey.idiom == MODAL and isinstance(classifier, CommitteeClassifier) and not by
-    terms = ModalTerms(survey) if is_modal else TonalTerms(harmony)
-    tables, glossary = [experts.table()] if experts and not is_modal else [], terms.glossary()
+    glossary, profile = terms.glossary(), []
     if isinstance(classifier, CommitteeClassifier) and not by:
         found, legends = _passages(evidence, names, terms), _LEGENDS
         passages = [p for p in found if _stands_alone(p, harmony, classifier, chosen)]
         ranking = np.argsort(-evidence.log_scores.sum(axis=0)).tolist()
-        usage = classifier.usage
-        # A model of one style knows how that style uses habits, but not how its background does.
-        own = slice(1 if classifier.verifies else None)
-        habits = HabitRules(survey, usage, chosen[own], names[own]) if usage else None
-        usage = None if classifier.verifies else usage
-        patterns = PatternRules(weighed, usage, harmony, chosen, names, modal=is_modal)
-        rules = _rules(habits if usage else None, patterns, passages, ranking)
-        if habits:
-            tables.insert(0, habits.profile(ranking if usage else [0]))
-            glossary |= habits.glossary()
+        # A model of one style knows how that style's works use habits, but not how others' do.
+        usage, is_alone = classifier.usage, classifier.verifies
+        sources: list[HabitRules | PatternRules] = [
+            PatternRules(weighed, None if is_alone else usage, chosen, names, modal=is_modal)
+        ]
+        if usage:
+            habits = HabitRules(survey, usage, chosen[:1] if is_alone else chosen, names)
+            profile = habits.profile([0] if is_alone else ranking[:PROFILED_STYLES])
+            sources = sources if is_alone else [habits, *sources]
+        rules = _rules(sources, passages, ranking)
     elif experts:
         passages, (rules, by_chance) = experts.passages(), experts.rules()
         legends = experts.legends(left_out=len(by_chance))
@@ -120,9 +120,10 @@ def find(
         passages,
         rules,
         legends,
-        tables,
+        [*profile_tables(profile, names), *([experts.table()] if experts and not is_modal else [])],
         details,
-        glossary,
+        glossary | {habit.name: habit.meaning for habit in profile if habit.meaning},
+        profile,
     )
 
 
@@ -152,7 +153,7 @@ def _stands_alone(
 
 
 def _rules(
-    habits: HabitRules | None, patterns: PatternRules, passages: list[Passage], ranking: list[int]
+    sources: Sequence[HabitRules | PatternRules], passages: list[Passage], ranking: list[int]
 ) -> list[Rule]:
     """The strongest for the two leading styles, and one for any passage that is left without."""
     rules: list[Rule] = []
@@ -163,28 +164,33 @@ def _rules(
             if _is_new(rule, rules):
                 rules.append(rule)
 
-    def rival(style: int) -> int:
-        return next(other for other in ranking if other != style)
+    def found(style: int, **options: Any) -> list[Iterator[Rule]]:
+        rival = next(other for other in ranking if other != style)
+        return [source.rules(style, rival, **options) for source in sources]
+
+    def count(style: int) -> int:
+        return sum(rule.style == style for rule in rules)
 
     for style, (named, in_all) in zip(ranking, RULES_BY_RANK, strict=False):
-        wanted = len(rules) + in_all
-        add(habits.rules(style, rival(style)) if habits else (), named)
-        add(patterns.rules(style, rival(style)), wanted - len(rules))
+        *habits, patterns = found(style, beyond_chance=True)
+        add(chain(*habits), named)
+        add(patterns, in_all - count(style))
     for passage in passages:
         if not any(rule.explains(passage) for rule in rules):
-            style = passage.style
-            named_rules = habits.rules(style, rival(style)) if habits else ()
-            candidates = [*named_rules, *islice(patterns.rules(style, rival(style), passage), 5)]
-            add((rule for rule in candidates if rule.explains(passage)), 1)
-    leader = ranking[0]
-    wanting = LEAST_RULES - sum(rule.style == leader for rule in rules)
-    add(patterns.tendencies(leader, rival(leader)), wanting)
-    return sorted(rules, key=lambda rule: (ranking.index(rule.style), "evidence" in rule.details))
+            each = found(passage.style, beyond_chance=True, within=passage)
+            add(chain(*(islice(candidates, PASSAGE_CANDIDATES) for candidates in each)), 1)
+    add(chain(*found(ranking[0], beyond_chance=False)), LEAST_SHOWN - count(ranking[0]))
+
+    def place(rule: Rule) -> tuple[int, bool, bool]:
+        is_pattern = "evidence" in rule.details
+        return ranking.index(rule.style), not rule.details["beyond_chance"], is_pattern
+
+    return sorted(rules, key=place)
 
 
 def _is_new(rule: Rule, earlier: Sequence[Rule]) -> bool:
     families = Counter(other.details["family"] for other in earlier if other.style == rule.style)
-    if families[rule.details["family"]] >= MOST_OF_A_FAMILY:
+    if families[rule.details["family"]] >= MOST_OF_A_TOPIC:
         return False
     own = np.unique(np.concatenate(rule.notes))
     for other in earlier:

@@ -1,0 +1,99 @@
+"""What sets styles apart in any kind of music in time: the features in which their takes differ.
+
+Where a group, such as a player, has several styles, they are compared within it, so that
+differences between players hide nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from stilema.corpus.corpus import Corpus
+from stilema.evidence import EFFECT_LEGEND, Contrast, Contrasts, shown_name
+from stilema.learn.contrasts import RankTest, Search, strongest
+from stilema.learn.gaussian import style_means
+from stilema.learn.method import Labels
+
+# Columns that speak of one thing, each with a phrase to follow "more" or "less" or to begin as
+# "longer|shorter".
+Topic = Sequence[tuple[int, str]]
+
+MOST_PER_STYLE = 8
+UNIT = "standard deviations from the mean of the styles"
+LEGEND = (
+    "A work is a take, or a group's takes in one style. Each feature is tested against the other "
+    "styles, within the group if it has several, as one player may, and the works counted are "
+    "those beyond the others' median. " + EFFECT_LEGEND
+)
+
+
+class Feature(NamedTuple):
+    """A column that can be put into `words`, and the number of its topic."""
+
+    column: int
+    words: str
+    topic: int
+
+
+class TakeTests:
+    """Tests of the mean features of `takes` (takes × features), for those that `topics` can say.
+
+    `families` pairs each test with its features. The `broad` ones come first, as they are the
+    easiest to hear.
+    """
+
+    def __init__(
+        self, takes: np.ndarray, labels: Labels, topics: Sequence[Topic], broad: Sequence[int]
+    ) -> None:
+        work, self.style_of = labels.works()
+        group = labels.group[np.unique(work, return_index=True)[1]]
+        strata = np.unique(np.where(np.bincount(group)[group] > 1, group, -1), return_inverse=True)[1]
+        works = style_means(takes, np.eye(len(group))[work]).round(6)
+        spoken = [Feature(*pair, topic) for topic, pairs in enumerate(topics) for pair in pairs]
+        self.families = []
+        for is_broad in (True, False):
+            features = [f for f in spoken if (f.column in broad) == is_broad]
+            features = [f for f in features if np.ptp(works[:, f.column])]
+            values = works[:, [feature.column for feature in features]]
+            test = RankTest(values, self.style_of, strata=strata, smooth=is_broad)
+            self.families.append((test, features))
+
+
+def contrasts(
+    corpus: Corpus, takes: np.ndarray, names: Sequence[str], tests: TakeTests
+) -> Contrasts:
+    """`takes` has each piece's mean of the features with these `names`."""
+    style_of, found = tests.style_of, []
+
+    def describe(test: RankTest, features: list[Feature], own: int, row: int) -> tuple[int, Contrast]:
+        (column, words, topic), sign = features[row], np.sign(test.z[own, row])
+        signed, means = sign * test.values[:, row], test.means[:, row]
+        count = np.sum(signed[style_of == own] > np.median(signed[style_of != own]))
+        said, avoids = phrase(words, sign > 0), "|" not in words and sign < 0
+        values = (means - means.mean()) / signed.std() * (1 if avoids else sign)
+        style = shown_name(corpus.styles[own])
+        return topic, Contrast(
+            own,
+            not avoids,
+            names[column],
+            words if avoids else said,
+            f"{style} has {said}, in {count} of {np.sum(style_of == own)} works.",
+            values.tolist(),
+            [f"{value:+.1f}" for value in values],
+            UNIT,
+            test.effect(own, row),
+            int(np.where(corpus.labels.style == own, sign * takes[:, column], -np.inf).argmax()),
+        )
+
+    for own in range(len(corpus.styles)):
+        searches = [
+            Search(test, test.z[own] != 0, MOST_PER_STYLE, partial(describe, test, features, own))
+            for test, features in tests.families
+        ]
+        found += sorted(strongest(own, searches), key=lambda contrast: not contrast.favours)
+    tested = sum(len(features) for _, features in tests.families)
+    return Contrasts(found, tested, np.bincount(style_of).tolist(), LEGEND)
