@@ -16,8 +16,8 @@ import stilema
 from stilema.attribution import likelihood_ratio as model
 from stilema.attribution.background import Background, Profile
 from stilema.attribution.committee import Committee
-from stilema.attribution.example import Example
 from stilema.attribution.likelihood_ratio import Constants, Measures
+from stilema.attribution.prepared import PreparedScore
 from stilema.attribution.verifier import Verifier
 from stilema.corpus.hold_out import column_values
 from stilema.learn.folds import linked_groups
@@ -71,7 +71,7 @@ class Round(NamedTuple):
     background: Background
 
 
-def rounds_of(corpus: stilema.Corpus, examples: list[Example]) -> list[Round]:
+def rounds_of(corpus: stilema.Corpus, examples: list[PreparedScore]) -> list[Round]:
     style, collection = corpus.labels.style, column_values(corpus, "collection")
     fold = composer_folds(style, collection)
     parts = [(-1, fold == number) for number in range(FOLDS)]
@@ -86,7 +86,9 @@ def labels_of(corpus: stilema.Corpus) -> Labels:
     return replace(corpus.labels, group=linked_groups(len(corpus.pieces), links))
 
 
-def run_trials(corpus: stilema.Corpus, examples: list[Example], rounds: list[Round]) -> Trials:
+def run_trials(
+    corpus: stilema.Corpus, examples: list[PreparedScore], rounds: list[Round]
+) -> Trials:
     labels, collection = labels_of(corpus), column_values(corpus, "collection")
     rng, rows = np.random.default_rng(0), []
     sizes = rng.permutation(np.geomspace(*EXCERPT_NOTES, len(examples), dtype=int))

@@ -16,8 +16,8 @@ from scripts.likelihood_trials import ANONYMOUS, Round, labels_of, rounds_of
 from scripts.train_background import background_corpus
 from stilema.attribution.attributor import Attributor
 from stilema.attribution.committee import Committee
-from stilema.attribution.example import Example
 from stilema.attribution.likelihood_ratio import MISSING_GENRE_PRIOR
+from stilema.attribution.prepared import PreparedScore
 from stilema.corpus.hold_out import column_values
 from stilema.learn.method import Labels
 from stilema.learn.verdict import ERROR_RATE, doubt_of, shares, someone_else_prior
@@ -28,7 +28,7 @@ TESTED_WORKS = 24
 
 
 def cases(
-    corpus: stilema.Corpus, examples: list[Example], rounds: list[Round], candidates: int
+    corpus: stilema.Corpus, examples: list[PreparedScore], rounds: list[Round], candidates: int
 ) -> Iterator[tuple[int, bool, bool, float, float]]:
     """The round's genre, whether the author is absent and is named, their prior, the top share."""
     labels, collection = labels_of(corpus), column_values(corpus, "collection")

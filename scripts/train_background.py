@@ -15,7 +15,7 @@ import stilema
 from scripts.likelihood_trials import Trials, fitted_constants, rounds_of, run_trials
 from stilema.attribution.background import Background
 from stilema.attribution.committee import Committee
-from stilema.attribution.example import Example
+from stilema.attribution.prepared import PreparedScore
 from stilema.attribution.repertoire import Repertoire
 from stilema.corpus.pieces import Piece
 from stilema.music.fingerprint import Fingerprints
@@ -57,7 +57,7 @@ def background_corpus(data: Path) -> stilema.Corpus:
     return replace(corpus, pieces=pieces)
 
 
-def write(corpus: stilema.Corpus, examples: list[Example], trials: Trials) -> None:
+def write(corpus: stilema.Corpus, examples: list[PreparedScore], trials: Trials) -> None:
     constants = fitted_constants(trials)
     for name, value in constants._asdict().items():
         print(f"{name}: float = {value:.3g}")

@@ -21,10 +21,10 @@ from stilema.results import Table, clock, counted
 SOMEONE_ELSE = "someone else"
 BY_CHANCE = "This is only a tendency: chance could explain it."
 EFFECT_LEGEND = (
-    "The effect size is the share of pairs of works, one from each side, that differ as stated: 50% "
-    "is no difference. Its 95% interval follows. The p is corrected for all that was tested, so "
-    "that at most one in twenty of the findings under 0.05 is expected to be false. The others are "
-    "the strongest of many, and will look weaker in new works."
+    "The effect size is the share of pairs of works, one from each side, that differ as stated; "
+    "50% is no difference. Its 95% interval follows. The p is corrected for all that was tested: "
+    "of the findings under 0.05, about one in twenty at most is false. Chance could explain the "
+    "others, which are the strongest of many and will look weaker in new works."
 )
 
 
@@ -67,6 +67,8 @@ def marked(sentence: str, effect: Effect) -> str:
 
 
 class Places(Protocol):
+    """The places of a piece, which know their `unit` and their words."""
+
     unit: ClassVar[str]
 
     def at(self, index: Any) -> dict[str, Any]:

@@ -18,8 +18,8 @@ from stilema.models.weight import Weight
 
 def measures(**changed):
     """Of a typical work by a candidate who is known from eight."""
-    piece = {"similarity": 0.03, "manner": 0.8, "notes": 800, "on_axes": 0.2, "crowding": 0.7}
-    known = {"works": 8, "usual_notes": 800, "known_crowding": 0.7, "coherence": 0.03}
+    piece = {"similarity": 0.03, "manner": 0.8, "notes": 800, "on_axes": 0.2, "cohort_mean": 0.7}
+    known = {"works": 8, "usual_notes": 800, "known_cohort_mean": 0.7, "coherence": 0.03}
     rest = {"mean_length": 0.39, "rivalry": 0, "rival_manner": 0, "coverage": 0.55}
     return Measures(**{k: np.array(v) for k, v in (piece | known | rest | changed).items()})
 
@@ -31,7 +31,7 @@ def test_a_more_similar_piece_is_stronger_evidence(works):
 
 
 @pytest.mark.parametrize(
-    "change", [{"rivalry": 0.028}, {"coherence": 0.1}, {"crowding": 0.9}, {"rival_manner": 0.85}]
+    "change", [{"rivalry": 0.028}, {"coherence": 0.1}, {"cohort_mean": 0.9}, {"rival_manner": 0.85}]
 )
 def test_what_others_reach_or_the_candidate_exceeds_is_weaker_evidence(change):
     assert log_ratio_in_genre(measures(**change)) < log_ratio_in_genre(measures()) - 0.5

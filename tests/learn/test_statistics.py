@@ -8,7 +8,7 @@ from stilema.learn import linear_folds, metrics
 from stilema.learn.calibration import Calibration, softmax
 from stilema.learn.folds import assign_folds, even_sample, inner_folds, linked_groups
 from stilema.learn.method import Labels
-from stilema.learn.significance import fisher_by_style, holm, mann_whitney, sign_test
+from stilema.learn.significance import fisher_test, sign_test
 
 
 def labels(style, group):
@@ -66,15 +66,11 @@ def test_the_interval_counts_groups_not_pieces():
     assert widths[1] > 2.5 * widths[0] > 0
 
 
-def test_fishers_test_agrees_with_scipy():
-    hits, works = np.array([[9, 0, 4], [1, 7, 5], [2, 3, 4]]), np.array([10, 12, 8])
-    null = stats.hypergeom(works.sum(), hits.sum(axis=0), works[:, None])
-    expected = np.minimum(2 * np.minimum(null.cdf(hits), null.sf(hits - 1)), 1)
-    np.testing.assert_allclose(fisher_by_style(hits, works), expected)
-
-
-def test_holms_correction():
-    np.testing.assert_allclose(holm(np.array([0.04, 0.01, 0.03, 0.5])), [0.09, 0.04, 0.09, 0.5])
+@pytest.mark.parametrize("hits", [(9, 1), (0, 7), (4, 5), (10, 0)])
+def test_fishers_test_agrees_with_scipy(hits):
+    table = np.c_[hits, np.subtract([10, 12], hits)]
+    expected = min(2 * stats.fisher_exact(table, alternative="greater").pvalue, 1)
+    assert fisher_test(np.array(hits), np.array([10, 12])) == pytest.approx(expected)
 
 
 def test_a_calibration_without_cases_is_its_prior_and_many_cases_overrule_it():
@@ -95,24 +91,6 @@ def test_an_even_sample_keeps_a_small_style_whole():
 
 
 @pytest.mark.parametrize("values", [5, 1000])
-@pytest.mark.parametrize("sizes", [(8, 8), (300, 40)])
-def test_mann_and_whitneys_test_agrees_with_scipy(sizes, values):
-    rng = np.random.default_rng(values)
-    own, others = rng.integers(values, size=sizes[0]), rng.integers(values + 1, size=sizes[1])
-    expected = stats.mannwhitneyu(own, others, method="asymptotic").pvalue
-    assert mann_whitney(own, others) == pytest.approx(expected)
-
-
-def test_a_rare_habit_in_a_work_or_two_is_no_discovery():
-    assert mann_whitney(np.array([3.0]), np.zeros(30)) == pytest.approx(2 / 31)
-    two_of_eight = np.r_[1, 2, np.zeros(6)]
-    assert mann_whitney(two_of_eight, np.zeros(300)) == pytest.approx(2 * 8 * 7 / (308 * 307))
-
-
-def test_equal_rates_or_no_rivals_show_nothing():
-    assert mann_whitney(np.ones(5), np.ones(9)) == mann_whitney(np.arange(5), np.ones(0)) == 1
-
-
 @pytest.mark.parametrize(("wins", "losses"), [(0, 9), (7, 7), (60, 41), (100_400, 99_600)])
 def test_the_sign_test_agrees_with_scipy(wins, losses):
     expected = stats.binomtest(wins, wins + losses).pvalue

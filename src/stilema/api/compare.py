@@ -104,5 +104,6 @@ def compare(corpus: Corpus | str | Path) -> Comparison:
     check_learnable(corpus)
     with blaming(corpus.name):
         corpus.need_styles(2)
-        search = KINDS[corpus.kind].part("compare")
-    return Comparison(*search(corpus))
+        kind = KINDS[corpus.kind]
+        search = kind.part("compare")
+    return Comparison(*search(corpus, kind.method(None)[1]))

@@ -6,15 +6,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
 from stilema.attribution.background import Background, Profile
 from stilema.attribution.choice import Choice
-from stilema.attribution.example import Example, Weighing, centred
 from stilema.attribution.likelihood_ratio import SURE_ALONE, SURE_AMONG
+from stilema.attribution.prepared import PreparedScore, Weighing, centred
 from stilema.attribution.verifier import Verifier
-from stilema.attribution.vote import Blend, Vote
 from stilema.learn.calibration import softmax
 from stilema.learn.folds import inner_folds
 from stilema.learn.method import Judgement, Labels, State, Unknown
@@ -39,41 +39,49 @@ class Alone:
     confusion = np.zeros((1, 1), int)
 
     @classmethod
-    def fit(cls, examples: Sequence[Example], background: Background) -> Alone:
+    def fit(cls, examples: Sequence[PreparedScore], background: Background) -> Alone:
         notes = np.array([sum(one.bag.notes for one in examples)])
         counts = count_matrix([one.bag for one in examples], background.vocabulary).sum(axis=0)
         return cls(background, (counts[:, None] * PER_NOTES / notes).astype(np.float16), notes)
 
-    def logits(self, example: Example) -> np.ndarray:
+    def logits(self, example: PreparedScore) -> np.ndarray:
         return np.zeros((1, 1))
 
-    def weigh(self, example: Example) -> Weighing:
+    def weigh(self, example: PreparedScore) -> Weighing:
         rates = rows_for(example.bag.keys, self.background.vocabulary, self.rates)
         return Weighing(np.zeros_like(rates), rates, self.notes)
 
     def state(self) -> State:
-        return State({"rates": self.rates, "notes": self.notes}, {})
+        return State.of(self, without="background")
+
+
+class HeldOutRatios(NamedTuple):
+    """The log-`ratios` (pieces × candidates) of known pieces, and their `style`, or -1."""
+
+    ratios: np.ndarray
+    style: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
 class Attributor:
-    """The `choice` tells the candidates apart, and the `verifier` tells each from everyone else.
+    """A `choice` among the candidates, and a `verifier` of each against everyone else.
 
-    Models of extractor version 1 have no verifier. `make_held_out` gives `held_out`, which only
-    reports need.
+    `make_held_out` gives `held_out`, which only reports need. `without_genre` is the reason given
+    when no reference music is near.
     """
 
-    choice: Choice | Alone | Blend | Vote
-    verifier: Verifier | None
-    make_held_out: Callable[[], State] | None = None
+    choice: Choice | Alone
+    verifier: Verifier
+    make_held_out: Callable[[], HeldOutRatios]
+    without_genre: Unknown = "no_reference"
 
     @classmethod
     def fit(
         cls,
-        examples: Sequence[Example],
+        examples: Sequence[PreparedScore],
         labels: Labels,
         background: Background,
-        others: Sequence[Example],
+        others: Sequence[PreparedScore],
     ) -> Attributor:
         """`others` are the user's works by no candidate."""
         fold = inner_folds(labels, count=INNER_FOLDS, seed=SEED)
@@ -87,27 +95,26 @@ class Attributor:
         return cls(choice, verifier, partial(_held_out, verifier, known, labels, fold, strange))
 
     @property
-    def confusion(self) -> np.ndarray | None:
+    def confusion(self) -> np.ndarray:
         return self.choice.confusion
 
-    @cached_property
-    def held_out(self) -> State:
-        """The log-`ratios` (pieces × candidates) of known pieces, and their `style`, or -1."""
-        if self.make_held_out:
-            return self.make_held_out()
-        styles = len(self.verifier.works) if self.verifier else 0
-        return State({"ratios": np.zeros((0, styles)), "style": np.zeros(0, int)}, {})
+    @property
+    def background(self) -> Background:
+        return self.verifier.background
 
-    def judge(self, example: Example) -> Judgement:
+    @cached_property
+    def held_out(self) -> HeldOutRatios:
+        return self.make_held_out()
+
+    def judge(self, example: PreparedScore) -> Judgement:
         chances = softmax(self.choice.logits(example))
         familiar = np.ones(chances.shape[1], bool)
-        if not self.verifier:
-            return Judgement(chances[0], familiar, cannot_tell="outdated")
-        ratios, missing = self.verifier.compare(example.against(self.verifier.background))
+        ratios, missing = self.verifier.compare(example.against(self.background))
         # Without the genre, a piece can still be too unlike a candidate, but not like enough.
         if missing[0, ratios[0].argmax()] > 0.5 and ratios[0].max() > 0:
-            unknown: Unknown = "outdated" if isinstance(self.choice, Blend) else "no_reference"
-            samples = [Judgement(each, familiar, cannot_tell=unknown) for each in chances]
+            samples = [
+                Judgement(each, familiar, cannot_tell=self.without_genre) for each in chances
+            ]
         else:
             chances, other = np.broadcast_to(chances, ratios.shape), someone_else_from(ratios)
             samples = [
@@ -119,12 +126,12 @@ class Attributor:
             samples[0], resampled=samples[1:], threshold=threshold, at_chance=self._is_at_chance
         )
 
-    def weigh(self, example: Example) -> Weighing:
+    def weigh(self, example: PreparedScore) -> Weighing:
         """Among the candidates; or a single one against someone else, who is the background."""
         among = self.choice.weigh(example)
-        if len(among.notes) > 1 or not self.verifier:
+        if len(among.notes) > 1:
             return among
-        background, bag, sides = self.verifier.background, example.bag, np.array([0.5, -0.5])
+        background, bag, sides = self.background, example.bag, np.array([0.5, -0.5])
         by_pattern = np.zeros((len(bag.keys), 1))
         is_known = columns_in(background.vocabulary, bag.keys) >= 0
         by_pattern[is_known] = self.verifier.by_pattern(example.against(background))
@@ -137,30 +144,19 @@ class Attributor:
     @cached_property
     def _is_at_chance(self) -> bool:
         """Whether a one-sided test fails to show that held-out accuracy beats guessing."""
-        if self.confusion is None or np.count_nonzero(pieces := self.confusion.sum(axis=1)) < 2:
+        if np.count_nonzero(pieces := self.confusion.sum(axis=1)) < 2:
             return False
         chance, tested = 1 / len(pieces), pieces[pieces > 0]
         accuracy = np.mean(self.confusion.diagonal()[pieces > 0] / tested)
         error = np.sqrt(chance * (1 - chance) * np.mean(1 / tested) / len(tested))
         return bool(accuracy <= NormalDist(chance, error).inv_cdf(1 - ERROR_RATE))
 
-    def state(self) -> State:
-        if not self.verifier or isinstance(self.choice, Blend):
-            return self.choice.state()
-        return State.nest(
-            background=self.verifier.background.state(),
-            choice=self.choice.state(),
-            verifier=self.verifier.state(),
-            held_out=self.held_out,
-        )
+    def states(self) -> dict[str, State]:
+        parts = {name: getattr(self, name).state() for name in ("background", "choice", "verifier")}
+        return parts | {"held_out": State(self.held_out._asdict(), {})}
 
     @classmethod
-    def restore(cls, state: State, extractor_version: int) -> Attributor:
-        if extractor_version == 1:
-            return cls(Vote(state), None)
-        if extractor_version < 4:
-            blend, known = Blend(state), state.within("likeness").within("candidates")
-            return cls(blend, Verifier.from_format_2(known, blend.background))
+    def restore(cls, state: State) -> Attributor:
         background = Background.restore(state.within("background"))
         verifier = Verifier.restore(state.within("verifier"), background)
         choice = (
@@ -168,7 +164,7 @@ class Attributor:
             if len(verifier.works) > 1
             else Alone(background, **state.within("choice").arrays)
         )
-        return cls(choice, verifier, partial(state.within, "held_out"))
+        return cls(choice, verifier, partial(HeldOutRatios, **state.within("held_out").arrays))
 
 
 def _held_out(
@@ -177,9 +173,9 @@ def _held_out(
     labels: Labels,
     fold: np.ndarray,
     others: Sequence[Profile],
-) -> State:
+) -> HeldOutRatios:
     rows = np.flatnonzero(fold >= 0)
     cases = [*((known[row], 1 + fold[row]) for row in rows), *((one, 0) for one in others)]
     ratios = np.array([verifier.compare(one)[0][sample] for one, sample in cases], np.float32)
     style = np.r_[labels.style[rows], np.full(len(others), -1)]
-    return State({"ratios": ratios.reshape(-1, labels.style_count), "style": style}, {})
+    return HeldOutRatios(ratios.reshape(-1, labels.style_count), style)

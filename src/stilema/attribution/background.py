@@ -21,7 +21,7 @@ from stilema.patterns.viewpoints import viewpoint_of
 
 AXES = 64
 WORKS_PER_AXIS = 8
-# 1 would give every pattern the same say, and 0 would leave it all to the commonest.
+# 1 would give every pattern the same weight, and 0 would leave it all to the commonest.
 EQUALIZING = 0.75
 NEIGHBOURS = 30
 _TINY = 1e-12
@@ -30,7 +30,7 @@ _TINY = 1e-12
 class Profile(NamedTuple):
     """A piece against a background: `values` in its `columns`, and `coordinates` on its axes.
 
-    `crowding` is the mean cosine of its manner to the nearest works of the background.
+    `cohort_mean` is the mean cosine of its manner to the nearest works of the background.
     """
 
     columns: np.ndarray
@@ -38,13 +38,15 @@ class Profile(NamedTuple):
     coordinates: np.ndarray
     residual_length: float
     manner: np.ndarray
-    crowding: float
+    cohort_mean: float
     notes: int
 
 
 @dataclass(frozen=True, eq=False)
 class Background:
-    """`scale`, `mean`, `rates` (per thousand notes) and `loadings` have a row per pattern.
+    """The statistics of a repertoire, against which pieces are described.
+
+    `scale`, `mean`, `rates` (per thousand notes) and `loadings` have a row per pattern.
 
     `whitening` gives manners in which one author's works vary alike in every direction, and
     `cohort` has the manner of each work. `notes` counts their notes. No work can be rebuilt.
@@ -114,8 +116,8 @@ class Background:
         centred = values @ (values - 2 * self.mean.take(columns)) + self.mean @ self.mean
         residual_length = float(np.sqrt(max(centred - coordinates @ coordinates, _TINY)))
         manner = unit(coordinates @ self.to_manner)
-        crowding = float(self.crowding(manner))
-        return Profile(columns, values, coordinates, residual_length, manner, crowding, bag.notes)
+        nearest = float(self.cohort_mean(manner))
+        return Profile(columns, values, coordinates, residual_length, manner, nearest, bag.notes)
 
     def residuals(self, profiles: Sequence[Profile], weights: np.ndarray) -> np.ndarray:
         """Sums × patterns: the pieces' unit residuals, summed by `weights` (sums × pieces)."""
@@ -128,8 +130,8 @@ class Background:
             )
         return sums
 
-    def crowding(self, manners: np.ndarray, neighbours: int = NEIGHBOURS) -> np.ndarray:
-        """How near anybody's works come to each manner: a likeness must exceed that to count."""
+    def cohort_mean(self, manners: np.ndarray, neighbours: int = NEIGHBOURS) -> np.ndarray:
+        """The mean cosine of each manner to the nearest works, which a likeness must exceed."""
         return np.sort(manners @ self._cohort.T)[..., -neighbours:].mean(axis=-1)
 
     @cached_property
@@ -157,7 +159,7 @@ class Background:
         return self.cohort.astype(np.float32)
 
     def state(self) -> State:
-        return State({name: getattr(self, name) for name in self.__dataclass_fields__}, {})
+        return State.of(self)
 
     @classmethod
     def restore(cls, state: State) -> Background:

@@ -14,7 +14,7 @@ import numpy as np
 
 from stilema.attribution.background import Background
 from stilema.attribution.discriminant import Discriminant
-from stilema.attribution.example import Example, Weighing, centred
+from stilema.attribution.prepared import PreparedScore, Weighing, centred
 from stilema.attribution.stretch_regression import Regression
 from stilema.learn.calibration import (
     ByLength,
@@ -40,7 +40,9 @@ CASES_PER_WORK = 3
 
 @dataclass(frozen=True, eq=False)
 class Choice:
-    """`confusion` counts held-out pieces, as true × likeliest styles.
+    """A calibrated vote of a discriminant and a regression.
+
+    `confusion` counts held-out pieces, as true × likeliest styles.
 
     `precision` is one over the squared relative error of the calibration's scale.
     """
@@ -53,7 +55,11 @@ class Choice:
 
     @classmethod
     def fit(
-        cls, examples: Sequence[Example], labels: Labels, fold: np.ndarray, background: Background
+        cls,
+        examples: Sequence[PreparedScore],
+        labels: Labels,
+        fold: np.ndarray,
+        background: Background,
     ) -> Choice:
         """`fold` is each piece's inner fold, counted from 0, or -1 if it is never held out."""
         bags = [one.bag for one in examples]
@@ -66,14 +72,19 @@ class Choice:
 
         (mean, deviation), truth = DISCRIMINANT_PRIOR, labels.style[pieces.piece]
         root = np.sqrt(np.median(np.bincount(labels.style)))
-        leeway, bias = REGRESSION_DEVIATION * root, BIAS_DEVIATION * root
+        regression_deviation, bias = REGRESSION_DEVIATION * root, BIAS_DEVIATION * root
         long = Calibration.under_prior(
-            scores, truth, balancing_weights(truth), [mean, 0], [deviation, leeway], bias
+            scores,
+            truth,
+            balancing_weights(truth),
+            [mean, 0],
+            [deviation, regression_deviation],
+            bias,
         )
         own = labels.style[stretches.piece]
         weights = balancing_weights(own) * min(CASES_PER_WORK * len(bags) / max(len(own), 1), 1)
         short = Calibration.under_prior(
-            stretches.scores[:, None], own, weights, [0], [leeway], bias
+            stretches.scores[:, None], own, weights, [0], [regression_deviation], bias
         )
         short = Calibration(np.r_[STRETCH_SHARE * long.scale[0], short.scale], short.bias)
         notes = np.array([bag.notes for bag in bags])
@@ -83,26 +94,27 @@ class Choice:
         precision = (mean / deviation) ** 2 + scale_information(logits)
         return cls(discriminant, regression, by_length, precision, confusion_matrix(truth, logits))
 
-    def logits(self, example: Example) -> np.ndarray:
+    def logits(self, example: PreparedScore) -> np.ndarray:
         """Samples × candidates: from all the works, and then from all but each inner fold."""
         logits = self._calibrated(example)
         return logits * moderation(logits, self.precision)
 
-    def weigh(self, example: Example) -> Weighing:
+    def weigh(self, example: PreparedScore) -> Weighing:
         bag, background, regression = example.bag, self.discriminant.background, self.regression
         logits = self._calibrated(example)[0]
         moderated = moderation(logits, self.precision)
-        scale = self.calibration.at(bag.notes).scale * moderated
-        by_pattern = scale[1] * regression.by_pattern(bag)
+        discriminant_weight, regression_weight = self.calibration.at(bag.notes).scale * moderated
+        by_pattern = regression_weight * regression.by_pattern(bag)
         known = columns_in(background.vocabulary, bag.keys) >= 0
-        by_pattern[known] += scale[0] * self.discriminant.by_pattern(example.against(background))
+        profile = example.against(background)
+        by_pattern[known] += discriminant_weight * self.discriminant.by_pattern(profile)
         return Weighing(
             centred(by_pattern, logits * moderated, bag),
             rows_for(bag.keys, regression.vocabulary, regression.rates),
             regression.notes,
         )
 
-    def _calibrated(self, example: Example) -> np.ndarray:
+    def _calibrated(self, example: PreparedScore) -> np.ndarray:
         bag, profile = example.bag, example.against(self.discriminant.background)
         scores = np.stack([self.discriminant.scores(profile), self.regression.scores(bag)], axis=1)
         return self.calibration.at(bag.notes).logits(scores)

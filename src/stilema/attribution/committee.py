@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple, cast
 
 import numpy as np
 
 from stilema.attribution.attributor import Attributor
-from stilema.attribution.example import Example, Weighing
 from stilema.attribution.likelihood_ratio import SURE_AMONG
+from stilema.attribution.prepared import PreparedScore, Weighing
 from stilema.attribution.repertoire import Repertoire, repertoire
 from stilema.attribution.usage import PatternCounts, Usage
 from stilema.corpus.corpus import Corpus
@@ -35,7 +35,7 @@ MOST_BACKGROUND = 3000
 class Weighed(NamedTuple):
     """A judgement taken apart. Columns are the styles, or a single style and someone else.
 
-    `weighing` has a row for each of the piece's distinct `keys`, which are `found` in its `harmony`.
+    `weighing` has a row for each of the piece's distinct `keys`, which `found` locates.
     """
 
     judgement: Judgement
@@ -46,18 +46,27 @@ class Weighed(NamedTuple):
     weighing: Weighing
 
 
+class KnownRatios(NamedTuple):
+    """A style's log-ratios for its held-out works and for others', and the same in the trials."""
+
+    own: np.ndarray
+    others: np.ndarray
+    own_in_trials: np.ndarray
+    others_in_trials: np.ndarray
+
+
 @dataclass(frozen=True, eq=False)
 class CommitteeClassifier:
-    """The attributor, and what explanations need beside it.
+    """The default classifier of scores: an `attributor`, and what explanations need beside it.
 
     The full experts and the usage are made when first needed: after `train` has returned, and
     never in cross-validation.
     """
 
     method: Committee
-    decides: Attributor
+    attributor: Attributor
     make_experts: Callable[[], Experts]
-    make_usage: Callable[[], Usage] | None
+    make_usage: Callable[[], Usage | None] = lambda: None
 
     @cached_property
     @one_thread()
@@ -66,24 +75,22 @@ class CommitteeClassifier:
 
     @cached_property
     def usage(self) -> Usage | None:
-        return self.make_usage() if self.make_usage else None
+        return self.make_usage()
 
     @property
     def confusion(self) -> np.ndarray | None:
-        return self.decides.confusion
+        return self.attributor.confusion
 
     @property
     def repertoire(self) -> Repertoire | None:
         """The built-in one, unless the model was trained against another release's."""
-        verifier = self.decides.verifier
-        is_same = verifier and verifier.background.notes == repertoire().background.notes
-        return repertoire() if is_same else None
+        own = self.attributor.background
+        return repertoire() if own and own.notes == repertoire().background.notes else None
 
-    def known_ratios(self, style: int) -> list[np.ndarray]:
-        """The log-ratios of a style's held-out works and of others', and the same in the trials."""
-        held_out, trials = self.decides.held_out.arrays, repertoire()
-        ratios, is_own = held_out["ratios"][:, style], held_out["style"] == style
-        return [ratios[is_own], ratios[~is_own], trials.own_ratios, trials.other_ratios]
+    def known_ratios(self, style: int) -> KnownRatios:
+        (ratios, truth), trials = self.attributor.held_out, repertoire()
+        own, others = ratios[truth == style, style], ratios[truth != style, style]
+        return KnownRatios(own, others, trials.own_ratios, trials.other_ratios)
 
     @property
     def verifies(self) -> bool:
@@ -92,17 +99,17 @@ class CommitteeClassifier:
 
     def with_confusion(self, confusion: np.ndarray) -> CommitteeClassifier:
         """With the counts of a fuller test than that of its inner folds."""
-        choice = replace(self.decides.choice, confusion=confusion)  # type: ignore[call-arg]
-        return replace(self, decides=replace(self.decides, choice=choice))
+        choice = replace(self.attributor.choice, confusion=confusion)
+        return replace(self, attributor=replace(self.attributor, choice=choice))
 
-    def judge(self, example: Example) -> Judgement:
-        return self.decides.judge(example)
+    def judge(self, example: PreparedScore) -> Judgement:
+        return self.attributor.judge(example)
 
     def weigh(self, harmony: Harmony) -> Weighed:
         """A pattern's evidence is shared among its occurrences, and lands on their last notes."""
         score, beats, found = harmony.score, harmony.beats, self.method.occurrences(harmony)
-        example = Example(score, bag := Bag.of(found, len(score)))
-        weighing = self.decides.weigh(example)
+        example = PreparedScore(score, bag := Bag.of(found, len(score)))
+        weighing = self.attributor.weigh(example)
         each = (weighing.by_pattern / bag.counts[:, None])[np.searchsorted(bag.keys, found.key)]
         beat = beats.index_at(score.onset_quarters)[found.note]
         by_beat = np.column_stack([np.bincount(beat, style, len(beats)) for style in each.T])
@@ -110,25 +117,24 @@ class CommitteeClassifier:
         return Weighed(self.judge(example), evidence, harmony, found, bag.keys, weighing)
 
     def state(self) -> State:
-        decides = self.decides.state()
-        others = State.nest(
-            experts=self.experts.state(), **({"usage": self.usage.state()} if self.usage else {})
-        )
-        return State(decides.arrays | others.arrays, decides.settings | others.settings)
+        usage = cast(Usage, self.usage).state()
+        return State.nest(**self.attributor.states(), experts=self.experts.state(), usage=usage)
 
 
 @dataclass(frozen=True)
 class Committee:
-    """`without` names families of viewpoints to leave out.
+    """The default method for scores, which counts the patterns that its `viewpoints` see.
 
-    The user's `background` joins the built-in one while fitting. Version 1 read voices as encoded,
-    and had no background. Versions 2 and 3 chose among the candidates by `vote.Blend`.
+    `without` names families of them to leave out. The user's `background` joins the built-in one
+    while fitting.
     """
+
+    sure_threshold: ClassVar[float] = SURE_AMONG
 
     viewpoints: Sequence[Viewpoint] = default_viewpoints()
     extractor_version: int = 4
     without: Sequence[str] = ()
-    background: Sequence[Example] | None = field(default=None, repr=False)
+    background: Sequence[PreparedScore] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         # A model file gives them back as plain lists.
@@ -140,10 +146,6 @@ class Committee:
             raise InputError(f"{unknown[0]!r} is no feature family; choose from {known}")
         if not self.used:
             raise InputError("no feature family is left; keep one at least")
-
-    @property
-    def sure_threshold(self) -> float:
-        return SURE_AMONG
 
     @property
     def used(self) -> tuple[int, ...]:
@@ -169,32 +171,38 @@ class Committee:
         return replace(self, background=examples[:: -(-len(examples) // MOST_BACKGROUND)])
 
     def occurrences(self, harmony: Harmony) -> Occurrences:
-        as_encoded = self.extractor_version == 1
-        found = Occurrences.of(harmony, self.viewpoints, as_encoded=as_encoded).only(self.used)
+        found = self._found(harmony).only(self.used)
         if not len(found.key):
             raise InputError("has no pattern of the families that are left; keep more of them")
         return found
 
-    def prepare(self, music: Score) -> Example:
-        return Example(music, Bag.of(self.occurrences(analyse(music)), len(music)))
+    def _found(self, harmony: Harmony) -> Occurrences:
+        return Occurrences.of(harmony, self.viewpoints)
 
-    def fit(self, examples: Sequence[Example], labels: Labels, *, seed: int) -> CommitteeClassifier:
-        """`seed` is for the full experts, which have no say in a verdict."""
+    def prepare(self, music: Score) -> PreparedScore:
+        return PreparedScore(music, Bag.of(self.occurrences(analyse(music)), len(music)))
+
+    def fit(
+        self, examples: Sequence[PreparedScore], labels: Labels, *, seed: int
+    ) -> CommitteeClassifier:
+        """`seed` is for the full experts, which have no part in a verdict."""
         bags, scores = [one.bag for one in examples], [one.score for one in examples]
         background = repertoire(self.used).background
         return CommitteeClassifier(
             self,
             Attributor.fit(examples, labels, background, self.background or ()),
             lambda: Experts.fit([one.contexts for one in examples], labels, Training(), seed=seed),
-            lambda: Usage.of(PatternCounts.of(bags, labels, self.viewpoints), HabitCounts.of(scores), labels),
+            lambda: Usage.of(
+                PatternCounts.of(bags, labels, self.viewpoints), HabitCounts.of(scores), labels
+            ),
         )
 
     def restore(self, state: State) -> CommitteeClassifier:
         return CommitteeClassifier(
             self,
-            Attributor.restore(state, self.extractor_version),
+            Attributor.restore(state),
             partial(Experts.restore, state.within("experts")),
-            partial(Usage.restore, state.within("usage")) if "usage" in state.settings else None,
+            partial(Usage.restore, state.within("usage")),
         )
 
     def measures(self, judgements: Sequence[Judgement], labels: Labels) -> dict[str, Any]:

@@ -28,7 +28,9 @@ SCATTER_WORKS = 250
 
 @dataclass(frozen=True, eq=False)
 class Discriminant:
-    """`residuals` is patterns × samples × styles, and `manners` is axes × samples × styles.
+    """A regularized linear discriminant.
+
+    `residuals` is patterns × samples × styles, and `manners` is axes × samples × styles.
 
     Each sample is a set of training works.
     """
@@ -77,7 +79,7 @@ class Discriminant:
         """Samples × styles."""
         residual = piece.values @ self._residuals.take(piece.columns, axis=0) - self._mean_scores
         residual = residual.reshape(self.manners.shape[1:]) / piece.residual_length
-        return residual + self.manners.T.dot(piece.manner).T - self._crowding / 2
+        return residual + self.manners.T.dot(piece.manner).T - self._cohort_mean / 2
 
     def by_pattern(self, piece: Profile) -> np.ndarray:
         """The piece's columns × styles: what each pattern adds to the first sample's scores."""
@@ -96,12 +98,12 @@ class Discriminant:
         return self.background.mean @ self._residuals
 
     @cached_property
-    def _crowding(self) -> np.ndarray:
+    def _cohort_mean(self) -> np.ndarray:
         """A manner that many share is near to most pieces, and would win too many."""
-        return self.background.crowding(np.moveaxis(self.manners, 0, -1))
+        return self.background.cohort_mean(np.moveaxis(self.manners, 0, -1))
 
     def state(self) -> State:
-        return State({"residuals": self.residuals, "manners": self.manners}, {})
+        return State.of(self, without="background")
 
     @classmethod
     def restore(cls, state: State, background: Background) -> Discriminant:

@@ -19,7 +19,9 @@ LEAST_BACKGROUND = 20
 
 
 class Kinship:
-    """`vectors` are the works' residuals, and `blocks` gives the viewpoint of each column.
+    """A corpus's works as vectors, whose cosine is their similarity.
+
+    `vectors` are the works' residuals, and `blocks` gives the viewpoint of each column.
 
     `corpus` is without the pieces that could not be analysed.
     """

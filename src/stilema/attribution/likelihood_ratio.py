@@ -27,6 +27,8 @@ SURE_ALONE, SURE_AMONG = 0.87, 0.8
 
 
 class Constants(NamedTuple):
+    """The fitted parameters of the likelihood ratio."""
+
     # The coherence that is expected beforehand, beyond the rivalry. It counts as two works.
     prior_coherence: float = 0.00888
     # The chance scatter of the similarity to one work, at one note and wholly on the axes.
@@ -49,7 +51,7 @@ class Constants(NamedTuple):
 
 
 class Measures(NamedTuple):
-    """A piece beside a candidate's known works. All fields broadcast together.
+    """The measurements of a piece beside a candidate's known works. All fields broadcast together.
 
     Attributes
     ----------
@@ -58,11 +60,11 @@ class Measures(NamedTuple):
     manner, rival_manner
         The cosine of its manner to their mean manner, and to that of the user's nearest works by
         others; 0 if there are none.
-    notes, on_axes, crowding
+    notes, on_axes, cohort_mean
         Its length, the share of its variance that the background's axes explain, and the cosine
         that the manners of its nearest reference works reach.
-    works, usual_notes, known_crowding
-        The number of independent known works, their usual length, and their own crowding.
+    works, usual_notes, known_cohort_mean
+        The number of independent known works, their usual length, and their own cohort mean.
     coherence
         The mean similarity between two of them; 0 for a single work.
     mean_length
@@ -70,7 +72,7 @@ class Measures(NamedTuple):
     rivalry
         The mean similarity to them of the user's nearest works by others; 0 if there are none.
     coverage
-        Their crowding among so many reference works that only a whole genre can fill the places.
+        Their cohort mean among so many reference works that only a whole genre can fill the places.
     """
 
     similarity: np.ndarray
@@ -78,10 +80,10 @@ class Measures(NamedTuple):
     rival_manner: np.ndarray
     notes: np.ndarray
     on_axes: np.ndarray
-    crowding: np.ndarray
+    cohort_mean: np.ndarray
     works: np.ndarray
     usual_notes: np.ndarray
-    known_crowding: np.ndarray
+    known_cohort_mean: np.ndarray
     coherence: np.ndarray
     mean_length: np.ndarray
     rivalry: np.ndarray
@@ -93,19 +95,19 @@ FITTED = Constants()
 
 def log_ratio_in_genre(x: Measures, c: Constants = FITTED) -> np.ndarray:
     """The natural logarithm of the ratio, supposing that the background has the genre."""
-    shown = length_factor(x.notes, x.usual_notes, c.length_power)
+    length = length_factor(x.notes, x.usual_notes, c.length_power)
     rivalry = x.rivalry.clip(0)
     # The level of the candidate's works, if this piece is one more of them, and of a stranger's.
     known = (x.works - 1) * x.coherence.clip(0) + 2 * (rivalry + c.prior_coherence)
-    own = (shown * known + x.similarity.clip(0)) / (x.works + 2)
-    other = np.clip(shown * rivalry, c.stranger_share * own, own)
+    own = (length * known + x.similarity.clip(0)) / (x.works + 2)
+    other = np.clip(length * rivalry, c.stranger_share * own, own)
     noise = c.noise * x.mean_length * np.sqrt(x.on_axes) / x.notes**c.length_power
     variance = noise**2 + (c.scatter * own) ** 2
     normal = (own - other) * (x.similarity - (own + other) / 2) / variance
-    crowding = shown * (_fisher(x.crowding) + _fisher(x.known_crowding)) / 2
-    manner = _fisher(x.manner) - np.maximum(crowding, _fisher(x.rival_manner))
+    cohort = length * (_fisher(x.cohort_mean) + _fisher(x.known_cohort_mean)) / 2
+    manner = _fisher(x.manner) - np.maximum(cohort, _fisher(x.rival_manner))
     # Real scatter has heavier tails than the normal curve, so a large log-ratio is damped.
-    return np.arcsinh(normal) + c.manner_weight * manner + shown * c.offset
+    return np.arcsinh(normal) + c.manner_weight * manner + length * c.offset
 
 
 def missing_genre_terms(x: Measures) -> np.ndarray:

@@ -15,13 +15,7 @@ import numpy as np
 from stilema.learn.folds import even_sample
 from stilema.learn.linear_folds import fit_logistic
 from stilema.learn.method import Labels, State
-from stilema.patterns.bags import (
-    PER_NOTES,
-    Bag,
-    columns_in,
-    common_keys,
-    sparse_rows,
-)
+from stilema.patterns.bags import PER_NOTES, Bag, columns_in, common_keys, sparse_rows
 
 MOST_STRETCHES = 16_000
 
@@ -35,7 +29,9 @@ class HeldOut(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Regression:
-    """`weights` is patterns × samples × styles. The first sample is the mean of the others.
+    """A logistic regression on stretches, fitted once for each inner fold.
+
+    `weights` is patterns × samples × styles. The first sample is the mean of the others.
 
     `rates` is patterns × styles, per thousand notes, and `notes` the size of each style.
     """
@@ -99,7 +95,7 @@ class Regression:
         return self.weights.reshape(len(self.weights), -1).astype(np.float32)
 
     def state(self) -> State:
-        return State({name: getattr(self, name) for name in self.__dataclass_fields__}, {})
+        return State.of(self)
 
     @classmethod
     def restore(cls, state: State) -> Regression:

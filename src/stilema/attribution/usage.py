@@ -54,7 +54,7 @@ class Usage:
     ----------
     using, above
         Styles × `keys`: how many works use each pattern, and how many exceed its mean rate.
-    deeds, chances
+    counts, chances
         Works × `habits`: how often each is done, and how often it could have been.
     style_of
         Each work's style.
@@ -64,7 +64,7 @@ class Usage:
     keys: np.ndarray
     using: np.ndarray
     above: np.ndarray
-    deeds: np.ndarray
+    counts: np.ndarray
     chances: np.ndarray
     style_of: np.ndarray
 
@@ -76,13 +76,13 @@ class Usage:
         is_above = rates.copy()
         is_above.data = rates.data > usual[rates.indices]
         by_work = np.zeros((2, len(style_of), len(habits.kinds)), int)
-        np.add.at(by_work, (slice(None), work), [habits.deeds, habits.chances])
+        np.add.at(by_work, (slice(None), work), [habits.counts, habits.chances])
         counts = (members @ (rates > 0), members @ is_above, *by_work, style_of)
         compact = (c.astype(np.min_scalar_type(int(c.max(initial=0))), order="C") for c in counts)
         return cls([kind.name for kind in habits.kinds], patterns.keys, *compact)
 
     def state(self) -> State:
-        return State({k: v for k, v in vars(self).items() if k != "habits"}, {"habits": self.habits})
+        return State(State.of(self, without="habits").arrays, {"habits": self.habits})
 
     @classmethod
     def restore(cls, state: State) -> Usage:
@@ -93,14 +93,16 @@ class Usage:
         return np.bincount(self.style_of)
 
     def habit_shares(self, style: int) -> np.ndarray:
-        """The style's works × habits: deeds per chance."""
+        """The style's works × habits: counts per chance."""
         own = self.style_of == style
-        return shares_of(self.deeds[own], self.chances[own])
+        return shares_of(self.counts[own], self.chances[own])
 
     def pattern_grades(self, style: int, columns: np.ndarray) -> np.ndarray:
         """As many rows as the style has works: 0 for no use, 1 for some, and 2 above the mean."""
         work = np.arange(self.works[style])[:, None]
-        return (work < self.using[style, columns]).astype(float) + (work < self.above[style, columns])
+        return (work < self.using[style, columns]).astype(float) + (
+            work < self.above[style, columns]
+        )
 
 
 def against_rival(own: np.ndarray, rival: np.ndarray) -> RankTest:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,7 +26,7 @@ COVERAGE_WORKS = 300
 
 @dataclass(frozen=True, eq=False)
 class Verifier:
-    """The directions of the candidates' mean `residuals` and `manners`, and their `Measures`.
+    """A summary of each candidate's works: their mean `residuals` and `manners`, and `Measures`.
 
     Axis 0 of those two and of `mean_length` is the sample: all works, and then all but each inner
     fold. The next axis, and the only one of the other fields, is the candidate. `rival_manners`
@@ -41,7 +42,7 @@ class Verifier:
     usual_notes: np.ndarray
     coherence: np.ndarray
     rivalry: np.ndarray
-    known_crowding: np.ndarray
+    known_cohort_mean: np.ndarray
     coverage: np.ndarray
 
     @classmethod
@@ -62,27 +63,23 @@ class Verifier:
         residuals = _by_sample(sums)
         manners = unit(_by_sample(cells @ work_manners[: len(profiles)]))
         means = residuals[0] / members.sum(axis=1, keepdims=True)
-        notes, rows, rival_manners = np.array([one.notes for one in profiles]), [], []
+        notes, known = np.array([one.notes for one in profiles]), defaultdict(list)
         for own, mean, manner in zip(members, means, manners[0], strict=True):
             rivals = np.r_[np.flatnonzero(~own), len(profiles) : len(references)]
             nearest = rivals[np.argsort(-work_manners[rivals] @ manner)[:NEIGHBOURS]]
             joined = background.joined_by(work_manners[rivals])
-            rival_manners.append(unit(work_manners[nearest].sum(axis=0)))
-            rows.append(
-                (
-                    len(set(labels.group[own].tolist())),
-                    np.median(notes[own]),
-                    _coherence(background, profiles, labels.group, own),
-                    _similarity(background, [references[row] for row in nearest], mean),
-                    joined.crowding(manner),
-                    joined.crowding(manner, COVERAGE_WORKS),
-                )
-            )
+            known["rival_manners"].append(unit(work_manners[nearest].sum(axis=0)))
+            known["works"].append(float(len(np.unique(labels.group[own]))))
+            known["usual_notes"].append(np.median(notes[own]))
+            known["coherence"].append(_coherence(background, profiles, labels.group, own))
+            known["rivalry"].append(_similarity(background, [references[n] for n in nearest], mean))
+            known["known_cohort_mean"].append(float(joined.cohort_mean(manner)))
+            known["coverage"].append(float(joined.cohort_mean(manner, COVERAGE_WORKS)))
         mean_length = np.linalg.norm(residuals, axis=-1) / _by_sample(cells.sum(axis=-1))
         largest = np.abs(residuals).max(axis=-1, keepdims=True, initial=1e-9)
         directions = np.rint(residuals * (127 / largest)).astype(np.int8)
-        known = np.array(rival_manners), *np.array(rows, float).T
-        return cls(background, directions, manners, mean_length, *known)
+        arrays = {name: np.array(values) for name, values in known.items()}
+        return cls(background, directions, manners, mean_length, **arrays)
 
     def measures(self, piece: Profile) -> Measures:
         """Samples × candidates."""
@@ -95,10 +92,10 @@ class Verifier:
             self.rival_manners @ piece.manner,
             np.array(piece.notes),
             on_axes / (on_axes + piece.residual_length**2),
-            np.array(piece.crowding),
+            np.array(piece.cohort_mean),
             self.works,
             self.usual_notes,
-            self.known_crowding,
+            self.known_cohort_mean,
             self.coherence,
             self.mean_length,
             self.rivalry,
@@ -133,22 +130,11 @@ class Verifier:
         return (self.background.mean @ self._by_pattern).reshape(self.mean_length.shape)
 
     def state(self) -> State:
-        """Without the background."""
-        return State({n: getattr(self, n) for n in list(self.__dataclass_fields__)[1:]}, {})
+        return State.of(self, without="background")
 
     @classmethod
     def restore(cls, state: State, background: Background) -> Verifier:
         return cls(background, **state.arrays)
-
-    @classmethod
-    def from_format_2(cls, state: State, background: Background) -> Verifier:
-        """Those models kept the root of the coherence, and nothing of the rivals' works."""
-        names = ("residuals", "manners", "works", "notes", "coherence")
-        residuals, manners, works, notes, root = (state.arrays[name] for name in names)
-        mean_length = np.sqrt((1 + (works - 1) * root**2) / works) * np.ones((len(manners), 1))
-        known = mean_length, np.zeros_like(manners[0]), works, notes, root**2, np.zeros(len(works))
-        crowding = background.crowding(manners[0]), background.crowding(manners[0], COVERAGE_WORKS)
-        return cls(background, residuals, manners, *known, *crowding)
 
 
 def _by_sample(by_fold: np.ndarray) -> np.ndarray:

@@ -36,7 +36,10 @@ LONGEST_PAUSE_BEATS = 2
 
 @dataclass(frozen=True, eq=False)
 class Contexts:
-    """One row per transition: its `beat` in the piece, its `FEATURES` and its `OUTPUTS`."""
+    """A piece as the experts' training patterns.
+
+    One row per transition: its `beat` in the piece, its `FEATURES` and its `OUTPUTS`.
+    """
 
     beat: np.ndarray
     features: np.ndarray

@@ -10,9 +10,9 @@ import numpy as np
 
 from stilema.evidence import BarPlaces, Evidence
 from stilema.experts.contexts import Contexts, contexts_of
-from stilema.experts.held_out import held_out_likelihoods
 from stilema.experts.networks import MODES, Experts, Training
 from stilema.learn.calibration import Calibration, length_factor, softmax
+from stilema.learn.folds import inner_folds, splits
 from stilema.learn.method import Judgement, Labels, State
 from stilema.learn.metrics import balanced_accuracy
 from stilema.music.score import Score
@@ -20,19 +20,22 @@ from stilema.theory.harmony import Harmony, analyse
 from stilema.theory.weights import networks_digest
 
 TYPICAL_BEATS = 50
+INNER_FOLDS = 2
 # The experts that only serve calibration stop early, which halves the time of training.
 INNER_TRAINING = Training(hidden=32, epochs=30, harmonizes=False)
 
 
 @dataclass(frozen=True, eq=False)
 class HarmonetClassifier:
+    """The `experts`, and the `calibration` of their mean log-likelihoods."""
+
     experts: Experts
     calibration: Calibration
 
     def judge(self, example: Contexts) -> Judgement:
         predicted = self.experts.predict(example)
         fit = predicted.log_likelihood.mean(axis=0)
-        probabilities = softmax(_strength(len(example)) * self.calibration.logits(fit[None]))
+        probabilities = softmax(_length_factor(len(example)) * self.calibration.logits(fit[None]))
         details = {
             "correct": predicted.correct.sum(axis=0),
             "of_functions": np.log(predicted.expectation + 1e-9).sum(axis=0),
@@ -46,7 +49,7 @@ class HarmonetClassifier:
         log_likelihood = self.experts.predict(piece).log_likelihood
         by_beat = np.zeros((len(harmony.beats), log_likelihood.shape[1]))
         by_beat[piece.beat] = self.calibration.logits(log_likelihood[:, None])
-        by_beat *= _strength(len(piece)) / len(piece)
+        by_beat *= _length_factor(len(piece)) / len(piece)
         return Evidence(BarPlaces(*harmony.locate_beats()), by_beat)
 
     def state(self) -> State:
@@ -55,6 +58,8 @@ class HarmonetClassifier:
 
 @dataclass(frozen=True)
 class Harmonet:
+    """The paper's method for scores."""
+
     sure_threshold: ClassVar[float] = 0.95
 
     extractor_version: int = 1
@@ -71,12 +76,20 @@ class Harmonet:
         return contexts_of(analyse(music))
 
     def fit(self, examples: Sequence[Contexts], labels: Labels, *, seed: int) -> HarmonetClassifier:
-        held_out = held_out_likelihoods(examples, labels, INNER_TRAINING, seed=seed)
-        rows = np.flatnonzero(held_out.tested)
-        fits, truth, beats = held_out.means(rows), labels.style[rows], held_out.beats[rows]
+        fold = inner_folds(labels, count=INNER_FOLDS, seed=seed)
+        fits = np.zeros((len(examples), labels.style_count))
+        for seen, unseen in splits(fold):
+            pieces = [examples[row] for row in seen]
+            experts = Experts.fit(pieces, labels.select(seen), INNER_TRAINING, seed=seed)
+            fits[unseen] = [
+                experts.predict(examples[n]).log_likelihood.mean(axis=0) for n in unseen
+            ]
+        rows, beats = fold >= 0, np.array(list(map(len, examples)))
         return HarmonetClassifier(
             Experts.fit(examples, labels, Training(), seed=seed),
-            Calibration.fit(fits[:, None], truth, strength=_strength(beats)),
+            Calibration.fit(
+                fits[rows, None], labels.style[rows], strength=_length_factor(beats[rows])
+            ),
         )
 
     def restore(self, state: State) -> HarmonetClassifier:
@@ -107,5 +120,5 @@ class Harmonet:
         }
 
 
-def _strength(beats: Any) -> Any:
+def _length_factor(beats: Any) -> Any:
     return length_factor(beats, TYPICAL_BEATS, most=np.inf)

@@ -46,6 +46,11 @@ class Tally(NamedTuple):
     def outputs(self) -> np.ndarray:
         return self.rows[:, len(FEATURES) :]
 
+    def total(self, condition: dict[int, int], harmony: int | None = None) -> int:
+        """The beats on which these features have these values, and this harmony came, if given."""
+        met = (self.features[:, list(condition)] == list(condition.values())).all(axis=1)
+        return int(self.counts[met & (harmony is None or self.outputs[:, 0] == harmony)].sum())
+
 
 class Predictions(NamedTuple):
     """What each expert made of each transition, as transitions × styles.
@@ -62,7 +67,9 @@ class Predictions(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Experts:
-    """`networks` and `tallies` are indexed by style, then by mode (1 is minor).
+    """A network for each style and mode, with the counts that it learned from.
+
+    `networks` and `tallies` are indexed by style, then by mode (1 is minor).
 
     A style without music in one mode answers for it from the other.
     """
@@ -92,14 +99,11 @@ class Experts:
         return [head.transpose(2, 0, 1).astype(np.float64) for head in self._heads(minor, features)]
 
     def predict(self, piece: Contexts) -> Predictions:
-        return self.predict_beats(piece.minor, piece.features, piece.outputs)
-
-    def predict_beats(self, minor: bool, features: np.ndarray, outputs: np.ndarray) -> Predictions:
-        heads, rows = self._heads(minor, features), np.arange(len(features))
-        found = [p[:, actual, rows].T for p, actual in zip(heads, outputs.T, strict=True)]
+        heads, rows = self._heads(piece.minor, piece.features), np.arange(len(piece))
+        found = [p[:, actual, rows].T for p, actual in zip(heads, piece.outputs.T, strict=True)]
         favourite = heads[0].argmax(axis=1).T
         log_likelihood = np.log(np.maximum(found, 1e-9), dtype=np.float64).sum(axis=0)
-        return Predictions(found[0], favourite, favourite == outputs[:, :1], log_likelihood)
+        return Predictions(found[0], favourite, favourite == piece.outputs[:, :1], log_likelihood)
 
     def _heads(self, minor: bool, features: np.ndarray) -> list[np.ndarray]:
         """For each of the `OUTPUTS`, probabilities as styles × classes × rows."""

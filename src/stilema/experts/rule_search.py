@@ -23,7 +23,9 @@ Kept = tuple[int, ...]
 
 @dataclass(frozen=True, eq=False)
 class HarmonicRule:
-    """If the `condition` (feature index to value) holds, then `harmony`.
+    """A minimal context in which one style alone predicts a harmony.
+
+    If the `condition` (feature index to value) holds, then `harmony`.
 
     `probabilities` is P(y|x) and `occurrences` the count of x in training, for each style.
     """
@@ -103,15 +105,9 @@ def _measured(
     harmony: int,
     probabilities: np.ndarray,
 ) -> HarmonicRule:
-    def count(tally: Tally, chosen: np.ndarray) -> int:
-        return int(tally.counts[chosen].sum())
-
-    values = list(condition.values())
-    beats = np.array([tally.counts.sum() for tally in tallies])
-    with_x = np.array(
-        [count(t, (t.features[:, list(condition)] == values).all(1)) for t in tallies]
-    )
-    with_y = np.array([count(t, t.outputs[:, 0] == harmony) for t in tallies])
+    beats, with_x, with_y = np.array(
+        [(tally.total({}), tally.total(condition), tally.total({}, harmony)) for tally in tallies]
+    ).T
     each = j_measure(with_x / beats, np.clip(with_y, 0.5, beats - 0.5) / beats, probabilities)
     combined = np.sqrt(np.maximum(each[style] * np.delete(each, style), 0)).mean()  # Equation 6.
     return HarmonicRule(style, condition, harmony, probabilities, with_x, float(combined), [])

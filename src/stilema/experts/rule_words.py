@@ -46,36 +46,36 @@ def rule_notation(rule: HarmonicRule, *, minor: bool) -> str:
     return f"{', '.join(terms)} → H(t)={class_name(rule.harmony, minor=minor)}"
 
 
-def rival_of(rule: HarmonicRule, deeds: np.ndarray) -> int:
+def rival_of(rule: HarmonicRule, counts: np.ndarray) -> int:
     """The other style that most often does the same, of those that had the chance."""
     met = rule.occurrences
     others = set(range(len(met))) - {rule.style}
-    return max(others, key=lambda s: (met[s] >= LEAST_QUOTED, deeds[s] / max(met[s], 1)))
+    return max(others, key=lambda s: (met[s] >= LEAST_QUOTED, counts[s] / max(met[s], 1)))
 
 
 def rule_sentence(
-    rule: HarmonicRule, deeds: np.ndarray, styles: Sequence[str], *, minor: bool
+    rule: HarmonicRule, counts: np.ndarray, styles: Sequence[str], *, minor: bool
 ) -> str:
-    """`deeds` counts how often each style wrote the rule's harmony under its condition."""
+    """`counts` counts how often each style wrote the rule's harmony under its condition."""
     melody = [_clause(f, v, minor) for f, v in rule.condition.items() if f < MELODY.stop]
     # The melody is named once, for all that it does.
     clauses = melody[:1] + [clause.removeprefix("the melody ") for clause in melody[1:]]
-    clauses = [_listed(clauses)] * bool(clauses)
+    clauses = [_listed(clauses)] if clauses else []
     clauses += [_clause(f, v, minor) for f, v in rule.condition.items() if f >= MELODY.stop]
     chord = class_words(rule.harmony, minor=minor)
 
-    def habit(style: int, deed: str) -> str:
-        name, met, count = shown_name(styles[style]), rule.occurrences[style], deeds[style]
+    def habit(style: int, verb: str) -> str:
+        name, met, count = shown_name(styles[style]), rule.occurrences[style], counts[style]
         if not met:
             return f"{name} never has that context"
         if count < LEAST_QUOTED:
-            return f"{name} {deed} in {'one' if count else 'none'} of {counted(met, 'case')}"
-        return f"{name} {deed} in {count:,} of {met:,} cases ({count / met:.0%})"
+            return f"{name} {verb} in {'one' if count else 'none'} of {counted(met, 'case')}"
+        return f"{name} {verb} in {count:,} of {met:,} cases ({count / met:.0%})"
 
     own = habit(rule.style, f"writes {chord}")
     if not rule.occurrences[rule.style]:
         own += f", but its expert expects {chord}"
-    return f"When {_listed(clauses)}, {own}; {habit(rival_of(rule, deeds), 'does so')}."
+    return f"When {_listed(clauses)}, {own}; {habit(rival_of(rule, counts), 'does so')}."
 
 
 def _listed(clauses: Sequence[str]) -> str:

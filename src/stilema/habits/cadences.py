@@ -29,7 +29,10 @@ TYPES = {
 
 
 class Cadences:
-    """For each its `goal` note, its `type` as a row of `TYPES`, and its `notes`."""
+    """A piece's cadences.
+
+    For each its `goal` note, its `type` as a row of `TYPES`, and its `notes`.
+    """
 
     def __init__(self, dissonances: Dissonances) -> None:
         self.voicing = v = dissonances.voicing

@@ -15,7 +15,10 @@ LONGEST_SUSPENSION_BEATS = 2
 
 
 class Dissonances:
-    """`suspended` are the notes held into a dissonance, in the slices `at`, by their `agents`."""
+    """A piece's dissonances. Those that are `struck` sound `against` another note.
+
+    `suspended` are the notes held into a dissonance, in the slices `at`, by their `agents`.
+    """
 
     def __init__(self, voicing: Voicing) -> None:
         self.voicing = v = voicing

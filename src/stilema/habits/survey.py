@@ -97,11 +97,11 @@ class Survey:
 class HabitCounts(NamedTuple):
     """The habits of many pieces. `kinds` are the first piece's, for their names and meanings.
 
-    `deeds` and `chances` are pieces × habits: how often each is done, and how often it could be.
+    `counts` and `chances` are pieces × habits: how often each is done, and how often it could be.
     """
 
     kinds: list[Habit]
-    deeds: np.ndarray
+    counts: np.ndarray
     chances: np.ndarray
     idioms: np.ndarray
 

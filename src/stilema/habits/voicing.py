@@ -21,9 +21,9 @@ MODAL, TONAL = "modal", "tonal"
 class Habit(NamedTuple):
     """A named habit, and its occurrences in one piece.
 
-    `name` is a plural noun, which `meaning` defines. `notes` is occurrences × any width: rows of the score,
-    or -1. The first note of an occurrence gives its place. A habit is measured `among` so many
-    `chances`, and is only spoken of in its `idiom`, if it has one.
+    `name` is a plural noun, which `meaning` defines. `notes` is occurrences × any width: rows of
+    the score, or -1. The first note of an occurrence gives its place. A habit is measured `among`
+    so many `chances`, and is only spoken of in its `idiom`, if it has one.
     """
 
     family: str
@@ -80,14 +80,7 @@ class Voicing:
 
     @cached_property
     def sounding(self) -> np.ndarray:
-        """The busiest lines × slices: the row of the note that sounds, or -1."""
-        line, slices = self.lines.line, self.slices
-        busiest = np.sort(np.argsort(-np.bincount(line), kind="stable")[:MOST_LINES])
-        begun = np.full((len(busiest), len(slices.start_quarters)), -1)
-        which, rows = np.nonzero(line == busiest[:, None])
-        begun[which, slices.note_first[rows]] = rows
-        latest = np.maximum.accumulate(begun, axis=1)
-        return np.where(slices.note_stop[latest] > np.arange(begun.shape[1]), latest, -1)
+        return self.lines.sounding(self.slices, MOST_LINES)
 
     @cached_property
     def struck(self) -> np.ndarray:

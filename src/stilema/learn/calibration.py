@@ -87,8 +87,8 @@ class Calibration:
         centred = scores - scores.mean(axis=2, keepdims=True)
         spread = np.maximum(np.sqrt((centred**2).mean(axis=(0, 2))), 1e-12)
         design = centred / spread[:, None]
-        doubt = 1 / (weights.sum() + 2)
-        target = np.eye(styles)[truth] * (1 - doubt) + doubt / styles
+        smoothing = 1 / (weights.sum() + 2)
+        target = np.eye(styles)[truth] * (1 - smoothing) + smoothing / styles
 
         # A style that was never held out is absent here, not unlikely: its bias stays at zero.
         tested = np.bincount(truth, minlength=styles) > 0
@@ -98,7 +98,7 @@ class Calibration:
         penalty[:sources, :sources] = pull_to_equal * (np.eye(sources) - 1 / sources)
         penalty[:sources, :sources] += 1e-3 * np.eye(sources)
 
-        parameters = _most_likely(design, target, weights, gain, np.zeros(len(penalty)), penalty)
+        parameters = _posterior_mode(design, target, weights, gain, np.zeros(len(penalty)), penalty)
         if parameters[:sources].sum() <= 0:
             # Held-out scores that point the wrong way are noise, not a reason to invert them.
             return cls(1e-6 / spread, np.zeros(styles))
@@ -122,7 +122,7 @@ class Calibration:
             biases = [bias_deviation if tested == styles else 1e-3] * styles
             precision = np.diag(np.r_[deviations, biases] ** -2.0)
             design, target = scores - scores.mean(axis=2, keepdims=True), np.eye(styles)[truth]
-            prior = _most_likely(design, target, weights, np.ones((cases, 1)), prior, precision)
+            prior = _posterior_mode(design, target, weights, np.ones((cases, 1)), prior, precision)
         # Held-out scores that point the wrong way are noise, not a reason to invert them.
         return cls(np.maximum(prior[:sources], 0), prior[sources:])
 
@@ -131,11 +131,11 @@ class Calibration:
         return self.scale @ scores + self.bias
 
     def state(self) -> State:
-        return State({"scale": self.scale, "bias": self.bias}, {})
+        return State.of(self)
 
     @classmethod
     def restore(cls, state: State) -> Calibration:
-        return cls(state.arrays["scale"], state.arrays["bias"])
+        return cls(**state.arrays)
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,12 +150,12 @@ class ByLength:
     notes: Sequence[float]
 
     def at(self, notes: int) -> Calibration:
-        way = np.interp(np.log(notes), np.log(self.notes), [0, 1])
+        share = np.interp(np.log(notes), np.log(self.notes), [0, 1])
         # Below a stretch, nothing was measured: claim less.
         shrinkage = length_factor(notes, self.notes[0], 0.25)
         return Calibration(
-            shrinkage * ((1 - way) * self.short.scale + way * self.long.scale),
-            shrinkage * ((1 - way) * self.short.bias + way * self.long.bias),
+            shrinkage * ((1 - share) * self.short.scale + share * self.long.scale),
+            shrinkage * ((1 - share) * self.short.bias + share * self.long.bias),
         )
 
     def state(self) -> State:
@@ -168,7 +168,7 @@ class ByLength:
         return cls(short, long, state.settings["lengths"]["notes"])
 
 
-def _most_likely(
+def _posterior_mode(
     design: np.ndarray,
     target: np.ndarray,
     weights: np.ndarray,
@@ -183,8 +183,10 @@ def _most_likely(
         return softmax(gain * (parameters[:sources] @ design + parameters[sources:]))
 
     def loss(parameters: np.ndarray) -> float:
-        surprise = -(target * np.log(predict(parameters) + 1e-300)).sum(axis=1)
-        return float(weights @ surprise + (parameters - prior) @ penalty @ (parameters - prior) / 2)
+        cross_entropy = -(target * np.log(predict(parameters) + 1e-300)).sum(axis=1)
+        return float(
+            weights @ cross_entropy + (parameters - prior) @ penalty @ (parameters - prior) / 2
+        )
 
     parameters = prior.copy()
     for _ in range(50):
@@ -192,8 +194,8 @@ def _most_likely(
         residual = (predicted - target) * weights[:, None] * gain
         gradient = np.r_[np.einsum("nvs,ns->v", design, residual), residual.sum(axis=0)]
         gradient += penalty @ (parameters - prior)
-        curvature = _curvature(design, predicted, weights * gain[:, 0] ** 2)
-        step = np.linalg.solve(curvature + penalty, gradient)
+        hessian = _hessian(design, predicted, weights * gain[:, 0] ** 2)
+        step = np.linalg.solve(hessian + penalty, gradient)
         before = loss(parameters)
         while loss(parameters - step) > before and np.abs(step).max() > 1e-9:
             step /= 2
@@ -203,7 +205,7 @@ def _most_likely(
     return parameters
 
 
-def _curvature(design: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def _hessian(design: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """The Hessian of the weighted cross-entropy in the scales, then the biases."""
     weighted = predicted * weights[:, None]
     deviation = design - np.einsum("nvs,ns->nv", design, predicted)[:, :, None]

@@ -29,7 +29,9 @@ Objective = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
 @dataclass(frozen=True, eq=False)
 class CascadeNetwork:
-    """Units are a constant, the standardized inputs, then the hidden ones in the order added.
+    """A cascade-correlation network.
+
+    Units are a constant, the standardized inputs, then the hidden ones in the order added.
 
     `hidden` has a row of incoming weights per hidden unit; `output` has one per style.
     """

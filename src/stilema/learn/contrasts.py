@@ -30,7 +30,7 @@ _BLOCK = 512
 
 
 class Effect(NamedTuple):
-    """A difference: its `size`, its 95% interval, and a `p_value` corrected for all that was tested.
+    """A difference: its `size`, its 95% interval, and a `p_value` corrected for all tests.
 
     The `measure` "superiority" is the share of pairs of works, one from each side, that differ in
     the way stated. Ties count half, so 0.5 is no difference.
@@ -151,9 +151,9 @@ class RateTest:
         # One witness more, shared out as the exposure is, keeps a ratio to none finite.
         counts = self._counts[:, column] + self._exposure / self._exposure.sum()
         own, other = counts / self._exposure
-        reach = math.exp(_Z95 * math.sqrt((1 / (self._counts[:, column] + 0.5)).sum()))
+        margin = math.exp(_Z95 * math.sqrt((1 / (self._counts[:, column] + 0.5)).sum()))
         ratio, p_value = float(own / other), float(self.p_values[style, column])
-        return Effect(ratio, ratio / reach, ratio * reach, p_value, "rate ratio")
+        return Effect(ratio, ratio / margin, ratio * margin, p_value, "rate ratio")
 
 
 def corrected(p_values: np.ndarray) -> np.ndarray:

@@ -20,7 +20,7 @@ _MASKS = 3 * BATCH
 
 
 class DropoutNetwork(NamedTuple):
-    """One layer of rectified units, then a log-score per class."""
+    """A network with one layer of rectified units, and a log-score per class."""
 
     hidden: np.ndarray
     hidden_bias: np.ndarray
@@ -108,8 +108,8 @@ class DropoutNetwork(NamedTuple):
         gate = mask * (net > 0)
         units = net * gate
         error = softmax(units @ self.output + self.output_bias) - targets
-        blame = error @ self.output.T * gate
-        return inputs.T @ blame, blame.sum(axis=0), units.T @ error, error.sum(axis=0)
+        delta = error @ self.output.T * gate
+        return inputs.T @ delta, delta.sum(axis=0), units.T @ error, error.sum(axis=0)
 
 
 def _masks(width: int, dropout: float, rng: np.random.Generator) -> np.ndarray:

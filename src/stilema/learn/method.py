@@ -7,7 +7,7 @@ all folds. Fitting gives a `Classifier`, whose state is arrays and JSON.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
@@ -71,7 +71,7 @@ class Judgement:
 
 
 class State(NamedTuple):
-    """All that a classifier has learned."""
+    """All that a classifier has learned, as `arrays` and JSON `settings`."""
 
     arrays: dict[str, np.ndarray]
     settings: dict[str, Any]
@@ -83,13 +83,22 @@ class State(NamedTuple):
         return State(arrays, self.settings[name])
 
     @classmethod
+    def of(cls, learner: Any, *, without: str = "") -> State:
+        """That of a dataclass whose fields are arrays, but for one that is stored elsewhere."""
+        names = (one.name for one in fields(learner) if one.name != without)
+        return cls({name: getattr(learner, name) for name in names}, {})
+
+    @classmethod
     def nest(cls, **parts: State) -> State:
         arrays = {f"{name}/{k}": v for name, part in parts.items() for k, v in part.arrays.items()}
         return cls(arrays, {name: part.settings for name, part in parts.items()})
 
 
 class Classifier(Protocol):
-    """One that tested itself in training keeps `confusion`: held-out true × likeliest styles."""
+    """A fitted model of styles.
+
+    One that tested itself in training keeps `confusion`: held-out true × likeliest styles.
+    """
 
     def judge(self, example: Any) -> Judgement: ...
 
@@ -97,7 +106,7 @@ class Classifier(Protocol):
 
 
 class Method(Protocol):
-    """A dataclass whose fields are its options: plain JSON values that go into the model file."""
+    """A way of learning: a dataclass whose fields are its options, as JSON for the model file."""
 
     @property
     def sure_threshold(self) -> float:
@@ -108,8 +117,8 @@ class Method(Protocol):
     def extractor(self) -> dict[str, Any]:
         """The `name` and `version` of what `prepare` computes, and all else that it rests on.
 
-        A change to what it computes, or to how that is learned, needs a new version. The old one
-        stays, under the option ``extractor_version``, for as much as stored models need.
+        A change to what it computes, or to how that is learned, needs a new version. What stored
+        models need of the old one goes to ``models/upgrade``.
         """
         ...
 

@@ -14,7 +14,10 @@ from stilema.learn.rprop import rprop
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """Each layer is a matrix of outputs × inputs, with the biases as its last column."""
+    """A feed-forward network.
+
+    Each layer is a matrix of outputs × inputs, with the biases as its last column.
+    """
 
     layers: Sequence[np.ndarray]
 

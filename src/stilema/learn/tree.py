@@ -12,7 +12,9 @@ LEAST_FOR_TSNE = 30
 
 
 class Tree(NamedTuple):
-    """`merges` is SciPy's linkage matrix, by average cosine distance.
+    """A hierarchical clustering.
+
+    `merges` is SciPy's linkage matrix, by average cosine distance.
 
     `support` is the share of bootstrap trees that have each merge's very members.
     """

@@ -25,7 +25,7 @@ ERROR_RATE = 0.05
 LEAST_CHANCE = 1e-6
 _TINY = np.finfo(np.float64).tiny
 # Student's t for an 80% interval, by the number of parts that were left out in turn.
-_REACH = {2: 3.08, 3: 1.89, 4: 1.64}
+_T_QUANTILE = {2: 3.08, 3: 1.89, 4: 1.64}
 
 
 def check_probability(name: str, value: float) -> None:
@@ -114,13 +114,13 @@ def share_intervals(judgement: Judgement) -> list[Interval]:
 
 def _intervals(samples: Sequence[np.ndarray]) -> list[Interval]:
     """80% jackknife intervals of the first sample, from the scatter of the others' log-odds."""
-    if (parts := len(samples) - 1) not in _REACH:
+    if (parts := len(samples) - 1) not in _T_QUANTILE:
         return []
     yes = np.array(samples)
     no = yes @ (1 - np.eye(yes.shape[1]))
     odds = np.log(np.maximum(yes, _TINY)) - np.log(np.maximum(no, _TINY))
-    reach = _REACH[parts] * np.sqrt((parts - 1) * odds[1:].var(axis=0))
-    low, high = np.exp(-np.logaddexp(0, [reach - odds[0], -reach - odds[0]])).tolist()
+    margin = _T_QUANTILE[parts] * np.sqrt((parts - 1) * odds[1:].var(axis=0))
+    low, high = np.exp(-np.logaddexp(0, [margin - odds[0], -margin - odds[0]])).tolist()
     return list(zip(low, high, strict=True))
 
 

@@ -53,9 +53,9 @@ def trained_and_tested(
     judged = cross_validate(method, examples, cases, labels, splits(folds), seed)
     probabilities = np.array([judgement.probabilities for (judgement,) in judged.values()])
     choice = replace(
-        classifier.decides.choice, confusion=confusion_matrix(labels.style, probabilities)
+        classifier.attributor.choice, confusion=confusion_matrix(labels.style, probabilities)
     )
-    return replace(classifier, decides=replace(classifier.decides, choice=choice))
+    return replace(classifier, attributor=replace(classifier.attributor, choice=choice))
 
 
 def _test_fold(

@@ -115,7 +115,7 @@ _ROWS = (
             "explain": "windows.findings:find",
             "features": "playing.methods:mean_paper_features",
             "windows": "playing.methods:Linear",
-            "compare": "models.take_contrasts:of_performances",
+            "compare": "windows.contrasts:compare",
         },
     ),
     Kind(
@@ -136,7 +136,7 @@ _ROWS = (
             "transcribe": "sound.notes:transcribe",
             "explain": "windows.findings:find",
             "features": "models.recordings:mean_features",
-            "compare": "models.take_contrasts:of_recordings",
+            "compare": "windows.contrasts:compare",
             "windows": "models.recordings:Charted",
         },
     ),

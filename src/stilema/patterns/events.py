@@ -34,7 +34,7 @@ _SECONDS_AND_SEVENTHS = _BITS[[1, 2, 10, 11]].sum()
 _MAJOR_SCALES = np.array([np.roll([1, 0, 1, 0, 1, 1, 0, 1, 0, 1, 0, 1], by) for by in range(12)])
 
 
-class Stream(NamedTuple):
+class EventStream(NamedTuple):
     """Events in chains. `run` counts the events before each one in its chain.
 
     `notes` is events × any width: the rows of the notes that make each event, or -1. The first is
@@ -46,7 +46,7 @@ class Stream(NamedTuple):
     notes: np.ndarray
 
 
-def streams_of(harmony: Harmony) -> dict[str, Stream]:
+def streams_of(harmony: Harmony) -> dict[str, EventStream]:
     piece = _Piece(harmony)
     return {
         "line": piece.line_stream(),
@@ -56,6 +56,8 @@ def streams_of(harmony: Harmony) -> dict[str, Stream]:
 
 
 class _Piece:
+    """The columns by note from which the three streams are made."""
+
     def __init__(self, harmony: Harmony) -> None:
         self.harmony, self.score, self.slices = harmony, harmony.score, harmony.slices
         self.pitch = self.score.pitch.astype(np.intp)
@@ -75,7 +77,7 @@ class _Piece:
         from_tonic = np.bincount((self.pitch - self.harmony.key.tonic) % 12, minlength=12)
         return (self.harmony.key.tonic + int((_MAJOR_SCALES @ from_tonic).argmax())) % 12
 
-    def line_stream(self) -> Stream:
+    def line_stream(self) -> EventStream:
         score, slices, pitch, first = self.score, self.slices, self.pitch, self.first
         previous, following = self.lines.previous, self.lines.following
         duration = score.duration_quarters
@@ -103,7 +105,7 @@ class _Piece:
         }
         order = self.lines.order
         ordered = {name: column[order] for name, column in attributes.items()}
-        return Stream(ordered, _runs(previous[order] < 0), order[:, None])
+        return EventStream(ordered, _runs(previous[order] < 0), order[:, None])
 
     def _echoes(self) -> dict[str, np.ndarray]:
         """Where each note's last few steps were last heard: imitation, sequence and repetition."""
@@ -126,7 +128,7 @@ class _Piece:
             "echo_shift": (self.pitch - self.pitch[source]) % 12,
         }
 
-    def chord_stream(self) -> Stream:
+    def chord_stream(self) -> EventStream:
         slices = self.slices
         at, note = np.unique(self.first, return_index=True)
         bass, top, mask = slices.bass[at], slices.top[at], self.mask[at]
@@ -156,20 +158,13 @@ class _Piece:
             "pace": _pace(gaps),
         }
         run, notes = np.arange(len(at)), _spans(note, np.append(note[1:], len(self.pitch)))
-        return Stream(attributes, run, notes)
+        return EventStream(attributes, run, notes)
 
-    def pair_stream(self) -> Stream:
+    def pair_stream(self) -> EventStream:
         """For each two of the busiest lines, the moments when both sound and one of them moves."""
-        line = self.lines.line
-        chosen = np.sort(np.argsort(-np.bincount(line), kind="stable")[:PAIRED_LINES])
-        slice_rows = np.arange(len(self.mask))
-        begun = np.full((len(chosen), len(slice_rows)), -1)
-        which, rows = np.nonzero(line == chosen[:, None])
-        begun[which, self.first[rows]] = rows
-        latest = np.maximum.accumulate(begun, axis=1)
-        sounds = (latest >= 0) & (self.last[latest] > slice_rows)
-        struck = begun >= 0
-        one, other = np.nonzero(chosen[:, None] < chosen)
+        latest = self.lines.sounding(self.slices, PAIRED_LINES)
+        sounds, struck = latest >= 0, self.first[latest] == np.arange(len(self.mask))
+        one, other = np.nonzero(~np.tri(len(latest), dtype=bool))
         both = sounds[one] & sounds[other]
         pair, at = np.nonzero(both & (struck[one] | struck[other]))
         a, b = latest[one[pair], at], latest[other[pair], at]
@@ -195,7 +190,7 @@ class _Piece:
             "on_bass": self.slices.bass[at] == self.pitch[lower],
         }
         notes = np.array([np.maximum(a, b), np.minimum(a, b)]).T
-        return Stream(attributes, _runs(breaks), notes)
+        return EventStream(attributes, _runs(breaks), notes)
 
 
 def _step(semitones: np.ndarray) -> np.ndarray:

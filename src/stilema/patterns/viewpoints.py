@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stilema.patterns.events import ECHO_NOTES, Stream, streams_of
+from stilema.patterns.events import ECHO_NOTES, EventStream, streams_of
 from stilema.theory.harmony import Harmony
 from stilema.theory.voices import separate_voices
 
@@ -90,6 +90,8 @@ _DEFAULTS: dict[str, list[tuple[Any, ...]]] = {
 
 
 class Viewpoint(NamedTuple):
+    """Some `attributes` of one `stream`, watched over so many events."""
+
     family: str
     stream: str
     attributes: tuple[str, ...]
@@ -123,7 +125,7 @@ class Occurrences:
     Notes are counted in the order of their voices, and `rows` gives the score's row of each.
     """
 
-    streams: dict[str, Stream]
+    streams: dict[str, EventStream]
     viewpoints: tuple[Viewpoint, ...]
     key: np.ndarray
     event: np.ndarray
@@ -131,20 +133,20 @@ class Occurrences:
     rows: np.ndarray
 
     @classmethod
-    def of(
-        cls, harmony: Harmony, viewpoints: Sequence[Viewpoint], *, as_encoded: bool = False
-    ) -> Occurrences:
-        """Voices are those that the notes give, unless they are wanted `as_encoded`."""
-        rows = np.arange(len(harmony.score))
-        if not as_encoded:
-            score, rows = separate_voices(harmony.score)
-            first, stop = harmony.slices.note_first[rows], harmony.slices.note_stop[rows]
-            slices = replace(harmony.slices, note_first=first, note_stop=stop)
-            harmony = replace(harmony, score=score, slices=slices)
+    def of(cls, harmony: Harmony, viewpoints: Sequence[Viewpoint]) -> Occurrences:
+        """In the voices that the notes give, however the file deals them out."""
+        score, rows = separate_voices(harmony.score)
+        first, stop = harmony.slices.note_first[rows], harmony.slices.note_stop[rows]
+        slices = replace(harmony.slices, note_first=first, note_stop=stop)
+        separated = replace(harmony, score=score, slices=slices)
+        return replace(cls.in_given_voices(separated, viewpoints), rows=rows)
+
+    @classmethod
+    def in_given_voices(cls, harmony: Harmony, viewpoints: Sequence[Viewpoint]) -> Occurrences:
         streams, viewpoints = streams_of(harmony), tuple(viewpoints)
         found = (packing.find(streams[name]) for name, packing in _packings(viewpoints).items())
         key, event, note = map(np.concatenate, zip(*found, strict=True))
-        return cls(streams, viewpoints, key, event, note, rows)
+        return cls(streams, viewpoints, key, event, note, np.arange(len(harmony.score)))
 
     def only(self, viewpoints: Sequence[int]) -> Occurrences:
         """Those of the viewpoints with these numbers."""
@@ -184,7 +186,7 @@ class _Packing:
                 self.place_values[row, self.names.index(name)] = 1 << self.widths[row, 0]
                 self.widths[row] += BITS[name]
 
-    def find(self, stream: Stream) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def find(self, stream: EventStream) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The key, the last event and the note of each occurrence."""
         columns = np.array([stream.attributes[name] for name in self.names], float)
         symbols = (self.place_values @ columns).astype(np.int64)

@@ -123,7 +123,7 @@ def _in_turn(clauses: Sequence[str]) -> str:
 
 def _melody(motions: Sequence[str]) -> str:
     """Like motions are counted, and two in one direction share their verb."""
-    clauses = [m + _TIMES[len(list(run))] * (m != _HOLDS) for m, run in groupby(motions)]
+    clauses = [m if m == _HOLDS else m + _TIMES[len(list(run))] for m, run in groupby(motions)]
     if len(clauses) == 2:
         clauses[1] = clauses[1].removeprefix(f"{clauses[0].split()[0]} ")
     return _in_turn(clauses)
@@ -185,13 +185,13 @@ def _duet(events: Events, high: str, low: str) -> str:
     if upper == lower and _HOLDS not in upper:
         apart = _in_turn([_HARMONIC[size] for size, _ in groupby(sizes)])
         together = f", {apart} apart, move" if has_intervals else " move"
-        return f"{both}{together} in parallel: each {_melody(upper)}" * (_REPEATS not in upper)
+        return "" if _REPEATS in upper else f"{both}{together} in parallel: each {_melody(upper)}"
     # Two lines that both wander are more than a sentence can hold.
     if len(set(upper)) + len(set(lower)) > (3 if len(events) == 2 else 2):
         return ""
     one, other = ("The top voice", "the bass") if is_outer else ("One voice", "a lower one")
     words = f"{one} {_melody(upper)} while {other} {_melody(lower)}"
-    return words + f", making {goals}" * has_intervals
+    return f"{words}, making {goals}" if has_intervals else words
 
 
 def pattern_name(key: int, viewpoints: Sequence[Viewpoint]) -> str:

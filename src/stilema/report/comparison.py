@@ -68,7 +68,17 @@ def _doubt(contrasts: Contrasts, style: int) -> str:
 
 def _summary(contrasts: Contrasts, names: Sequence[str]) -> Table:
     rows = [
-        (names[c.style], _USES[c.favours], c.words, c.unit, *c.figures, *_effect(c), "yes" if c.effect.beyond_chance else "no")
+        (
+            names[c.style],
+            _USES[c.favours],
+            c.words,
+            c.unit,
+            *c.figures,
+            *_effect(c),
+            "yes" if c.effect.beyond_chance else "no",
+        )
         for c in contrasts.found
     ]
-    return Table("All rules", ("style", "use", "rule", "unit", *names, *_EFFECT, "beyond chance"), rows)
+    return Table(
+        "All rules", ("style", "use", "rule", "unit", *names, *_EFFECT, "beyond chance"), rows
+    )

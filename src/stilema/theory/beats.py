@@ -23,7 +23,7 @@ SIGNATURE_ADVANTAGE = 1.15
 
 @dataclass(frozen=True, eq=False)
 class Beats:
-    """One row per beat, from the first note to the last release."""
+    """A score's beats, with one row each, from the first note to the last release."""
 
     onset_quarters: np.ndarray
     length_quarters: np.ndarray

@@ -22,7 +22,10 @@ _UNSPELLED = -999
 
 
 class NamedChord(NamedTuple):
-    """`root` is a pitch class, and `quality` a row of ``chords.QUALITIES``."""
+    """A chord with its names.
+
+    `root` is a pitch class, and `quality` a row of ``chords.QUALITIES``.
+    """
 
     root: int
     quality: int

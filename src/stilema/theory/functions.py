@@ -50,7 +50,7 @@ def function_name(degree: int, quality: int, *, minor: bool) -> str:
     name = (_MINOR_FUNCTIONS if quality == MINOR else _MAJOR_FUNCTIONS)[degree]
     if minor and degree == 10:
         name = "dp" if quality == MINOR else "dP"
-    return name + "+" * (quality == AUGMENTED)
+    return f"{name}+" if quality == AUGMENTED else name
 
 
 def numeral(degree: int, quality: int, *, minor: bool, fifths: int | None = None) -> str:

@@ -27,7 +27,10 @@ _WITH_SEVENTHS = np.c_[functions.CLASS_TRIADS, functions.CLASS_TRIADS[:, 0] + 10
 
 @dataclass(frozen=True, eq=False)
 class Harmony:
-    """`root` is a pitch class (0 is C) and `quality` a row of `QUALITIES`."""
+    """A score with its beats, its key and the chord on each beat.
+
+    `root` is a pitch class (0 is C) and `quality` a row of `QUALITIES`.
+    """
 
     score: Score
     slices: Slices

@@ -8,6 +8,7 @@ from statistics import median
 import numpy as np
 
 from stilema.music.score import Score
+from stilema.theory.slices import Slices
 
 # A line that rests longer than this many of the piece's usual notes starts afresh.
 LONGEST_REST_NOTES = 3.5
@@ -15,7 +16,7 @@ LONGEST_REST_NOTES = 3.5
 
 @dataclass(frozen=True, eq=False)
 class Lines:
-    """For each note its `line`, and the rows of its neighbours there, or -1.
+    """A score's melodic lines: each note's `line`, and the rows of its neighbours there, or -1.
 
     `order` lists the notes line by line.
     """
@@ -39,3 +40,12 @@ class Lines:
         previous, following = np.full((2, len(rows)), -1)
         previous[later[joined]], following[earlier[joined]] = earlier[joined], later[joined]
         return cls(line, previous, following, order)
+
+    def sounding(self, slices: Slices, most: int) -> np.ndarray:
+        """The busiest lines × slices: the row of the note that sounds, or -1."""
+        busiest = np.sort(np.argsort(-np.bincount(self.line), kind="stable")[:most])
+        begun = np.full((len(busiest), len(slices.start_quarters)), -1)
+        which, rows = np.nonzero(self.line == busiest[:, None])
+        begun[which, slices.note_first[rows]] = rows
+        latest = np.maximum.accumulate(begun, axis=1)
+        return np.where(slices.note_stop[latest] > np.arange(begun.shape[1]), latest, -1)

@@ -1,6 +1,6 @@
 """Counts of how a piece is set in four parts, which add up over a style and guide harmonization.
 
-Learners are told apart by height, soprano first, so that it does not matter how an edition deals
+Voices are told apart by height, soprano first, so that it does not matter how an edition deals
 them out over staves. An interval is in semitones, and a table's outermost cells take all beyond.
 """
 
@@ -33,7 +33,7 @@ _EDGES = np.cumsum([0, *map(prod, _SHAPES)]).tolist()
 
 
 class PartWriting(NamedTuple):
-    """The tables of counts. Model files store them end to end, so their shapes must stay.
+    """Counts of part-writing. Model files store them end to end, so their shapes must stay.
 
     `parts`: beats, by the number of notes that sound.
     `moves`: voice × interval from one chord to the next.

@@ -14,7 +14,9 @@ _PITCH_CLASS_ROWS = np.eye(13, 12, dtype=np.float32)
 
 @dataclass(frozen=True, eq=False)
 class Slices:
-    """One row per slice; the last is the silence after the piece.
+    """The stretches of a score in which no note begins or ends.
+
+    One row per slice; the last is the silence after the piece.
 
     `note_first` and `note_stop` give each note's first slice, and the one after its last.
     `sounding` and `struck` count notes by pitch class. `bass` and `top` are MIDI keys, or `SILENT`.

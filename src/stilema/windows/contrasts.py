@@ -6,6 +6,7 @@ differences between players hide nothing.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
@@ -17,10 +18,8 @@ from stilema.evidence import EFFECT_LEGEND, Contrast, Contrasts, shown_name
 from stilema.learn.contrasts import RankTest, Search, strongest
 from stilema.learn.gaussian import style_means
 from stilema.learn.method import Labels
-
-# Columns that speak of one thing, each with a phrase to follow "more" or "less" or to begin as
-# "longer|shorter".
-Topic = Sequence[tuple[int, str]]
+from stilema.windows.ensemble_method import EnsembleMethod
+from stilema.windows.families import Topic, phrase
 
 MOST_PER_STYLE = 8
 UNIT = "standard deviations from the mean of the styles"
@@ -51,7 +50,9 @@ class TakeTests:
     ) -> None:
         work, self.style_of = labels.works()
         group = labels.group[np.unique(work, return_index=True)[1]]
-        strata = np.unique(np.where(np.bincount(group)[group] > 1, group, -1), return_inverse=True)[1]
+        strata = np.unique(np.where(np.bincount(group)[group] > 1, group, -1), return_inverse=True)[
+            1
+        ]
         works = style_means(takes, np.eye(len(group))[work]).round(6)
         spoken = [Feature(*pair, topic) for topic, pairs in enumerate(topics) for pair in pairs]
         self.families = []
@@ -63,13 +64,20 @@ class TakeTests:
             self.families.append((test, features))
 
 
-def contrasts(
-    corpus: Corpus, takes: np.ndarray, names: Sequence[str], tests: TakeTests
-) -> Contrasts:
-    """`takes` has each piece's mean of the features with these `names`."""
+def compare(corpus: Corpus, method: EnsembleMethod) -> tuple[Corpus, Contrasts]:
+    """The usable takes and their contrasts, in the words that suit most of them."""
+    method = method.suited_to([piece.music for piece in corpus.pieces])
+    corpus, tables = method.described(corpus)
+    topics = Counter(tuple(map(tuple, method.topics(table))) for table in tables).most_common(1)[0][
+        0
+    ]
+    takes = np.array([table.features.mean(axis=0, dtype=float) for table in tables])
+    tests = TakeTests(takes, corpus.labels, topics, method.broad_columns)
     style_of, found = tests.style_of, []
 
-    def describe(test: RankTest, features: list[Feature], own: int, row: int) -> tuple[int, Contrast]:
+    def describe(
+        test: RankTest, features: list[Feature], own: int, row: int
+    ) -> tuple[int, Contrast]:
         (column, words, topic), sign = features[row], np.sign(test.z[own, row])
         signed, means = sign * test.values[:, row], test.means[:, row]
         count = np.sum(signed[style_of == own] > np.median(signed[style_of != own]))
@@ -79,7 +87,7 @@ def contrasts(
         return topic, Contrast(
             own,
             not avoids,
-            names[column],
+            method.feature_names[column],
             words if avoids else said,
             f"{style} has {said}, in {count} of {np.sum(style_of == own)} works.",
             values.tolist(),
@@ -96,4 +104,4 @@ def contrasts(
         ]
         found += sorted(strongest(own, searches), key=lambda contrast: not contrast.favours)
     tested = sum(len(features) for _, features in tests.families)
-    return Contrasts(found, tested, np.bincount(style_of).tolist(), LEGEND)
+    return corpus, Contrasts(found, tested, np.bincount(style_of).tolist(), LEGEND)

@@ -27,9 +27,9 @@ from stilema.theory.harmony import analyse
 # Whether favoured, how many named habits, and how many contrasts in all.
 WANTED = ((True, 6, 8), (False, 3, 3))
 _LEGEND = (
-    "Each style's works are set against the others', in {} named habits and {:,} patterns. A rhythm "
-    "counts in any note values, and an interval between voices in any octave. " + EFFECT_LEGEND
-)
+    "Each style's works are set against the others', in {} named habits and {:,} patterns. A "
+    "rhythm counts in any note values, and an interval between voices in any octave. "
+) + EFFECT_LEGEND
 
 
 class _Illustration(NamedTuple):
@@ -43,9 +43,9 @@ class _Illustration(NamedTuple):
     notes: np.ndarray
 
 
-def compare(corpus: Corpus) -> tuple[Corpus, Contrasts]:
+def compare(corpus: Corpus, method: Committee) -> tuple[Corpus, Contrasts]:
     """The usable pieces, and their contrasts."""
-    corpus, prepared = corpus.prepared(Committee())
+    corpus, prepared = corpus.prepared(method)
     search = _Comparing(corpus, [one.bag for one in prepared])
     found = [contrast for style in range(len(corpus.styles)) for contrast in search.of(style)]
     papers = habit_records([one.contexts for one in prepared], corpus.labels, corpus.styles)
@@ -68,7 +68,7 @@ class _Comparing:
         self.works, self.style_of = usage.works, usage.style_of
         modal = np.bincount(labels.style, self.habits.idioms == MODAL) / np.bincount(labels.style)
         self.idioms = np.where(modal > 0.5, MODAL, TONAL).tolist()
-        self.habit_test = RankTest(shares_of(usage.deeds, usage.chances), usage.style_of)
+        self.habit_test = RankTest(shares_of(usage.counts, usage.chances), usage.style_of)
         self.pattern_test = RankTest((self.patterns.rates / PER_NOTES).toarray(), usage.style_of)
 
     def of(self, style: int) -> Iterator[Contrast]:
@@ -88,13 +88,18 @@ class _Comparing:
         survey = Survey(analyse(self.scores[piece]))
         habit = survey.habits[column]
         notes, shown = survey.occurrences(habit)
-        return _Illustration(habit.name, habit.family, habit.words, habit.among, piece, notes[shown])
+        return _Illustration(
+            habit.name, habit.family, habit.words, habit.among, piece, notes[shown]
+        )
 
     def _pattern(self, column: int, piece: int, idiom: str) -> _Illustration | None:
         key, score = int(self.patterns.keys[column]), self.scores[piece]
         found = Occurrences.of(analyse(score), default_viewpoints())
         _, notes, shown, words = worded(found, key, score, modal=idiom == MODAL)
-        name, family = pattern_name(key, found.viewpoints), found.viewpoints[viewpoint_of(key)].family
+        name, family = (
+            pattern_name(key, found.viewpoints),
+            found.viewpoints[viewpoint_of(key)].family,
+        )
         return _Illustration(name, family, words, "notes", piece, notes[shown]) if words else None
 
     def _contrast(
@@ -102,7 +107,7 @@ class _Comparing:
     ) -> tuple[str, Contrast] | None:
         """With its family; or nothing, if it cannot be said in the style's idiom."""
         if test is self.habit_test:
-            counts, illustrate = self.habits.deeds[:, column], self._habit
+            counts, illustrate = self.habits.counts[:, column], self._habit
         else:
             counts, illustrate = self.patterns.counts[:, [column]].toarray()[:, 0], self._pattern
         density = counts / np.sqrt(list(map(len, self.scores))) * ((self.style == style) == favours)

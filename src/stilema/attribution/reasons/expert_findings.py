@@ -34,7 +34,10 @@ _SIGNS = {
 
 
 class ExpertFindings:
-    """`chosen` are the model's indices of `styles`; `theta` is that of the paper's equation 3."""
+    """The harmonic experts' predictions for one score, and what follows from them.
+
+    `chosen` are the model's indices of `styles`; `theta` is that of the paper's equation 3.
+    """
 
     def __init__(
         self,
@@ -92,8 +95,11 @@ class ExpertFindings:
             f"θ = {self._theta:g}.",
             "Each is the least context x in which one style alone predicts a harmony y of this "
             "piece, ranked by the J-measure."
-            + f" Left out: {left_out} that chance explains, or that repeat another."
-            * (left_out > 0),
+            + (
+                f" Left out: {left_out} that chance explains, or that repeat another."
+                if left_out
+                else ""
+            ),
         )
 
     def glossary(self, passages: Sequence[Passage], rules: Sequence[Rule]) -> dict[str, str]:
@@ -138,24 +144,15 @@ class ExpertFindings:
         kept += sorted((r for r in found if r.rejected), key=lambda r: len(r.condition))[:1]
         return list(map(self._placed, kept)), [self._placed(r) for r in found if r not in kept]
 
-    def _deeds(self, rule: HarmonicRule) -> np.ndarray:
+    def _counts(self, rule: HarmonicRule) -> np.ndarray:
         """How often each style wrote the rule's harmony under its condition."""
-        features, values = list(rule.condition), list(rule.condition.values())
-        return np.array(
-            [
-                t.counts[
-                    (t.features[:, features] == values).all(1) & (t.outputs[:, 0] == rule.harmony)
-                ].sum()
-                for t in self._tallies
-            ],
-            int,
-        )
+        return np.array([tally.total(rule.condition, rule.harmony) for tally in self._tallies])
 
     def _p_value(self, rule: HarmonicRule) -> float:
         """Fisher's test that the rule's style does it more often than its nearest rival."""
-        deeds = self._deeds(rule)
-        sides = [rule.style, rival_of(rule, deeds)]
-        return fisher_test(deeds[sides], rule.occurrences[sides])
+        counts = self._counts(rule)
+        sides = [rule.style, rival_of(rule, counts)]
+        return fisher_test(counts[sides], rule.occurrences[sides])
 
     def _placed(self, rule: HarmonicRule) -> Rule:
         """A harmonic rule in words, with the notes from its condition's first beat to its last."""
@@ -187,7 +184,7 @@ class ExpertFindings:
         }
         return Rule(
             rule.style,
-            rule_sentence(rule, self._deeds(rule), self._styles, minor=minor),
+            rule_sentence(rule, self._counts(rule), self._styles, minor=minor),
             beat[rule.transitions].tolist(),
             [self._harmony.notes_in(*span) for span in spans],
             remarks,

@@ -29,7 +29,7 @@ class HabitRules:
         columns = [usage.habits.index(habit.name) for habit in self._habits]
         self._works = works = [usage.habit_shares(style)[:, columns] for style in chosen]
         self._shares = np.array([np.ma.masked_invalid(own).mean(axis=0).filled(0) for own in works])
-        self._totals = (usage.style_of == chosen[:, None]) @ usage.deeds[:, columns].astype(int)
+        self._totals = (usage.style_of == chosen[:, None]) @ usage.counts[:, columns].astype(int)
         self._test = cache(lambda style, rival: against_rival(works[style], works[rival]))
 
     def rules(
@@ -55,13 +55,21 @@ class HabitRules:
         if among != "notes":
             here = f"them in {count:,} of its {habit.chances:,} {among}"
             here += f" ({figure(count / habit.chances, count, among)})"
-        own, other = (figure(self._shares[s, row], self._totals[s, row], among) for s in (style, rival))
+        own, other = (
+            figure(self._shares[s, row], self._totals[s, row], among) for s in (style, rival)
+        )
+        name, rival_name = (shown_name(self._names[s]) for s in (style, rival))
         sentence = (
             f"{habit.words}{'. This' if habit.meaning else ': this'} piece has {here}; "
-            f"{shown_name(self._names[style])} has {own} and {shown_name(self._names[rival])} {other}."
+            f"{name} has {own} and {rival_name} {other}."
         )
         rates = dict(zip(self._names, in_unit(self._shares[:, row], among).tolist(), strict=True))
-        details = {"rule": habit.name, "family": habit.family, "count": count, unit_key(among): rates}
+        details = {
+            "rule": habit.name,
+            "family": habit.family,
+            "count": count,
+            unit_key(among): rates,
+        }
         notes, example = self._survey.occurrences(habit)
         places = v.harmony.beats.index_at(v.onset[[rows[0] for rows in notes]]).tolist()
         return Rule(style, sentence, places, notes, {}, details, example).with_effect(effect)

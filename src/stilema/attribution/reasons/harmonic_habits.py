@@ -21,33 +21,37 @@ HABITS = (
 _SP, _DD, _DP, _D, _TP, _FLAT_SIXTH = 2 * 3 + 1, 2 * 3, 4 * 3, 7 * 3, 9 * 3 + 1, 8 * 3
 
 
-def habit_counts(piece: Contexts) -> np.ndarray:
-    """Habits × 2: how often the piece does it, and how often it could have."""
+def habit_counts(piece: Contexts) -> tuple[np.ndarray, np.ndarray]:
+    """How often the piece does each, and how often it could have."""
     note_before, note, _, _, _, before, *_ = piece.features.T.astype(int)
     harmony, position = piece.outputs[:, 0].astype(int), piece.features[:, PHRASE]
     within = (position > 0) & (position < PHRASE_POSITIONS.index("end"))
     ends = np.isin(position, [PHRASE_POSITIONS.index(name) for name in ("end", "final")])
     from_own_dominant = before == (harmony // 3 + 7) % 12 * 3
-    chances_and_deeds = (
+    chances_and_hits = (
         (within & (note == note_before), harmony == before),
         ((harmony == _TP) & (before != _TP) & (not piece.minor), before == _DP),
         (ends & (not piece.minor), np.isin(harmony, (_SP, _DD, _D)) & from_own_dominant),
         ((before == _D) & (harmony != _D), harmony == (_FLAT_SIXTH if piece.minor else _TP)),
     )
-    return np.array([[(chance & deed).sum(), chance.sum()] for chance, deed in chances_and_deeds])
+    chances, hits = map(np.array, zip(*chances_and_hits, strict=True))
+    return (chances & hits).sum(axis=1), chances.sum(axis=1)
 
 
 def habit_records(
     pieces: Sequence[Contexts], labels: Labels, styles: Sequence[str]
 ) -> list[dict[str, Any]]:
-    """For each habit and style its `count`, its `share` (None without a chance) and its `p_value`."""
+    """For each habit and style: `count`, `share` (None without a chance) and `p_value`."""
     work, style_of = labels.works()
-    counts = np.zeros((len(style_of), len(HABITS), 2), int)
-    np.add.at(counts, work, list(map(habit_counts, pieces)))
-    test = RankTest(shares_of(counts[..., 0], counts[..., 1]), style_of)
-    totals, chances = (np.eye(len(styles), dtype=int)[:, style_of] @ c for c in counts.T.swapaxes(1, 2))
-    shares = np.where(chances > 0, test.means, np.array(None))
-    tables = {"count": totals, "share": shares, "p_value": test.p_values}
+    by_work = np.zeros((len(style_of), 2, len(HABITS)), int)
+    np.add.at(by_work, work, list(map(habit_counts, pieces)))
+    counts, chances = by_work.swapaxes(0, 1)
+    test, members = (
+        RankTest(shares_of(counts, chances), style_of),
+        np.eye(len(styles), dtype=int)[:, style_of],
+    )
+    shares = np.where(members @ chances > 0, test.means, np.array(None))
+    tables = {"count": members @ counts, "share": shares, "p_value": test.p_values}
     return [
         {"habit": habit}
         | {key: dict(zip(styles, t[:, row].tolist(), strict=True)) for key, t in tables.items()}

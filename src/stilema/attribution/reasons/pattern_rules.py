@@ -10,7 +10,13 @@ import numpy as np
 from stilema.attribution.committee import Weighed
 from stilema.attribution.usage import Usage, against_rival
 from stilema.evidence import SOMEONE_ELSE, Passage, Rule, shown_name
-from stilema.learn.contrasts import CANDIDATES, FALSE_DISCOVERY_RATE, RankTest, RateTest, is_commoner
+from stilema.learn.contrasts import (
+    CANDIDATES,
+    FALSE_DISCOVERY_RATE,
+    RankTest,
+    RateTest,
+    is_commoner,
+)
 from stilema.music.score import Score
 from stilema.patterns.bags import PER_NOTES, columns_in
 from stilema.patterns.rates import LEAST_QUOTED, figure, rate_words, times, unit_key

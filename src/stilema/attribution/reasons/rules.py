@@ -17,7 +17,15 @@ from stilema.attribution.reasons.habit_rules import HabitRules
 from stilema.attribution.reasons.pattern_rules import PatternRules
 from stilema.attribution.reasons.terms import ModalTerms, TonalTerms
 from stilema.errors import InputError
-from stilema.evidence import EFFECT_LEGEND, Evidence, Findings, Passage, Rule, profile_tables, shown_name
+from stilema.evidence import (
+    EFFECT_LEGEND,
+    Evidence,
+    Findings,
+    Passage,
+    Rule,
+    profile_tables,
+    shown_name,
+)
 from stilema.experts.contexts import contexts_of
 from stilema.experts.harmonet import HarmonetClassifier
 from stilema.habits.survey import Survey

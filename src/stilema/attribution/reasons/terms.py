@@ -10,7 +10,6 @@ from typing import Any
 
 from stilema.evidence import Passage
 from stilema.habits.survey import Survey
-from stilema.theory.chord_names import named_chords
 from stilema.theory.harmony import Harmony
 
 MOST_FUNCTIONS = 16
@@ -19,20 +18,15 @@ Described = tuple[dict[str, str], dict[str, Any]]
 
 
 class TonalTerms:
+    """A tonal score's labels and glossary: its harmonic functions."""
+
     def __init__(self, harmony: Harmony) -> None:
-        score, self._beats, key = harmony.score, harmony.beats, harmony.key
-        self._chords = named_chords(score, self._beats, key, harmony.root, harmony.quality)
+        self._beats, self._chords, key = harmony.beats, harmony.named, harmony.key
         self.legend = f"Under the bass are the harmonic functions in {key}, each where it changes."
 
     def labels(self) -> list[tuple[float, str]]:
-        names = [chord.function for chord in self._chords]
-        return [
-            (max(quarters, 0.0), name)
-            for row, (quarters, name) in enumerate(
-                zip(self._beats.onset_quarters, names, strict=True)
-            )
-            if not row or name != names[row - 1]
-        ]
+        runs = groupby(range(len(self._chords)), lambda beat: self._chords[beat].function)
+        return [(max(self._beats.onset_quarters[next(run)], 0.0), name) for name, run in runs]
 
     def described(self, passage: Passage) -> Described:
         """A passage's `remarks` and `details`."""
@@ -48,6 +42,8 @@ class TonalTerms:
 
 
 class ModalTerms:
+    """A modal score's labels and glossary: its cadences and counterpoint."""
+
     legend = "Under the lowest voice are the cadences, each with its type and its goal."
 
     def __init__(self, survey: Survey) -> None:
@@ -83,7 +79,7 @@ class ModalTerms:
 
 def listed(functions: Iterable[str]) -> str:
     names = list(functions)
-    return " ".join(names[:MOST_FUNCTIONS]) + " …" * (len(names) > MOST_FUNCTIONS)
+    return " ".join(names[:MOST_FUNCTIONS]) + (" …" if names[MOST_FUNCTIONS:] else "")
 
 
 def _one(plural: str) -> str:

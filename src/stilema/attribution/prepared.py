@@ -16,7 +16,9 @@ from stilema.theory.harmony import analyse
 
 
 @dataclass(frozen=True, eq=False)
-class Example:
+class PreparedScore:
+    """A score with the bag of its patterns."""
+
     score: Score
     bag: Bag
     _profiles: dict[Background, Profile] = field(default_factory=dict)
@@ -34,7 +36,7 @@ class Example:
 
 
 class Weighing(NamedTuple):
-    """Each has a column for every style.
+    """A verdict taken apart by pattern, with a column for every style.
 
     `by_pattern`, which sums to the verdict's log-scores, and `rates` (per thousand of the training
     `notes`) have a row for each of the bag's keys.
