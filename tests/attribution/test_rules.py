@@ -52,7 +52,7 @@ def test_no_rule_is_chance_a_single_case_or_another_s_double():
 
 
 def test_two_halves_of_one_style_have_only_tendencies_and_no_passages():
-    assert stilema.compare(halves()).rules == []
+    assert [rule["beyond_chance"] for rule in stilema.compare(halves()).rules] == [False] * 8
     found = stilema.explain(stilema.train(halves()), chorale("plain", seed=92))
     assert {rule["beyond_chance"] for rule in found.rules} == {False}
     assert all(rule["sentence"].endswith("chance could explain it.") for rule in found.rules)

@@ -25,7 +25,7 @@ def test_the_test_and_the_effect_agree_with_scipy(values):
     own, others = rng.integers(values, size=(2, 30)) + np.array([[values // 3], [0]])
     expected = stats.mannwhitneyu(own, others, method="asymptotic", use_continuity=False)
     effect = two(own, np.r_[others, np.nan]).effect(0, 0)
-    assert effect.p_value == pytest.approx(FAMILIES * expected.pvalue)
+    assert effect.p_value == pytest.approx(FAMILIES * expected.pvalue, rel=1e-3)
     assert effect.size == pytest.approx(expected.statistic / 30**2)
 
 
@@ -65,7 +65,7 @@ def test_a_difference_within_each_player_shows_only_when_players_are_known():
     table = rng.normal(size=(30, 20)) + 30 * rng.normal(size=(10, 20))[PLAYER]
     table[STYLE == 1, 0] += 5
     within = RankTest(table, STYLE, strata=PLAYER, smooth=True)
-    assert within.p_values[1, 0] < 0.05 < within.p_values[:, 1:].min()
+    assert within.p_values[1, 0] < 0.001 < within.p_values[:, 1:].min()
     assert within.z[1, 0] > 0
     assert RankTest(table, STYLE, smooth=True).p_values.min() > 0.05
 

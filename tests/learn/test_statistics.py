@@ -90,7 +90,6 @@ def test_an_even_sample_keeps_a_small_style_whole():
     assert np.bincount(style[even_sample(style, np.ones(154), 24)]).tolist() == [10, 10, 4]
 
 
-@pytest.mark.parametrize("values", [5, 1000])
 @pytest.mark.parametrize(("wins", "losses"), [(0, 9), (7, 7), (60, 41), (100_400, 99_600)])
 def test_the_sign_test_agrees_with_scipy(wins, losses):
     expected = stats.binomtest(wins, wins + losses).pvalue
