@@ -77,12 +77,12 @@ class RankTest:
         self.means, self._works, self.superiority, self.z, by_rank = results
         self.p_values = np.maximum(corrected(self._student() if smooth else by_rank), by_rank)
 
-    def effect(self, style: int, column: int) -> Effect:
-        """In the direction in which the style differs."""
+    def effect(self, style: int, column: int, *, higher: bool = True) -> Effect:
+        """For the claim that the style's works are `higher`, or else lower."""
         own, size = self._works[style, column], float(self.superiority[style, column])
-        size = size if self.z[style, column] >= 0 else 1 - size
+        size, holds = size if higher else 1 - size, (self.z[style, column] > 0) == higher
         low, high = _newcombe(size, own, self._works[:, column].sum() - own)
-        return Effect(size, low, high, float(self.p_values[style, column]))
+        return Effect(size, low, high, float(self.p_values[style, column]) if holds else 1.0)
 
     def ranking(self, style: int, eligible: np.ndarray) -> list[int]:
         """The clearest of the `eligible` columns, whose ranks and means differ the same way."""
@@ -182,15 +182,16 @@ class Search(NamedTuple):
 
 
 def strongest(style: int, searches: Sequence[Search]) -> Iterator[Any]:
-    """What is beyond chance, family by family, and then the best of the rest. Nothing twice."""
-    candidates = [
-        (search.test.p_values[style, column] >= FALSE_DISCOVERY_RATE, search, column)
-        for search in searches
-        for column in search.test.ranking(style, search.eligible)
-    ]
+    """What is beyond chance, family by family, then the likeliest of the rest. Nothing twice."""
+    candidates = sorted(
+        (max(search.test.p_values[style, column], FALSE_DISCOVERY_RATE), family, rank, column)
+        for family, search in enumerate(searches)
+        for rank, column in enumerate(search.test.ranking(style, search.eligible))
+    )
     topics: list[Hashable] = []
     kept: list[np.ndarray] = []
-    for by_chance, search, column in sorted(candidates, key=lambda candidate: candidate[0]):
+    for p_value, family, _, column in candidates:
+        search, by_chance = searches[family], p_value > FALSE_DISCOVERY_RATE
         if len(kept) >= (min(search.most, LEAST_SHOWN) if by_chance else search.most):
             continue
         residuals = search.test.residuals(column)

@@ -150,6 +150,7 @@ _ROWS = (
             "train": "models.teaching:teach",
             "explain": "windows.findings:find",
             "features": "streams.method:mean_features",
+            "compare": "windows.contrasts:compare",
             "windows": "streams.method:Outline",
         },
     ),

@@ -14,12 +14,14 @@ from typing import NamedTuple
 import numpy as np
 
 from stilema.corpus.corpus import Corpus
-from stilema.evidence import EFFECT_LEGEND, Contrast, Contrasts, shown_name
+from stilema.evidence import EFFECT_LEGEND, Contrast, Contrasts, Rule, shown_name
 from stilema.learn.contrasts import RankTest, Search, strongest
 from stilema.learn.gaussian import style_means
 from stilema.learn.method import Labels
 from stilema.windows.ensemble_method import EnsembleMethod
 from stilema.windows.families import Topic, phrase
+from stilema.windows.follower import Follower
+from stilema.windows.syllabus import Syllabus
 
 MOST_PER_STYLE = 8
 UNIT = "standard deviations from the mean of the styles"
@@ -93,7 +95,7 @@ def compare(corpus: Corpus, method: EnsembleMethod) -> tuple[Corpus, Contrasts]:
             values.tolist(),
             [f"{value:+.1f}" for value in values],
             UNIT,
-            test.effect(own, row),
+            test.effect(own, row, higher=sign > 0),
             int(np.where(corpus.labels.style == own, sign * takes[:, column], -np.inf).argmax()),
         )
 
@@ -105,3 +107,24 @@ def compare(corpus: Corpus, method: EnsembleMethod) -> tuple[Corpus, Contrasts]:
         found += sorted(strongest(own, searches), key=lambda contrast: not contrast.favours)
     tested = sum(len(features) for _, features in tests.families)
     return corpus, Contrasts(found, tested, np.bincount(style_of).tolist(), LEGEND)
+
+
+def with_effects(
+    rules: Sequence[Rule], follower: Follower, names: Sequence[str], topics: Sequence[Topic]
+) -> list[Rule]:
+    """Rules that are phrases of the `topics`, each with its effect in the taught takes."""
+    if not follower.syllabus:
+        return list(rules)
+    taught = Syllabus.unpacked(follower.syllabus)
+    taught = taught.select([row for row, take in enumerate(taught.takes) if take.style in names])
+    takes = np.array([lesson.own.mean(axis=0, dtype=float) for lesson in taught.courses[0].lessons])
+    broad = getattr(follower.windows.method, "broad_columns", range(takes.shape[1]))
+    claims = {
+        phrase(feature.words, higher): partial(test.effect, column=row, higher=higher)
+        for test, features in TakeTests(takes, taught.labels(names), topics, broad).families
+        for row, feature in enumerate(features)
+        for higher in (True, False)
+    }
+    return [
+        r.with_effect(claims[r.sentence](r.style)) if r.sentence in claims else r for r in rules
+    ]

@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from stilema.errors import InputError
-from stilema.evidence import Evidence, Findings, Passage, Rule, TimePlaces
+from stilema.evidence import EFFECT_LEGEND, Evidence, Findings, Passage, Rule, TimePlaces
 from stilema.results import clock, probability
 from stilema.windows.classifier import WindowClassifier
+from stilema.windows.contrasts import with_effects
 from stilema.windows.families import Topic, phrase
 from stilema.windows.follower import Follower, Tracked
 from stilema.windows.method import WindowMethod
@@ -26,7 +27,7 @@ RULES = 10
 _LEGENDS = (
     "Listed are the features that count most, each alone, against the average of these styles; "
     f"the model weighs many more. At most the {DESCRIBED_PASSAGES} longest passages are described.",
-    "The features that speak longest for a style, over the whole take.",
+    "The features that speak longest for a style, over the whole take. " + EFFECT_LEGEND,
 )
 
 
@@ -78,9 +79,8 @@ def find(
         firsts = sorted(passage.first for passage in shown)
         rules.append(Rule(style, words, firsts, (), {"time": clock(total)}, details))
     rules.sort(key=lambda rule: -rule.details["seconds"])
-    return Findings(
-        list(names), judgement, evidence, picture, passages, passages, rules[:RULES], _LEGENDS
-    )
+    rules = with_effects(rules[:RULES], follower, names, topics)
+    return Findings(list(names), judgement, evidence, picture, passages, passages, rules, _LEGENDS)
 
 
 def _by_place(tracked: Tracked, places: TimePlaces) -> tuple[np.ndarray, np.ndarray]:

@@ -137,7 +137,7 @@ class _Comparing:
             values,
             figures,
             unit_words(among),
-            test.effect(style, column),
+            test.effect(style, column, higher=favours),
             shown.piece,
             shown.notes,
             {key: dict(zip(styles, each, strict=True)) for key, each in by_style.items()}
