@@ -113,7 +113,9 @@ class PaperMethod(PlayingMethod):
             training.style_means,
             self._scorer(training, seed),
             Novelty.fit(of_paper, columns, slack, paper_features.LOG_OFFSET),
-            *calibrate(training, held_out, overlap=self.overlap, with_bias=False),
+            *calibrate(
+                training, held_out, cases=self.cases(training.stands_for.sum()), with_bias=False
+            ),
             self.least_margin,
         ), held_out
 

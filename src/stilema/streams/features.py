@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
 from itertools import islice
@@ -14,8 +15,9 @@ from stilema.windows.families import Family, phrases
 # Movement much smaller than this is taken for the sensor's noise.
 STILL = np.float32(0.03)
 MOST_PAIRS = 200
-WAVES, SHORTEST_WAVE = 96, 5
-WEIGHTS = {"level": 2, "movement": 2, "posture": 0.4, "rhythm": 1.5}
+WAVES, WAVE_RADIANS = 96, (0.5, 5)
+# However many channels there are, a family is as loud as so many plain columns.
+FAMILY_COLUMNS, MOST_WEIGHT = 40, 3
 _BAND_EDGES = np.array([0.25, 0.7, 1.4, 2.4, 4, 7, 12, 25])
 _FINE_EDGES = np.r_[0.25:4:0.25, 4:8:0.5, 8:12, 12:25:4, 25]
 _LAGS = np.unique(np.geomspace(1, 75, 24).round().astype(int))
@@ -156,10 +158,13 @@ def rhythm(motion: Motion) -> np.ndarray:
 def families_of(channels: tuple[str, ...]) -> Sequence[Family]:
     """The broad ones come first, and have a column named after each channel."""
 
-    def family(compute: Callable[[Motion], np.ndarray], *parts: Iterable[str]) -> Family:
+    def family(
+        compute: Callable[[Motion], np.ndarray], *parts: Iterable[str], emphasis: float = 1
+    ) -> Family:
         words = [phrase for part in parts for phrase in part]
         names = [f"{compute.__name__}_{number}" for number in range(len(words))]
-        return Family(compute.__name__, names, words, compute, WEIGHTS.get(compute.__name__, 1))
+        weight = min(emphasis * math.sqrt(FAMILY_COLUMNS / max(len(words), 1)), MOST_WEIGHT)
+        return Family(compute.__name__, names, words, compute, weight)
 
     def each(*templates: str) -> list[str]:
         return [template.format(channel) for template in templates for channel in channels]
@@ -174,7 +179,7 @@ def families_of(channels: tuple[str, ...]) -> Sequence[Family]:
     )
     return (
         *(f._replace(names=each(f.name + "_{}"), is_broad=True) for f in broad),
-        family(posture, [""] * 2 * WAVES),
+        family(posture, [""] * 2 * WAVES, emphasis=1.5),
         family(speed, each("quicker|slower movement of {}", "more|less flutter of {}")),
         family(shape, each(*_SHAPES)),
         family(course, each("more|less falling of {}", "", "")),
@@ -189,6 +194,7 @@ def families_of(channels: tuple[str, ...]) -> Sequence[Family]:
             phrases("more|less {} {}", ("swaying", "pulsing of effort"), rates(_FINE_EDGES)),
             [""] * (2 * len(_LAGS) + 4),
             ["quicker|slower movement"],
+            emphasis=2,
         ),
     )
 
@@ -205,5 +211,5 @@ def _directions(count: int) -> np.ndarray:
     """Channels × waves, long to short. They only look random, as stored models rest on them."""
     scattered = np.sin(np.arange(1, count * WAVES + 1, dtype=float) ** 2).reshape(WAVES, count).T
     return (
-        scattered / np.linalg.norm(scattered, axis=0) * np.geomspace(0.5, SHORTEST_WAVE, WAVES)
+        scattered / np.linalg.norm(scattered, axis=0) * np.geomspace(*WAVE_RADIANS, WAVES)
     ).astype("f4")

@@ -17,14 +17,19 @@ from stilema.streams import alterations
 from stilema.streams.cells import CELL_RATE, Cells, cell_edges, cut
 from stilema.streams.ear import StreamEar, check_width
 from stilema.streams.features import Motion, families_of
+from stilema.windows.ensemble import Columns
 from stilema.windows.ensemble_method import EnsembleMethod
 from stilema.windows.families import Family, Topic, names_of, positions, topics_of
 from stilema.windows.follower import Follower
 from stilema.windows.lesson import Allowance, Copies, WindowTable
 from stilema.windows.method import Ear, window_grid
+from stilema.windows.training_set import TrainingSet
 
 KNOB_WINDOW_SECONDS, KNOB_HOP_SECONDS = 0.08, 0.025
 RANDOM_WINDOWS = 400
+BETWEEN_POWER = 0.75
+# A second of a posture shows all of it, and its copies show how it may stray.
+LEAST_CASES = 60
 # Windows are described in batches of about so many numbers, which bounds the memory.
 BATCH_NUMBERS = 100_000
 # In usual deviations. Anything farther is as foreign, and would cost precision.
@@ -46,9 +51,9 @@ class Ensemble(EnsembleMethod):
     unit: tuple[float, ...] = ()
 
     extractor_name = "motion"
-    moment_seconds = 1.0
-    # The way from one posture to the next is like neither, and must not end the cue.
-    most_strangeness = 1.2
+    moment_seconds = 0.6
+    # A channel may drift, and the way from one posture to the next is like neither.
+    tolerance = 2.0
 
     def suited_to(self, takes: Sequence[Any]) -> Self:
         """For the commonest number of channels. `prepare` refuses the takes with another."""
@@ -75,6 +80,15 @@ class Ensemble(EnsembleMethod):
         return Outline(
             KNOB_WINDOW_SECONDS, KNOB_HOP_SECONDS, names, self.extractor_version, *sensor
         )
+
+    def columns(self, training: TrainingSet) -> Columns:
+        """Each counts by how much of its variance lies between the styles, as most may be noise."""
+        known = super().columns(training)
+        between = training.style_means.var(axis=0) / (training.features.var(axis=0) + 1e-9)
+        return known._replace(weights=known.weights * between.clip(0, 1) ** BETWEEN_POWER)
+
+    def cases(self, window_count: float) -> float:
+        return max(super().cases(window_count), LEAST_CASES)
 
     def prepare(self, music: Stream) -> WindowTable:
         check_width(len(music.channels), len(self.channels))
@@ -104,7 +118,9 @@ class Ensemble(EnsembleMethod):
         samples, places, tables = _in_order(music, self.channels), [], []
         for place in self._batches((np.arange(allowance.varied) + 0.5) / allowance.varied):
             start = example.start_seconds[(place * len(example.start_seconds)).astype(int)]
-            start = start + rng.uniform(-0.5, 0.5, len(place)) * self.window_seconds
+            start = start + rng.uniform(-0.25, 0.25, len(place)) * min(
+                self.window_seconds, np.ptp(_span(music))
+            )
             tempo = 2 ** (alterations.TEMPO_OCTAVES * rng.uniform(-1, 1, len(place)))
             edges = cell_edges(start, self.window_seconds, tempo).clip(*_span(music))
             heard, cells = self._cells(music.time_seconds, samples, edges).if_heard()

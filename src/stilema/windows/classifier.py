@@ -15,8 +15,6 @@ from stilema.windows.training_set import TrainingSet
 
 # Fewer takes than this cannot calibrate themselves, and a take is then judged as its mean window.
 FEW_TAKES = 20
-# Calibration doubts few cases, so much that a few short takes could never be sure of anything.
-LEAST_CASES = 20
 PULL_TAKE_BIAS, NO_BIAS = 2.0, 1e12
 
 
@@ -114,17 +112,17 @@ class WindowClassifier:
 
 
 def calibrate(
-    training: TrainingSet, held_out: np.ndarray, *, overlap: float, with_bias: bool
+    training: TrainingSet, held_out: np.ndarray, *, cases: float, with_bias: bool
 ) -> tuple[Calibration, Calibration, np.ndarray]:
     """From the `held_out` scores, the calibrations of windows and of takes, and the confusion.
 
-    `overlap` windows share each note, and together count as one case. A bias per style may change
+    All windows together count as so many `cases`. A bias per style may change
     which style wins a take.
     """
     first = training.first_rows
     # A few dozen takes cannot show which learner is best, so there all count about the same.
     pull = 2 + (300 / len(first)) ** 2
-    windows = _window_calibration(training, held_out, overlap, pull)
+    windows = _window_calibration(training, held_out, cases, pull)
     confusion = np.zeros((training.ratings.shape[1],) * 2)
     likeliest = windows.logits(held_out).argmax(axis=1)
     np.add.at(confusion, (training.style, likeliest), training.stands_for)
@@ -144,12 +142,11 @@ def calibrate(
 
 
 def _window_calibration(
-    training: TrainingSet, held_out: np.ndarray, overlap: float, pull: float
+    training: TrainingSet, held_out: np.ndarray, cases: float, pull: float
 ) -> Calibration:
     """The windows of a take err together, so the `pull` to equal scales is measured in takes."""
     stands_for, style = training.stands_for, training.style
     weights = stands_for / np.bincount(style, stands_for)[style]
-    cases = max(stands_for.sum() / overlap, min(stands_for.sum(), LEAST_CASES))
     return Calibration.fit(
         held_out,
         style,

@@ -38,6 +38,8 @@ class EnsembleMethod(WindowMethod):
 
     moment_seconds: ClassVar[float]
     moment_features: ClassVar[tuple[str, ...]] = ()
+    # How much more strangeness passes than the held-out windows would allow.
+    tolerance: ClassVar[float] = 0
 
     @property
     @abstractmethod
@@ -52,8 +54,7 @@ class EnsembleMethod(WindowMethod):
     def broad_columns(self) -> list[int]:
         return positions(names_of(self.broad_families), self.feature_names)
 
-    @property
-    def columns(self) -> Columns:
+    def columns(self, training: TrainingSet) -> Columns:
         names, families = self.feature_names, self.families
         weights = {name: family.weight for family in families for name in family.names}
         histograms = [positions(f.names, names) for f in families if f.is_histogram]
@@ -101,7 +102,7 @@ class EnsembleMethod(WindowMethod):
         others = np.ascontiguousarray(
             np.concatenate([course.anything_else, *(one.spoiled for one in course.lessons)])
         )
-        columns = self.columns
+        columns = self.columns(training)
         # Before the scorer overwrites the features.
         means = training.style_means
         of_broad = training._replace(features=training.features[:, columns.broad])
@@ -109,7 +110,10 @@ class EnsembleMethod(WindowMethod):
         steps = len(training.take) // (MOMENTS_PER_STEP if self._is_brief else WINDOWS_PER_STEP)
         scorer, held_out = EnsembleScorer.fit(training, others, columns, steps=steps, seed=seed)
         novelty = Novelty.fit(of_broad, columns.broad, slack).with_network(training, held_out)
-        calibrated = calibrate(training, held_out, overlap=self.overlap, with_bias=True)
+        novelty = novelty.widened(self.tolerance)
+        calibrated = calibrate(
+            training, held_out, cases=self.cases(training.stands_for.sum()), with_bias=True
+        )
         return WindowClassifier(means, scorer, novelty, *calibrated), held_out
 
     def restore_classifier(self, state: State) -> WindowClassifier:

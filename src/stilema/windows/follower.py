@@ -21,8 +21,8 @@ from stilema.windows.trial import Trial
 # A step's log-odds count by WEIGHT / scatter ** SCATTER_POWER, where the scatter is theirs within a
 # held-out take. So noise is about as slow to move a cue whether the styles are plain or subtle.
 WEIGHT, SCATTER_POWER = 0.53, 0.75
-# A step's strangeness counts by this weight for foreign playing, and down to this limit.
-FOREIGN_WEIGHT, LEAST_STRANGENESS = 0.7, -4
+# A step's strangeness counts by this weight for foreign playing, and up to this limit.
+FOREIGN_WEIGHT, MOST_STRANGENESS = 0.7, 4
 # A file's verdict rests on about so many of its moments.
 SAMPLED_MOMENTS, LONGEST_SAMPLING_SECONDS = 60, 32
 # It is unlike any style when this share of it is foreign.
@@ -148,8 +148,7 @@ class Follower:
     ) -> tuple[np.ndarray, np.ndarray]:
         """What each moment tells the tracker: for the `chosen` styles, and for foreign playing."""
         strangeness = moments.strangeness[:, chosen].min(axis=1)
-        most = self.moments.method.most_strangeness
-        for_foreign = FOREIGN_WEIGHT * strangeness.clip(LEAST_STRANGENESS, most)
+        for_foreign = FOREIGN_WEIGHT * strangeness.clip(-MOST_STRANGENESS, MOST_STRANGENESS)
         return self.weight * moments.logits[:, chosen], for_foreign
 
     def state(self) -> State:

@@ -25,6 +25,8 @@ HOP_SECONDS_RANGE = (0.05, 60)
 # A live decision goes back over at most this much that no earlier one has heard.
 CATCHING_UP_SECONDS = 5
 MOST_WINDOWS = 100_000
+# Calibration doubts few cases, so much that a few short takes could never be sure of anything.
+LEAST_CASES = 20
 
 
 def check_seconds(name: str, seconds: float, allowed: tuple[float, float]) -> None:
@@ -66,8 +68,6 @@ class WindowMethod(ABC):
     extractor_version: int = 1
 
     extractor_name: ClassVar[str]
-    # The most that one step can tell the tracker for foreign playing.
-    most_strangeness: ClassVar[float] = 4
 
     def __post_init__(self) -> None:
         check_seconds("window", self.window_seconds, WINDOW_SECONDS_RANGE)
@@ -89,10 +89,10 @@ class WindowMethod(ABC):
         """By how much the best raw score must lead for an answer to be clear."""
         return 0.0
 
-    @property
-    def overlap(self) -> float:
-        """How many windows share each instant."""
-        return max(self.window_seconds / self.hop_seconds, 1)
+    def cases(self, window_count: float) -> float:
+        """How many independent cases so many overlapping windows are worth to calibration."""
+        overlap = max(self.window_seconds / self.hop_seconds, 1)
+        return max(window_count / overlap, min(window_count, LEAST_CASES))
 
     @property
     def scales(self) -> Sequence[WindowMethod]:

@@ -76,6 +76,10 @@ class Novelty:
         least = np.minimum(-_usual(-best, ratings), 0) - LOG_ODDS_SLACK / takes
         return replace(self, least_log_odds=least)
 
+    def widened(self, strangeness: float) -> Novelty:
+        furthest = self.furthest * np.exp(strangeness / 2)
+        return replace(self, furthest=furthest, least_log_odds=self.least_log_odds - strangeness)
+
     def strangeness(self, features: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """Windows × styles, on about the scale of log-odds: above 0 where the test fails."""
         measures = by_ratio(features[:, self.columns], self.log_offset)
