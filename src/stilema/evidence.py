@@ -82,23 +82,28 @@ class Places(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class BarPlaces:
-    """Beats, by the bar number as printed and the beat within it, from 1."""
+    """Beats, by the printed bar number, the beat within it and, of several, the movement."""
 
     unit: ClassVar[str] = "bar"
 
     bar: np.ndarray
     beat: np.ndarray
+    movement: np.ndarray | None = None
 
     def at(self, index: Any) -> dict[str, Any]:
-        return {"bar": self.bar[index].tolist(), "beat": self.beat[index].tolist()}
+        return {name: at[index].tolist() for name, at in vars(self).items() if at is not None}
 
     def span(self, first: int, last: int) -> dict[str, Any]:
         ends = {"start": self.at(first), "end": self.at(last)}
         return {f"{end}_{name}": value for end, at in ends.items() for name, value in at.items()}
 
     def words(self, first: int, last: int) -> str:
-        ends = (f"bar {self.bar[index]}, beat {self.beat[index]:.3g}" for index in (first, last))
-        return " to ".join(dict.fromkeys(ends))
+        start, end = (f"bar {self.bar[n]}, beat {self.beat[n]:.3g}" for n in (first, last))
+        if self.movement is not None:
+            start = f"movement {self.movement[first]}, {start}"
+            if self.movement[last] != self.movement[first]:
+                end = f"movement {self.movement[last]}, {end}"
+        return start if first == last else f"{start} to {end}"
 
 
 @dataclass(frozen=True, eq=False)

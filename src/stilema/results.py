@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 
 class Table(NamedTuple):
-    """Cells are plain text. A table without column names is a list of labelled values."""
+    """Rows of plain text. A table without column names is a list of labelled values."""
 
     title: str
     columns: Sequence[str]
@@ -34,7 +34,7 @@ class Table(NamedTuple):
 
 
 class Result(ABC):
-    """`provenance` says what made the result, where a verb of the API did."""
+    """What a verb returns. `provenance` says what made it, where a verb of the API did."""
 
     provenance: Mapping[str, Any] = MappingProxyType({})
 
@@ -54,7 +54,8 @@ class Result(ABC):
         if isinstance(values, dict):
             return values | {"provenance": self.provenance}
         makers: Any = self if isinstance(self, list) else [self] * len(values)
-        return [v | {"provenance": m.provenance} for v, m in zip(values, makers, strict=True)]
+        pairs = zip(values, makers, strict=True)
+        return [value | {"provenance": m.provenance or self.provenance} for value, m in pairs]
 
     def _repr_html_(self) -> str:
         return "".join(table.__html__() for table in self.tables())

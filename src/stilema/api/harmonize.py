@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import io
 import logging
 import os
-import zipfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -21,6 +19,7 @@ from stilema.experts.networks import Experts
 from stilema.formats.outputs import REPORT, SETTING, write_output
 from stilema.harmonizer.advice import has_learned
 from stilema.harmonizer.melody import for_soprano, top_line
+from stilema.harmonizer.rules import VOICE_NAMES
 from stilema.harmonizer.setting import Setting, set_in_four_parts
 from stilema.harmonizer.steps import Tune
 from stilema.models.inputs import Source, read_one
@@ -37,10 +36,6 @@ from stilema.theory.part_writing import PartWriting
 
 # Keyboard music and Mass movements have four notes on many beats too, but on far fewer.
 LEAST_FOUR_PART_SHARE = 0.7
-VOICE_NAMES = ("soprano", "alto", "tenor", "bass")
-_MXL_CONTAINER = (
-    '<container><rootfiles><rootfile full-path="score.musicxml"/></rootfiles></container>'
-)
 logger = logging.getLogger("stilema")
 
 
@@ -70,7 +65,7 @@ class Harmonization(Report):
 
     def html(self) -> str:
         """A page that needs no other file, with the engraved score and a button that plays it."""
-        return Harmonizations([self]).html()
+        return _page([self], self.provenance)
 
     def save(self, path: str | Path) -> None:
         """Write MusicXML (.musicxml, .xml, .mxl), MIDI (.mid) or a page (.html), by extension."""
@@ -98,36 +93,30 @@ class Harmonization(Report):
 
     def _chords(self) -> list[dict[str, Any]]:
         tune, chords = self.setting.tune, self.setting.chords
-        bar, beat = self.score.bars.locate(np.array([step.onset_quarters for step in tune.steps]))
+        places = self.score.bars.places(np.array([step.onset_quarters for step in tune.steps]))
         spellings = (chords.fifths + self.key.tonic_fifths).T.tolist()
         columns: dict[str, Any] = {
-            "bar": bar,
-            "beat": beat,
+            **places,
             "function": self.setting.function_names(),
             "inversion": [INVERSIONS[row] for row in chords.inversion],
             "dissonance": [DISSONANCES[row] for row in chords.dissonance],
-        } | {
-            v: list(map(note_name, notes)) for v, notes in zip(VOICE_NAMES, spellings, strict=True)
         }
+        for voice, notes in zip(VOICE_NAMES, spellings, strict=True):
+            columns[voice.lower()] = list(map(note_name, notes))
         return as_records(columns)
 
 
-class Harmonizations(list[Harmonization]):
+class Harmonizations(list[Harmonization], Report):
     """One melody in several styles of one model."""
 
-    def html(self) -> str:
-        from stilema.report.harmonization import harmonization_page
+    def to_json(self) -> list[dict[str, Any]]:
+        return [each.to_json() for each in self]
 
-        first = self[0]
-        with blaming(first.name):
-            return harmonization_page(
-                first.score.title or Path(first.name).name,
-                {each.style: each.setting for each in self},
-                styles=first.model.styles,
-                remarks=first.remarks,
-                credit=first.model.credit,
-                provenance=first.provenance,
-            )
+    def tables(self) -> list[Table]:
+        return [table for each in self for table in each.tables()]
+
+    def html(self) -> str:
+        return _page(self, self.provenance)
 
 
 @cited
@@ -180,6 +169,7 @@ def harmonize(
     return _harmonize(model, melody, [chosen], key, seed)[0]
 
 
+@cited
 def harmonize_in_each_style(
     model: Model | str | Path, melody: Source, *, key: Key | str | None = None, seed: int = 0
 ) -> Harmonizations:
@@ -193,7 +183,7 @@ def harmonize_in_each_style(
     Returns
     -------
     list of Harmonization
-        Its `html` shows them on one page.
+        Its `html` and `save` put them on one page.
 
     Examples
     --------
@@ -260,6 +250,20 @@ def _harmonize(
     return found
 
 
+def _page(results: Sequence[Harmonization], provenance: Mapping[str, Any]) -> str:
+    from stilema.report.harmonization import harmonization_page
+
+    first = results[0]
+    with blaming(first.name):
+        return harmonization_page(
+            first.score.title or Path(first.name).name,
+            {each.style: each.setting for each in results},
+            first.remarks,
+            first.model,
+            provenance,
+        )
+
+
 def _musicxml(result: Harmonization) -> bytes:
     from stilema.formats.musicxml.writer import write_musicxml
 
@@ -267,11 +271,9 @@ def _musicxml(result: Harmonization) -> bytes:
 
 
 def _compressed_musicxml(result: Harmonization) -> bytes:
-    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("mimetype", "application/vnd.recordare.musicxml", zipfile.ZIP_STORED)
-        archive.writestr("META-INF/container.xml", _MXL_CONTAINER)
-        archive.writestr("score.musicxml", _musicxml(result))
-    return content.getvalue()
+    from stilema.formats.notation.xml_document import zip_score
+
+    return zip_score(_musicxml(result))
 
 
 def _midi(result: Harmonization) -> bytes:

@@ -113,7 +113,7 @@ class CommitteeClassifier:
         each = (weighing.by_pattern / bag.counts[:, None])[np.searchsorted(bag.keys, found.key)]
         beat = beats.index_at(score.onset_quarters)[found.note]
         by_beat = np.column_stack([np.bincount(beat, style, len(beats)) for style in each.T])
-        evidence = Evidence(BarPlaces(*harmony.locate_beats()), by_beat)
+        evidence = Evidence(BarPlaces(**harmony.places()), by_beat)
         return Weighed(self.judge(example), evidence, harmony, found, bag.keys, weighing)
 
     def state(self) -> State:

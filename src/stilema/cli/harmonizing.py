@@ -8,6 +8,7 @@ from cyclopts import Parameter
 import stilema
 from stilema.cli import options
 from stilema.cli.output import show, tell
+from stilema.errors import InputError
 
 
 def harmonize(
@@ -15,7 +16,9 @@ def harmonize(
     melody: Annotated[str, Parameter(help="A score or MIDI file, whose top voice is the melody.")],
     /,
     *,
-    style: Annotated[str, Parameter(help="The style to write in.")],
+    style: Annotated[
+        str | None, Parameter(help="The style to write in. Default: each, for an .html page.")
+    ] = None,
     output: Annotated[
         Path | None,
         Parameter(
@@ -30,9 +33,17 @@ def harmonize(
     json: options.Json = False,
 ) -> None:
     """Set a melody in four parts, in a learned style."""
-    result = stilema.harmonize(model, melody, style=style, key=key, seed=seed)
+    if output and not style and output.suffix.lower() != ".html":
+        raise InputError(f"{output}: holds one setting; give --style, or end its name in .html")
+    result = (
+        stilema.harmonize(model, melody, style=style, key=key, seed=seed)
+        if style
+        else stilema.harmonize_in_each_style(model, melody, key=key, seed=seed)
+    )
     if output:
         result.save(output)
-        tell(f"Wrote {output}: the melody in {result.key}, after {result.style}.")
+        settings = result if isinstance(result, list) else [result]
+        styles = ", ".join(each.style for each in settings)
+        tell(f"Wrote {output}: the melody in {settings[0].key}, after {styles}.")
     if json or not output:
         show(result, as_json=json)

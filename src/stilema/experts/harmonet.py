@@ -50,7 +50,7 @@ class HarmonetClassifier:
         by_beat = np.zeros((len(harmony.beats), log_likelihood.shape[1]))
         by_beat[piece.beat] = self.calibration.logits(log_likelihood[:, None])
         by_beat *= _length_factor(len(piece)) / len(piece)
-        return Evidence(BarPlaces(*harmony.locate_beats()), by_beat)
+        return Evidence(BarPlaces(**harmony.places()), by_beat)
 
     def state(self) -> State:
         return State.nest(**{name: part.state() for name, part in vars(self).items()})

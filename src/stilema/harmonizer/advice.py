@@ -11,7 +11,7 @@ from stilema.experts.contexts import HARMONIES, MELODY, NO_HARMONY, NO_NOTE, PHR
 from stilema.experts.networks import Experts, Tally
 from stilema.theory.functions import CLASSES
 
-# The expert of the relative key has heard many of the same turns, and gets this much of a say.
+# The expert of the relative key has heard many of the same turns, and has this much weight.
 RELATIVE_WEIGHT = 0.2
 HINDSIGHT_WEIGHT = 0.5
 # Hindsight trusts counts as far as they outweigh so many cases of a broader context.
@@ -29,6 +29,8 @@ def has_learned(experts: Experts, style: int, *, minor: bool) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Adviser:
+    """The expert of one `style` for one mode, helped by that of the relative key."""
+
     experts: Experts
     style: int
     minor: bool

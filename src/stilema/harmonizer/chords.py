@@ -29,7 +29,11 @@ FOREIGN_COSTS = np.array([0.0, 1.5, 4.0])
 
 
 class Fit(NamedTuple):
-    """For each function: the melody's note that belongs to it, that note's role, and the cost."""
+    """The fit of each function to one step.
+
+    `note` is the melody's row that belongs to the chord, `role` that note's part in it, and
+    `cost` how badly the others suit it.
+    """
 
     note: np.ndarray
     role: np.ndarray

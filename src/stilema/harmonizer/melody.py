@@ -33,6 +33,7 @@ def top_line(score: Score) -> Score:
         voice=np.full(len(line), SOPRANO),
         staff=np.full(len(line), SOPRANO),
         given_chords=None,
+        lyrics={(at, SOPRANO): text for (at, n), text in line.lyrics.items() if n == line.staff[0]},
     )
 
 

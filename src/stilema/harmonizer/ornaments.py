@@ -13,7 +13,7 @@ import numpy as np
 
 from stilema.harmonizer import chords
 from stilema.harmonizer.chords import FIFTH, FOURTH, QUALITY, ROOT, SEVENTH, THIRD
-from stilema.harmonizer.habits import Habits
+from stilema.harmonizer.preferences import Preferences
 from stilema.harmonizer.rules import (
     BASS,
     CHROMATIC,
@@ -40,6 +40,8 @@ CADENCE_FAVOUR = 6
 
 
 class Ornament(NamedTuple):
+    """A note that may replace a voice's early or late `half`, and its likelihood."""
+
     step: int
     voice: int
     half: int
@@ -49,7 +51,10 @@ class Ornament(NamedTuple):
 
 
 class Parts:
-    """`pitch` and `fifths` are steps × voices × halves; `tied` marks each step's suspensions."""
+    """The four voices while they are being ornamented.
+
+    `pitch` and `fifths` are steps × voices × halves; `tied` marks each step's suspensions.
+    """
 
     def __init__(self, tune: Tune, chosen: Voicings) -> None:
         self.tune, self.chosen = tune, chosen
@@ -57,14 +62,14 @@ class Parts:
         self.fifths = np.stack([chosen.fifths] * 2, axis=2)
         self.tied = chosen.role == FOURTH
 
-    def ornament(self, habits: Habits, rng: np.random.Generator) -> None:
+    def ornament(self, preferences: Preferences, rng: np.random.Generator) -> None:
         steps = self.tune.steps
         free = [index for index, step in enumerate(steps) if _is_divisible(step)]
         beats = sum(1 + step.pause_beats for step in steps)
         suspensions = [found for index in free for found in self._suspensions(index)]
-        self._add_some(suspensions, beats * habits.suspension_rates, rng)
-        figures = [found for index in free for found in self._figures(index, habits)]
-        self._add_some(figures, beats * habits.figure_rates, rng)
+        self._add_some(suspensions, beats * preferences.suspension_rates, rng)
+        figures = [found for index in free for found in self._figures(index, preferences)]
+        self._add_some(figures, beats * preferences.figure_rates, rng)
 
     def _add_some(self, found: list[Ornament], quota: np.ndarray, rng: np.random.Generator) -> None:
         quota = np.floor(quota + rng.random(len(quota)))
@@ -109,7 +114,7 @@ class Parts:
                 weight *= CADENCE_FAVOUR if cadence else 1.5 if steps[index].stressed else 0.5
                 yield Ornament(index, voice, EARLY, held, fifths, weight)
 
-    def _figures(self, index: int, habits: Habits) -> Iterator[Ornament]:
+    def _figures(self, index: int, preferences: Preferences) -> Iterator[Ornament]:
         """Passing and neighbouring notes, and leaps to another note of the chord or its seventh."""
         chosen, scale = self.chosen, self._scale(index)
         bound = chosen.falling[index] | chosen.leading[index] | chosen.six_four[index]
@@ -133,7 +138,7 @@ class Parts:
                 allowed |= (fifths[:, None] == members).any(axis=1) & (near | (np.abs(away) == 12))
                 if voice != BASS and QUALITY[chosen.function[index]] == MAJOR:
                     allowed |= (fifths == seventh) & (onward < 0) & (onward >= -2)
-            weight = habits.figures[
+            weight = preferences.figures[
                 voice, cells(goal - start, WIDEST_FIGURE), cells(away, WIDEST_FIGURE)
             ]
             for row in np.flatnonzero(good & allowed & (weight > 0)):

@@ -21,7 +21,7 @@ _BASE = CLASSES + 1
 
 
 class Outlook(NamedTuple):
-    """What the expert expects at one step, given the whole melody.
+    """The expert's expectation at one step, given the whole melody.
 
     `pairs` is the probability of the function before (or `NO_HARMONY`) × the function here.
     `inversion` and `dissonance` are its other outputs, for each function here.

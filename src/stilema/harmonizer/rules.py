@@ -12,6 +12,7 @@ from stilema.music.score import TOLERANCE_QUARTERS, Score, row_at
 from stilema.theory.slices import SILENT
 
 SOPRANO, ALTO, TENOR, BASS = range(4)
+VOICE_NAMES = ("Soprano", "Alto", "Tenor", "Bass")
 LOWER_VOICES = (ALTO, TENOR, BASS)
 # The lowest and highest MIDI key of each voice: C4–A5, F3–D5, C3–G4 and E2–C4.
 RANGES = np.array([[60, 81], [53, 74], [48, 67], [40, 60]])

@@ -12,7 +12,7 @@ import numpy as np
 
 from stilema.experts.contexts import NO_HARMONY
 from stilema.harmonizer.chords import FIFTHS, ROOT, THIRD, Fit
-from stilema.harmonizer.habits import Habits
+from stilema.harmonizer.preferences import Preferences
 from stilema.harmonizer.progression import Outlook
 from stilema.harmonizer.rules import ALTO, BASS, FORBIDDEN, SOPRANO
 from stilema.harmonizer.steps import Tune
@@ -40,14 +40,18 @@ RARITY_WEIGHT = 0.4
 
 
 def best_chords(
-    tune: Tune, fits: list[Fit], outlooks: list[Outlook], habits: Habits, whims: np.ndarray
+    tune: Tune,
+    fits: list[Fit],
+    outlooks: list[Outlook],
+    preferences: Preferences,
+    whims: np.ndarray,
 ) -> Voicings:
     """One chord per step. `whims`, as steps × functions × inversions, are added to the costs."""
-    vocabulary = cache(partial(voicings_of, key=tune.key, habits=habits))
+    vocabulary = cache(partial(voicings_of, key=tune.key, preferences=preferences))
     layers: list[Voicings] = []
     sources: list[np.ndarray] = []
     for index in track(range(len(tune.steps)), "Harmonizing", len(tune.steps)):
-        after = _candidates(tune, index, fits[index], outlooks[index], habits, vocabulary)
+        after = _candidates(tune, index, fits[index], outlooks[index], preferences, vocabulary)
         progression = _progression_costs(outlooks[index])
         if not layers:
             cost = progression[[NO_HARMONY]][:, after.function]
@@ -55,7 +59,7 @@ def best_chords(
         else:
             before = layers[-1]
             cost = progression[before.function][:, after.function]
-            cost += leading_costs(before, after, _junction(tune, index), habits)
+            cost += leading_costs(before, after, _junction(tune, index), preferences)
             if index > 2:
                 earlier = layers[-3].pitch[sources[-2][sources[-1]]], layers[-2].pitch[sources[-1]]
                 cost += line_costs(np.array([*earlier, before.pitch]), after)
@@ -77,7 +81,7 @@ def _candidates(
     index: int,
     fit: Fit,
     outlook: Outlook,
-    habits: Habits,
+    preferences: Preferences,
     vocabulary: Callable[[int, int], Voicings],
 ) -> Voicings:
     """The voicings of the step's likeliest functions, with all costs that need no other chord."""
@@ -96,11 +100,11 @@ def _candidates(
     function, inversion, dissonance = found.function, found.inversion, found.dissonance
 
     degree = (found.pitch[:, SOPRANO] - tune.key.tonic) % 12
-    usual = habits.usual_positions
+    usual = preferences.usual_positions
     expected = outlook.inversion[function, inversion] / usual.sum(axis=1)[inversion]
     expected *= outlook.dissonance[function, dissonance] / usual.sum(axis=0)[dissonance]
     cost = found.cost - AGREEMENT_WEIGHT * probability[function]
-    cost -= POSITION_WEIGHT * np.log(habits.positions[function, degree, inversion, dissonance])
+    cost -= POSITION_WEIGHT * np.log(preferences.positions[function, degree, inversion, dissonance])
     cost -= EXPERT_POSITION_WEIGHT * np.log(expected.clip(0.02, 10))
     cost += RARITY_WEIGHT * np.log(usual[inversion, dissonance].clip(0.02))
 

@@ -10,10 +10,10 @@ import numpy as np
 from stilema.experts.networks import Experts
 from stilema.harmonizer.advice import Adviser
 from stilema.harmonizer.chords import FOURTH, fits
-from stilema.harmonizer.habits import Habits
 from stilema.harmonizer.ornaments import EARLY, LATE, Parts, division_quarters
+from stilema.harmonizer.preferences import Preferences
 from stilema.harmonizer.progression import outlooks
-from stilema.harmonizer.rules import LOWER_VOICES
+from stilema.harmonizer.rules import LOWER_VOICES, VOICE_NAMES
 from stilema.harmonizer.search import best_chords
 from stilema.harmonizer.steps import Tune
 from stilema.harmonizer.voicings import Voicings
@@ -27,7 +27,10 @@ WHIM = 1.8
 
 @dataclass(frozen=True, eq=False)
 class Setting:
-    """`score` has a staff for each voice, and `chords` a row for each of the tune's steps."""
+    """A tune in four parts.
+
+    `score` has a staff for each voice, and `chords` a row for each of the tune's steps.
+    """
 
     tune: Tune
     chords: Voicings
@@ -41,12 +44,12 @@ def set_in_four_parts(tune: Tune, experts: Experts, style: int, *, seed: int) ->
     rng = np.random.default_rng(seed)
     writing = PartWriting.of(experts.part_writing[style])
     adviser = Adviser(experts, style, tune.key.minor)
-    habits = Habits.of(writing, adviser.tally)
+    preferences = Preferences.of(writing, adviser.tally)
     suited = fits(tune)
     whims = rng.normal(0, WHIM if seed else 0, (len(tune.steps), CLASSES, FOURTH))
-    chords = best_chords(tune, suited, outlooks(tune, suited, adviser), habits, whims)
+    chords = best_chords(tune, suited, outlooks(tune, suited, adviser), preferences, whims)
     parts = Parts(tune, chords)
-    parts.ornament(habits, rng)
+    parts.ornament(preferences, rng)
     return Setting(tune, chords, _score(tune, parts))
 
 
@@ -56,7 +59,12 @@ def _score(tune: Tune, parts: Parts) -> Score:
     columns: dict[str, Any] = {
         name: np.concatenate([voice[name] for voice in voices]) for name in NOTE_COLUMNS
     }
-    return Score(**columns, bars=_signed(tune), title=melody.title, declared_key=tune.key)
+    texts: dict[str, Any] = {
+        "title": melody.title,
+        "lyrics": melody.lyrics,
+        "part_names": VOICE_NAMES,
+    }
+    return Score(**columns, **texts, bars=_signed(tune), declared_key=tune.key)
 
 
 def _voice(tune: Tune, parts: Parts, voice: int) -> dict[str, np.ndarray]:

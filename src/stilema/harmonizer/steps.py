@@ -23,8 +23,9 @@ MAX_STEPS = 2000
 
 
 class Step(NamedTuple):
-    """`notes` are the melody's rows that sound in it, and `struck` says that the first begins here.
+    """The stretch of a melody that gets one chord.
 
+    `notes` are the melody's rows that sound in it, and `struck` says that the first begins here.
     `closing` marks the end of a phrase, and `pause_beats` counts the further beats for which the
     experts hear its chord. `features` are those of the experts' inputs that the melody decides.
     """
@@ -42,7 +43,7 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Tune:
-    """`fifths` spells each note of the melody on the line of fifths, from the tonic."""
+    """A melody with its key, cut into steps. `fifths` spells its notes from the tonic."""
 
     melody: Score
     key: Key
@@ -78,18 +79,13 @@ def _chord_beats(melody: Score, beats: Beats) -> Beats:
     )
 
 
-def _note_at(melody: Score, quarters: np.ndarray) -> np.ndarray:
-    """The last note to have begun at each time; before the first, -1."""
-    return row_at(melody.onset_quarters, quarters)
-
-
 def _phrase_ends(harmony: Harmony) -> np.ndarray:
     """For each note, whether it ends a phrase: by its fermata or, where there are none, by ear."""
     melody, beats = harmony.score, harmony.beats
     beat_quarters = beats.length_quarters[beats.index_at(melody.onset_quarters)]
     ends = melody.fermata.copy()
     if not ends[:-1].any():
-        ends[_note_at(melody, beats.onset_quarters[harmony.phrase_ends])] = True
+        ends[row_at(melody.onset_quarters, beats.onset_quarters[harmony.phrase_ends])] = True
         ends &= melody.duration_quarters > beat_quarters / 2
     rest_quarters = np.r_[melody.onset_quarters[1:], np.inf] - melody.release_quarters
     return ends | (rest_quarters > beat_quarters - TOLERANCE_QUARTERS)
@@ -97,7 +93,7 @@ def _phrase_ends(harmony: Harmony) -> np.ndarray:
 
 def _steps(harmony: Harmony) -> list[Step]:
     melody, beats, ends = harmony.score, harmony.beats, _phrase_ends(harmony)
-    note = _note_at(melody, beats.onset_quarters)
+    note = row_at(melody.onset_quarters, beats.onset_quarters)
     sung = (note >= 0) & (melody.release_quarters[note] > beats.onset_quarters + TOLERANCE_QUARTERS)
     note_beat = beats.index_at(melody.onset_quarters)
     # A last note that only repeats the stressed one before it is sung over the same chord.
@@ -109,7 +105,7 @@ def _steps(harmony: Harmony) -> list[Step]:
     onset = np.sort(np.r_[beats.onset_quarters[sung], melody.onset_quarters[ends | enters]])
     onset = onset[np.diff(onset, prepend=-np.inf) > TOLERANCE_QUARTERS]
 
-    note = _note_at(melody, onset)
+    note = row_at(melody.onset_quarters, onset)
     struck = onset - melody.onset_quarters[note] < TOLERANCE_QUARTERS
     since_struck = np.arange(len(onset)) - np.searchsorted(note, note)
     heard = since_struck <= LONGEST_PAUSE_BEATS
@@ -126,7 +122,7 @@ def _steps(harmony: Harmony) -> list[Step]:
 
     rows = np.flatnonzero(closing | ~ends[note])
     following = np.r_[onset[rows[1:]], np.inf]
-    last = _note_at(melody, following - 2 * TOLERANCE_QUARTERS)
+    last = row_at(melody.onset_quarters, following - 2 * TOLERANCE_QUARTERS)
     columns = (
         onset[rows].tolist(),
         np.minimum(following, melody.release_quarters[last]).tolist(),

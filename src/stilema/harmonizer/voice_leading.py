@@ -1,4 +1,4 @@
-"""The cost of going from one chord to the next: the style's habits, and the rules of the craft.
+"""The cost of going from one chord to the next, by the style's preferences and the craft's rules.
 
 Every function takes the candidates before and after, and gives a matrix of before × after.
 """
@@ -9,7 +9,7 @@ import numpy as np
 
 from stilema.harmonizer import chords
 from stilema.harmonizer.chords import DEGREE, DOMINANT, FOURTH, QUALITY, ROOT, SEVENTH
-from stilema.harmonizer.habits import Habits
+from stilema.harmonizer.preferences import Preferences
 from stilema.harmonizer.rules import (
     BASS,
     CHROMATIC,
@@ -32,7 +32,7 @@ SERIOUS, POOR, SLIGHT = 9.0, 3.5, 1.2
 
 
 class Junction(NamedTuple):
-    """What the melody does between two steps.
+    """The melody's move from one step to the next.
 
     `first` is its first key in the earlier step, `last` its last key there and `arrival` its first
     in the later one. `breath` is true after the end of a phrase, `cadence` on the way into one and
@@ -50,14 +50,14 @@ class Junction(NamedTuple):
 
 
 def leading_costs(
-    before: Voicings, after: Voicings, junction: Junction, habits: Habits
+    before: Voicings, after: Voicings, junction: Junction, preferences: Preferences
 ) -> np.ndarray:
     move = _differences(before.pitch, after.pitch)
     fifths = _differences(before.fifths, after.fifths)
     # A new phrase is freer in how it sets out, but parallels are heard across the breath.
-    style = _lines(before, after, move, habits) + _texture(before, after, move, junction)
+    style = _lines(before, after, move, preferences) + _texture(before, after, move, junction)
     if junction.struck:
-        style += REPETITION_WEIGHT * habits.repetition * ~move.any(axis=0)
+        style += REPETITION_WEIGHT * preferences.repetition * ~move.any(axis=0)
     style += _false_relations(before, after, fifths)
     cost = style * (0.5 if junction.breath else 1) + _awkward_leaps(move, fifths)
     cost += _parallels(before, after, move, junction)
@@ -98,11 +98,13 @@ def _by_voice(table: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(table.T, bool if table.dtype == bool else np.int8)
 
 
-def _lines(before: Voicings, after: Voicings, move: np.ndarray, habits: Habits) -> np.ndarray:
+def _lines(
+    before: Voicings, after: Voicings, move: np.ndarray, preferences: Preferences
+) -> np.ndarray:
     cell = cells(move, WIDEST_MOVE)
-    inner = sum(habits.moves[voice].take(cell[voice]) for voice in LOWER_VOICES[:-1])
+    inner = sum(preferences.moves[voice].take(cell[voice]) for voice in LOWER_VOICES[:-1])
     was_inverted, is_inverted = np.minimum(before.inversion, 1), np.minimum(after.inversion, 1)
-    bass = habits.bass_moves[was_inverted[:, None], is_inverted, cell[BASS]]
+    bass = preferences.bass_moves[was_inverted[:, None], is_inverted, cell[BASS]]
     return INNER_MOVE_WEIGHT * inner + BASS_MOVE_WEIGHT * bass
 
 

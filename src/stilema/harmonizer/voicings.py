@@ -9,7 +9,7 @@ import numpy as np
 
 from stilema.harmonizer import chords
 from stilema.harmonizer.chords import DOMINANT, FIFTH, FOURTH, QUALITY, ROOT, SEVENTH, THIRD
-from stilema.harmonizer.habits import Habits
+from stilema.harmonizer.preferences import Preferences
 from stilema.harmonizer.rules import ALTO, BASS, LOWER_VOICES, RANGES, SOPRANO, TENOR
 from stilema.music.key import Key
 from stilema.theory.functions import DIMINISHED, MAJOR
@@ -30,8 +30,9 @@ MUDDY_BELOW = 46
 
 @dataclass(frozen=True, eq=False)
 class Voicings:
-    """One row per chord. `pitch`, `fifths`, `role`, `leading` and `falling` have a voice a column.
+    """A table of four-part chords, one to a row.
 
+    `pitch`, `fifths`, `role`, `leading` and `falling` have a column for each voice.
     `leading` notes want to rise by a semitone, and `falling` ones must fall by a step.
     """
 
@@ -61,7 +62,7 @@ class Voicings:
         return cls(*map(np.concatenate, columns))
 
 
-def voicings_of(function: int, soprano: int, key: Key, habits: Habits) -> Voicings:
+def voicings_of(function: int, soprano: int, key: Key, preferences: Preferences) -> Voicings:
     """Every well-formed chord of this function under the MIDI key `soprano`, which is in it."""
     role_of = np.full(12, -1)
     role_of[(chords.SEMITONES[function] + key.tonic) % 12] = np.arange(FOURTH + 1)
@@ -81,9 +82,9 @@ def voicings_of(function: int, soprano: int, key: Key, habits: Habits) -> Voicin
 
     gaps = -np.diff(pitch, axis=1)
     strain = np.abs(pitch - pitch.clip(*COMFORTABLE.T)).sum(axis=1)
-    doubling = habits.doublings[np.minimum(role[:, BASS], 1), count[:, ROOT], count[:, THIRD]]
+    doubling = preferences.doublings[np.minimum(role[:, BASS], 1), count[:, ROOT], count[:, THIRD]]
     cost = (
-        SPACING_WEIGHT * habits.gaps[np.arange(BASS), gaps].sum(axis=1)
+        SPACING_WEIGHT * preferences.gaps[np.arange(BASS), gaps].sum(axis=1)
         + DOUBLING_WEIGHT * doubling * ((dissonance == PLAIN) & ~six_four)
         + STRAIN_COST * strain
         + UNISON_COST * (gaps[:, :TENOR] == 0).sum(axis=1)

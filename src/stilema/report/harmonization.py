@@ -8,6 +8,7 @@ import numpy as np
 
 from stilema.harmonizer.rules import BASS, SOPRANO
 from stilema.harmonizer.setting import Setting
+from stilema.models.model import Model
 from stilema.report.examples import MusicExample, engrave_examples
 from stilema.report.page import render
 
@@ -15,13 +16,11 @@ from stilema.report.page import render
 def harmonization_page(
     title: str,
     settings: dict[str, Setting],
-    *,
-    styles: list[str],
     remarks: list[str],
-    credit: str,
-    provenance: Mapping[str, Any] = {},
+    model: Model,
+    provenance: Mapping[str, Any],
 ) -> str:
-    """`settings` are by style, and `styles` are all of the model's, which decide the colours."""
+    """`settings` are by style."""
     return render(
         "harmonization.html",
         title=title,
@@ -29,9 +28,9 @@ def harmonization_page(
         settings=zip(
             settings, engrave_examples(list(map(_closed, settings.values()))), strict=True
         ),
-        styles=styles,
+        styles=model.styles,
         remarks=remarks,
-        credit=credit,
+        credit=model.credit,
         provenance=provenance,
     )
 

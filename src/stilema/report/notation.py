@@ -76,7 +76,7 @@ def _chart(findings: Findings) -> dict[str, Any]:
     most = float(np.abs(local).max()) or 1.0
     height, (mark, mark_height) = local[points] / most, Axis(0, most, 0, 100).ticks(3)[-1]
     x = np.round(100 * (points + 0.5) / count, 2).tolist()
-    bars, _ = findings.picture.harmony.locate_beats()
+    bars = findings.picture.harmony.places()["bar"]
     starts = np.flatnonzero(np.diff(bars, prepend=bars[0] - 1))
     steps = (1, 2, 5, 10, 20, 50, 100, 200, 500, 10**3, 10**4, 10**5)
     every = next(step for step in steps if len(starts) / step <= CHART_TICKS)

@@ -11,7 +11,7 @@ import numpy as np
 from stilema.evidence import Findings, Loudness, TimePlaces
 from stilema.music.performance import Performance
 from stilema.playing.alterations import is_drumming
-from stilema.playing.features.family import note_name
+from stilema.playing.features.columns import note_name
 from stilema.report.charts import Axis, line, steps
 from stilema.results import clock
 

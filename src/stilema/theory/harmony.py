@@ -70,9 +70,8 @@ class Harmony:
         seventh = (foreign & self._is_seventh(np.arange(12)[:, None]).T).any(axis=1)
         return np.where(seventh, 1, 2 * foreign.any(axis=1))
 
-    def locate_beats(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each beat's bar number, and its place in that bar."""
-        return self.score.bars.locate(self.beats.onset_quarters)
+    def places(self) -> dict[str, np.ndarray]:
+        return self.score.bars.places(self.beats.onset_quarters)
 
     def notes_in(self, first: int, last: int) -> np.ndarray:
         """The rows of the notes that sound during these beats."""
@@ -91,10 +90,8 @@ class Harmony:
 
     def records(self) -> list[dict[str, Any]]:
         """One plain dictionary per beat, as ``stilema chords --json`` prints them."""
-        bar, beat = self.score.bars.locate(self.beats.onset_quarters)
         columns: dict[str, Any] = {
-            "bar": bar,
-            "beat": beat,
+            **self.places(),
             "root": [chord.root for chord in self.named],
             "quality": [QUALITIES[chord.quality] for chord in self.named],
             "function": self.function_names(),

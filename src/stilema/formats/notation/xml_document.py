@@ -64,6 +64,15 @@ def unzip_score(content: bytes) -> bytes:
     raise InputError("the archive holds no score; export it as MusicXML again")
 
 
+def zip_score(document: bytes) -> bytes:
+    listing = '<container><rootfiles><rootfile full-path="score.musicxml"/></rootfiles></container>'
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("mimetype", "application/vnd.recordare.musicxml", zipfile.ZIP_STORED)
+        archive.writestr(_CONTAINER, listing)
+        archive.writestr("score.musicxml", document)
+    return content.getvalue()
+
+
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:
     member = archive.getinfo(name)
     check_limit(member.file_size, MAX_BYTES, "bytes when unzipped")

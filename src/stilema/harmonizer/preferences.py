@@ -15,8 +15,10 @@ PRIOR_CASES = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Habits:
-    """`moves`, `bass_moves`, `gaps` and `doublings` are costs, laid out as in `PartWriting`.
+class Preferences:
+    """One style's preferences in part-writing.
+
+    `moves`, `bass_moves`, `gaps` and `doublings` are costs, laid out as in `PartWriting`.
 
     `repetition` is the cost of singing a chord again just as it was.
     `positions` is the probability of inversion × dissonance for each function × melody degree,
@@ -36,7 +38,7 @@ class Habits:
     suspension_rates: np.ndarray
 
     @classmethod
-    def of(cls, writing: PartWriting, tally: Tally) -> Habits:
+    def of(cls, writing: PartWriting, tally: Tally) -> Preferences:
         functions, *position = OUTPUTS
         counts = np.zeros((functions, NO_NOTE + 1, *position))
         function, inversion, dissonance = tally.outputs.T

@@ -1,1 +1,0 @@
-from stilema.playing.features.columns import note_name as note_name
