@@ -63,6 +63,6 @@ class StreamEar:
 def check_width(count: int, wanted: int) -> None:
     if count != wanted:
         raise InputError(
-            f"{counted(count, 'channel')} came, but the model and its takes have {wanted}; "
-            "give the same channels as in training, or train on these"
+            f"the stream has {counted(count, 'channel')}, but {wanted} are needed; "
+            "give the same channels as in the takes, or train on these"
         )

@@ -170,7 +170,7 @@ def families_of(channels: tuple[str, ...]) -> Sequence[Family]:
         return [template.format(channel) for template in templates for channel in channels]
 
     def rates(edges: np.ndarray) -> list[str]:
-        return [f"about {hertz:.2g} times a second" for hertz in (edges[1:] + edges[:-1]) / 2]
+        return [f"about {hertz:.1f} times a second" for hertz in (edges[1:] + edges[:-1]) / 2]
 
     pairs = [(channels[one], channels[other]) for one, other in _pairs(len(channels))]
     broad = (
