@@ -113,9 +113,9 @@ def with_effects(
     rules: Sequence[Rule], follower: Follower, names: Sequence[str], topics: Sequence[Topic]
 ) -> list[Rule]:
     """Rules that are phrases of the `topics`, each with its effect in the taught takes."""
-    if not follower.syllabus:
+    taught = Syllabus.unpacked(follower.syllabus) if follower.syllabus else None
+    if not (taught and {take.style for take in taught.takes}.issuperset(names)):
         return list(rules)
-    taught = Syllabus.unpacked(follower.syllabus)
     taught = taught.select([row for row, take in enumerate(taught.takes) if take.style in names])
     takes = np.array([lesson.own.mean(axis=0, dtype=float) for lesson in taught.courses[0].lessons])
     broad = getattr(follower.windows.method, "broad_columns", range(takes.shape[1]))
