@@ -17,6 +17,7 @@ import stilema
 from stilema.devices import midi_ports
 from stilema.formats.midi.messages import midi_file
 from stilema.formats.midi.performance import read_midi_events
+from stilema.formats.stream import header_line, sample_line
 
 PATIENCE_SECONDS = 60
 
@@ -66,13 +67,14 @@ class Patch:
         return self
 
     def __exit__(self, *_):
+        self.received("")
         self._socket.close()
 
     def received(self, address):
         try:
             while True:
                 self._messages.append(OscMessage(self._socket.recv(65_535)))
-        except BlockingIOError:
+        except OSError:  # Nothing more has come, or will.
             return [message.params for message in self._messages if message.address == address]
 
 
@@ -147,3 +149,44 @@ def device(name, *, sends):
     finally:
         client.close_port()
         client.delete()
+
+
+def write_stream(path, times, samples, names=None):
+    names = names or [f"input_{n + 1}" for n in range(len(samples[0]))]
+    path.write_text(header_line(names) + "".join(map(sample_line, times, samples)))
+    return path
+
+
+@contextmanager
+def on_stage(listener, **options):
+    """Gives a patch, and a function that sends the listener OSC and waits until that is obeyed."""
+    port = free_port()
+    with Patch() as patch, sender(port) as client:
+        listener.send_osc(patch.port)
+
+        def answers():
+            return [key for key, _ in patch.received("/stilema/status")].count("model")
+
+        def send(*messages):
+            for address, *values in messages:
+                client.send_message(address, values)
+            # The status comes unasked too, but then never all of it twice running.
+            for _ in range(2):
+                asked = answers()
+                client.send_message("/stilema/status", [])
+                until(lambda: answers() > asked)  # noqa: B023
+
+        with in_background(listener, osc_in=port, **options):
+            until(answers)
+            yield patch, send
+
+
+def pure_data(patch, *messages, to_stilema=0, to_pd):
+    """The patch at ports of the test's own. Its log is beside it."""
+    require("pd")
+    patch.write_text(
+        patch.read_text().replace("6448", str(to_stilema)).replace("12000", str(to_pd))
+    )
+    command = ["pd", "-nogui", "-noprefs", "-noaudio", "-nomidi", "-nrt", "-stderr", "-open", patch]
+    sent = [word for message in messages for word in ("-send", message)]
+    return running(command + sent, patch.with_name("pd.log"))

@@ -9,8 +9,8 @@ from stage_rig import (
     Patch,
     events_of,
     free_port,
-    in_background,
     note,
+    on_stage,
     sender,
     stilema_process,
     until,
@@ -43,19 +43,9 @@ def replayed(listener, path, messages, *controls):
 @pytest.fixture
 def stage(model_file, tmp_path):
     """A listener, a function that sends it OSC and waits until that is obeyed, and a patch."""
-    listener, port = stilema.Listener(model_file, takes=tmp_path / "takes"), free_port()
-    with Patch() as patch, sender(port) as client:
-        listener.send_osc(patch.port)
-
-        def send(*messages):
-            asked = len(patch.received("/stilema/class"))
-            for address, *values in [*messages, ["/stilema/status"]]:
-                client.send_message(address, values)
-            until(lambda: len(patch.received("/stilema/class")) >= asked + 2)
-
-        with in_background(listener, osc_in=port):
-            until(lambda: patch.received("/stilema/heartbeat"))
-            yield listener, send, patch
+    listener = stilema.Listener(model_file, takes=tmp_path / "takes")
+    with on_stage(listener) as (patch, send):
+        yield listener, send, patch
 
 
 def take(send, number, key):

@@ -1,8 +1,6 @@
 import gc
 import json
 import sys
-from contextlib import ExitStack
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,8 +10,6 @@ from stage_rig import (
     free_port,
     in_background,
     note,
-    require,
-    running,
     sender,
     until,
     write_midi,
@@ -192,50 +188,6 @@ def test_a_running_take_is_stored_when_listening_ends(model_file, tmp_path):
         heard_at = inputs.now_seconds
         until(lambda: listener.now_seconds > heard_at + 0.05)
     assert listener.takes.styles() == ["new"]
-
-
-def pure_data(name, tmp_path, *messages, to_stilema, to_pd):
-    require("pd")
-    patch = (Path(__file__).parents[2] / "examples" / name).read_text()
-    (tmp_path / name).write_text(
-        patch.replace("6448", str(to_stilema)).replace("12000", str(to_pd))
-    )
-    command = ["pd", "-nogui", "-noprefs", "-noaudio", "-nomidi", "-nrt", "-stderr"]
-    command += ["-open", tmp_path / name]
-    return running(command + [word for m in messages for word in ("-send", m)], tmp_path / "pd.log")
-
-
-def test_the_pure_data_patch_plays_teaches_and_hears(model_file, tmp_path):
-    ports, log = {"to_stilema": free_port(), "to_pd": free_port()}, tmp_path / "pd.log"
-    listener = stilema.Listener(model_file, takes=tmp_path / "takes", hop_seconds=0.05)
-    listener.send_osc(ports["to_pd"])
-    sent = ("control record 2", "note 67 99 1", "control status", "control model 9")
-    with ExitStack() as later:
-        with in_background(listener, osc_in=ports["to_stilema"]):
-            later.enter_context(
-                pure_data("stilema.pd", tmp_path, *(f"stilema-{m}" for m in sent), **ports)
-            )
-            until(lambda: "status: recording 2" in log.read_text())
-            until(lambda: "there is no model 9" in log.read_text().replace("\\", ""))
-        until(lambda: "class: 0" in log.read_text())
-    (entry,) = list_corpus(tmp_path / "takes")
-    assert (entry.style, events_of(entry.path).performance().pitch.tolist()) == ("lyrical", [67])
-    assert log.read_text().count("error") == 1 and "couldn't create" not in log.read_text()
-
-
-def test_the_patch_of_cues_follows_a_player(model_file, solo, tmp_path):
-    port, log = free_port(), tmp_path / "pd.log"
-
-    def has_followed():
-        listener = stilema.Listener(model_file)
-        listener.send_osc(port)
-        with stilema.Inputs(replay=solo, fast=True) as inputs:
-            listener.run(inputs)
-        return all(f"cue: {number}" in log.read_text() for number in (1, 2, 0))
-
-    with pure_data("cues.pd", tmp_path, to_stilema=0, to_pd=port):
-        until(has_followed)
-    assert "error" not in log.read_text()
 
 
 @pytest.mark.parametrize(

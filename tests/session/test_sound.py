@@ -1,6 +1,7 @@
 """Listening to sound and recording it: from files, from a program and through PortAudio."""
 
 import os
+import re
 import subprocess
 import sys
 import wave
@@ -13,9 +14,11 @@ import sound_samples
 from sound_samples import RATE, hiss, phrase, write
 from stage_rig import (
     Patch,
+    free_port,
     in_background,
     jack_server,
     note,
+    pure_data,
     running,
     server_name,
     stilema_process,
@@ -24,6 +27,7 @@ from stage_rig import (
 )
 
 import stilema
+from stilema.api.patches import copy_patches
 from stilema.corpus.listing import list_corpus
 from stilema.devices import audio
 from stilema.devices.audio import AudioInput
@@ -200,3 +204,23 @@ def test_sound_pedals_and_outputs_come_back_with_a_restarted_server(sound_model,
         gone = [text.split()[0] for (text,) in patch.received("/stilema/error") if "gone" in text]
         assert sorted(gone) == sorted(["gear", "gear:pedal", "gear:synth"])
         assert "Traceback" not in log.read_text()
+
+
+def test_a_microphone_reaches_a_cue_in_pure_data_through_jack(sound_model, tmp_path):
+    patch, port = copy_patches(tmp_path).folder / "cues.pd", free_port()
+    manners = (phrase(manner, 41, 5, JACK_RATE) for manner in ("bright", "dark"))
+    arguments = ("listen", sound_model, "--audio-in", "gear", "--osc", port)
+
+    def cues():
+        return "".join(re.findall(r"cue: (\d)", (tmp_path / "pd.log").read_text()))
+
+    with (
+        jack_server(tmp_path),
+        gear(tmp_path, np.concatenate(list(manners))),
+        pure_data(patch, to_pd=port),
+    ):
+        with stilema_process(*arguments, log=tmp_path / "log"):
+            until(lambda: {"1", "2"} <= set(cues()))
+        until(lambda: cues().endswith("0"))
+    assert "error" not in (tmp_path / "pd.log").read_text()
+    assert "Traceback" not in (tmp_path / "log").read_text()

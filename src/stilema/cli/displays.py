@@ -22,29 +22,46 @@ from stilema.cli.terminal import plain_errors
 from stilema.errors import printable
 
 if TYPE_CHECKING:
-    from stilema import Decision, Inputs, Listener
+    from stilema import Decision
+    from stilema.session.band import Band
     from stilema.session.prompts import Prompt
 
 COLOURS = ("cyan", "red", "green", "magenta", "yellow", "blue", "dark_orange", "medium_purple1")
-ABSTENTIONS = {"silence": "silence", "unsure": "unsure", "unlike_any": "unlike any style"}
-TIMELINE_MARKS = {"silence": " ", "unsure": "?", "unlike_any": "!"}
+# For a decision that names no style. Only a model without styles is then sure.
+ANSWERS = {
+    "sure": "playing",
+    "silence": "silence",
+    "unsure": "unsure",
+    "unlike_any": "unlike any style",
+}
+TIMELINE_MARKS = {"sure": "·", "silence": " ", "unsure": "?", "unlike_any": "!"}
 WIDTH = 78
 Remark = Callable[[float], str]
 
 
 @contextmanager
 def showing_decisions(
-    listener: Listener, inputs: Inputs, *, as_json: bool, live: bool, remark: Remark | None = None
-) -> Iterator[Callable[[Decision], object]]:
-    """A callback for the listener. `remark` says, for a time, what to write beside a decision."""
-    if as_json:
-        yield lambda decision: print(json.dumps(decision.to_json(), allow_nan=False), flush=True)
-    elif live and _can_draw(Console()):
-        decisions: deque[Decision] = deque(maxlen=WIDTH - 4)
-        with _drawing(Console(), lambda: _decisions(listener, inputs, list(decisions), remark)):
-            yield decisions.append
+    band: Band, *, as_json: bool, live: bool, remark: Remark | None = None
+) -> Iterator[Callable[[str, Decision], object]]:
+    """A callback for the band. `remark` says, for a time, what to write beside a decision."""
+    recent: dict[str, deque[Decision]] = {name: deque(maxlen=WIDTH - 4) for name in band.listeners}
+
+    def picture() -> Group:
+        return Group(*(_decisions(band, name, list(recent[name]), remark) for name in recent))
+
+    def write(name: str, decision: Decision) -> None:
+        if as_json:
+            player = {"player": name} if name else {}
+            line = json.dumps(player | decision.to_json(), allow_nan=False)
+        else:
+            line = f"{name:<{max(map(len, recent))}}{_decision_line(decision, remark)}"
+        print(f"{line}\n", end="", flush=True)  # In one piece, since players have threads.
+
+    if live and not as_json and _can_draw(Console()):
+        with _drawing(Console(), picture):
+            yield lambda name, decision: recent[name].append(decision)
     else:
-        yield lambda decision: print(_decision_line(decision, remark), flush=True)
+        yield write
 
 
 @contextmanager
@@ -97,21 +114,26 @@ def _heard(peak: float | None, count: int, unit: str) -> str:
 
 
 def _answer(decision: Decision) -> str:
-    return printable(decision.style or ABSTENTIONS[decision.state])
+    return printable(decision.style or ANSWERS[decision.state])
 
 
 def _decision_line(decision: Decision, remark: Remark | None) -> str:
-    likeliest = max(decision.probabilities, key=decision.probabilities.__getitem__)
-    share = _percent(decision.probabilities[likeliest])
-    detail = share if decision.style == likeliest else f"({printable(likeliest)} {share})"
-    detail = "" if decision.state in ("silence", "unlike_any") else detail
-    line = f"{decision.time_seconds:7.2f} s  {f'{_answer(decision)} {detail}':<28}"
-    return f"{line}  {remark(decision.time_seconds) if remark else ''}".rstrip()
+    shares, detail = decision.probabilities, ""
+    if shares and decision.state not in ("silence", "unlike_any"):
+        likeliest = max(shares, key=shares.__getitem__)
+        share = _percent(shares[likeliest])
+        detail = share if decision.style == likeliest else f"({printable(likeliest)} {share})"
+    parts = [
+        f"{decision.time_seconds:7.2f} s",
+        f"{_answer(decision)} {detail}".ljust(28 if shares else 8),
+    ]
+    parts += [f"{printable(name)} = {value:.4g}" for name, value in decision.values.items()]
+    return "  ".join([*parts, remark(decision.time_seconds) if remark else ""]).rstrip()
 
 
-def _decisions(
-    listener: Listener, inputs: Inputs, decisions: list[Decision], remark: Remark | None
-) -> Panel:
+def _decisions(band: Band, name: str, decisions: list[Decision], remark: Remark | None) -> Panel:
+    listener, inputs = band.listeners[name], band.inputs[name]
+
     def colour(style: str | None) -> str:
         return COLOURS[(listener.classes.number(style) - 1) % len(COLOURS)] if style else "dim"
 
@@ -127,6 +149,13 @@ def _decisions(
             bar = ProgressBar(1, share, complete_style=colour(style), finished_style=colour(style))
             number = str(listener.classes.number(style))
             bars.add_row(number, Text(printable(style)[:30]), bar, _percent(share).rjust(3))
+        ranges = getattr(listener.model, "value_ranges", {})
+        for knob, value in latest.values.items():
+            low, high = ranges.get(knob, (value, value))
+            bar = ProgressBar(
+                high - low or 1, value - low, complete_style="white", finished_style="white"
+            )
+            bars.add_row("", Text(printable(knob)[:30]), bar, f"{value:9.4g}")
     headline.justify = "center"
     timeline = Text.assemble(
         *(
@@ -146,8 +175,9 @@ def _decisions(
         "training" if listener.training else "",
         "" if listener.sending else "held",
     ]
+    title = f"{name}: {inputs.name}" if name else inputs.name
     status = Text(printable(" · ".join(filter(None, facts))), "dim")
-    return _panel(Group(headline, "", bars, "", timeline, status), inputs.name, "Ctrl-C stops")
+    return _panel(Group(headline, "", bars, "", timeline, status), title, "Ctrl-C stops")
 
 
 def _prompt(prompt: Prompt) -> Panel:

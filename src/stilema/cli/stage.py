@@ -4,7 +4,7 @@ import re
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -23,7 +23,9 @@ Shuffle = Annotated[int | None, Parameter(help="The same seed repeats the order.
 
 @Parameter(name="*", group="Input")
 @dataclass(frozen=True, kw_only=True)
-class Source:
+class InputOptions:
+    """The options that say where playing comes from."""
+
     port: Annotated[
         str | None,
         Parameter(help="A MIDI input: its name, part of it or 'virtual'. Default: the only one."),
@@ -31,13 +33,13 @@ class Source:
     audio_in: Annotated[
         str | None, Parameter(help="A microphone instead: its name, part of it or 'default'.")
     ] = None
-    replay: Annotated[Path | None, Parameter(help="A MIDI or audio file to play in.")] = None
+    replay: Annotated[Path | None, Parameter(help="A MIDI, audio or CSV file to play in.")] = None
     fast: Annotated[bool, Parameter(help="Replay without waiting.", show_default=False)] = False
     osc_in: Annotated[
-        str | None, Parameter(help="Take OSC notes at PORT or HOST:PORT (Wekinator's is 6448).")
+        str | None, Parameter(help="Take notes or /wek/inputs at PORT or HOST:PORT (6448).")
     ] = None
     channel: Annotated[
-        str | None, Parameter(help="Only these MIDI or audio channels, as in 10 or 1,3-5.")
+        str | None, Parameter(help="Only these channels of the input, as in 10 or 1,3-5.")
     ] = None
 
     def keywords(self) -> dict[str, Any]:
@@ -47,7 +49,9 @@ class Source:
 
 @Parameter(name="*", group="Output")
 @dataclass(frozen=True, kw_only=True)
-class Destination:
+class OutputOptions:
+    """The options that say where decisions go."""
+
     osc: Annotated[
         tuple[str, ...],
         Parameter(help="Send OSC to HOST:PORT or PORT (Wekinator's is 12000).", **_REPEATABLE),
@@ -63,10 +67,82 @@ class Destination:
     cc_probabilities: Annotated[
         int | None, Parameter(help="Send the probabilities as controllers, from this one up.")
     ] = None
+    cc_values: Annotated[
+        int | None, Parameter(help="Send the values as controllers from this one up (21).")
+    ] = None
     midi_channel: Annotated[int, Parameter(help="The channel to send on.")] = 1
 
+    def connect(self, listener: Any, place: int) -> None:
+        """The player at this place, from 0, sends on a MIDI channel of their own."""
+        controllers = self.cc, self.cc_probabilities, self.cc_values
+        if not self.midi_out and (self.program or controllers != (None, None, None)):
+            raise InputError("controllers and programs need somewhere to go; add --midi-out PORT")
+        listener.send_osc([address for text in self.osc for address in text.split(",")])
+        listener.send_midi(
+            self.midi_out,
+            controller=self.cc,
+            program=self.program,
+            channel=self.midi_channel + place,
+            probabilities=self.cc_probabilities,
+            values=self.cc_values,
+        )
 
-ONLY_PORT, NOWHERE = Source(), Destination()
+
+@Parameter(name="*", group="Controls")
+@dataclass(frozen=True, kw_only=True)
+class ControlOptions:
+    """The options for recording and training with no hands."""
+
+    control: Annotated[
+        tuple[str, ...],
+        Parameter(
+            help="A footswitch, pad or program, as in cc80=hold, note36=record:2 or program=model. "
+            "Also correct:N, threshold, resume, stop, discard, train, cancel and status.",
+            **_REPEATABLE,
+        ),
+    ] = ()
+    control_port: Annotated[
+        str | None, Parameter(help="The MIDI input of the controls, if not the instrument's.")
+    ] = None
+    takes: Annotated[
+        Path | None, Parameter(help="Where controls record and train (MODEL-takes).")
+    ] = None
+    values: Annotated[
+        str | None, Parameter(help="Names, as in pitch,gain: Wekinator's outputs sets these.")
+    ] = None
+
+
+@Parameter(name="*", group="Deciding")
+@dataclass(frozen=True, kw_only=True)
+class DecidingOptions:
+    """The options of the tracker, named as a `Listener` takes them."""
+
+    styles: options.Styles = None
+    window_seconds: Annotated[options.Window, Parameter(name="--window")] = None
+    hop_seconds: Annotated[
+        float | None,
+        Parameter(name="--hop", help="Seconds between decisions (0.25, and less with values)."),
+    ] = None
+    threshold: Annotated[
+        float | None,
+        Parameter(help="The cue moves to a style this probable (0.9): 0.5 is bold, 0.99 cautious."),
+    ] = None
+    rest_seconds: Annotated[
+        float | None,
+        Parameter(
+            name="--rest", help="A stop this long is silence. Default: as the takes suggest."
+        ),
+    ] = None
+    steady: Annotated[
+        bool,
+        Parameter(negative="--no-steady", help="Track the style; if not, judge each window alone."),
+    ] = True
+
+
+ONLY_PORT, NOWHERE = InputOptions(), OutputOptions()
+NO_CONTROLS, AS_TRAINED = ControlOptions(), DecidingOptions()
+_SOURCES = ("port", "audio_in", "replay")
+_PLAYER_OPTION = re.compile(r", *(channel|port|audio-in|osc-in|replay) *=")
 
 
 def listen(
@@ -75,83 +151,45 @@ def listen(
     ] = None,
     /,
     *others: Annotated[str, Parameter(help="More models, for a control to switch to.")],
-    source: Source = ONLY_PORT,
-    destination: Destination = NOWHERE,
-    control: Annotated[
+    source: InputOptions = ONLY_PORT,
+    destination: OutputOptions = NOWHERE,
+    controls: ControlOptions = NO_CONTROLS,
+    deciding: DecidingOptions = AS_TRAINED,
+    player: Annotated[
         tuple[str, ...],
         Parameter(
-            help="A footswitch, pad or program, as in cc80=hold, note36=record:2 or program=model. "
-            "Also correct:N, threshold, resume, stop, discard, train, cancel and status.",
+            help="One of several, whose OSC starts with /NAME: NAME=MODEL, then any of channel, "
+            "port, audio-in, osc-in and replay, as in horn=horn.stilema,channel=1.",
             **_REPEATABLE,
         ),
     ] = (),
-    control_port: Annotated[
-        str | None, Parameter(help="The MIDI input of the controls, if not the instrument's.")
-    ] = None,
-    styles: options.Styles = None,
-    window: options.Window = None,
-    hop: Annotated[
-        float | None, Parameter(help="Seconds from one decision to the next (0.25).")
-    ] = None,
-    threshold: Annotated[
-        float | None,
-        Parameter(help="The cue moves to a style this probable (0.9): 0.5 is bold, 0.99 cautious."),
-    ] = None,
-    rest: Annotated[
-        float | None,
-        Parameter(help="A stop of so many seconds is silence. Default: learned from the takes."),
-    ] = None,
-    steady: Annotated[
-        bool,
-        Parameter(negative="--no-steady", help="Track the style; if not, judge each window alone."),
-    ] = True,
-    takes: Annotated[
-        Path | None, Parameter(help="Where controls record and train (MODEL-takes).")
-    ] = None,
     json: Annotated[
         bool, Parameter(help="Print a line of JSON per decision.", show_default=False)
     ] = False,
 ) -> None:
-    """Say, as someone plays, which style they are playing in."""
-    from stilema.cli.displays import showing_decisions
-    from stilema.session.inputs import open_inputs
+    """Say, as someone plays, which style they are playing in, and turn the knobs they taught."""
+    from stilema.session.band import Band
 
-    listener = stilema.Listener(
-        model,
-        takes=takes,
-        styles=styles,
-        window_seconds=window,
-        hop_seconds=hop,
-        threshold=threshold,
-        rest_seconds=rest,
-        steady=steady,
-    )
-    for other in others:
-        listener.offer(other)
-    if not (listener.model or control or source.osc_in):
-        raise InputError(f"{takes}: has no model yet; name one, or add --osc-in PORT to train one")
-    has_controllers = (destination.cc, destination.cc_probabilities) != (None, None)
-    if not destination.midi_out and (has_controllers or destination.program):
-        raise InputError("controllers and programs need somewhere to go; add --midi-out PORT")
-    with (
-        _ending_gently(),
-        open_inputs(**source.keywords(), controls=control, control_port=control_port) as inputs,
-    ):
-        listener.check_inputs(inputs)
-        listener.send_osc([address for text in destination.osc for address in text.split(",")])
-        listener.send_midi(
-            destination.midi_out,
-            controller=destination.cc,
-            program=destination.program,
-            channel=destination.midi_channel,
-            probabilities=destination.cc_probabilities,
+    if player and model:
+        raise InputError(f"{model} has no player; give it one, as in --player NAME={model}")
+    band = Band()
+    for name, own_model, own in [_player(text, source) for text in player] or [("", model, source)]:
+        takes = controls.takes / name if controls.takes else None
+        listener = stilema.Listener(
+            own_model, takes=takes, values=controls.values or (), **vars(deciding)
         )
-        if not source.fast:
-            numbered = sorted((n, style) for style, n in listener.classes.numbers.items())
-            classes = "".join(f", {number} {style!r}" for number, style in numbered)
-            tell(f"Listening to {inputs.name}. Classes: 0 none{classes}")
-        with showing_decisions(listener, inputs, as_json=json, live=not source.fast) as display:
-            listener.run(inputs, display)
+        for other in others:
+            listener.offer(other)
+        if not (listener.model or controls.control or own.osc_in):
+            raise InputError(
+                f"{takes}: has no model yet; name one, or add --osc-in PORT to train one"
+            )
+        switches = {"controls": controls.control, "control_port": controls.control_port}
+        band.add(name, listener, **own.keywords(), **switches)
+    with _ending_gently(), band.connected():
+        for place, listener in enumerate(band.listeners.values()):
+            destination.connect(listener, place)
+        _follow(band, as_json=json, fast=source.fast)
 
 
 def record(
@@ -165,11 +203,15 @@ def record(
             "lyrical,frantic,syncopated,pointillistic."
         ),
     ] = None,
-    rounds: Annotated[int, Parameter(help="Takes of each style.")] = 5,
+    values: Annotated[
+        tuple[str, ...],
+        Parameter(help="Knobs to teach, as in pitch=0.2,gain=1; once a setting.", **_REPEATABLE),
+    ] = (),
+    rounds: Annotated[int, Parameter(help="Takes of each style or setting.")] = 5,
     seconds: Annotated[float, Parameter(help="The length of a take.")] = 15,
     keep_from: Annotated[float | None, Parameter(help="Train from this second on (4).")] = None,
     keep_to: Annotated[float | None, Parameter(help="Train up to this second (14).")] = None,
-    source: Source = ONLY_PORT,
+    source: InputOptions = ONLY_PORT,
     backing: Annotated[Path | None, Parameter(help="A MIDI file to loop to --midi-out.")] = None,
     midi_out: MidiOut = None,
     seed: Shuffle = None,
@@ -182,6 +224,7 @@ def record(
         recording = stilema.record(
             folder,
             styles=styles,
+            values=list(map(_setting, values)),
             rounds=rounds,
             seconds=seconds,
             keep_from_seconds=keep_from,
@@ -223,24 +266,70 @@ def ports(*, json: options.Json = False) -> None:
     show(stilema.ports(), as_json=json)
 
 
+def patches(
+    folder: Annotated[Path, Parameter(help="Where to put them.")] = Path("patches"),
+    /,
+    *,
+    json: options.Json = False,
+) -> None:
+    """Copy out the patches for Pure Data and SuperCollider."""
+    from stilema.api.patches import copy_patches
+
+    show(copy_patches(folder), as_json=json)
+
+
 def demo_live(*, fast: bool, seed: int, json: bool) -> None:
     """Train on simulated takes, then listen to the simulated improviser."""
     from stilema.api.live_demo import simulated_concert
-    from stilema.cli.displays import showing_decisions
+    from stilema.session.band import Band
 
     tell("Training on takes by a simulated wind player, who will then improvise something new.")
     concert = simulated_concert(seed=seed)
-    listener = stilema.Listener(concert.model)
+    band = Band()
+    band.add("", stilema.Listener(concert.model), replay=concert.playing, fast=fast)
 
     def remark(time_seconds: float) -> str:
         return f"simulated player: {concert.manner_at(time_seconds)}"
 
-    with (
-        stilema.Inputs(replay=concert.playing, fast=fast) as inputs,
-        showing_decisions(listener, inputs, as_json=json, live=not fast, remark=remark) as display,
-    ):
-        listener.run(inputs, display)
+    with band.connected():
+        _follow(band, as_json=json, fast=fast, remark=remark)
     tell("That playing was simulated. To teach it yours: stilema record")
+
+
+def _follow(band: Any, *, as_json: bool, fast: bool, remark: Any = None) -> None:
+    from stilema.cli.displays import showing_decisions
+
+    for name, listener in () if fast or remark else band.listeners.items():
+        numbered = sorted((number, style) for style, number in listener.classes.numbers.items())
+        classes = "".join(f", {number} {style!r}" for number, style in numbered)
+        facts = [f"Listening to {band.inputs[name].name}{name and f' for /{name}'}"]
+        facts += [f"Values: {', '.join(values)}"] if (values := listener.value_names()) else []
+        facts += [f"Classes: 0 none{classes}"] if classes or not values else []
+        tell(". ".join(facts))
+    with showing_decisions(band, as_json=as_json, live=not fast, remark=remark) as display:
+        band.follow(display)
+
+
+def _player(text: str, shared: InputOptions) -> tuple[str, str | None, InputOptions]:
+    """A player's name, model and input. What they do not name is as for all."""
+    first, *pairs = (part.strip() for part in _PLAYER_OPTION.split(text))
+    name, _, model = map(str.strip, first.partition("="))
+    if not name or re.search(r"^,|,[^,/\\]*=", model):
+        raise InputError(f"{text!r} is no player; write it like horn=horn.stilema,channel=1")
+    own: Any = {k.replace("-", "_"): v for k, v in zip(pairs[::2], pairs[1::2], strict=True)}
+    if own.keys() & {*_SOURCES, "osc_in"}:
+        own = dict.fromkeys(_SOURCES) | own
+    return name, model or None, replace(shared, **own)
+
+
+def _setting(text: str) -> dict[str, float]:
+    try:
+        pairs = [part.split("=") for part in text.split(",")]
+        if len(setting := {name.strip(): float(number) for name, number in pairs}) == len(pairs):
+            return setting
+    except ValueError:
+        pass
+    raise InputError(f"{text!r} sets no values; write each once, like pitch=0.2,gain=1")
 
 
 def _channel_list(text: str | None) -> list[int] | None:
@@ -248,10 +337,10 @@ def _channel_list(text: str | None) -> list[int] | None:
         return None
     channels: list[int] = []
     for part in text.split(","):
-        found = re.fullmatch(r"\s*(\d\d?)\s*(?:-\s*(\d\d?)\s*)?", part)
+        found = re.fullmatch(r"\s*(\d{1,4})\s*(?:-\s*(\d{1,4})\s*)?", part)
         span = range(int(found[1]), int(found[2] or found[1]) + 1) if found else ()
         if not span:
-            raise InputError(f"{text!r} names no channels; write 10 or 1,3-5, from 1 to 16")
+            raise InputError(f"{text!r} names no channels; write 10 or 1,3-5, counting from 1")
         channels += span
     return channels
 

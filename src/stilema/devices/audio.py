@@ -69,7 +69,7 @@ class AudioInput(LiveInput):
             self._came_at, self.connected, self.has_begun = time.monotonic(), True, True
             for _ in range(len(self._waiting)):
                 events += self._heard(*self._waiting.popleft(), cut_seconds)
-        elif (away := time.monotonic() - self._came_at) > GONE_SECONDS * self.connected:
+        elif (away := time.monotonic() - self._came_at) > GONE_SECONDS or not self.connected:
             self._came_at, self.connected, self.level = time.monotonic(), False, 0.0
             events += self._silence(min(away, 2 * GONE_SECONDS), cut_seconds)
         # A source that has yet to begin has not gone.
@@ -98,11 +98,11 @@ class AudioInput(LiveInput):
             self._alive_seconds = now + len(frames) / self.rate
         was_dead = self._is_dead
         self._is_dead = now + len(frames) / self.rate - self._alive_seconds >= DEAD_SECONDS
-        notices = [Notice(f"{self.name} {_DEAD}")] * (self._is_dead and not was_dead)
+        notices = [Notice(f"{self.name} {_DEAD}")] if self._is_dead and not was_dead else []
         if np.count_nonzero(size >= CLIPPING_LEVEL) >= CLIPPED_SAMPLES:
-            notices += self._notice(f"{self.name} {_CLIPPING}", now)
+            notices += self.notice(f"{self.name} {_CLIPPING}", now)
         if after_gap:
-            notices += self._notice(f"{self.name} {_DROPPED}", now)
+            notices += self.notice(f"{self.name} {_DROPPED}", now)
         events: Timeline = [(now, notice) for notice in notices]
         return events + self._blocks(self._downmix(frames), cut_seconds)
 

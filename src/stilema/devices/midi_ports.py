@@ -110,7 +110,7 @@ class _Port:
         elif self.name != VIRTUAL:
             self.drop()
         changed, self._was_connected = self.connected != self._was_connected, self.connected
-        return [Notice.of_device(self.name, self.connected)] * changed
+        return [Notice.of_device(self.name, self.connected)] if changed else []
 
     def close(self) -> None:
         self.drop()
@@ -223,7 +223,8 @@ class InputPort(_Port):
         while self.connected and (waiting := self._client.get_message()):
             message, gap_seconds = waiting
             self._latest_at = min(max(self._latest_at + gap_seconds, since), now)
-            events += [(self._latest_at, bytes(message))] * is_channel_message(message)
+            if is_channel_message(message):
+                events.append((self._latest_at, bytes(message)))
         for notice in self.check():
             events += [(now, Release(0)), (now, notice)]
         self._polled_at = now

@@ -50,8 +50,8 @@ class Switches:
             before, level = self._levels.get(number, 0), message[2]
             self._levels[number] = level
             # Some switches send 127 at each press, and nothing between.
-            return [control] * (before < _DOWN <= level or before == level == _FULLY_DOWN)
-        return [control] * (kind == "program" or is_onset(message))
+            return [control] if before < _DOWN <= level or before == level == _FULLY_DOWN else []
+        return [control] if kind == "program" or is_onset(message) else []
 
 
 def _parsed(binding: str) -> tuple[tuple[str, int | None], Control]:

@@ -103,7 +103,7 @@ class LiveInput:
         """In microseconds, if the windows of a replayed file do not start at time 0."""
         return ()
 
-    def _notice(self, text: str, time_seconds: float) -> list[Notice]:
+    def notice(self, text: str, time_seconds: float) -> list[Notice]:
         """Of trouble, unless it was told lately."""
         if time_seconds - self._said_at.get(text, -math.inf) <= REPEAT_SECONDS:
             return []

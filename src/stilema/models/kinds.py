@@ -147,6 +147,8 @@ _ROWS = (
         methods={"ensemble": "streams.method:Ensemble"},
         parts={
             "read": "formats.files:read_streams",
+            "input": "streams.live:StreamInput",
+            "take": "streams.live:TableTake",
             "train": "models.teaching:teach",
             "explain": "windows.findings:find",
             "features": "streams.method:mean_features",

@@ -75,7 +75,6 @@ class Inputs(Wiring):
         self._switches = Switches(self.controls)
         self._origin: float | None = None
         self._waiting: deque[tuple[float, Any]] = deque(maxlen=MAX_WAITING)
-        self._ignored: set[str] = set()
         # The first source keeps its messages plain.
         is_first = self.port is None and self.replay is None
         self._osc_port = 0 if is_first else OSC_PORT
@@ -192,10 +191,8 @@ class Inputs(Wiring):
         if not isinstance(event, self.source.carries):
             kind = next(kind for kind, way in self._ways.items() if isinstance(event, way.carries))
             if self._is_settled:
-                is_news = kind not in self._ignored and not isinstance(event, Release)
-                self._ignored.add(kind)
-                text = f"a {kind} is coming in, and is ignored among {self.kind}s"
-                return [Notice(f"{text}; for that, use another model or folder")] * is_news
+                text = f"a {kind} is coming in, and is ignored; this is listening for {self.kind}s"
+                return [] if isinstance(event, Release) else self.source.notice(text, time_seconds)
             self._open(kind)
         self._is_settled = True
         return self.source.admit(time_seconds, event)

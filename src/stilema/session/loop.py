@@ -31,8 +31,8 @@ class Loop:
     ) -> None:
         self._session, self._inputs, self._outputs = session, inputs, session.outputs
         self._on_decision, self._on_message = on_decision, on_message
-        timing = session.decider.timing | ({} if session.deciding else {"hop_seconds": 0})
-        self._schedule = Schedule(inputs, **timing)
+        self._timing: dict[str, float] = {}
+        self._reschedule()
         self._remote = Remote(session)
         self._heartbeats = 0
         if live := session.recognizer:
@@ -58,6 +58,13 @@ class Loop:
         session.finish_take()
         if was_stopped and (latest := session.decider.latest) and latest.state != "silence":
             self._on_decision(session.decider.note(silence(latest, session.now_seconds)))
+
+    def _reschedule(self) -> None:
+        """A new model may want its decisions more often, as one with values does."""
+        session = self._session
+        timing = session.decider.timing | ({} if session.deciding else {"hop_seconds": 0})
+        if timing != self._timing:
+            self._timing, self._schedule = timing, Schedule(self._inputs, **timing)
 
     def _due(self) -> tuple[float, float]:
         """When the next decision falls, and the next prompt."""
@@ -93,6 +100,7 @@ class Loop:
 
     def _tend(self) -> None:
         session, inputs, outputs = self._session, self._inputs, self._outputs
+        self._reschedule()
         outputs.check()
         rounds = session.rounds
         # With no decisions to keep going, a take that cannot be saved ends the run.

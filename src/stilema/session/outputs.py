@@ -52,7 +52,7 @@ class MidiPlan(NamedTuple):
     program: bool
     channel: int
     probabilities: int | None
-    values: int
+    values: int | None
 
 
 class Patch(OscOutput):
@@ -102,13 +102,14 @@ class MidiOutput(OutputPort):
                 raise InputError(f"there is no controller {number}; choose 0 to 119")
         self._status = CONTROL + channel - 1
         self._starts = [] if controller is None else [bytes([self._status, controller])]
-        self._starts += [bytes([PROGRAM + channel - 1])] * program
+        self._starts += [bytes([PROGRAM + channel - 1])] if program else []
         self._sent: dict[bytes, int] = {}
         super().__init__(port)
 
     def announce(self, decision: Decision, occasion: Occasion) -> None:
         shares = {}
-        for number, (name, value) in enumerate(decision.values.items(), self._plan.values):
+        start = DEFAULT_CONTROLLER + 1 if self._plan.values is None else self._plan.values
+        for number, (name, value) in enumerate(decision.values.items(), start):
             low, high = occasion.ranges[name]
             shares[number] = (value - low) / (high - low or 1)
         if (first := self._plan.probabilities) is not None:
@@ -122,9 +123,9 @@ class MidiOutput(OutputPort):
         # The class comes last, and so keeps its controller if another would fall on it.
         if decision.probabilities:
             values |= dict.fromkeys(self._starts, occasion.classes.number(decision.style))
-        for start, value in values.items():
-            if value != self._sent.get(start) and value <= MAX_CLASS:
-                self.send(start + bytes([value]))
+        for head, value in values.items():
+            if value != self._sent.get(head) and value <= MAX_CLASS:
+                self.send(head + bytes([value]))
         self._sent = values
 
     def check(self) -> list[Notice]:

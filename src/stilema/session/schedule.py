@@ -15,13 +15,14 @@ class Schedule:
         self._inputs, self._window_seconds = inputs, window_seconds
         self._hop = round(hop_seconds * MICROSECONDS)
         self._due = self._last = math.inf
+        now = inputs.now_seconds * MICROSECONDS
         if self._hop:
-            self._due = (inputs.now_seconds * MICROSECONDS // self._hop + 1) * self._hop
+            self._due = (now // self._hop + 1) * self._hop
         is_windowed = self._hop and window_seconds
         ends = inputs.source.window_ends(window_seconds, hop_seconds) if is_windowed else ()
         self._is_on_windows = bool(ends)
         if ends:
-            self._due, self._last = float(ends[0]), float(ends[-1])
+            self._due, self._last = next((end for end in ends if end > now), math.inf), ends[-1]
 
     @property
     def finished(self) -> bool:

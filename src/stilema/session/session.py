@@ -200,12 +200,12 @@ class Session:
         program: bool = False,
         channel: int = 1,
         probabilities: int | None = None,
-        values: int = 21,
+        values: int | None = None,
     ) -> None:
         """Send the class as a controller (20), a program change or both; None switches that off.
 
         The probability of class 1 goes to the controller `probabilities`, and the others' after it.
-        Likewise for `values`, whose taught ranges run from 0 to 127.
+        Likewise for `values` (21), whose taught ranges run from 0 to 127.
         """
         plan = MidiPlan(controller, program, channel, probabilities, values)
         with self.lock:
@@ -285,7 +285,9 @@ class Session:
         """Record each style, at each setting of `values`, in each round. Gives their order."""
         kept = kept_span(seconds, *kept_seconds)
         names = list(first_spellings(map(checked_style, styles)).values())
-        asked = list(product(names or [""], [_checked_values(one) for one in values] or [{}]))
+        known = [name for setting in values for name in _checked_values(setting)]
+        settings = [_checked_values(setting, known) for setting in values]
+        asked = list(product(names or [""], settings or [{}]))
         order = shuffled_rounds(len(asked), rounds, seed=seed)
         with self.lock:
             if self.rounds:
