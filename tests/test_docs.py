@@ -19,7 +19,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These wait for a player, a server or a download. Their own tests run them; here they must parse.
 NEEDS_THE_WORLD = re.compile(
-    r"stilema (record|rate|ports|studio|corpus get|listen(?!.*--replay))|data/|corpora/|port="
+    r"stilema (record|rate|ports|studio|corpus get|listen(?!.*--replay))|data/|corpora/|port=|Band\("
 )
 
 

@@ -18,6 +18,7 @@ from .api.groups import groups as groups
 from .api.harmonize import Harmonization as Harmonization
 from .api.harmonize import harmonize as harmonize
 from .api.harmonize import harmonize_in_each_style as harmonize_in_each_style
+from .api.patches import copy_patches as copy_patches
 from .api.ports import ports as ports
 from .api.public_corpora import get_corpus as get_corpus
 from .api.public_corpora import public_corpora as public_corpora
@@ -34,11 +35,13 @@ from .models.verdict import Classification as Classification
 from .music.performance import Performance as Performance
 from .music.recording import Recording as Recording
 from .music.score import Score as Score
+from .music.stream import Stream as Stream
 from .parallel.progress import watching as watching
 from .parallel.spreading import cluster as cluster
 from .report.page import Report as Report
 from .results import Result as Result
 from .results import Table as Table
+from .session.band import Band as Band
 from .session.inputs import Inputs as Inputs
 from .session.listener import Listener as Listener
 from .session.listening import listen as listen

@@ -43,6 +43,7 @@ COMMANDS = {
         "stage:rate",
         "stage:listen",
         "stage:ports",
+        "stage:patches",
     ],
     "Write music": [
         "harmonizing:harmonize",
