@@ -28,10 +28,10 @@ from .api.read import read as read
 from .api.train import train as train
 from .corpus.corpus import Corpus as Corpus
 from .errors import InputError as InputError
+from .models.classification import Classification as Classification
 from .models.inputs import load_corpus as load_corpus
 from .models.model import Model as Model
 from .models.model import load_model as load_model
-from .models.verdict import Classification as Classification
 from .music.performance import Performance as Performance
 from .music.recording import Recording as Recording
 from .music.score import Score as Score

@@ -9,6 +9,7 @@ from playing_samples import STYLES, performance, played, simulated_model
 import stilema
 from stilema.evidence import Loudness
 from stilema.formats.midi.messages import midi_file
+from stilema.playing import paper_features
 from stilema.playing.simulation import improvise_in_turn, write_simulated_takes
 from stilema.report import window_figures
 from stilema.report.explanation import explanation_page
@@ -71,7 +72,7 @@ def test_the_scatter_plot_finds_a_pair_that_separates_only_together():
     rng = np.random.default_rng(0)
     features, style = rng.normal(size=(400, 13)), np.arange(400) % 2
     features[:, 9] = features[:, 4] + 0.3 * style + rng.normal(0, 0.01, 400)
-    chart = window_figures.scatter(features, style, range(13))
+    chart = window_figures.scatter(features, style, range(13), paper_features.NAMES)
     assert (chart["x_name"], chart["y_name"]) == ("mean volume", "deviation of volume")
     assert chart["accuracy"] == 1
 

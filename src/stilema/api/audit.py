@@ -13,9 +13,8 @@ import numpy as np
 from stilema.api.provenance import cited
 from stilema.corpus.corpus import Corpus
 from stilema.learn.folds import inner_folds, linked_groups, splits
-from stilema.models.cross_validation import cross_validate
 from stilema.models.inputs import as_corpus
-from stilema.models.training import method_for
+from stilema.models.training import Study
 from stilema.report.page import Report
 from stilema.results import Table, counted, probability
 
@@ -28,7 +27,7 @@ COINCIDING_SHARE = 0.9
 
 @dataclass(frozen=True)
 class Suspect:
-    """`suggested` is the likeliest style, which is the label itself for most pieces.
+    """A piece as a model blind to it sees it. `suggested` is the likeliest style, mostly its own.
 
     `suspicion` is the log-odds of the best other style against the label.
     """
@@ -136,19 +135,17 @@ def audit(
     >>> stilema.audit("music21:bach/bwv25,palestrina/Benedictus_0").doubted
     []
     """
-    corpus = as_corpus(corpus)
-    _, learner = method_for(corpus, method, background=background, without=without)
-    corpus, examples = corpus.prepared(learner)
+    study = Study.of(as_corpus(corpus), method, background=background, without=without, seed=seed)
+    analysis, corpus = study.of_styles, study.of_styles.corpus
     # Copies would vouch for each other, so they share a group here whatever the manifest says.
     links = [*enumerate(corpus.labels.group.tolist()), *corpus.copies]
-    labels = replace(corpus.labels, group=linked_groups(len(examples), links))
+    labels = replace(corpus.labels, group=linked_groups(len(corpus.pieces), links))
     if any(piece.entry.fold for piece in corpus.pieces):
         folds = corpus.folds(seed=seed)[labels.group]
     else:
         folds = inner_folds(labels, count=FOLDS, seed=seed)
-    cases = [[example] for example in examples]
     suspects = []
-    judged = cross_validate(learner, examples, cases, labels, splits(folds), seed)
+    judged = analysis._replace(labels=labels).cross_validated(splits(folds))
     for row, (judgement,) in judged.items():
         piece, odds = corpus.pieces[row], np.log(judgement.probabilities + 1e-300)
         suspects.append(

@@ -8,51 +8,60 @@ from pathlib import Path
 from typing import Any
 
 from stilema.api.provenance import cited
-from stilema.corpus.pieces import Named, with_notes
-from stilema.errors import InputError, blaming
+from stilema.corpus.sheet import table_bytes
+from stilema.errors import InputError
 from stilema.evidence import shown_name
-from stilema.learn.verdict import check_probability, pooled
-from stilema.models.inputs import Source, read_named, with_given
-from stilema.models.kinds import KINDS
+from stilema.learn.verdict import check_probability
+from stilema.models.classification import Classification
+from stilema.models.inputs import Focus, Source, read_named
 from stilema.models.model import Model, load_model
-from stilema.models.verdict import Classification, candidates, conclude
+from stilema.models.value_words import estimate_words
+from stilema.models.verdict import candidates, conclude, judge
+from stilema.music.excerpt import BarSpan, Voices
 from stilema.parallel.progress import track
 from stilema.results import Result, Table, probability
 
-Bars = tuple[int, int] | str
 NAMED_STYLES = 2
 logger = logging.getLogger("stilema")
 
 
 class Classifications(list[Classification], Result):
-    """A list of verdicts. `skipped` says why each unreadable file has none."""
+    """A list of one `model`'s verdicts. `skipped` says why each unreadable file has none."""
 
     skipped: list[str]
+    model: Model
 
     def to_json(self) -> list[dict[str, Any]]:
         return [classification.to_json() for classification in self]
 
     def tables(self) -> list[Table]:
         if len(self) == 1:
-            return self[0].tables()
-        cells = {
-            "file": [one.file for one in self],
-            "verdict": [
-                one.headline
-                + (f" (in training as {shown_name(one.trained_as)})" if one.trained_as else "")
-                for one in self
-            ],
-        }
-        tables = [one.leading_shares(NAMED_STYLES) for one in self]
-        cells["styles"] = [
-            ", ".join(f"{share.label} {probability(share.chance)}" for share in table[:-1])
-            for table in tables
-        ]
-        cells["someone else"] = [
-            probability(table[-1].chance) + (" (cannot tell)" if one.someone_else is None else "")
-            for one, table in zip(self, tables, strict=True)
-        ]
-        return [Table("", list(cells), list(zip(*cells.values(), strict=True)))]
+            return [*self[0].tables(), *_summary(self[0].parts, "Each part alone")]
+        return _summary(self)
+
+    def csv(self) -> bytes:
+        """A header, and a row for each verdict."""
+        tables = [one.csv_rows() for one in self]
+        return table_bytes(tables[0][0], [row for table in tables for row in table[1:]])
+
+
+def _summary(verdicts: Sequence[Classification], title: str = "") -> list[Table]:
+    rows = []
+    for one in verdicts:
+        trained = f" (in training as {shown_name(one.trained_as)})" if one.trained_as else ""
+        cells = {"file": one.title}
+        if one.probabilities:
+            *styles, other = one.leading_shares(NAMED_STYLES)
+            untold = " (cannot tell)" if one.someone_else is None else ""
+            cells |= {
+                "verdict": one.headline + trained,
+                "styles": ", ".join(f"{s.label} {probability(s.chance)}" for s in styles),
+                "someone else": probability(other.chance) + untold,
+            }
+        elif one.doubt:
+            cells["file"] += " (in training)"
+        rows.append(cells | {f"{n} (80%)": estimate_words(e) for n, e in one.estimates.items()})
+    return [Table(title, list(rows[0]), [list(row.values()) for row in rows])] if rows else []
 
 
 @cited
@@ -61,7 +70,8 @@ def classify(
     *sources: Source,
     styles: Sequence[str] | None = None,
     threshold: float | None = None,
-    bars: Bars | None = None,
+    bars: BarSpan | None = None,
+    voices: Voices | None = None,
     together: bool = False,
     key: str | None = None,
     analysis: str | Path | None = None,
@@ -80,6 +90,10 @@ def classify(
         The share, from 0 to 1, that a style needs for a sure verdict, with someone else counted.
     bars : (int, int) or str, optional
         Judge only these bars of a score, as printed and both included: ``(12, 40)`` or ``"12-40"``.
+        ``"2:12-40"`` lies in the second movement.
+    voices : str, int or list, optional
+        Judge only these voices, as in `load_corpus`. By default those that the model was trained
+        on; ``"all"`` is the whole score.
     together : bool
         Give one verdict on all the pieces, as the parts of one work.
     key, analysis : optional
@@ -89,7 +103,7 @@ def classify(
     -------
     Classifications
         Each has `probabilities`, given that a candidate wrote it, the chance of `someone_else`,
-        and `shares`, which joins them in one table.
+        and `shares`, which joins them in one table. `values` are those that the model was taught.
 
     Examples
     --------
@@ -101,6 +115,7 @@ def classify(
     model = load_model(model)
     chosen = candidates(model, styles)
     check_probability("threshold", threshold or 0)
+    focus = Focus(bars, model.voices if voices is None else voices, key, analysis)
     judged, problems = [], []
     for source in track(sources, "Classifying", len(sources)):
         try:
@@ -110,10 +125,7 @@ def classify(
             continue
         for found in pieces:
             try:
-                piece = with_given(with_notes(found), key=key, analysis=analysis)
-                span = in_bars(piece, bars).music
-                with blaming(piece.name):
-                    judged.append((piece, span, model.classifier.judge(model.method.prepare(span))))
+                judged.append(judge(model, focus.on(found)))
             except InputError as error:
                 problems.append(error)
     # A verdict on a work must not rest on a part of it unasked.
@@ -122,21 +134,7 @@ def classify(
         logger.warning("skipped %s", problem)
     if fatal:
         raise fatal
-    results = Classifications()
-    results.skipped = [str(problem) for problem in problems]
-    for work in [judged] if together and judged else ([one] for one in judged):
-        parts, spans, judgements = zip(*work, strict=True)
-        names, music = zip(*parts, strict=True)
-        whole = pooled(judgements, list(map(len, spans)))
-        results.append(
-            conclude(model, " + ".join(names), music, whole, chosen, threshold=threshold)
-        )
+    works = [judged] if together and judged else [[one] for one in judged]
+    results = Classifications(conclude(model, work, chosen, threshold) for work in works)
+    results.skipped, results.model = [str(problem) for problem in problems], model
     return results
-
-
-def in_bars(piece: Named, bars: Bars | None) -> Named:
-    if bars is None:
-        return piece
-    with blaming(piece.name):
-        cut = KINDS[piece.music.kind].part("span", wanted_for="--bars")
-        return Named(piece.name, cut(piece.music, bars))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from stilema.api.groups import GroupList
-from stilema.api.provenance import cited
+from stilema.api.provenance import cite, cited
 from stilema.corpus.corpus import Corpus
 from stilema.corpus.hold_out import column_values, hold_out_splits
 from stilema.errors import InputError, blaming
@@ -20,12 +20,14 @@ from stilema.learn import metrics
 from stilema.learn.folds import splits
 from stilema.learn.method import Judgement, Labels, Method
 from stilema.learn.verdict import verdict_of
-from stilema.models.cross_validation import Split, cross_validate
 from stilema.models.inputs import as_corpus
 from stilema.models.kinds import KINDS
-from stilema.models.training import method_for
+from stilema.models.model import Model
+from stilema.models.training import Analysis, Split, Study
+from stilema.models.value_tests import ValueTest, value_tests
 from stilema.parallel.spreading import map_files
 from stilema.report.page import Report
+from stilema.report.values import errors_table
 from stilema.results import Table, counted, percent
 
 EXCERPTS_PER_PIECE = 5
@@ -33,7 +35,10 @@ EXCERPTS_PER_PIECE = 5
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation(Report):
-    """Held-out judgements, one per case: a piece, or an excerpt of the piece at `piece_rows`."""
+    """Held-out judgements, one per case: a piece, or an excerpt of the piece at `piece_rows`.
+
+    There are none if the corpus has only values. Each of those has a test in `values`.
+    """
 
     corpus: Corpus
     method_name: str
@@ -42,10 +47,12 @@ class Evaluation(Report):
     piece_rows: np.ndarray
     excerpt_notes: int | None
     seed: int
-    hold_out: str | None = None
+    hold_out: str | None
+    values: dict[str, ValueTest]
 
     def __repr__(self) -> str:
-        return f"<Evaluation of {self.corpus.name}: {percent(self.balanced_accuracy)} balanced>"
+        styles = [f"{percent(self.balanced_accuracy)} balanced"] if self.judgements else []
+        return f"<Evaluation of {self.corpus.name}: {', '.join([*styles, *self.values])}>"
 
     @cached_property
     def labels(self) -> Labels:
@@ -68,6 +75,9 @@ class Evaluation(Report):
     @cached_property
     def figures(self) -> dict[str, Any]:
         """All figures by name; shares run from 0 to 1."""
+        values = {"values": {name: test.figures() for name, test in self.values.items()}}
+        if not self.judgements:
+            return dict.fromkeys(("balanced_accuracy", "accuracy", "calibration_error")) | values
         truth, probabilities = self.labels.style, self.probabilities
         right = probabilities.argmax(axis=1) == truth
         usual = self.method.sure_threshold
@@ -82,12 +92,13 @@ class Evaluation(Report):
             "calibration_error": metrics.calibration_error(truth, probabilities),
             "sure_verdicts": float(sure.mean()),
             "sure_verdicts_wrong": float((~right[sure]).mean()) if sure.any() else None,
-        } | self.method.measures(self.judgements, self.labels)
+            **self.method.measures(self.judgements, self.labels),
+        } | values
 
     @cached_property
     def by_value(self) -> list[dict[str, Any]]:
         """Under `hold_out`, each value's pieces and accuracy; None if it could not be left out."""
-        if not self.hold_out:
+        if not (self.hold_out and self.judgements):
             return []
         values = column_values(self.corpus, self.hold_out)
         right = self.probabilities.argmax(axis=1) == self.labels.style
@@ -107,13 +118,13 @@ class Evaluation(Report):
         return [Table("Left out in turn", columns, rows, note)] if rows else []
 
     def to_json(self) -> dict[str, Any]:
-        styles = self.corpus.styles
+        styles = self.corpus.styles if self.judgements else []
         pieces, groups = self.corpus.pieces, self.corpus.group_names
         return self.figures | {
             "method": self.method_name,
             "held_out": self.by_value,
             "styles": styles,
-            "confusion": self.confusion.tolist(),
+            "confusion": self.confusion.tolist() if styles else [],
             "skipped": self.corpus.skipped,
             "predictions": [
                 {
@@ -124,9 +135,17 @@ class Evaluation(Report):
                 }
                 for row, shares in zip(self.piece_rows, self.probabilities.tolist(), strict=True)
             ],
+            "value_predictions": {name: test.predictions() for name, test in self.values.items()},
         }
 
     def tables(self) -> list[Table]:
+        return [
+            *(self._style_tables() if self.judgements else ()),
+            *([errors_table(self.values)] if self.values else ()),
+            *GroupList(self.corpus).found_tables(),
+        ]
+
+    def _style_tables(self) -> list[Table]:
         rows = [
             (name.replace("_", " "), f"{value:.3f}" if "calibration" in name else percent(value))
             for name, value in self.figures.items()
@@ -145,16 +164,13 @@ class Evaluation(Report):
             Table(f"Cross-validation of the {self.method_name} method", (), rows, note),
             Table("Confusion", ("true style, taken for:", *styles), confusion),
             *self._held_out_tables(),
-            *GroupList(self.corpus).found_tables(),
         ]
 
     def html(self) -> str:
-        """The tables; for windows also the figures of Dannenberg, Thom and Watson."""
+        """The tables, a plot of each value, and for windows the figures of the 1997 paper."""
         from stilema.report.evaluation import evaluation_page
 
-        return evaluation_page(
-            self.corpus, self.method, self.figures, self.tables(), self.provenance
-        )
+        return evaluation_page(self)
 
 
 @cited
@@ -189,7 +205,7 @@ def evaluate(
     Returns
     -------
     Evaluation
-        Its `figures` are shares from 0 to 1.
+        Its `figures` are shares from 0 to 1, and under ``"values"`` the errors of each value.
 
     Examples
     --------
@@ -197,35 +213,66 @@ def evaluate(
     >>> found.balanced_accuracy > 0.9
     True
     """
-    corpus = as_corpus(corpus)
-    name, learner = method_for(
-        corpus,
+    study = Study.of(
+        as_corpus(corpus, or_values=True),
         method,
         background=background,
         without=without,
+        seed=seed,
         window_seconds=window_seconds,
         hop_seconds=hop_seconds,
     )
-    if excerpt_notes is not None:
-        cut = KINDS[corpus.kind].part("excerpt", wanted_for="an excerpt")
-        if excerpt_notes < 2:
+    return _evaluation(study, excerpt_notes, hold_out)
+
+
+def train_and_evaluate(corpus: Corpus, **options: Any) -> tuple[Model, Callable[[], Evaluation]]:
+    """The model, and a call that evaluates its method without analysing or testing again."""
+    study = Study.of(corpus, None, seed=0, **options)
+    changed = {name: value for name, value in options.items() if value}
+    given = {"corpus": corpus, "seed": study.seed}
+    return study.model(), lambda: cite(_evaluation(study), "evaluate", given, changed)
+
+
+def _evaluation(study: Study, notes: int | None = None, hold_out: str | None = None) -> Evaluation:
+    corpus, seed = study.corpus, study.seed
+    has_styles = study.styled is not None and len(study.styled.styles) > 1
+    if not (has_styles or study.valued):
+        corpus.need_styles(2)
+    if notes is not None:
+        KINDS[corpus.kind].part("excerpt", wanted_for="an excerpt")
+        if notes < 2:
             raise InputError("an excerpt is two or more notes")
     if hold_out:
         with blaming(corpus.name):
             column_values(corpus, hold_out)  # Before the long work.
-    corpus, examples = corpus.prepared(learner)
-    divided = _by_column(corpus, hold_out, seed) if hold_out else splits(corpus.folds(seed=seed))
-    cases: Sequence[Sequence[Any]] = [[example] for example in examples]
-    if excerpt_notes:
-        numbered = [(row, piece.music) for row, piece in enumerate(corpus.pieces)]
-        cases = map_files(
-            partial(_excerpts, learner, cut, excerpt_notes, seed), numbered, "Excerpting"
+
+    def plan(analysis: Analysis, *, of_values: bool) -> tuple[Iterable[Split], list[list[Any]]]:
+        own, cases = analysis.corpus, []
+        if hold_out:
+            divided: Iterable[Split] = _by_column(own, hold_out, seed)
+        else:
+            divided = splits(own.folds(seed=seed, of_values=of_values))
+        if notes:
+            excerpts = partial(_excerpts, analysis.learner, notes, seed)
+            cases = map_files(excerpts, list(enumerate(p.music for p in own.pieces)), "Excerpting")
+        return divided, cases
+
+    by_piece, values = {}, {}
+    if study.valued:
+        corpus = study.of_values.corpus
+        values = value_tests(study.of_values, *plan(study.of_values, of_values=True))
+    if has_styles:
+        corpus, analysis = study.of_styles.corpus, study.of_styles
+        is_usual = not (notes or hold_out or seed)
+        by_piece = (
+            study.usual_test
+            if is_usual
+            else analysis.cross_validated(*plan(analysis, of_values=False))
         )
-    with blaming(corpus.name):
-        by_piece = cross_validate(learner, examples, cases, corpus.labels, divided, seed)
     judgements = [judgement for of_piece in by_piece.values() for judgement in of_piece]
-    piece_rows = np.repeat(list(by_piece), list(map(len, by_piece.values())))
-    return Evaluation(corpus, name, learner, judgements, piece_rows, excerpt_notes, seed, hold_out)
+    rows = np.array([row for row, of_piece in by_piece.items() for _ in of_piece], int)
+    named = study.method_name, study.method
+    return Evaluation(corpus, *named, judgements, rows, notes, seed, hold_out, values)
 
 
 def _by_column(corpus: Corpus, column: str, seed: int) -> list[Split]:
@@ -240,9 +287,7 @@ def _by_column(corpus: Corpus, column: str, seed: int) -> list[Split]:
     return found
 
 
-def _excerpts(
-    method: Method, cut: Any, notes: int, seed: int, numbered: tuple[int, Any]
-) -> list[Any]:
+def _excerpts(learner: Any, notes: int, seed: int, numbered: tuple[int, Any]) -> list[Any]:
     row, score = numbered
-    rng = np.random.default_rng([seed, row])
-    return [method.prepare(cut(score, notes, rng)) for _ in range(EXCERPTS_PER_PIECE)]
+    rng, cut = np.random.default_rng([seed, row]), KINDS[score.kind].part("excerpt")
+    return [learner.prepare(cut(score, notes, rng)) for _ in range(EXCERPTS_PER_PIECE)]

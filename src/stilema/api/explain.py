@@ -4,60 +4,77 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from stilema.api.classify import Bars, in_bars
 from stilema.api.provenance import cited
-from stilema.errors import blaming
-from stilema.evidence import Findings
+from stilema.errors import InputError, blaming
+from stilema.evidence import SOMEONE_ELSE, Findings
 from stilema.learn.verdict import check_probability
-from stilema.models.inputs import Source, read_one, with_given
+from stilema.models.classification import Classification
+from stilema.models.inputs import Focus, Source, read_one
 from stilema.models.kinds import KINDS
 from stilema.models.model import Model, load_model
-from stilema.models.verdict import Classification, candidates, conclude
+from stilema.models.verdict import candidates, conclude, judge
+from stilema.music.excerpt import BarSpan, Voices
 from stilema.report.explanation import explanation_page, finding_tables
 from stilema.report.page import Report
+from stilema.report.values import ValueFindings, values_page, values_section
 from stilema.results import Table
-
-SOMEONE_ELSE = "someone else"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Explanation(Report):
-    """The verdict on a piece, with its passages and rules."""
+    """The verdict on a piece, with what was found of its styles and of its values."""
 
     classification: Classification
-    findings: Findings
+    of_styles: Findings | None
     model: Model
+    of_values: Sequence[ValueFindings] = ()
 
     def __repr__(self) -> str:
-        return f"<Explanation of {self.classification.file}: {self.classification.headline}>"
+        return f"<Explanation of {self.classification.title}: {self.classification.headline}>"
+
+    @property
+    def findings(self) -> Findings:
+        if not self.of_styles:
+            raise InputError("this model has no styles; see the explanation's of_values")
+        return self.of_styles
 
     @property
     def passages(self) -> list[dict[str, Any]]:
-        return [self.findings.passage_record(passage) for passage in self.findings.passages]
+        return self.to_json()["passages"]
 
     @property
     def rules(self) -> list[dict[str, Any]]:
-        return [self.findings.rule_record(rule) for rule in self.findings.rules]
+        return self.to_json()["rules"]
 
     def to_json(self) -> dict[str, Any]:
-        return self.classification.to_json() | self.findings.to_json()
+        found = self.findings.to_json() if self.of_styles else {"passages": [], "rules": []}
+        pulls = {each.name: each.to_json() for each in self.of_values}
+        return self.classification.to_json() | found | {"pulls": pulls}
 
     def tables(self) -> list[Table]:
-        return [*self.classification.tables(), *finding_tables(self.findings)]
+        return [
+            *self.classification.tables(),
+            *(finding_tables(self.findings) if self.of_styles else ()),
+            *(table for each in self.of_values for table in each.tables() if table.rows),
+        ]
 
     def html(self, *, appendix: Sequence[Table] = ()) -> str:
-        model = self.model
+        model, values = self.model, values_section(self.classification, self.of_values)
+        if not self.of_styles:
+            return values_page(self.classification, values, self.provenance)
         return explanation_page(
             self.findings,
             self.classification,
             styles=model.styles,
             credit=model.credit,
             appendix=appendix,
+            extra=values,
             provenance=self.provenance,
         )
 
@@ -70,17 +87,19 @@ def explain(
     styles: Sequence[str] | None = None,
     method: str | None = None,
     theta: float = 0.2,
-    bars: Bars | None = None,
+    bars: BarSpan | None = None,
+    voices: Voices | None = None,
     key: str | None = None,
     analysis: str | Path | None = None,
 ) -> Explanation:
     """The verdict on one piece, the passages where each style shows, and the rules behind them.
 
-    A model of one style shows what speaks for it, and what for someone else.
+    A model of one style shows what speaks for it, and what for someone else. One of values
+    shows the passages and habits that pull each up or down.
 
     Parameters
     ----------
-    model, styles, bars, key, analysis
+    model, styles, bars, voices, key, analysis
         As for `classify`.
     source
         A file, a note table or a music21 Stream.
@@ -103,13 +122,20 @@ def explain(
     check_probability("theta", theta)
     model = load_model(model)
     chosen = candidates(model, styles)
-    piece = with_given(read_one(source, model.kind), key=key, analysis=analysis)
+    focus = Focus(bars, model.voices if voices is None else voices, key, analysis)
+    piece, findings = focus.on(read_one(source, model.kind)), None
     columns, names = chosen, [model.styles[index] for index in chosen]
     if len(chosen) == 1:
         columns, names = np.arange(2), [*names, SOMEONE_ELSE]
     by = method.lower() if method and method.lower() != model.method_name else None
-    span, find = in_bars(piece, bars).music, KINDS[model.kind].part("explain")
+    find = partial(KINDS[model.kind].part("explain"), by=by, theta=theta)
     with blaming(piece.name):
-        findings = find(model.method, model.classifier, span, columns, names, by=by, theta=theta)
-    verdict = conclude(model, piece.name, [piece.music], findings.judgement, chosen)
-    return Explanation(verdict, findings, model)
+        if model.styles:
+            findings = find(model.method, model.classifier, piece.music, columns, names)
+        pulls = model.regressor.pulls(piece.music) if model.regressor else {}
+    verdict = conclude(model, [judge(model, piece, findings and findings.judgement)], chosen)
+    values = [
+        ValueFindings(name, verdict.estimates[name], pulls[name], high - low)
+        for name, (low, high) in model.value_ranges.items()
+    ]
+    return Explanation(verdict, findings, model, values)

@@ -69,11 +69,15 @@ class GroupList(Result):
             for name, _, entry in (self.corpus.pieces[row] for row in group.rows):
                 file = Path(name).parent.resolve() / Path(name).name
                 start, end = entry.kept_seconds or ("", "")
-                row = {"path": Path(os.path.relpath(file, folder)).as_posix(), "style": entry.style}
+                row: dict[str, Any] = {
+                    "path": Path(os.path.relpath(file, folder)).as_posix(),
+                    "style": entry.style,
+                }
                 row |= {"group": group.name, "fold": entry.fold}
                 row |= {"keep_from_seconds": str(start), "keep_to_seconds": str(end)}
-                rows.append(row | {f"rating_{s}": str(r) for s, r in entry.ratings.items()})
-        columns = list(dict.fromkeys(name for row in rows for name in row if row[name]))
+                row |= {f"rating_{style}": rating for style, rating in entry.ratings.items()}
+                rows.append(row | {f"value_{name}": value for name, value in entry.values.items()})
+        columns = list(dict.fromkeys(name for row in rows for name in row if row[name] != ""))
         cells = ([row.get(name, "") for name in columns] for row in rows)
         write_output(Path(path), table_bytes(columns, cells), GROUP_LIST)
 
@@ -104,4 +108,4 @@ def groups(corpus: Corpus | str | Path) -> GroupList:
     >>> rows[0]["group"] == rows[1]["group"] != rows[-1]["group"]
     True
     """
-    return GroupList(as_corpus(corpus, least_styles=1))
+    return GroupList(as_corpus(corpus, least_styles=1, or_values=True))

@@ -5,15 +5,15 @@ from __future__ import annotations
 import inspect
 import os
 import shlex
-from collections.abc import Callable, Iterator
-from functools import wraps
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from stilema.corpus.corpus import Corpus
 from stilema.corpus.pieces import file_digest, file_of
 from stilema.models.inputs import each_source
-from stilema.models.model import Model, load_model
+from stilema.models.model import load_model
 
 # The command's options whose names are not Python's, with dashes.
 _OPTIONS = {
@@ -23,11 +23,11 @@ _OPTIONS = {
     "hop_seconds": "hop",
 }
 Verb = TypeVar("Verb", bound=Callable[..., Any])
-_PIECES = ("source", "sources", "melody")
+_PIECES = ("source", "melody", "pattern")
 
 
 def cited(verb: Verb) -> Verb:
-    """Give what `verb` returns its `provenance`. The verb's command has the verb's name.
+    """Give what `verb` returns its `provenance`. Its command is the first word of its name.
 
     A verb that takes a `corpus` gives it back, as it was read, in its result.
     """
@@ -36,63 +36,54 @@ def cited(verb: Verb) -> Verb:
     @wraps(verb)
     def call(*arguments: Any, **keywords: Any) -> Any:
         bound = signature.bind(*arguments, **keywords)
-        if "model" in bound.arguments:
-            bound.arguments["model"] = load_model(bound.arguments["model"])
-        if "sources" in bound.arguments:
-            bound.arguments["sources"] = tuple(each_source(bound.arguments["sources"]))
-        result = verb(*bound.args, **bound.kwargs)
         bound.apply_defaults()
         given = bound.arguments
+        if "model" in given:
+            given["model"] = load_model(given["model"])
+        if "sources" in given:
+            given["sources"] = tuple(each_source(given["sources"]))
+        result = verb(*bound.args, **bound.kwargs)
         changed = {
-            name: _plain(value)
-            for name, value in given.items()
-            if signature.parameters[name].kind is inspect.Parameter.KEYWORD_ONLY
-            and value != signature.parameters[name].default
+            name: given[name]
+            for name, parameter in signature.parameters.items()
+            if parameter.kind is parameter.KEYWORD_ONLY and given[name] != parameter.default
         }
-        pieces = [given[name] for name in _PIECES if name in given]
-        pieces = list(pieces[0]) if "sources" in given else pieces
-        corpus = result.corpus if "corpus" in given else None
-        model = given.get("model")
-        seed = given.get("seed", model.seed if model else None)
-
-        def made_from(pieces: list[Any]) -> dict[str, Any]:
-            return _provenance(verb.__name__, model, corpus, pieces, changed, seed)
-
-        vars(result)["provenance"] = made_from(pieces)
-        for each in result if "sources" in given else ():
-            is_alone = not changed.get("together") and file_of(each.file).is_file()
-            vars(each)["provenance"] = made_from([each.file]) if is_alone else result.provenance
-        return result
+        return cite(result, verb.__name__.partition("_")[0], given, changed)
 
     return cast(Verb, call)
 
 
-def _provenance(
-    command: str,
-    model: Model | None,
-    corpus: Corpus | None,
-    pieces: list[Any],
-    options: dict[str, Any],
-    seed: int | None,
-) -> dict[str, Any]:
+def cite(result: Any, command: str, given: Mapping[str, Any], changed: Mapping[str, Any]) -> Any:
+    """The result, made by a verb that was `given` these arguments and `changed` these options."""
     from importlib.metadata import version
 
-    options = options | (corpus.selection if corpus else {})
-    names = [os.fspath(piece) if isinstance(piece, str | os.PathLike) else "" for piece in pieces]
-    operands = [each.source for each in (model, corpus) if each] + names
-    words = ["stilema", command, *map(_near, operands), *_flags(options)]
-    return {
-        "files": [
-            {"file": _near(name), "sha256": file_digest(file_of(name))} for name in names if name
-        ],
+    corpus, model = result.corpus if "corpus" in given else None, given.get("model")
+    options = {name: _plain(value) for name, value in changed.items()}
+    options |= corpus.selection if corpus else {}
+    shared = {
         "corpus": corpus.identity if corpus else model and model.trained_on,
         "model": model and model.identity,
         "options": options,
-        "seed": seed,
+        "seed": given.get("seed", model.seed if model else None),
         "version": version("stilema"),
-        # Music or a model that exists only in Python has no command.
-        "command": shlex.join(words) if all(operands) else None,
     }
+    digest = cache(file_digest)
+
+    def made_from(pieces: Any) -> dict[str, Any]:
+        names = [os.fspath(one) if isinstance(one, str | os.PathLike) else "" for one in pieces]
+        operands = [each.source for each in (model, corpus) if each] + names
+        words = ["stilema", command, *map(_near, operands), *_flags(options)]
+        files = [{"file": _near(name), "sha256": digest(file_of(name))} for name in names]
+        # Music or a model that exists only in Python has no command.
+        typed = shlex.join(words) if all(operands) else None
+        return {"files": [file for file in files if file["sha256"]], **shared, "command": typed}
+
+    pieces = [given[name] for name in _PIECES if name in given]
+    vars(result)["provenance"] = made_from([*pieces, *given.get("sources", ())])
+    for each in result if "sources" in given else ():
+        is_alone = not changed.get("together") and digest(file_of(each.file))
+        vars(each)["provenance"] = made_from([each.file]) if is_alone else result.provenance
+    return result
 
 
 def _flags(options: dict[str, Any]) -> Iterator[str]:

@@ -5,8 +5,9 @@ from typing import Any, cast
 
 from stilema.corpus.pieces import Music, Named
 from stilema.errors import blaming
-from stilema.models.inputs import Source, read_named, read_one, with_given
+from stilema.models.inputs import Focus, Source, read_named, read_one
 from stilema.models.kinds import KINDS
+from stilema.music.excerpt import Voices
 from stilema.music.score import Score
 from stilema.results import Result, Table
 from stilema.theory.harmony import analyse
@@ -49,7 +50,7 @@ def read(source: Source, *, kind: str | None = None) -> list[Music]:
     return [piece.music for piece in read_named(source, kind)]
 
 
-def notes(source: Source, *, kind: str | None = None) -> Records:
+def notes(source: Source, *, kind: str | None = None, voices: Voices | None = None) -> Records:
     """List the notes of a file, with ties merged and at sounding pitch.
 
     Parameters
@@ -58,6 +59,8 @@ def notes(source: Source, *, kind: str | None = None) -> Records:
         ``FILE#3`` is the third piece of a book.
     kind : str, optional
         ``"score"`` reads MIDI as a score. By default the extension decides.
+    voices : optional
+        Only these, as in `load_corpus`.
 
     Returns
     -------
@@ -74,6 +77,8 @@ def notes(source: Source, *, kind: str | None = None) -> Records:
     (0, 4.0)
     """
     pieces = read_named(source, kind)
+    if voices is not None:
+        pieces = [Named(piece.name, Focus(voices=voices).on(piece).music) for piece in pieces]
     if len(pieces) == 1:
         return Records(_records(pieces[0]))
     return Records(
@@ -90,7 +95,11 @@ def _records(piece: Named) -> list[dict[str, Any]]:
 
 
 def chords(
-    source: Source, *, key: str | None = None, analysis: str | Path | None = None
+    source: Source,
+    *,
+    voices: Voices | None = None,
+    key: str | None = None,
+    analysis: str | Path | None = None,
 ) -> Records:
     """Name the chord on each beat of a score.
 
@@ -98,6 +107,8 @@ def chords(
     ----------
     source : str, Path, Score, Performance or music21 Stream
         ``FILE#3`` is the third piece of a book.
+    voices : optional
+        Only these, as in `load_corpus`.
     key : str, optional
         The home key, such as ``"f# minor"``, in place of ours.
     analysis : str or Path, optional
@@ -116,7 +127,6 @@ def chords(
     >>> last["root"], last["quality"]
     (6, 'major')
     """
-    name, score = with_given(read_one(source, "score"), key=key, analysis=analysis)
-    assert isinstance(score, Score)
-    with blaming(name):
-        return Records(analyse(score).records())
+    piece = Focus(None, voices, key, analysis).on(read_one(source, "score"))
+    with blaming(piece.name):
+        return Records(analyse(cast(Score, piece.music)).records())

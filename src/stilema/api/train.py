@@ -1,4 +1,4 @@
-"""Learning the styles of a corpus."""
+"""Learning the styles and values of a corpus."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,7 +19,9 @@ def train(
     window_seconds: float | None = None,
     hop_seconds: float | None = None,
 ) -> Model:
-    """Learn each style of a corpus. The scores of a single style give a model that verifies.
+    """Learn each style and each ``value_NAME`` column of a corpus.
+
+    The scores of a single style give a model that verifies.
 
     Parameters
     ----------
@@ -48,7 +50,7 @@ def train(
     >>> model.save("two.stilema")
     """
     return fit_model(
-        as_corpus(corpus, least_styles=1),
+        as_corpus(corpus, least_styles=1, or_values=True),
         method,
         background=background,
         without=without,

@@ -15,31 +15,16 @@ def train(
     /,
     *,
     output: Annotated[Path, Parameter(name=["--output", "-o"], help="The model file to write.")],
-    method: options.MethodName = None,
-    background: options.Background = None,
-    without: options.Without = None,
+    training: options.Training = options.USUAL_TRAINING,
     selection: options.Selection = options.EVERYTHING,
     scheduler: options.Scheduler = None,
-    window: options.Window = None,
-    hop: options.Hop = None,
-    seed: options.Seed = 0,
     json: options.Json = False,
 ) -> None:
-    """Learn the styles of a corpus and save the model."""
-    from stilema.api.output import check_model_path
-
+    """Learn the styles and values of a corpus and save the model."""
     with stilema.cluster(scheduler):
         pieces = selection.load(corpus)
-        check_model_path(output, pieces.kind)
-        model = stilema.train(
-            pieces,
-            method=method,
-            background=background,
-            without=without,
-            seed=seed,
-            window_seconds=window,
-            hop_seconds=hop,
-        )
+        stilema.Model.check_path(output, pieces.kind)
+        model = stilema.train(pieces, **vars(training))
     model.save(output)
     show(model, as_json=json)
     tell(f"Wrote {output}")
@@ -50,34 +35,21 @@ def evaluate(
     /,
     *,
     output: options.Report = None,
-    method: options.MethodName = None,
+    training: options.Training = options.USUAL_TRAINING,
     excerpt: Annotated[
         int | None, Parameter(help="Test five stretches of this many notes from each score.")
     ] = None,
     hold_out: Annotated[
         str | None, Parameter(help="Leave out each value of this column of the manifest in turn.")
     ] = None,
-    background: options.Background = None,
-    without: options.Without = None,
     selection: options.Selection = options.EVERYTHING,
     scheduler: options.Scheduler = None,
-    window: options.Window = None,
-    hop: options.Hop = None,
-    seed: options.Seed = 0,
     json: options.Json = False,
 ) -> None:
-    """Measure, on held-out pieces, how well the styles can be told apart."""
+    """Measure, on held-out pieces, how well the styles and values can be told."""
     with stilema.cluster(scheduler):
         evaluation = stilema.evaluate(
-            selection.load(corpus),
-            method=method,
-            excerpt_notes=excerpt,
-            hold_out=hold_out,
-            background=background,
-            without=without,
-            seed=seed,
-            window_seconds=window,
-            hop_seconds=hop,
+            selection.load(corpus), excerpt_notes=excerpt, hold_out=hold_out, **vars(training)
         )
     show_and_save(evaluation, output, as_json=json)
 

@@ -56,16 +56,18 @@ Without = Annotated[
         "dissonance, chords, outer voices, counterpoint."
     ),
 ]
-Window = Annotated[float | None, Parameter(help="Seconds in a window of a take (5).")]
-Hop = Annotated[float | None, Parameter(help="Seconds from one window to the next (1).")]
+Window = Annotated[
+    float | None, Parameter(name="--window", help="Seconds in a window of a take (5).")
+]
+Hop = Annotated[
+    float | None, Parameter(name="--hop", help="Seconds from one window to the next (1).")
+]
 
 
 def _report_path(_type: object, path: Path | None) -> None:
     """Checked before the work rather than after it."""
     if path:
-        from stilema.api.output import check_report_path
-
-        check_report_path(path)
+        stilema.Report.check_path(path)
 
 
 Report = Annotated[
@@ -104,4 +106,34 @@ class Selection:
         )
 
 
-EVERYTHING = Selection()
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Training:
+    """The options of `stilema.train`."""
+
+    method: MethodName = None
+    background: Background = None
+    without: Without = None
+    window_seconds: Window = None
+    hop_seconds: Hop = None
+    seed: Seed = 0
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    """The options that `classify` and `explain` share."""
+
+    styles: Styles = None
+    bars: Annotated[
+        str | None,
+        Parameter(
+            help="Judge only these bars of a score, such as 12-40, or 2:12-40 in movement 2."
+        ),
+    ] = None
+    voices: Voices = None
+    key: KeyName = None
+    analysis: Analysis = None
+
+
+EVERYTHING, USUAL_TRAINING, USUAL_QUESTION = Selection(), Training(), Question()

@@ -21,10 +21,12 @@ from stilema.corpus.pieces import Music, Piece, Reader, file_digest, file_of, re
 from stilema.errors import InputError, blaming
 from stilema.learn.folds import LEAST_FOLDS, assign_folds, steady_fold_count
 from stilema.learn.method import Labels, Method
+from stilema.learn.regression import Targets
 from stilema.music.fingerprint import copy_pairs, run_hashes
 from stilema.parallel.spreading import map_files
 from stilema.results import counted
 
+VALUE_FOLDS = 10
 logger = logging.getLogger("stilema")
 
 
@@ -72,10 +74,8 @@ class Corpus:
     def identity(self) -> dict[str, Any]:
         """Its `sha256` is of the pieces' files and labels, wherever they lie."""
         rows = []
-        for (_, music, entry), file, group in zip(
-            self.pieces, self.digests, self.labels.group.tolist(), strict=True
-        ):
-            row = [file or len(music), entry.style, group, entry.ratings, entry.kept_seconds]
+        for (_, music, entry), file in zip(self.pieces, self.digests, strict=True):
+            row = [file or len(music), entry.style, entry.group, entry.ratings, entry.kept_seconds]
             rows.append([*row, entry.values] if entry.values else row)
         digest = hashlib.sha256(json.dumps(rows).encode()).hexdigest()
         name = self.name if self.name.startswith(MUSIC21_PREFIX) else Path(self.name).resolve().name
@@ -135,14 +135,20 @@ class Corpus:
             first_rows[group.rows] = group.rows[0]
         return Labels(style, first_rows, ratings)
 
-    def folds(self, *, seed: int) -> np.ndarray:
-        """The manifest's folds, or some that keep each group whole."""
+    @cached_property
+    def targets(self) -> Targets:
+        names = self.value_names
+        table = [[piece.entry.values.get(name, np.nan) for name in names] for piece in self.pieces]
+        return Targets(names, np.array(table), self.labels.group)
+
+    def folds(self, *, seed: int, of_values: bool = False) -> np.ndarray:
+        """The manifest's folds, or some that keep each group whole. Each style lies in two."""
         given = [piece.entry.fold for piece in self.pieces]
         if not any(given):
             # A work is judged once, where the many windows of a take steady the figure.
             is_work = self.pieces[0].music.has_movements
             count = steady_fold_count(self.labels) if is_work else LEAST_FOLDS
-            folds = assign_folds(self.labels, count=count, seed=seed)
+            folds = assign_folds(self.labels, count=VALUE_FOLDS if of_values else count, seed=seed)
         elif not all(given):
             name = self.pieces[given.index("")].name
             raise InputError(f"{self.name}: {name} has no fold; give every row one, or none")
@@ -155,8 +161,8 @@ class Corpus:
                     f"{self.name}: {' and '.join(names)} are one group or copies, but lie in "
                     "different folds; give them one fold or, if they are unrelated, two groups"
                 )
-        for index, style in enumerate(self.styles):
-            if len(set(folds[self.labels.style == index])) < 2:
+        for index, style in enumerate([""] if of_values else self.styles):
+            if len(set(folds[of_values | (self.labels.style == index)])) < 2:
                 what = repr(style) if style else "it"
                 raise InputError(
                     f"{self.name}: all of {what} is one piece, group or fold, so none is left "

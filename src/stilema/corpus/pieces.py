@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -36,15 +37,19 @@ class Piece(NamedTuple):
 def file_of(name: str) -> Path:
     """The file that holds a piece: ``FILE#3`` is the third of a book."""
     book, _, number = name.rpartition("#")
-    return Path(book if number.isdecimal() and Path(book).is_file() else name)
+    return Path(book if number.isdecimal() and _is_file(book) else name)
 
 
 def file_digest(path: Path) -> str | None:
     """The SHA-256 of a file's bytes; None if there is no such file."""
-    if not path.is_file():
+    if not _is_file(path):
         return None
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _is_file(name: str | Path) -> bool:
+    return os.path.isfile(name)  # noqa: PTH113 - Path's raises for a name that is too long.
 
 
 def read_file(name: str, read: Reader) -> list[Named]:

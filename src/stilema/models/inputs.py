@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import partial
 from io import IOBase
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from stilema.corpus.corpus import Corpus, Reading, read_corpus, style_indices
 from stilema.corpus.listing import list_corpus
@@ -19,8 +19,9 @@ from stilema.corpus.takes import check_takes
 from stilema.errors import InputError, blaming
 from stilema.formats.extensions import is_music_file
 from stilema.formats.files import score_from_stream
+from stilema.models.classification import Span
 from stilema.models.kinds import KINDS, Kind, commonest_kind, kind_named, kind_of
-from stilema.music.excerpt import Voices, voices_text
+from stilema.music.excerpt import BarSpan, Voices, bars_text, span_words, voices_text
 
 # A path, a note table or a music21 Stream, whose type cannot be named without a slow import.
 Source = str | os.PathLike[str] | Music | Any
@@ -69,13 +70,40 @@ def read_one(source: Source, kind: str | None) -> Named:
     return with_notes(pieces[0])
 
 
-def with_given(piece: Named, *, key: str | None, analysis: str | Path | None) -> Named:
-    """The piece with the user's own key and RomanText analysis, where they gave any."""
-    if not (key or analysis):
-        return piece
-    with blaming(piece.name):
-        apply = KINDS[piece.music.kind].part("analysis", wanted_for="a key or an analysis")
-    return Named(piece.name, apply(piece.music, key, analysis))
+class Questioned(NamedTuple):
+    """The `span` of a named piece that is to be judged, as `music`.
+
+    `sources` are what it was cut from, by which a copy is known.
+    """
+
+    name: str
+    music: Music
+    span: Span
+    sources: Sequence[Music]
+
+
+class Focus(NamedTuple):
+    """What a user says of a score: its bars and voices to judge, its key and its analysis."""
+
+    bars: BarSpan | None = None
+    voices: Voices | None = None
+    key: str | None = None
+    analysis: str | Path | None = None
+
+    def on(self, piece: Named) -> Questioned:
+        name, music = with_notes(piece)
+        kind, sources = KINDS[music.kind], [music]
+        bars, voices = None if self.bars is None else bars_text(self.bars), voices_text(self.voices)
+        with blaming(name):
+            if self.key or self.analysis:
+                apply = kind.part("analysis", wanted_for="a key or an analysis")
+                music = apply(music, self.key, self.analysis)
+            if voices:
+                sources.append(music := kind.part("voices", wanted_for="--voices")(music, voices))
+            if bars is not None:
+                music = kind.part("span", wanted_for="--bars")(music, bars)
+        span = Span(bars, voices, span_words(music, of_bars=bool(bars), of_voices=bool(voices)))
+        return Questioned(name, music, span, sources)
 
 
 def load_corpus(
@@ -162,10 +190,12 @@ def _selected(metre: str | None, mode: str | None, voices: str | None, music: Mu
     return kind.part("voices")(music, voices) if voices else music
 
 
-def as_corpus(corpus: Corpus | str | Path, *, least_styles: int = 2) -> Corpus:
-    """With no `least_styles`, pieces need no label."""
+def as_corpus(
+    corpus: Corpus | str | Path, *, least_styles: int = 2, or_values: bool = False
+) -> Corpus:
+    """With no `least_styles`, pieces need no label; `or_values`, they may have those instead."""
     if not isinstance(corpus, Corpus):
         corpus = load_corpus(corpus, labelled=bool(least_styles))
-    if least_styles:
+    if least_styles and not (or_values and corpus.value_names):
         corpus.need_styles(least_styles)
     return corpus

@@ -33,11 +33,12 @@ class Kind(NamedTuple):
 
     - ``read``: a path to its pieces;
     - ``explain``: a piece to its `Findings`, whose places are bars or seconds;
+    - ``values``: the default method to its `Regressor`;
     - ``features``: a table of named numbers for other tools;
     - ``input`` and ``take``, of a kind that is played: its `LiveInput` and its `TakeFile`;
     - ``train``, if a model needs more than its method's `fit`;
     - optional, and refused where absent: ``compare``, ``kinship`` (to explore), ``span``,
-      ``excerpt``, ``select`` (by metre and mode),
+      ``voices``, ``excerpt``, ``select`` (by metre and mode),
       ``analysis`` (the user's own), ``experts`` (to harmonize), ``transcribe`` (to notes)
       and ``windows`` (to chart and
       to listen).
@@ -83,7 +84,7 @@ _ROWS = (
         },
         parts={
             "read": "formats.files:read_scores",
-            "train": "models.cross_validation:trained_and_tested",
+            "values": "attribution.values:ScoreRegressor",
             "explain": "attribution.reasons.rules:find",
             "features": "attribution.features:commonest_patterns",
             "compare": "attribution.reasons.contrasts:compare",
@@ -112,6 +113,7 @@ _ROWS = (
             "input": "playing.live:NoteInput",
             "take": "playing.live:MidiTake",
             "train": "models.teaching:teach",
+            "values": "windows.values:TakeRegressor",
             "explain": "windows.findings:find",
             "features": "playing.methods:mean_paper_features",
             "windows": "playing.methods:Linear",
@@ -133,6 +135,7 @@ _ROWS = (
             "input": "sound.live:SoundInput",
             "take": "sound.live:WaveTake",
             "train": "models.teaching:teach",
+            "values": "windows.values:TakeRegressor",
             "transcribe": "sound.notes:transcribe",
             "explain": "windows.findings:find",
             "features": "models.recordings:mean_features",
@@ -150,6 +153,7 @@ _ROWS = (
             "input": "streams.live:StreamInput",
             "take": "streams.live:TableTake",
             "train": "models.teaching:teach",
+            "values": "windows.values:TakeRegressor",
             "explain": "windows.findings:find",
             "features": "streams.method:mean_features",
             "compare": "windows.contrasts:compare",

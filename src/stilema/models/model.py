@@ -12,10 +12,12 @@ import numpy as np
 
 from stilema.corpus.pieces import file_digest
 from stilema.errors import InputError, blaming
-from stilema.formats.outputs import model_of, write_output
-from stilema.learn.method import Classifier, Method, State
+from stilema.formats.outputs import check_output, model_of, write_output
+from stilema.learn.method import Method, State
+from stilema.learn.regression import Regression
 from stilema.models import model_file
 from stilema.models.kinds import KINDS
+from stilema.models.value_words import taught_table
 from stilema.music.fingerprint import Fingerprints
 from stilema.parallel.threads import one_thread
 from stilema.results import Result, Table, percent
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 
 BUILT_IN_FOLDER = Path(__file__).with_name("builtin")
 EXTENSION = ".stilema"
+NO_STYLE = -1
 NOT_FINITE = (
     "the model holds numbers that are not finite; train it again on longer and more varied pieces"
 )
@@ -47,8 +50,9 @@ class BackgroundList(Result):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model(Result):
-    """What `train` learned. `trained_styles` gives the style of each fingerprinted piece.
+    """What `train` learned: a `classifier` of styles, a `regressor` of values, or both.
 
+    `trained_styles` gives the style of each fingerprinted piece, and `voices` those that it saw.
     `trained_on` identifies its corpus, and `source` and `sha256` the file that it was opened from.
     `class_numbers` are those by which patches already know the styles of a folder of takes.
     A model of an earlier format is saved again as it was `stored`.
@@ -57,7 +61,7 @@ class Model(Result):
     kind: str
     method_name: str
     method: Method
-    classifier: Classifier
+    classifier: Any
     styles: list[str]
     trained_styles: np.ndarray
     fingerprints: Fingerprints | None
@@ -65,17 +69,34 @@ class Model(Result):
     credit: str = ""
     trained_on: dict[str, Any] | None = None
     class_numbers: dict[str, int] = field(default_factory=dict)
+    regressor: Any = None
+    voices: str | None = None
     format_version: int = model_file.FORMAT_VERSION
     source: str = ""
     sha256: str | None = None
     stored: tuple[model_file.Header, model_file.Arrays] | None = None
 
     def __repr__(self) -> str:
-        return f"<Model of {self.kind}s by {self.method_name}: {', '.join(self.styles)}>"
+        labels = ", ".join(self.styles + self.value_names)
+        return f"<Model of {self.kind}s by {self.method_name}: {labels}>"
+
+    @property
+    def value_names(self) -> list[str]:
+        return list(self.value_ranges)
+
+    @property
+    def value_ranges(self) -> dict[str, tuple[float, float]]:
+        """The lowest and the highest that was taught of each value."""
+        return {name: each.range for name, each in self._regressions.items()}
+
+    @property
+    def can_learn_more(self) -> bool:
+        """Whether it keeps enough of its takes to be taught further ones."""
+        return bool(getattr(self.classifier, "syllabus", None) or not self.styles)
 
     @property
     def piece_counts(self) -> dict[str, int]:
-        counts = np.bincount(self.trained_styles, minlength=len(self.styles))
+        counts = np.bincount(self.trained_styles - NO_STYLE, minlength=len(self.styles) + 1)[1:]
         return dict(zip(self.styles, counts.tolist(), strict=True))
 
     @property
@@ -120,59 +141,58 @@ class Model(Result):
         newest = KINDS[self.kind].method(self.method_name)[1]
         return self.method.extractor["version"] < newest.extractor["version"]
 
+    @staticmethod
+    def check_path(path: Path, kind: str) -> None:
+        """Ask before training whether a model may be saved there."""
+        check_output(path, model_of(kind))
+
     @one_thread()
     def save(self, path: str | Path) -> None:
         """Write the model file. If that fails, a file already there is left whole."""
-        if self.stored and self.format_version < model_file.FORMAT_VERSION:
-            header, arrays = self.stored
-            content = model_file.pack(
-                header | {"class_numbers": self._numbers_over(Path(path))}, arrays
-            )
-            write_output(Path(path), content, model_of(self.kind))
-            return
-        state = State.nest(
-            classifier=self.classifier.state(),
-            fingerprints=State(vars(self.fingerprints) if self.fingerprints else {}, {}),
-        )
-        if not all(np.isfinite(array).all() for array in state.arrays.values()):
+        is_earlier = self.format_version < model_file.FORMAT_VERSION
+        header, arrays = self.stored if self.stored and is_earlier else self._contents()
+        if not all(np.isfinite(array).all() for array in arrays.values()):
             raise InputError(f"{path}: was not written, since {NOT_FINITE}")
-        header = self._facts() | {"class_numbers": self._numbers_over(Path(path))}
-        header |= {"options": vars(self.method), "settings": state.settings}
-        content = model_file.pack(header, state.arrays | {"trained_styles": self.trained_styles})
-        write_output(Path(path), content, model_of(self.kind))
+        # These two may have been changed since it was opened.
+        header = header | {"styles": self.styles, "class_numbers": self._numbers_over(Path(path))}
+        write_output(Path(path), model_file.pack(header, arrays), model_of(self.kind))
 
     def to_json(self) -> dict[str, Any]:
-        return (
-            self._facts()
-            | {
-                "format_version": self.format_version,
-                "options": {
-                    k: v for k, v in vars(self.method).items() if isinstance(v, int | float)
-                },
-                "outdated": self.is_outdated,
-                "held_out_accuracy": self.held_out_accuracy,
-                "confusion": None if self.confusion is None else self.confusion.tolist(),
-            }
-            | (self._trial.figures(self.styles) if self._trial else {})
-        )
+        return self._facts() | {
+            "format_version": self.format_version,
+            "options": {k: v for k, v in vars(self.method).items() if isinstance(v, int | float)},
+            "outdated": self.is_outdated,
+            "held_out_accuracy": self.held_out_accuracy,
+            "confusion": None if self.confusion is None else self.confusion.tolist(),
+            "values": {name: each.facts() for name, each in self._regressions.items()},
+            **(self._trial.figures(self.styles) if self._trial else {}),
+        }
 
     def tables(self) -> list[Table]:
-        options = self.to_json()["options"].items()
-        facts = [
-            ("takes", f"{self.kind}s"),
-            ("method", self.method_name),
-            ("extractor", self.method.extractor["name"]),
-            *((name.replace("_", " "), _words(value)) for name, value in options if value),
-            ("format version", self.format_version),
-        ]
-        if self.held_out_accuracy is not None:
-            facts.append(("held-out balanced accuracy", percent(self.held_out_accuracy)))
+        about, accuracy = self.to_json(), self.held_out_accuracy
+        facts = {
+            "takes": f"{self.kind}s",
+            "voices": self.voices,
+            "method": self.method_name,
+            "extractor": self.method.extractor["name"],
+            **{name.replace("_", " "): value for name, value in about["options"].items()},
+            "format version": self.format_version,
+            "held-out balanced accuracy": accuracy is not None and percent(accuracy),
+        }
         advice = "It keeps its probabilities. Training again would give a better model."
-        return [
-            Table("", (), facts, advice * self.is_outdated),
+        tables = [
+            Table(
+                "", (), [row for row in facts.items() if row[1]], advice if self.is_outdated else ""
+            ),
             Table("", ("style", "pieces"), list(self.piece_counts.items()), self.credit),
             *(self._trial.tables(self.styles) if self._trial else ()),
+            taught_table(about["values"]),
         ]
+        return [table for table in tables if table.rows or table.note]
+
+    @property
+    def _regressions(self) -> dict[str, Regression]:
+        return self.regressor.regressions if self.regressor else {}
 
     @property
     def _trial(self) -> Any:
@@ -190,6 +210,15 @@ class Model(Result):
             return Classes(earlier.class_numbers).admit(earlier.styles).admit(self.styles).numbers
         return {}
 
+    def _contents(self) -> tuple[model_file.Header, model_file.Arrays]:
+        learned = {"classifier": self.classifier, "regressor": self.regressor}
+        state = State.nest(
+            **{name: part.state() for name, part in learned.items() if part},
+            fingerprints=State(vars(self.fingerprints) if self.fingerprints else {}, {}),
+        )
+        header = self._facts() | {"options": vars(self.method), "settings": state.settings}
+        return header, state.arrays | {"trained_styles": self.trained_styles}
+
     def _facts(self) -> dict[str, Any]:
         return {
             "kind": self.kind,
@@ -197,15 +226,12 @@ class Model(Result):
             "extractor": self.method.extractor,
             "styles": self.styles,
             "pieces": self.piece_counts,
+            "voices": self.voices,
             "seed": self.seed,
             "credit": self.credit,
             "trained_on": self.trained_on,
             "class_numbers": self.class_numbers,
         }
-
-
-def _words(option: Any) -> str:
-    return ", ".join(option) if isinstance(option, list | tuple) else str(option)
 
 
 def built_in_names() -> list[str]:
@@ -261,12 +287,16 @@ def _restored(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
     if method.extractor != extractor:
         raise InputError("was trained with other chord and key networks; train it again")
     state = State(arrays, header["settings"])
-    prints = state.within("fingerprints").arrays
+    prints, classifier, regressor = state.within("fingerprints").arrays, None, None
+    if header["styles"]:
+        classifier = method.restore(state.within("classifier"))
+    if "regressor" in state.settings:
+        regressor = kind.part("values")(method).restore(state.within("regressor"))
     return Model(
         kind.name,
         name,
         method,
-        method.restore(state.within("classifier")),
+        classifier,
         header["styles"],
         arrays["trained_styles"],
         Fingerprints(**prints) if prints else None,
@@ -274,6 +304,8 @@ def _restored(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
         header["credit"],
         header["trained_on"],
         header["class_numbers"],
+        regressor,
+        header["voices"],
         header["format_version"],
         stored=stored,
     )

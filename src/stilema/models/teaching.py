@@ -21,12 +21,15 @@ from stilema.errors import InputError, blaming
 from stilema.models.model import Model
 from stilema.models.model_file import FORMAT_VERSION
 from stilema.parallel.spreading import map_files
+from stilema.windows.ensemble_method import EnsembleMethod
 from stilema.windows.follower import Follower
-from stilema.windows.lesson import Allowance, Example, Lesson
+from stilema.windows.lesson import Allowance, Lesson, WindowTable
 from stilema.windows.method import WindowMethod
-from stilema.windows.syllabus import Course, Syllabus, TaughtTake
+from stilema.windows.syllabus import DIGEST_LETTERS, Course, Syllabus, TaughtTake
+from stilema.windows.values import TakeRegressor
 
-_DIGEST_LETTERS = 16
+# Asked of a take with a `digest`, which may be `inherited` already.
+Inherits = Callable[[Any], bool]
 
 
 class _Described(NamedTuple):
@@ -34,40 +37,81 @@ class _Described(NamedTuple):
 
     take: TaughtTake
     piece: Piece
-    example: Example
+    example: WindowTable
 
 
 def teach(
-    method: WindowMethod, corpus: Corpus, examples: Sequence[Example], *, seed: int
+    method: WindowMethod, corpus: Corpus, examples: Sequence[WindowTable], *, seed: int
 ) -> Follower:
     """`examples` are the method's own of the corpus."""
-    courses = [Course([], scale.anything_else()) for scale in method.scales]
-    empty = Syllabus([], courses, method.reach(examples, corpus.labels))
-    described = list(map(_Described, _takes(corpus), corpus.pieces, examples))
-    return Follower.fit(method, _extended(empty, method, described, seed), corpus.styles, seed=seed)
+    empty = _blank(method, method.reach(examples, corpus.labels))
+    syllabus = _extended(empty, method, _described(corpus, examples), seed)
+    return Follower.fit(method, syllabus, corpus.styles, seed=seed)
 
 
-def teach_more(
-    model: Model, corpus: Corpus, inherits: Callable[[TaughtTake], bool]
-) -> tuple[Model, list[str]]:
+def teach_more(model: Model, corpus: Corpus, inherits: Inherits) -> tuple[Model, list[str]]:
     """A model of the corpus, and of those of the model's own takes that it `inherits`.
 
-    The model must have a syllabus. With the new one come the reasons why takes were left out.
+    The model must be able to learn more. With the new one come the reasons why takes were left out.
     """
-    method = cast(WindowMethod, model.method)
-    earlier = Syllabus.unpacked(cast(Any, model.classifier).syllabus)
-    listed = [_take(piece.entry) for piece in corpus.pieces]
-    digests = {take.digest for take in listed}
-    kept = [
-        (row, take._replace(inherited=True))
-        for row, take in enumerate(earlier.takes)
-        if take.digest not in digests and inherits(take)
-    ]
-    new, skipped = [], list(corpus.skipped)
-    if set(map(comparable, corpus.styles)) <= set(map(comparable, model.styles)):
+    method, listed = (
+        cast(WindowMethod, model.method),
+        {d[:DIGEST_LETTERS] for d in corpus.digests if d},
+    )
+
+    def is_kept(take: Any) -> bool:
+        return take.digest not in listed and inherits(take)
+
+    skipped = list(corpus.skipped)
+    syllabus = _syllabus(model, corpus, is_kept, skipped)
+    regressor = _regressor(model, corpus, is_kept, skipped)
+    spelled = first_spellings([*corpus.styles, *(take.style for take in syllabus.takes)])
+    takes = [take._replace(style=spelled[comparable(take.style)]) for take in syllabus.takes]
+    styles, follower = sorted({take.style for take in takes}, key=comparable), None
+    with blaming(corpus.name):
+        if len(styles) > 1:
+            follower = Follower.fit(method, syllabus._replace(takes=takes), styles, seed=model.seed)
+        elif regressor:
+            styles, takes = [], []
+        else:
+            raise InputError("needs takes of two styles or more, or of two values; record another")
+    rows: list[Any] = [take[1:-1] for take in takes]
+    if regressor:
+        values = zip(regressor.takes, regressor.targets.table.tolist(), strict=True)
+        rows += [(take.digest, *row) for take, row in values]
+    digest = hashlib.sha256(json.dumps(rows).encode()).hexdigest()
+    taught: list[Any] = [*takes, *(regressor.takes if regressor else ())]
+    pieces = max(len(takes), len({take.digest for take in taught}))
+    return replace(
+        model,
+        classifier=follower,
+        regressor=regressor,
+        styles=styles,
+        trained_styles=np.array([styles.index(take.style) for take in takes], np.int32),
+        credit=model.credit if any(take.inherited for take in taught) else "",
+        trained_on={"name": Path(corpus.name).name, "pieces": pieces, "sha256": digest},
+        class_numbers=class_numbers_of(corpus.source) if corpus.source else {},
+        format_version=FORMAT_VERSION,
+        source="",
+        sha256=None,
+        stored=None,
+    ), list(dict.fromkeys(skipped))
+
+
+def take_digest(entry: Entry) -> str:
+    return (file_digest(entry.path) or "")[:DIGEST_LETTERS]
+
+
+def _syllabus(model: Model, corpus: Corpus, is_kept: Inherits, skipped: list[str]) -> Syllabus:
+    """That of the takes with a style. What is known already is not analysed again."""
+    method, styles = cast(WindowMethod, model.method), set(corpus.styles) - {""}
+    earlier = Syllabus.unpacked(model.classifier.syllabus) if model.styles else Syllabus([], [], [])
+    kept = [(row, t._replace(inherited=True)) for row, t in enumerate(earlier.takes) if is_kept(t)]
+    new: list[_Described] = []
+    if set(map(comparable, styles)) <= set(map(comparable, model.styles)):
         known = {take.source: row for row, take in enumerate(earlier.takes)}
-        for take, piece in zip(listed, corpus.pieces, strict=True):
-            if (row := known.get(take.source)) is not None:
+        for piece in (piece for piece in corpus.pieces if piece.entry.style):
+            if (row := known.get((take := _take(piece.entry)).source)) is not None:
                 old = earlier.takes[row]
                 group, rest_seconds = piece.entry.group or old.group, old.longest_rest_seconds
                 kept.append((row, take._replace(group=group, longest_rest_seconds=rest_seconds)))
@@ -76,49 +120,34 @@ def teach_more(
                 new.append(_Described(take, piece, method.prepare(piece.music)))
             except InputError as error:
                 skipped.append(f"{piece.name}: {error}")
-    else:
+    elif model.styles or len(styles) > 1:
         # A new style may differ in just what the earlier copies varied, so all are made anew.
-        corpus, examples = corpus.prepared(method)
-        new, skipped = (
-            list(map(_Described, _takes(corpus), corpus.pieces, examples)),
-            corpus.skipped,
-        )
-        reach = map(min, earlier.reach, method.reach(examples, corpus.labels))
-        earlier = earlier._replace(reach=list(reach))
+        corpus, examples = corpus.only(lambda entry: entry.style).prepared(method)
+        new, reach = _described(corpus, examples), method.reach(examples, corpus.labels)
+        earlier = earlier if model.styles else _blank(method, reach)
+        earlier = earlier._replace(reach=list(map(min, earlier.reach, reach)))
+        skipped += corpus.skipped
     syllabus = earlier.select([row for row, _ in kept])._replace(takes=[take for _, take in kept])
-    if new:
-        syllabus = _extended(syllabus, method, new, model.seed)
-    return _refitted(model, syllabus, corpus), skipped
+    return _extended(syllabus, method, new, model.seed) if new else syllabus
 
 
-def take_digest(entry: Entry) -> str:
-    return (file_digest(entry.path) or "")[:_DIGEST_LETTERS]
+def _regressor(
+    model: Model, corpus: Corpus, is_kept: Inherits, skipped: list[str]
+) -> TakeRegressor | None:
+    """That of the takes with values, if any value varies."""
+    if not isinstance(model.method, EnsembleMethod):
+        return None
+    regressor = model.regressor or TakeRegressor(model.method)
+    takes, targets = regressor.inherited(is_kept)
+    if corpus.value_names:
+        corpus, new = regressor.prepared(corpus.only(lambda entry: entry.values))
+        takes, targets = takes + new, targets.joined(corpus.targets)
+        skipped += corpus.skipped
+    return regressor.fit(takes, targets, seed=model.seed) if targets.vary else None
 
 
-def _refitted(model: Model, syllabus: Syllabus, corpus: Corpus) -> Model:
-    spelled = first_spellings([*corpus.styles, *(take.style for take in syllabus.takes)])
-    takes = [take._replace(style=spelled[comparable(take.style)]) for take in syllabus.takes]
-    syllabus, styles = (
-        syllabus._replace(takes=takes),
-        sorted({t.style for t in takes}, key=comparable),
-    )
-    with blaming(corpus.name):
-        if len(styles) < 2:
-            raise InputError("needs takes of two styles or more; record another")
-        follower = Follower.fit(cast(WindowMethod, model.method), syllabus, styles, seed=model.seed)
-    digest = hashlib.sha256(json.dumps([take[1:-1] for take in takes]).encode()).hexdigest()
-    return replace(
-        model,
-        classifier=follower,
-        styles=styles,
-        trained_styles=syllabus.labels(styles).style.astype(np.int32),
-        credit=model.credit if any(take.inherited for take in takes) else "",
-        trained_on={"name": Path(corpus.name).name, "pieces": len(takes), "sha256": digest},
-        class_numbers=class_numbers_of(corpus.source) if corpus.source else {},
-        format_version=FORMAT_VERSION,
-        source="",
-        sha256=None,
-    )
+def _blank(method: WindowMethod, reach: list[float]) -> Syllabus:
+    return Syllabus([], [Course([], scale.anything_else()) for scale in method.scales], reach)
 
 
 def _extended(
@@ -152,7 +181,7 @@ def _extended(
 def _lesson(method: WindowMethod, reach: list[float], work: tuple[Piece, Allowance]) -> Lesson:
     piece, allowance = work
     with blaming(piece.name):
-        return method.lesson(method.prepare(piece.music), allowance, reach)
+        return method.lesson_of(piece.music, allowance, reach)
 
 
 def _take(entry: Entry) -> TaughtTake:
@@ -161,8 +190,9 @@ def _take(entry: Entry) -> TaughtTake:
     return TaughtTake(entry.path.name, digest, span, entry.style, entry.ratings, group)
 
 
-def _takes(corpus: Corpus) -> list[TaughtTake]:
+def _described(corpus: Corpus, examples: Sequence[WindowTable]) -> list[_Described]:
     """With the groups that the corpus finds, which a correction has no time to look for."""
     takes = [_take(piece.entry) for piece in corpus.pieces]
-    firsts = corpus.labels.group.tolist()
-    return [take._replace(group=takes[row].group) for take, row in zip(takes, firsts, strict=True)]
+    firsts = zip(takes, corpus.labels.group.tolist(), strict=True)
+    takes = [take._replace(group=takes[row].group) for take, row in firsts]
+    return list(map(_Described, takes, corpus.pieces, examples))

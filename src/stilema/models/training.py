@@ -1,12 +1,13 @@
-"""Fitting a method to a corpus."""
+"""Fitting a method to a corpus, and judging each piece by a fit that never saw it."""
 
 from __future__ import annotations
 
 import logging
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,15 +15,152 @@ from stilema.corpus.classes import class_numbers_of
 from stilema.corpus.corpus import Corpus
 from stilema.corpus.listing import comparable, style_names
 from stilema.errors import InputError, blaming
-from stilema.learn.method import Method
+from stilema.learn.folds import splits
+from stilema.learn.method import Labels, Method
+from stilema.learn.metrics import confusion_matrix
+from stilema.learn.regression import Targets
 from stilema.models.inputs import load_corpus
 from stilema.models.kinds import KINDS
-from stilema.models.learnable import check_learnable
-from stilema.models.model import Model
+from stilema.models.learnable import check_learnable, with_values
+from stilema.models.model import NO_STYLE, Model
 from stilema.music.fingerprint import Fingerprints
+from stilema.parallel.spreading import map_folds
 from stilema.results import counted
 
+# The rows to train on, and those to test.
+Split = tuple[np.ndarray, np.ndarray]
 logger = logging.getLogger("stilema")
+
+
+class Analysis(NamedTuple):
+    """The pieces that a `learner` of styles or of values can use, as its `examples`."""
+
+    corpus: Corpus
+    learner: Any
+    examples: Sequence[Any]
+    labels: Labels | Targets
+    seed: int
+
+    def fit(self, rows: np.ndarray | None = None) -> Any:
+        rows = np.arange(len(self.examples)) if rows is None else rows
+        examples = [self.examples[row] for row in rows]
+        with blaming(self.corpus.name):
+            return self.learner.fit(examples, self.labels.select(rows), seed=self.seed)
+
+    def cross_validated(
+        self, divided: Iterable[Split], cases: Sequence[Sequence[Any]] = ()
+    ) -> dict[int, list[Any]]:
+        """The judgements of each tested piece's `cases`, or of itself, in the pieces' order."""
+        outcomes = map_folds(partial(self._test, cases), list(divided), "Cross-validating")
+        return dict(sorted(item for outcome in outcomes for item in outcome.items()))
+
+    def _test(self, cases: Sequence[Sequence[Any]], split: Split) -> dict[int, list[Any]]:
+        judge = self.fit(split[0]).judge
+        return {
+            row: list(map(judge, cases[row] if cases else [self.examples[row]]))
+            for row in split[1].tolist()
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """A corpus under a method. It is analysed once, for its model and for every test.
+
+    `styled` and `valued` are its pieces that teach styles and values, where there are enough.
+    """
+
+    corpus: Corpus
+    styled: Corpus | None
+    valued: Corpus | None
+    method_name: str
+    method: Any
+    seed: int
+
+    @classmethod
+    def of(cls, corpus: Corpus, method: str | None, *, seed: int, **options: Any) -> Study:
+        name, learner = method_for(corpus, method, **options)
+        # A single style can only be set against a background.
+        least = 1 if hasattr(learner, "with_background") else 2
+        if not corpus.value_names:
+            corpus.need_styles(least)
+            return cls(corpus, corpus, None, name, learner, seed)
+        has_styles = len(set(corpus.styles) - {""}) >= least
+        styled = corpus.only(lambda entry: entry.style) if has_styles else None
+        valued = None
+        if name == next(iter(KINDS[corpus.kind].methods)):
+            valued = with_values(corpus, needed=not styled)
+        elif not styled:
+            raise InputError(f"{corpus.name}: only the default method learns values; leave it out")
+        else:
+            logger.warning("only the default method learns values, so %s has none", name)
+        return cls(corpus, styled, valued, name, learner, seed)
+
+    @cached_property
+    def of_styles(self) -> Analysis:
+        corpus, examples = (self.styled or self.corpus).prepared(self.method)
+        return Analysis(corpus, self.method, examples, corpus.labels, self.seed)
+
+    @cached_property
+    def of_values(self) -> Analysis:
+        regressor = KINDS[self.corpus.kind].part("values")(self.method)
+        corpus, examples = regressor.prepared(self.valued)
+        return Analysis(corpus, regressor, examples, corpus.targets, self.seed)
+
+    @cached_property
+    def usual_test(self) -> dict[int, list[Any]]:
+        """Whether a verdict can be sure rests on this, so its folds do not follow the seed."""
+        return self.of_styles.cross_validated(splits(self.of_styles.corpus.folds(seed=0)))
+
+    def model(self) -> Model:
+        kind, method, credit = KINDS[self.corpus.kind], self.method, ""
+        classifier = self._classifier() if self.styled else None
+        regressor = self.of_values.fit() if self.valued else None
+        styles = self.of_styles.corpus.styles if self.styled else []
+        parts = self.of_styles if self.styled else None, self.of_values if self.valued else None
+        used = {id(piece.entry) for part in parts if part for piece in part.corpus.pieces}
+        corpus = (
+            parts[0].corpus
+            if parts[0] and not parts[1]
+            else self.corpus.only(lambda e: id(e) in used)
+        )
+        if hasattr(method, "with_background"):
+            credit, method = method.credit if styles else "", replace(method, background=None)
+        index = {style: number for number, style in enumerate(styles)}
+        return Model(
+            kind.name,
+            self.method_name,
+            method,
+            classifier,
+            styles,
+            np.array([index.get(p.entry.style, NO_STYLE) for p in corpus.pieces], np.int32),
+            # Only a written piece can come again note for note.
+            None if kind.is_played else Fingerprints.of(corpus.hashes, for_excerpts=True),
+            self.seed,
+            credit,
+            corpus.identity,
+            class_numbers_of(corpus.source) if kind.is_played and corpus.source else {},
+            regressor,
+            corpus.selection.get("voices"),
+        )
+
+    def _classifier(self) -> Any:
+        """One that can keep a confusion gets that which `evaluate` would show."""
+        corpus, method, examples, _, seed = self.of_styles
+        if "train" in (kind := KINDS[corpus.kind]).parts:
+            with blaming(corpus.name):
+                return kind.part("train")(method, corpus, examples, seed=seed)
+        classifier = self.of_styles.fit()
+        if len(corpus.styles) < 2 or not hasattr(classifier, "with_confusion"):
+            return classifier
+        try:
+            probabilities = np.array([one.probabilities for (one,) in self.usual_test.values()])
+        except InputError:  # `evaluate` would refuse, so the figure of the inner folds stays.
+            return classifier
+        return classifier.with_confusion(confusion_matrix(corpus.labels.style, probabilities))
+
+
+def fit_model(corpus: Corpus, method: str | None, *, seed: int, **options: Any) -> Model:
+    return Study.of(corpus, method, seed=seed, **options).model()
 
 
 def method_for(
@@ -45,37 +183,16 @@ def method_for(
         method = replace(method, without=sorted(set(map(comparable, style_names(without)))))
     if background:
         method = method.with_background(_strangers(background, corpus))
+    if hasattr(method, "suited_to"):
+        method = method.suited_to([piece.music for piece in corpus.pieces])
     return name, method
-
-
-def fit_model(corpus: Corpus, method: str | None, *, seed: int, **options: Any) -> Model:
-    kind = KINDS[corpus.kind]
-    learner: Any
-    name, learner = method_for(corpus, method, **options)
-    has_background = hasattr(learner, "with_background")
-    # A single style can only be set against a background.
-    corpus.need_styles(1 if has_background else 2)
-    corpus, examples = corpus.prepared(learner)
-    with blaming(corpus.name):
-        if "train" in kind.parts:
-            classifier = kind.part("train")(learner, corpus, examples, seed=seed)
-        else:
-            classifier = learner.fit(examples, corpus.labels, seed=seed)
-    credit = ""
-    if has_background:
-        credit, learner = learner.credit, replace(learner, background=None)
-    # Only a written piece can come again note for note.
-    fingerprints = None if kind.is_played else Fingerprints.of(corpus.hashes, for_excerpts=True)
-    trained_styles = corpus.labels.style.astype(np.int32)
-    parts = (kind.name, name, learner, classifier, corpus.styles, trained_styles, fingerprints)
-    numbers = class_numbers_of(corpus.source) if kind.is_played and corpus.source else {}
-    return Model(*parts, seed, credit, trained_on=corpus.identity, class_numbers=numbers)
 
 
 def _strangers(background: Corpus | str | Path, corpus: Corpus) -> Corpus:
     """The background without the candidates' works, which would cancel their own habits."""
     if not isinstance(background, Corpus):
-        background = load_corpus(background, kind=corpus.kind, labelled=False)
+        voices = corpus.selection.get("voices")
+        background = load_corpus(background, kind=corpus.kind, voices=voices, labelled=False)
     if background.kind != corpus.kind:
         raise InputError(f"{background.name}: a background must hold {corpus.kind}s")
     candidates, known = set(map(comparable, corpus.styles)) - {""}, Fingerprints.of(corpus.hashes)

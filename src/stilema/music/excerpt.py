@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -100,6 +101,14 @@ def voice_names(score: Score) -> dict[int, str]:
 def voice_words(score: Score) -> str:
     """Such as "0 (Soprano), 3 (Bass)"."""
     return ", ".join(f"{v} ({name})" if name else str(v) for v, name in voice_names(score).items())
+
+
+def span_words(part: Any, *, of_bars: bool, of_voices: bool) -> str:
+    """Such as "bars 5–12, voice 0 (Soprano)", for the notes that were chosen of a score."""
+    words = [part.bars.words(*part.bars.index_at(part.onset_quarters[[0, -1]]))] if of_bars else []
+    if of_voices:
+        words.append(f"{'voices' if np.ptp(part.voice) else 'voice'} {voice_words(part)}")
+    return ", ".join(words)
 
 
 def _words(name: str) -> list[str]:

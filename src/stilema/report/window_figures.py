@@ -10,7 +10,6 @@ import numpy as np
 
 from stilema.learn.gaussian import LinearDiscriminant, inverse_spread
 from stilema.learn.metrics import balanced_accuracy
-from stilema.playing.paper_features import NAMES
 from stilema.report.charts import Axis, line, markers, steps
 
 BINS = 30
@@ -35,7 +34,7 @@ def separation(features: np.ndarray, style: np.ndarray) -> float:
     return balanced_accuracy(style, LinearDiscriminant.fit(features, membership).scores(features))
 
 
-def histogram(features: np.ndarray, style: np.ndarray, column: int) -> dict[str, Any]:
+def histogram(features: np.ndarray, style: np.ndarray, column: int, name: str) -> dict[str, Any]:
     """One feature's histogram in a row for each style."""
     values = features[:, column]
     axis = Axis.around(values, 130, 425)
@@ -52,10 +51,12 @@ def histogram(features: np.ndarray, style: np.ndarray, column: int) -> dict[str,
         heights = base - (ROW_HEIGHT - 3) * counts / counts.max()
         rows.append({"base": base, "path": steps(axis.place(edges), heights, base)})
     accuracy = separation(features[:, [column]], style)
-    return {"name": NAMES[column], "axis": axis, "rows": rows, "accuracy": accuracy}
+    return {"name": name, "axis": axis, "rows": rows, "accuracy": accuracy}
 
 
-def scatter(features: np.ndarray, style: np.ndarray, columns: Sequence[int]) -> dict[str, Any]:
+def scatter(
+    features: np.ndarray, style: np.ndarray, columns: Sequence[int], names: Sequence[str]
+) -> dict[str, Any]:
     """The pair of features that separates the styles best, with an even sample of each style."""
     pairs = {pair: separation(features[:, pair], style) for pair in combinations(columns, 2)}
     across, up = max(pairs, key=lambda pair: pairs[pair])
@@ -68,8 +69,8 @@ def scatter(features: np.ndarray, style: np.ndarray, columns: Sequence[int]) -> 
     return {
         "x": x,
         "y": y,
-        "x_name": NAMES[across],
-        "y_name": NAMES[up],
+        "x_name": names[across],
+        "y_name": names[up],
         "paths": paths,
         "keys": [markers(index, [712], [20 + 20 * index]) for index in range(len(paths))],
         "accuracy": pairs[across, up],

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
 from stilema.errors import InputError
 from stilema.learn.verdict import check_probability
+from stilema.models.kinds import KINDS
 from stilema.models.model import Model, load_model
 from stilema.models.verdict import candidates
-from stilema.windows.follower import Follower
-from stilema.windows.method import check_seconds
+from stilema.windows.method import WindowMethod, check_seconds
 from stilema.windows.recognizer import Following, Recognizer
 
 REST_SECONDS_RANGE = (0.25, 3600)
@@ -55,17 +56,18 @@ def recognizer(
     'silence'
     """
     model = load_model(model)
-    if not isinstance(follower := model.classifier, Follower):
+    if not KINDS[model.kind].is_played:
         raise InputError(
             "this model judges scores, not playing; train one on MIDI takes, or try drums"
         )
-    if window_seconds not in (None, own := follower.windows.method.window_seconds):
+    if window_seconds not in (None, own := cast(WindowMethod, model.method).window_seconds):
         raise InputError(
             f"this model was trained on windows of {own:g} s and would err on others; "
             f"leave out --window, or train it with --window {window_seconds:g}"
         )
     settings = checked(Following(threshold, rest_seconds, steady))
-    return Recognizer(follower, model.styles, candidates(model, styles), settings)
+    knobs = model.regressor.knobs() if model.regressor else None
+    return Recognizer(model.classifier, model.styles, candidates(model, styles), settings, knobs)
 
 
 def checked(settings: Following) -> Following:

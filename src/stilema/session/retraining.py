@@ -121,7 +121,7 @@ def _successor(present: Model, corpus: Corpus, folder: Path) -> tuple[Model, lis
     """
     is_from_here = Path(present.source).resolve().parent == (folder / MODELS_FOLDER).resolve()
     binned = read_manifest(folder / DELETED_NAME) if (folder / DELETED_NAME).exists() else []
-    if getattr(present.classifier, "syllabus", None):
+    if present.can_learn_more:
         digests = set(map(take_digest, binned))
 
         def inherits(take: TaughtTake) -> bool:

@@ -16,6 +16,7 @@ from stilema.windows.lesson import Lesson, thinned
 MOST_TAKES, MOST_OWN_ROWS, MOST_VARIED_ROWS = 240, 1500, 1200
 # Windows are kept in runs of so many, so that they can still be played to the tracker.
 RUN_WINDOWS = 16
+DIGEST_LETTERS = 16
 _LEVELS = 255
 
 

@@ -24,4 +24,5 @@ def upgrade(header: Header, arrays: Arrays) -> type[Method] | None:
         header["options"]["extractor_version"] = 1
         header["trained_on"] = None
     header.setdefault("class_numbers", {})
+    header["voices"] = None
     return (scores if header["kind"] == "score" else takes).upgrade(header, arrays)

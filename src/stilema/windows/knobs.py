@@ -1,0 +1,159 @@
+"""Values as knobs: each follows the playing smoothly, and stays where it is in silence."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from stilema.windows.lesson import WindowTable
+from stilema.windows.method import CATCHING_UP_SECONDS, WindowMethod
+
+# Features are averaged over each of these times. A knob takes the shortest that is about as
+# right as the best, or within this share of its range: none for a posture, long for a manner.
+MEMORY_SECONDS = np.array([0.01, 0.3, 1.0])
+TOLERATED_RATIO, TOLERATED_SHARE = 1.15, 0.04
+# A longer gap is a stop, and says nothing of how sparse the playing is.
+LONGEST_REST_SECONDS = 2.5
+# A move no larger than the knob's noise takes this much longer.
+CREEP_SECONDS = 0.4
+STILL_AFTER_SECONDS, LONGEST_HOP_SECONDS = 0.5, 0.05
+# For each row, against features whose variances sum to 1.
+PENALTY = 0.002
+# A feature that has no trend with the value may still tell one take from another.
+LEAST_RELEVANCE = 0.1
+
+
+class Trail:
+    """Running means of the windows that were heard, and the share of time that they fill."""
+
+    def __init__(self, hop_seconds: float) -> None:
+        self._hop_seconds, self._last_seconds = hop_seconds, -math.inf
+        self._sums: Any = 0.0
+        self._steps: Any = 0.0
+
+    def hear(self, time_seconds: float, features: np.ndarray) -> np.ndarray:
+        """Memories × (features and that share)."""
+        gap, self._last_seconds = time_seconds - self._last_seconds, time_seconds
+        gap = max(gap, self._hop_seconds) if gap < LONGEST_REST_SECONDS else self._hop_seconds
+        kept, kept_of_step = np.exp(
+            -np.array([[[gap]], [[self._hop_seconds]]]) / MEMORY_SECONDS[:, None]
+        )
+        self._sums = self._sums * kept + np.append(features, 1)
+        self._steps = self._steps * kept + (1 - kept) / (1 - kept_of_step)
+        return np.c_[self._sums[:, :-1] / self._sums[:, -1:], self._sums[:, -1:] / self._steps]
+
+
+def trail_of(table: WindowTable, hop_seconds: float) -> np.ndarray:
+    """Windows × memories × features, as they would be heard live once the means have settled."""
+    trail = Trail(hop_seconds)
+    rows = list(map(trail.hear, table.start_seconds.tolist(), table.features))
+    return np.array(rows[min(len(rows) // 4, round(MEMORY_SECONDS[-1] / hop_seconds)) :], "f4")
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """A kernel ridge regression from one `memory`'s features to a value.
+
+    It is a plane, bent so that it passes through every take. Features are held within `limits`,
+    and the value within `ends`. `noise` is its error on windows that it did not learn from.
+    """
+
+    memory: np.ndarray
+    limits: np.ndarray
+    centre: np.ndarray
+    scale: np.ndarray
+    anchors: np.ndarray
+    dual: np.ndarray
+    mean: np.ndarray
+    ends: np.ndarray
+    noise: np.ndarray
+
+    @classmethod
+    def fit(cls, trails: Sequence[np.ndarray], value: np.ndarray) -> Curve:
+        """Each take's trail has the take's value."""
+        take = np.repeat(np.arange(len(trails)), list(map(len, trails)))
+        table = np.concatenate(trails, dtype=float)
+        curves = [cls._fit(m, table[:, m], value, take) for m in range(len(MEMORY_SECONDS))]
+        best = min(float(curve.noise) for curve in curves)
+        enough = max(TOLERATED_RATIO * best, TOLERATED_SHARE * np.ptp(value))
+        return next(curve for curve in curves if curve.noise <= enough)
+
+    @classmethod
+    def _fit(cls, memory: int, table: np.ndarray, value: np.ndarray, take: np.ndarray) -> Curve:
+        centre, spread, target = table.mean(axis=0), table.std(axis=0), value[take]
+        spread = np.where(spread > 1e-6 * np.abs(centre), spread, np.inf)
+        table, mean, sizes = (table - centre) / spread, target.mean(), np.bincount(take)
+        between = sizes @ (np.add.reduceat(table, sizes.cumsum() - sizes) / sizes[:, None]) ** 2
+        trend = ((target - mean) @ table / len(take)) ** 2 / (target.var() or 1)
+        relevance = LEAST_RELEVANCE * (between / len(take)) ** 4 + trend / (1.02 - trend)
+        weight = np.sqrt(relevance / (relevance.sum() or 1))
+        anchors = table * weight
+        inverse = np.linalg.inv(_kernel(anchors, anchors) + PENALTY * len(take) * np.eye(len(take)))
+        dual = inverse @ (target - mean)
+        # Neighbouring windows are alike, so half a take is left out at a time.
+        half = 2 * take + (2 * (np.arange(len(take)) - take.searchsorted(take)) >= sizes[take])
+        halves = (np.flatnonzero(half == one) for one in np.unique(half))
+        errors = [np.linalg.solve(inverse[np.ix_(rows, rows)], dual[rows]) for rows in halves]
+        limits = (table.min(axis=0) - 0.5) * weight, (table.max(axis=0) + 0.5) * weight
+        ends, noise = (value.min(), value.max()), np.abs(np.concatenate(errors)).mean()
+        parts = memory, limits, centre, weight / spread, anchors.astype("f4"), dual, mean, ends
+        return cls(*map(np.asarray, (*parts, noise)))
+
+    def at(self, trail: np.ndarray) -> float:
+        point = ((trail[self.memory] - self.centre) * self.scale).clip(*self.limits)
+        return float(
+            (self.mean + _kernel(point[None], self.anchors)[0] @ self.dual).clip(*self.ends)
+        )
+
+
+def _kernel(points: np.ndarray, anchors: np.ndarray) -> np.ndarray:
+    products = points @ anchors.T
+    squares = (points**2).sum(axis=1)[:, None] + (anchors**2).sum(axis=1) - 2 * products
+    return products + np.exp(-np.sqrt(squares.clip(0)))
+
+
+class Knobs:
+    """A model's curves at work on live music. Each knob glides to where its curve points."""
+
+    def __init__(self, scale: WindowMethod, curves: Mapping[str, Curve]) -> None:
+        self.hop_seconds, self.quiet_seconds = min(scale.hop_seconds, LONGEST_HOP_SECONDS), math.inf
+        self._curves, self._step_seconds = curves, scale.hop_seconds
+        self._ear, self._trail = scale.ear(), Trail(scale.hop_seconds)
+        self.feed, self.release_all = self._ear.feed, self._ear.release_all
+        self._noise = np.array([curve.noise for curve in curves.values()]) + 1e-300
+        self._values = self._aims = np.array([curve.ends.mean() for curve in curves.values()])
+        self._stepped_seconds = self._glided_seconds = -math.inf
+
+    def take_over(self, values: Mapping[str, float]) -> None:
+        """Begin where another model left the knobs."""
+        pairs = zip(self._curves.items(), self._values, strict=True)
+        kept = [np.clip(values.get(name, own), *curve.ends) for (name, curve), own in pairs]
+        self._values = self._aims = np.array(kept)
+
+    def turn(self, time_seconds: float) -> dict[str, float]:
+        """It takes all the steps that have passed, however seldom it is asked."""
+        last = max(self._stepped_seconds, time_seconds - CATCHING_UP_SECONDS)
+        steps = max(round((time_seconds - last) / self._step_seconds - 0.4), 0)
+        self._stepped_seconds = last + steps * self._step_seconds
+        for ago in self._step_seconds * np.arange(steps)[::-1]:
+            features, quiet_seconds = self._ear.listen(time_seconds, np.array([ago]))
+            self.quiet_seconds = quiet_seconds - ago
+            if len(features):
+                trail = self._trail.hear(self._stepped_seconds - ago, features[0])
+                self._aims = np.array([curve.at(trail) for curve in self._curves.values()])
+            self._glide(time_seconds - ago)
+        self._glide(time_seconds)
+        return dict(zip(self._curves, self._values.tolist(), strict=True))
+
+    def _glide(self, time_seconds: float) -> None:
+        passed = min(max(time_seconds - self._glided_seconds, 0), self._step_seconds)
+        self._glided_seconds = max(time_seconds, self._glided_seconds)
+        if self.quiet_seconds < STILL_AFTER_SECONDS:
+            way = self._aims - self._values
+            doubt = (self._noise / np.hypot(self._noise, way / 2)) ** 4
+            seconds = self._step_seconds + CREEP_SECONDS * doubt
+            self._values = self._values - way * np.expm1(-passed / seconds)
