@@ -95,8 +95,11 @@ class ScoreRegressor:
         key, note = self._keys(music, found)
         features, column = self._features(Profile.of(key)), columns_in(self.vocabulary, key)
         counts = np.bincount(column[column >= 0], minlength=len(features))
-        beat, places = harmony.beats.index_at(music.onset_quarters)[note], harmony.locate_beats()
-        starts = np.flatnonzero(np.diff(places[0], prepend=-1))
+        beat, places = (
+            harmony.beats.index_at(music.onset_quarters)[note],
+            BarPlaces(**harmony.places()),
+        )
+        starts = np.flatnonzero(np.diff(places.bar, prepend=-1))
         families = np.array([self._family(number) for number in range(128)])
         family = families[viewpoint_of(self.vocabulary)]
 
@@ -104,19 +107,19 @@ class ScoreRegressor:
             """The pattern that adds most, of those that the piece repeats and that can be said."""
             for best in np.argsort(-terms * (counts > 1))[: np.count_nonzero(terms * counts > 0)]:
                 if words := self._words(self.vocabulary[best], found, music):
-                    bar = places[0][beat[column == best].min()]
-                    return f"{words}: {times(counts[best])}, first in bar {bar}"
+                    first = beat[column == best].min()
+                    return f"{words}: {times(counts[best])}, first at {places.words(first, first)}"
             return ""
 
         def of(regression: Regression) -> Pulls:
             each = (regression.weights * features / np.maximum(counts, 1))[column] * (column >= 0)
-            by_beat = np.bincount(beat, each - each.mean(), len(places[0]))
+            by_beat = np.bincount(beat, each - each.mean(), len(places.bar))
             terms, habits = regression.terms(features), []
             for name in np.unique(family).tolist():
                 own = terms * (family == name)
                 above = own * np.sign(own.sum()) * (features > regression.centre)
                 habits.append((name, float(own.sum()), instance(above)))
-            return Pulls(BarPlaces(*places), starts, by_beat, habits)
+            return Pulls(places, starts, by_beat, habits)
 
         return {name: of(regression) for name, regression in self.regressions.items()}
 
