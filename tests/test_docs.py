@@ -19,7 +19,8 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These wait for a player, a server or a download. Their own tests run them; here they must parse.
 NEEDS_THE_WORLD = re.compile(
-    r"stilema (record|rate|ports|studio|corpus get|listen(?!.*--replay))|data/|corpora/|port=|Band\("
+    r"stilema (record|rate|ports|studio|corpus get|listen(?!.*--replay))"
+    r"|data/|corpora/|port=|Band\("
 )
 
 
