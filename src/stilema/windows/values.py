@@ -23,7 +23,7 @@ from stilema.learn.regression import (
     unpacked,
 )
 from stilema.windows.ensemble_method import EnsembleMethod
-from stilema.windows.families import phrase
+from stilema.windows.families import phrase, positions
 from stilema.windows.knobs import Curve, Knobs, trail_of
 from stilema.windows.syllabus import DIGEST_LETTERS, MOST_TAKES
 
@@ -82,7 +82,8 @@ class TakeRegressor:
         spread = table.std(axis=0)
         spread[spread <= 1e-6 * np.abs(table).max(axis=0)] = np.inf
         # A rare event must not count for more than a common one of its histogram.
-        for columns in self.method.columns.histograms:
+        for family in (family for family in self.method.families if family.is_histogram):
+            columns = positions(family.names, self.method.feature_names)
             spread[columns] = np.sqrt(table[:, columns].var(axis=0).mean()) or np.inf
         is_broad = np.isin(np.arange(len(spread)), self.method.broad_columns)
         fine = math.sqrt(is_broad.sum() / max((~is_broad).sum(), 1))
