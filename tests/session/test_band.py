@@ -8,7 +8,6 @@ from stage_rig import Patch, free_port, sender, until, write_midi
 
 import stilema
 from stilema.playing.simulation import improvise
-from stilema.session.band import Band
 
 
 @pytest.fixture
@@ -36,7 +35,7 @@ def test_each_player_gets_the_decisions_that_they_would_alone(stilema_command, m
 
 
 def test_players_share_a_port_by_prefix_and_by_channel(tmp_path):
-    band, port = Band(), free_port()
+    band, port = stilema.Band(), free_port()
     for name, channels in (("arm", [1]), ("leg", [2, 3])):
         listener = stilema.Listener(None, takes=tmp_path / name)
         band.add(name, listener, osc_in=port, channels=channels)
@@ -62,7 +61,7 @@ def test_a_failing_callback_stops_all_players(model_file):
         if name == "second":
             raise SystemError
 
-    band, port = Band(), free_port()
+    band, port = stilema.Band(), free_port()
     for name in ("first", "second"):
         band.add(name, stilema.Listener(model_file, hop_seconds=0.05), osc_in=port)
     with pytest.raises(SystemError):

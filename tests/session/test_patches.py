@@ -19,7 +19,6 @@ from stage_rig import (
 )
 
 import stilema
-from stilema.api.patches import copy_patches
 from stilema.corpus.listing import list_corpus
 from stilema.playing.simulation import improvise_in_turn
 
@@ -28,13 +27,13 @@ HERTZ = {"frantic": 98, "lyrical": 147}
 
 @pytest.fixture
 def patches(tmp_path):
-    return copy_patches(tmp_path / "patches").folder
+    return stilema.copy_patches(tmp_path / "patches").folder
 
 
 def test_copying_overwrites_nothing(patches):
     (patches / "cues.pd").write_text("mine")
     (patches / "knobs.scd").unlink()
-    again = copy_patches(patches)
+    again = stilema.copy_patches(patches)
     assert again.copied == ["knobs.scd"] and "cues.pd" in again.kept
     assert (patches / "cues.pd").read_text() == "mine"
 

@@ -27,7 +27,6 @@ from stage_rig import (
 )
 
 import stilema
-from stilema.api.patches import copy_patches
 from stilema.corpus.listing import list_corpus
 from stilema.devices import audio
 from stilema.devices.audio import AudioInput
@@ -207,7 +206,7 @@ def test_sound_pedals_and_outputs_come_back_with_a_restarted_server(sound_model,
 
 
 def test_a_microphone_reaches_a_cue_in_pure_data_through_jack(sound_model, tmp_path):
-    patch, port = copy_patches(tmp_path).folder / "cues.pd", free_port()
+    patch, port = stilema.copy_patches(tmp_path).folder / "cues.pd", free_port()
     manners = (phrase(manner, 41, 5, JACK_RATE) for manner in ("bright", "dark"))
     arguments = ("listen", sound_model, "--audio-in", "gear", "--osc", port)
 

@@ -22,8 +22,7 @@ from stilema.cli.terminal import plain_errors
 from stilema.errors import printable
 
 if TYPE_CHECKING:
-    from stilema import Decision
-    from stilema.session.band import Band
+    from stilema import Band, Decision
     from stilema.session.prompts import Prompt
 
 COLOURS = ("cyan", "red", "green", "magenta", "yellow", "blue", "dark_orange", "medium_purple1")

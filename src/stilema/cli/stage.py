@@ -72,7 +72,7 @@ class OutputOptions:
     ] = None
     midi_channel: Annotated[int, Parameter(help="The channel to send on.")] = 1
 
-    def connect(self, listener: Any, place: int) -> None:
+    def connect(self, listener: "stilema.Listener", place: int) -> None:
         """The player at this place, from 0, sends on a MIDI channel of their own."""
         controllers = self.cc, self.cc_probabilities, self.cc_values
         if not self.midi_out and (self.program or controllers != (None, None, None)):
@@ -168,11 +168,9 @@ def listen(
     ] = False,
 ) -> None:
     """Say, as someone plays, which style they are playing in, and turn the knobs they taught."""
-    from stilema.session.band import Band
-
     if player and model:
         raise InputError(f"{model} has no player; give it one, as in --player NAME={model}")
-    band = Band()
+    band = stilema.Band()
     for name, own_model, own in [_player(text, source) for text in player] or [("", model, source)]:
         takes = controls.takes / name if controls.takes else None
         listener = stilema.Listener(
@@ -273,19 +271,16 @@ def patches(
     json: options.Json = False,
 ) -> None:
     """Copy out the patches for Pure Data and SuperCollider."""
-    from stilema.api.patches import copy_patches
-
-    show(copy_patches(folder), as_json=json)
+    show(stilema.copy_patches(folder), as_json=json)
 
 
 def demo_live(*, fast: bool, seed: int, json: bool) -> None:
     """Train on simulated takes, then listen to the simulated improviser."""
     from stilema.api.live_demo import simulated_concert
-    from stilema.session.band import Band
 
     tell("Training on takes by a simulated wind player, who will then improvise something new.")
     concert = simulated_concert(seed=seed)
-    band = Band()
+    band = stilema.Band()
     band.add("", stilema.Listener(concert.model), replay=concert.playing, fast=fast)
 
     def remark(time_seconds: float) -> str:
@@ -296,7 +291,7 @@ def demo_live(*, fast: bool, seed: int, json: bool) -> None:
     tell("That playing was simulated. To teach it yours: stilema record")
 
 
-def _follow(band: Any, *, as_json: bool, fast: bool, remark: Any = None) -> None:
+def _follow(band: "stilema.Band", *, as_json: bool, fast: bool, remark: Any = None) -> None:
     from stilema.cli.displays import showing_decisions
 
     for name, listener in () if fast or remark else band.listeners.items():

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 from stilema.devices.events import Notice
 from stilema.errors import InputError
@@ -85,8 +85,8 @@ class LiveInput:
         return False
 
     @classmethod
-    def open(cls, wiring: Wiring) -> Self:
-        raise NotImplementedError
+    def open(cls: Any, wiring: Wiring) -> LiveInput:
+        return cls(wiring)
 
     def receive(self, clock_seconds: float, cut_seconds: float) -> Timeline:
         """What it has for us by this time. A decision falls at `cut_seconds`."""

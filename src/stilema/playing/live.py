@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
 
 import numpy as np
 
@@ -47,10 +46,6 @@ class NoteInput(LiveInput):
     @staticmethod
     def is_named(wiring: Wiring) -> bool:
         return wiring.port is not None or isinstance(wiring.replay, Events)
-
-    @classmethod
-    def open(cls, wiring: Wiring) -> Self:
-        return cls(wiring)
 
     def receive(self, clock_seconds: float, cut_seconds: float) -> Timeline:
         if not self._port:

@@ -43,12 +43,12 @@ class Decider:
         self._settings = checked(settings)
 
     @property
-    def timing(self) -> dict[str, float]:
-        """How often a decision falls, and its window, which is 0 for the tracker."""
+    def timing(self) -> tuple[float, float]:
+        """The seconds of a decision's window, which are 0 for the tracker, and of the hop."""
         live = self.recognizer
         hop_seconds = self._hop_seconds or (live.hop_seconds if live else STEP_SECONDS)
         window_seconds = live.window_seconds if live and not live.steady else 0
-        return {"window_seconds": window_seconds, "hop_seconds": hop_seconds}
+        return window_seconds, hop_seconds
 
     def set_threshold(self, threshold: float | None) -> None:
         self._settings = checked(self._settings._replace(threshold=threshold))

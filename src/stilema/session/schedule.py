@@ -11,8 +11,9 @@ from stilema.session.inputs import Inputs
 class Schedule:
     """The times of the decisions to come. With a `hop_seconds` of 0 there are none."""
 
-    def __init__(self, inputs: Inputs, *, window_seconds: float, hop_seconds: float) -> None:
+    def __init__(self, inputs: Inputs, window_seconds: float, hop_seconds: float) -> None:
         self._inputs, self._window_seconds = inputs, window_seconds
+        self.timing = window_seconds, hop_seconds
         self._hop = round(hop_seconds * MICROSECONDS)
         self._due = self._last = math.inf
         now = inputs.now_seconds * MICROSECONDS

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -58,10 +58,6 @@ class StreamInput(LiveInput):
             self.channels = [stream.channels[column] for column in self._columns]
             self.name, self.end_seconds = path.name, math.nextafter(times[-1], math.inf)
             self._replay = Replay(zip(times, stream.samples, strict=True))
-
-    @classmethod
-    def open(cls, wiring: Wiring) -> Self:
-        return cls(wiring)
 
     def expect(self, channels: Sequence[str]) -> None:
         if channels and self.channels and len(channels) != len(self.channels):
