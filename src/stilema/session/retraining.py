@@ -120,7 +120,8 @@ def _successor(present: Model, corpus: Corpus, folder: Path) -> tuple[Model, lis
     One that was trained in this folder also loses the takes that the manifest no longer lists.
     """
     is_from_here = Path(present.source).resolve().parent == (folder / MODELS_FOLDER).resolve()
-    binned = read_manifest(folder / DELETED_NAME) if (folder / DELETED_NAME).exists() else []
+    deleted = folder / DELETED_NAME
+    binned = read_manifest(deleted, labelled=False) if deleted.exists() else []
     if present.can_learn_more:
         digests = set(map(take_digest, binned))
 

@@ -6,6 +6,7 @@ import logging
 from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -120,12 +121,14 @@ class TakeFolder:
         """Takes that have no row: after `refresh`, those with too little to train on."""
         return self._not_among(set(map(_file_name, [*self.rows(), *self.deleted_rows()])))
 
-    def add(self, file: Path, style: str) -> None:
-        """List a file in this folder, to be trained on whole."""
+    def add(self, file: Path, style: str, cells: Row | None = None) -> None:
+        """List a file in this folder, to be trained on whole. A take has its values."""
         take = file.relative_to(self.path).as_posix()
         with self._editing() as rows:
             if take not in (row["path"] for row in rows):
-                rows.append({"path": take, "style": style})
+                rows.append(
+                    {"path": take, "style": style} | _value_cells(label_of(file)) | (cells or {})
+                )
 
     def rate(self, take: str, ratings: Mapping[str, float]) -> None:
         """Note how much of each style, from 0 to 1, there is in a take."""
@@ -214,7 +217,7 @@ def manifest_row(path: Path) -> Row | None:
     """The row of a take; None for another file, or a take with too little to train on."""
     try:
         label = label_of(path)
-        values = {VALUE_PREFIX + n: f"{v:.9g}" for n, v in label.get("values", {}).items()}
+        values = _value_cells(label)
         style = label["style"] if values and not label["style"] else checked_style(label["style"])
         start, planned = float(label["keep_from_seconds"]), label["keep_to_seconds"]
         end = kind_of(path).part("take").played_until(path, start, planned or 2 * MAX_TAKE_SECONDS)
@@ -231,6 +234,10 @@ def manifest_row(path: Path) -> Row | None:
     }
     number = label.get(CLASS_COLUMN)
     return row | ({CLASS_COLUMN: str(number)} if number else {}) | values
+
+
+def _value_cells(label: Mapping[str, Any]) -> Row:
+    return {VALUE_PREFIX + name: f"{value:.9g}" for name, value in label.get("values", {}).items()}
 
 
 def _is_recorded(path: Path) -> bool:
