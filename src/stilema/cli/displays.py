@@ -148,7 +148,7 @@ def _decisions(band: Band, name: str, decisions: list[Decision], remark: Remark 
             bar = ProgressBar(1, share, complete_style=colour(style), finished_style=colour(style))
             number = str(listener.classes.number(style))
             bars.add_row(number, Text(printable(style)[:30]), bar, _percent(share).rjust(3))
-        ranges = getattr(listener.model, "value_ranges", {})
+        ranges = listener.model.value_ranges if listener.model else {}
         for knob, value in latest.values.items():
             low, high = ranges.get(knob, (value, value))
             bar = ProgressBar(

@@ -86,6 +86,8 @@ class Decider:
             self.feed(time_seconds, playing)
         if played:
             self.recognizer.decide(self.latest.time_seconds if self.latest else now_seconds)
+        if self.recognizer.knobs and self.latest:
+            self.recognizer.knobs.take_over(self.latest.values)
 
     def feed(self, time_seconds: float, playing: Any) -> None:
         if self.recognizer:

@@ -130,7 +130,7 @@ class Listener(Session):
             self._schedule.advance()
             if self.recognizer:
                 decision = self.decider.decide(self.now_seconds)
-                ranges = getattr(self.model, "value_ranges", {})
+                ranges = self.model.value_ranges if self.model else {}
                 occasion = Occasion(self.classes, ranges, taught=self._remote.is_teaching)
                 self.outputs.announce(decision, occasion)
                 self._on_decision(decision)

@@ -144,7 +144,7 @@ class Session:
 
     def value_names(self) -> list[str]:
         """The values that Wekinator's ``outputs`` sets: as given, or the model's or the takes'."""
-        of_model = list(getattr(self.model, "value_names", ()))
+        of_model = self.model.value_names if self.model else []
         return self._value_names or of_model or self.takes.value_names()
 
     def stop(self) -> None:
