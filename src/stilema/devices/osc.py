@@ -99,7 +99,8 @@ class OscInput:
     def _serve(self) -> None:
         while not self._closing.is_set():
             wait = self._scheduled[0][0] - time.time() if self._scheduled else math.inf
-            self._socket.settimeout(min(max(wait, 0), _POLL_SECONDS))
+            if (timeout := min(max(wait, 0), _POLL_SECONDS)) != self._socket.gettimeout():
+                self._socket.settimeout(timeout)
             try:
                 messages = _unbundled(self._socket.recv(65_535))
             except OSError:

@@ -72,6 +72,7 @@ class LiveInput:
     hint: ClassVar[str]
     unit: ClassVar[str] = "notes"
     keeps_time: ClassVar[bool] = False
+    poll_seconds: ClassVar[float] = 0.005
 
     def __init__(self, name: str) -> None:
         self.name, self.connected, self.count = name, True, 0

@@ -24,7 +24,6 @@ from stilema.errors import InputError
 from stilema.formats.midi.messages import is_channel_message, through
 from stilema.models.kinds import KINDS, kind_named, kind_of
 
-POLL_SECONDS = 0.005
 MAX_WAITING = 100_000
 # Past any port of a replayed file, so that no two sources share a channel.
 OSC_PORT, PUSHED_PORT = 126, 127
@@ -150,7 +149,7 @@ class Inputs(Wiring):
         if not self.fast:
             is_own_clock = source.keeps_time and self.replay is None
             left = math.inf if is_own_clock else origin + until_seconds - time.monotonic()
-            time.sleep(min(max(left, 0), POLL_SECONDS))
+            time.sleep(min(max(left, 0), source.poll_seconds))
         now = until_seconds if self.fast else time.monotonic() - origin
         events = source.receive(now, until_seconds)
         if source.keeps_time:

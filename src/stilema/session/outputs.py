@@ -60,25 +60,25 @@ class Patch(OscOutput):
 
     _style: str | None = None
     _state: str | None = None
+    _probabilities: Mapping[str, float] = {}
     _class_number = 0
 
     def announce(self, decision: Decision, occasion: Occasion) -> None:
         state, style, probabilities = decision.state, decision.style, decision.probabilities
         classes, _, last, taught = occasion
-        for name, probability in probabilities.items():
-            self.say(f"{PREFIX}/probability", name, probability)
-        if shares := _by_class(decision, classes):
-            numbers = range(1, max(shares) + 1)
-            self.say(f"{PREFIX}/probabilities", *(shares.get(number, 0) for number in numbers))
-        for name, value in decision.values.items():
-            self.say(f"{PREFIX}/value", name, value)
+        # Values come many times between two steps of the tracker.
+        if probabilities and not (decision.values and probabilities == self._probabilities):
+            for name, probability in probabilities.items():
+                self.say(f"{PREFIX}/probability", name, probability)
+            shares = _by_class(decision, classes)
+            self.say(f"{PREFIX}/probabilities", *(shares.get(n + 1, 0) for n in range(max(shares))))
         if decision.values:
             self.say(f"{PREFIX}/values", *decision.values.values())
         if last or state != self._state:
             self.say(f"{PREFIX}/state", state)
         if probabilities and (last or style != self._style):
             self.say(f"{PREFIX}/style", style or state, probabilities.get(style or "", 0.0))
-        self._style, self._state = style, state
+        self._style, self._state, self._probabilities = style, state, probabilities
         # Wekinator's patches send its output back as the next target, so it is then quiet.
         if not probabilities:
             if state != "silence" and not taught:

@@ -332,13 +332,13 @@ class Session:
             _check_match(choice, self.inputs)
             is_new = choice is not self.decider.choice
             self.decider.take_up(choice, self.recorder.history, self.now_seconds)
-            if is_new and (facts := choice.model.to_json())["at_chance"]:
+            if is_new and (facts := choice.model.to_json()).get("at_chance"):
                 self.outputs.complain(f"{choice.name}: {facts['advice']}")
 
     def _adopt(self, trained: Trained) -> None:
-        known = self.model.to_json()["suspects"] if self.model else []
+        known = self.model.to_json().get("suspects", []) if self.model else []
         self.use(trained.path)
-        for suspect in self.model.to_json()["suspects"] if self.model else ():
+        for suspect in self.model.to_json().get("suspects", []) if self.model else ():
             if suspect["take"] not in (one["take"] for one in known):
                 text = (
                     "{take} is filed under {style}, but {share:.0%} of it sounds like {taken_for}"

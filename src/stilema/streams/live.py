@@ -39,6 +39,7 @@ class StreamInput(LiveInput):
     carries = (np.ndarray, ChannelNames)
     hint = f"a stream, on {WEKINATOR_INPUTS} by --osc-in"
     unit = "samples"
+    poll_seconds = 0.05  # Frames are dated as they arrive, and only a decision needs them.
 
     def __init__(self, wiring: Wiring) -> None:
         super().__init__("")
