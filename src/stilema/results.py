@@ -23,14 +23,12 @@ class Table(NamedTuple):
         def tagged(tag: str, cells: Sequence[object]) -> str:
             return "".join(f"<{tag}>{escape(str(cell))}</{tag.split()[0]}>" for cell in cells)
 
-        head = tagged('th scope="col"', self.columns)
+        names = tagged('th scope="col"', self.columns)
+        head = f"<thead><tr>{names}</tr></thead>" if names else ""
         body = "".join(f"<tr>{tagged('td', row)}</tr>\n" for row in self.rows)
-        return (
-            f"<table>{tagged('caption', [self.title] * bool(self.title))}"
-            + f"<thead><tr>{head}</tr></thead>" * bool(head)
-            + f"<tbody>{body}</tbody></table>\n"
-            + tagged('p class="note"', [self.note] * bool(self.note))
-        )
+        caption = tagged("caption", [self.title]) if self.title else ""
+        note = tagged('p class="note"', [self.note]) if self.note else ""
+        return f"<table>{caption}{head}<tbody>{body}</tbody></table>\n{note}"
 
 
 class Result(ABC):

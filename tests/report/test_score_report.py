@@ -11,41 +11,11 @@ from made_up_chorales import chorale, chorale_text, corpus, model
 import stilema
 from stilema.evidence import shown_name
 from stilema.report import notation
-from stilema.report.page import style_colours
+from stilema.report.colours import style_colours
 
 MARKUP = "<img src=x onerror=alert(1)>"
 FORMULA = '=HYPERLINK("x"), Łódź'
 LONG_NAME = "johann_sebastian_bach_and_the_pupils_of_his_leipzig_years"
-# Counts the tones that a page starts, by their frequencies.
-LISTENING = """
-window.tones = [];
-const start = OscillatorNode.prototype.start;
-OscillatorNode.prototype.start = function (when) {
-  tones.push(Math.round(69 + 12 * Math.log2(this.frequency.value / 440)));
-  start.call(this, when);
-};
-"""
-
-
-@pytest.fixture
-def opened(browser, tmp_path):
-    """Opens a result's page, which may neither fail nor ask for anything."""
-    pages, trouble, path = [], [], tmp_path / "report.html"
-
-    def open_page(result, width=1000):
-        path.write_text(result if isinstance(result, str) else result.html(), encoding="utf-8")
-        page = browser.new_page(viewport={"width": width, "height": 800})
-        page.add_init_script(LISTENING)
-        page.on("pageerror", trouble.append)
-        page.on("request", lambda r: r.url.startswith(("file:", "blob:")) or trouble.append(r.url))
-        page.goto(path.as_uri())
-        pages.append(page)
-        return page
-
-    yield open_page
-    for page in pages:
-        page.close()
-    assert not trouble
 
 
 @cache
@@ -58,12 +28,6 @@ def long_work():
 def marked_rows(page):
     ids = page.eval_on_selector_all(".marked", "notes => notes.map(note => note.id)")
     return {int(name[1:].split("-")[0]) for name in ids}
-
-
-def saved(page, button):
-    with page.expect_download() as download:
-        button.click()
-    return download.value.path().read_text(encoding="utf-8-sig")
 
 
 def test_names_stay_text_and_functions_have_a_key(opened):
@@ -148,25 +112,32 @@ def test_a_phone_shows_whole_names_and_music_of_a_readable_size(opened):
     assert "Johann Sebastian Bach And" in page.inner_text(".verdict")
 
 
-def test_every_table_saves_as_csv_in_which_names_stay_text(opened):
+def test_every_table_saves_as_csv_in_which_names_stay_text(opened, saved):
     _, found, html = long_work()
-    page = opened(html)
+    page, judged = opened(html), found.classification
     assert page.locator("table:not(.remarks)").count() == page.locator(".table > .export").count()
-    verdict = saved(page, page.locator(".verdict .export"))
-    assert f"'{FORMULA}" in [row[0] for row in csv.reader(io.StringIO(verdict))]
-    rules = csv.DictReader(io.StringIO(saved(page, page.get_by_label("Save Rules as CSV"))))
-    assert [row["rule"] for row in rules] == [rule["sentence"] for rule in found.rules]
+    [verdict] = csv.DictReader(io.StringIO(saved(page.locator(".verdict .export"))[1]))
+    assert (verdict["verdict"], verdict["in words"]) == (judged.verdict, judged.headline)
+    assert float(verdict[f"chance of {FORMULA}"]) < float(verdict["chance of walking"])
+    assert float(verdict["chance of someone else"]) == judged.shares[-1].chance
+    rules = csv.DictReader(io.StringIO(saved(page.get_by_label("Save Rules as CSV"))[1]))
+    assert [(row["for"].lstrip("'"), row["rule"]) for row in rules] == [
+        (shown_name(rule["style"]), rule["sentence"]) for rule in found.rules
+    ]
+    page.evaluate("name => document.querySelector('#glossary td').textContent = name", FORMULA)
+    glossary = csv.reader(io.StringIO(saved(page.locator("#glossary .export"))[1]))
+    assert list(glossary)[1][0] == f"'{FORMULA}"
 
 
-def test_a_saved_figure_keeps_its_bar_numbers_key_and_colours(opened):
+def test_a_saved_figure_keeps_its_bar_numbers_key_and_colours(opened, saved):
     score = chorale("walking", seed=7).transposed(2)
     found = stilema.explain(model(), score)
     page = opened(found)
     colour = page.evaluate(
         "getComputedStyle(document.querySelector('.meter span')).backgroundColor"
     )
-    for label in ("Save The score, system 1 as", "Save Example", "Save Evidence"):
-        svg = etree.fromstring(saved(page, page.get_by_label(label).first).encode())
+    for label in ("Save The score", "Save Example", "Save Evidence"):
+        svg = etree.fromstring(saved(page.get_by_label(label).first)[1].encode())
         texts = ["".join(text.itertext()).strip() for text in svg.iterfind(".//{*}text")]
         assert "Walking" in texts
         assert colour in svg.xpath("//*[local-name() = 'rect']/@fill")
@@ -181,7 +152,7 @@ def test_a_page_says_what_made_it(opened, tmp_path, monkeypatch):
     (tmp_path / "new piece.krn").write_bytes(text.encode())
     model().save("ours.stilema")
     found = stilema.explain("ours.stilema", "new piece.krn", styles=["plain", "walking"])
-    rows = opened(found).locator("#provenance tr").all_inner_texts()
+    rows = opened(found).locator("#provenance tbody tr").all_inner_texts()
     made = dict(row.split("\t") for row in rows)
     assert hashlib.sha256(text.encode()).hexdigest() in made["file"]
     assert made["corpus"].startswith("made up, 60 pieces")
@@ -201,6 +172,7 @@ def test_every_kind_of_page_says_what_made_it():
             for verb in (stilema.compare, stilema.audit, stilema.evaluate, stilema.explore)
         ),
         stilema.harmonize(model(), tune, style="plain", key="C major"),
+        stilema.harmonize_in_each_style(model(), tune, key="C major"),
         stilema.demo(),
     ):
         assert f"stilema {result.provenance['version']}" in result.html(), type(result)

@@ -7,21 +7,25 @@ from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
-from stilema.evidence import Findings, Passage, Rule, shown_name
-from stilema.report.page import render, short_path, style_colours
+from stilema.evidence import BarPlaces, Findings, Passage, Rule, shown_name
+from stilema.report.page import render, short_path
+from stilema.report.colours import style_colours
 from stilema.report.weight_chart import weight_chart
 from stilema.results import Table
 
-MOST_LINKS = 12
+# Under each heading, places in words with the rows that the picture marks there.
+Links = list[tuple[str, list[tuple[str, list[int]]]]]
 NO_RULES = " None was found; a model of few works cannot tell a habit from chance."
 # What draws the music, by the unit of its places. Each has a template of the same name.
 _PICTURES = {"bar": "notation", "second": "piano_roll"}
 
 
 def finding_tables(findings: Findings) -> list[Table]:
+    tables = [passages_table(findings), rules_table(findings), *findings.tables]
     rows = [(findings.where(section), findings.label(section)) for section in findings.sections]
-    divided = len(rows) > 1 and findings.sections is not findings.passages
-    sections = Table("Along the piece", ("section", "leading style"), rows, _change(findings))
+    if len(rows) > 1 and findings.sections is not findings.passages:
+        columns = ("section", "leading style")
+        tables.insert(0, Table("Along the piece", columns, rows, _change(findings)))
     # A terminal has room only for the symbols that its tables use.
     used = {
         word
@@ -30,13 +34,7 @@ def finding_tables(findings: Findings) -> list[Table]:
         for word in text.split()
     }
     symbols = {term: meaning for term, meaning in findings.glossary.items() if term in used}
-    return [
-        *[sections] * divided,
-        passages_table(findings),
-        rules_table(findings),
-        *findings.tables,
-        *[glossary_table(symbols)] * bool(symbols),
-    ]
+    return [*tables, glossary_table(symbols)] if symbols else tables
 
 
 def passages_table(findings: Findings) -> Table:
@@ -45,7 +43,7 @@ def passages_table(findings: Findings) -> Table:
         (findings.where(p), findings.label(p), *cells, _numbers(findings.rules_of(p)))
         for p, cells in zip(findings.passages, remarks, strict=True)
     ]
-    note = findings.legends[0] + " There are none in this piece." * (not rows)
+    note = findings.legends[0] + ("" if rows else " There are none.")
     return Table("Passages", ("position", "speaks for", *labels, "rules"), rows, note)
 
 
@@ -55,7 +53,7 @@ def rules_table(findings: Findings) -> Table:
         (number, shown_name(findings.styles[rule.style]), rule.sentence, *cells)
         for number, (rule, cells) in enumerate(zip(findings.rules, remarks, strict=True), start=1)
     ]
-    note = findings.legends[1] + NO_RULES * (not rows)
+    note = findings.legends[1] + ("" if rows else NO_RULES)
     return Table("Rules", ("no.", "for", "rule", *labels), rows, note)
 
 
@@ -79,9 +77,14 @@ def explanation_page(
     hues, colours = [styles.index(style) for style in findings.styles], style_colours(styles)
     draw = resolve_name(f"stilema.report.{name}:draw")
     picture = draw(findings, hues, [colours[hue] for hue in hues])
+    title = picture.get("title") or short_path(classification.file)
+    rules = rules_table(findings)
+    links = list(map(partial(_links, findings), findings.rules, picture["rule_rows"]))
+    placed = [(*row, _listed(places)) for row, places in zip(rules.rows, links, strict=True)]
     return render(
         f"{name}.html",
-        title=picture.get("title") or short_path(classification.file),
+        title=f"{title}, {classification.span}" if classification.span else title,
+        file_stem=classification.file_stem,
         styles=styles,
         provenance=provenance,
         findings=findings,
@@ -92,11 +95,11 @@ def explanation_page(
         appendix=appendix,
         extra=extra,
         change=_change(findings),
-        links=list(map(partial(_links, findings), findings.rules, picture["rule_rows"])),
-        most_links=MOST_LINKS,
+        links=links,
         picture=picture,
         passages_table=passages_table(findings),
-        rules_table=rules_table(findings),
+        rules_table=rules,
+        saved_rules=rules._replace(columns=(*rules.columns, "places"), rows=placed),
         glossary=glossary_table(findings.glossary),
     )
 
@@ -111,16 +114,28 @@ def _numbers(indices: list[int]) -> str:
 
 
 def _change(findings: Findings) -> str:
-    change = findings.details.get("strongest_change")
-    return f"The strongest change is at bar {change['bar']}." if change else ""
+    if not (change := findings.details.get("strongest_change")):
+        return ""
+    place = ", ".join(f"{unit} {change[unit]}" for unit in ("movement", "bar") if unit in change)
+    return f"The strongest change is at {place}."
 
 
-def _links(findings: Findings, rule: Rule, marks: list[list[int]]) -> list[tuple[str, list[int]]]:
-    """Each place of a rule in words, with what the picture marks there."""
-    rows: dict[int, list[int]] = {place: [] for place in rule.places}
+def _links(findings: Findings, rule: Rule, marks: list[list[int]]) -> Links:
+    """Every place of a rule, briefly, under the name of its movement."""
+    rows: dict[int, list[int]] = {place: [] for place in sorted(rule.places)}
     for place, marked in zip(rule.places, marks, strict=True):
         rows[place] += marked
-    if not rule.notes:  # It is about whole passages.
-        return [(findings.where(findings.passages[n]), [n]) for n, *_ in rows.values()]
-    words = findings.evidence.places.words
-    return [(words(place, place), marked) for place, marked in sorted(rows.items())]
+    places = findings.evidence.places
+    if not isinstance(places, BarPlaces):  # It is about whole passages.
+        return [("At", [(findings.where(findings.passages[n]), [n]) for n, *_ in rows.values()])]
+    groups: dict[str, list[tuple[str, list[int]]]] = {}
+    for place, marked in rows.items():
+        at = places.at(place)
+        heading = f"In movement {at['movement']}, at" if "movement" in at else "At"
+        words = f"{at['bar']} ({at['beat']:.3g})"
+        groups.setdefault(f"{heading} bar (beat)", []).append((words, marked))
+    return list(groups.items())
+
+
+def _listed(links: Links) -> str:
+    return " ".join(f"{head} {', '.join(words for words, _ in under)}." for head, under in links)

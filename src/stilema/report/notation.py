@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -31,8 +32,9 @@ def draw(findings: Findings, _hues: list[int], colours: list[str]) -> dict[str, 
     }
     strongest = sorted(range(len(passages)), key=lambda n: -findings.evidence.lead(passages[n]))
     excerpted = strongest[:MOST_EXCERPTS] if len(score) > SHORT_NOTES else []
-    whole = MusicExample(score, _sounding_bars(score), painted, labels=labels, beats=beats)
-    examples = [replace(whole, id_prefix="n")] if len(score) <= MOST_ENGRAVED_NOTES else []
+    whole = MusicExample(score, range(0), painted, labels=labels, beats=beats)
+    movements = _movements(score) if len(score) <= MOST_ENGRAVED_NOTES else []
+    examples = [replace(whole, bar_rows=rows, id_prefix="n") for rows in movements]
     for n in excerpted:
         first, last = score.bars.index_at(
             beats.onset_quarters[[passages[n].first, passages[n].last]]
@@ -48,7 +50,7 @@ def draw(findings: Findings, _hues: list[int], colours: list[str]) -> dict[str, 
         "title": score.title,
         "chart": _chart(findings),
         "legend": legend,
-        "whole": next(engraved) if len(score) <= MOST_ENGRAVED_NOTES else None,
+        "movements": [next(engraved) for _ in movements],
         "excerpts": dict(zip(excerpted, engraved, strict=False)),
         "examples": list(engraved),
         "passage_rows": rows,
@@ -57,11 +59,16 @@ def draw(findings: Findings, _hues: list[int], colours: list[str]) -> dict[str, 
     }
 
 
-def _sounding_bars(score: Score) -> range:
-    """A span keeps all the bars of its piece, and may hold its last notes into the next one."""
+def _movements(score: Score) -> list[range]:
+    """The rows of each movement's bars, from the first note to the last.
+
+    A span keeps all the bars of its piece, and may hold its last notes into the next one.
+    """
     times = np.r_[score.onset_quarters[[0, -1]], score.end_quarters - 2 * TOLERANCE_QUARTERS]
     first, last, held = score.bars.index_at(times)
-    return range(first, (held if held == len(score.bars) - 1 else last) + 1)
+    rows = range(first, (held if held == len(score.bars) - 1 else last) + 1)
+    starts = np.flatnonzero(np.diff(score.bars.movement[rows], prepend=0, append=0))
+    return [rows[start:stop] for start, stop in pairwise(starts)]
 
 
 def _chart(findings: Findings) -> dict[str, Any]:
@@ -76,10 +83,6 @@ def _chart(findings: Findings) -> dict[str, Any]:
     most = float(np.abs(local).max()) or 1.0
     height, (mark, mark_height) = local[points] / most, Axis(0, most, 0, 100).ticks(3)[-1]
     x = np.round(100 * (points + 0.5) / count, 2).tolist()
-    bars = findings.picture.harmony.places()["bar"]
-    starts = np.flatnonzero(np.diff(bars, prepend=bars[0] - 1))
-    steps = (1, 2, 5, 10, 20, 50, 100, 200, 500, 10**3, 10**4, 10**5)
-    every = next(step for step in steps if len(starts) / step <= CHART_TICKS)
     leading = {section.style for section in findings.sections}
     ranking = sorted(
         range(by_beat.shape[1]), key=lambda s: (s not in leading, -by_beat[:, s].sum())
@@ -90,11 +93,7 @@ def _chart(findings: Findings) -> dict[str, Any]:
             for style in ranking[:CHART_LANES]
         ],
         "mark": (mark, mark_height / 100),
-        "ticks": [
-            (round(100 * start / count, 2), int(bars[start]))
-            for start in starts
-            if bars[start] % every == 0 and bars[start] and start < 0.95 * count
-        ],
+        **_ticks(findings.picture.harmony.places()),
         "sections": [
             (
                 s.style,
@@ -103,4 +102,17 @@ def _chart(findings: Findings) -> dict[str, Any]:
             )
             for s in findings.sections
         ],
+    }
+
+
+def _ticks(places: dict[str, np.ndarray]) -> dict[str, list[tuple[float, int]]]:
+    """Round bar numbers, and the start of each movement if there are several."""
+    bars, movements = places["bar"], places.get("movement", np.zeros(0, int))
+    x = np.round(100 * np.arange(len(bars)) / len(bars), 2)
+    starts = np.flatnonzero(np.diff(bars, prepend=bars[0] - 1))
+    steps = (1, 2, 5, 10, 20, 50, 100, 200, 500, 10**3, 10**4, 10**5)
+    every = next(step for step in steps if len(starts) / step <= CHART_TICKS)
+    return {
+        "ticks": [(x[n], bars[n]) for n in starts if bars[n] and not bars[n] % every and x[n] < 95],
+        "movements": [(x[n], movements[n]) for n in np.flatnonzero(np.diff(movements, prepend=0))],
     }

@@ -1,7 +1,6 @@
 """Filling the HTML templates. Every value is escaped unless a template marks it safe."""
 
 import shlex
-import zlib
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -11,20 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 from stilema.evidence import shown_name
 from stilema.formats.outputs import REPORT, check_output, write_output
+from stilema.report.colours import PALETTE, style_colours
 from stilema.results import Result, Table, clock, counted, percent, probability, probability_range
 
 if TYPE_CHECKING:
     from jinja2 import Environment
-
-# After Okabe and Ito's palette for colour-blind readers. Colour is never the only sign of a style.
-PALETTE = ("#0072b2", "#d55e00", "#008a66", "#b8589a", "#3d9bd1", "#d99000", "#6b4c9a", "#6e6e00")
-# Each must stand out from black notes.
-NAME_COLOURS = (
-    *("#0072b2", "#d55e00", "#009e73", "#c2479a", "#c99700", "#7d4fd1", "#3d9bd1"),
-    *("#d11a3a", "#5a9e1e", "#a3622a", "#3550e0", "#009aa8", "#e8798c", "#8a8a00"),
-)
-# With this, the styles of the built-in models get the first colours, which differ most.
-_SALT = 62070
 
 
 class Report(Result):
@@ -44,22 +34,6 @@ class Report(Result):
         write_output(Path(path), self.html().encode(), REPORT)
 
 
-def style_colours(styles: Sequence[str]) -> list[str]:
-    """A colour for each style that follows from its name, whichever model it is in.
-
-    Only when two names want the same colour does the later in the alphabet take the next free one.
-    """
-    places: dict[str, int] = {}
-    for name in sorted(styles):
-        spelling = "".join(filter(str.isalnum, name.casefold()))
-        place = zlib.crc32(spelling.encode(), _SALT) % len(NAME_COLOURS)
-        taken = set(places.values()) if len(places) < len(NAME_COLOURS) else ()
-        while place in taken:
-            place = (place + 1) % len(NAME_COLOURS)
-        places[name] = place
-    return [NAME_COLOURS[places[name]] for name in styles]
-
-
 def with_notice(page: str, notice: str) -> str:
     """A page with a line of warning under its title."""
     return page.replace("<main>", f'<main><p class="notice" role="note">{escape(notice)}</p>', 1)
@@ -77,23 +51,26 @@ def render(
     provenance: Mapping[str, Any] = {},
     **values: object,
 ) -> str:
-    """In the template, ``style_colour(i)`` is the colour of ``styles[i]``."""
+    """In the template, ``style_colour(i)`` is the colour of ``styles[i]``.
+
+    Saved tables and figures are named after `file_stem`, or else after the `title`.
+    """
     colours = style_colours(styles) or PALETTE
     values |= {
         "styles": styles,
         "colours": colours,
         "style_colour": lambda index: colours[index % len(colours)],
-        "provenance": provenance_table(provenance),
+        "provenance": _provenance_table(provenance),
     }
     return _environment().get_template(template).render(**values)
 
 
-def provenance_table(made: Mapping[str, Any]) -> Table | None:
+def _provenance_table(made: Mapping[str, Any]) -> Table | None:
     if not made:
         return None
 
     def hashed(name: str, digest: str | None) -> str:
-        return name + f"\nSHA-256 {digest}" * bool(digest)
+        return f"{name}\nSHA-256 {digest}" if digest else name
 
     rows = [("file", hashed(short_path(each["file"]), each["sha256"])) for each in made["files"]]
     if model := made["model"]:
@@ -110,11 +87,20 @@ def provenance_table(made: Mapping[str, Any]) -> Table | None:
         rows.append(("corpus", "not recorded in this model"))
     options = (f"{name} = {_shortened(str(value))}" for name, value in made["options"].items())
     rows.append(("options", "; ".join(options) or "the defaults"))
-    rows += [("seed", str(made["seed"]))] * (made["seed"] is not None)
+    if made["seed"] is not None:
+        rows.append(("seed", str(made["seed"])))
     rows.append(("version", f"stilema {made['version']}"))
     if made["command"]:
         rows.append(("command", shlex.join(map(_shortened, shlex.split(made["command"])))))
-    return Table("What made this report", (), rows)
+    return Table("What made this report", ("item", "value"), rows)
+
+
+def _verdict_table(verdicts: Sequence[Any]) -> Table:
+    """For a spreadsheet: a row for each piece, with the files' names as short as on the page."""
+    records = [dict(zip(head, row, strict=True)) for head, *rows in (v.csv_rows() for v in verdicts) for row in rows]
+    for record in records:
+        record["file"] = " + ".join(map(short_path, record["file"].split(" + ")))
+    return Table("Verdict", list(records[0]), [[each[name] for name in records[0]] for each in records])
 
 
 def _shortened(word: str) -> str:
@@ -141,5 +127,5 @@ def _environment() -> "Environment":
         short_path=short_path,
         shown=shown_name,
     )
-    environment.globals["zip"] = zip
+    environment.globals.update(zip=zip, verdict_table=_verdict_table)
     return environment

@@ -99,7 +99,8 @@ def _first_verse(music: Element) -> dict[Element, str]:
             "".join(syllable.itertext()),
         )
         if sung is not None and syllable.getparent().get("n", "1") == "1" and text.strip():
-            found.setdefault(sung, text.strip() + "-" * (syllable.get("wordpos") in ("i", "m")))
+            hyphen = "-" if syllable.get("wordpos") in ("i", "m") else ""
+            found.setdefault(sung, text.strip() + hyphen)
     return found
 
 

@@ -87,5 +87,5 @@ def _keys(score: Score) -> Iterator[Timed]:
     signatures = np.clip(score.bars.key_fifths, -7, 7)
     for row in np.flatnonzero(np.diff(signatures, prepend=99)):
         name = note_name(int(signatures[row]) + 3 * minor).replace("♭", "b").replace("♯", "#")
-        sign = mido.MetaMessage("key_signature", key=name + "m" * minor)
+        sign = mido.MetaMessage("key_signature", key=f"{name}m" if minor else name)
         yield _tick(score.bars.start_quarters[row]), sign

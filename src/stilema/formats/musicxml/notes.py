@@ -92,7 +92,7 @@ def first_verse(lyric: Element) -> str:
     text = hyphen = ""
     for child in lyric:
         if (tag := child.tag) == "text":
-            text += " " * bool(text) + (child.text or "")
+            text = f"{text} {child.text or ''}".strip()
         elif tag == "syllabic":
             hyphen = "-" if child.text in ("begin", "middle") else ""
     return text + hyphen if text and not lyric.get("number", "").endswith(_LATER_VERSES) else ""

@@ -199,7 +199,7 @@ class _StaffWriter:
         start = self.layout.edges[bar] + value.start
         continued = start > self.layout.onsets[value.rows[0]]
         continues = start + value.ticks < self.layout.releases[value.rows[0]]
-        ties = ["stop"] * continued + ["start"] * continues
+        ties = [tie for tie, is_tied in (("stop", continued), ("start", continues)) if is_tied]
         for place, row in enumerate(value.rows):
             letter, sharps, octave = self._written_pitch(row)
             piece = self.pieces_written[row]

@@ -57,7 +57,7 @@ def printed_name(bar: int, endings: list[Ending]) -> str:
     """What the analyst calls a bar that is numbered straight on."""
     for ending in reversed(endings):
         if (number := bar - ending.shift) >= ending.first:
-            return f"{number}{ending.letter * (number <= ending.last)}"
+            return f"{number}{ending.letter}" if number <= ending.last else str(number)
     return str(bar)
 
 

@@ -14,7 +14,7 @@
       event.stopPropagation();
       const link = document.createElement("a");
       link.href = URL.createObjectURL(new Blob([content()], { type }));
-      link.download = `${document.title.slice(0, 60)} - ${name.slice(0, 60)}.${format.toLowerCase()}`;
+      link.download = `${document.querySelector("meta[name=file-stem]").content} - ${name.slice(0, 60)}.${format.toLowerCase()}`;
       link.click();
     });
     return made;
@@ -46,7 +46,7 @@
     add(root, "style", {}, document.querySelector("head style").textContent);
     add(root, "rect", { width: "100%", height: "100%", fill: "#fff" });
     let y = 0;
-    for (const svg of figure.querySelectorAll("svg:not(svg svg)")) {
+    for (const svg of figure.querySelectorAll("svg:not(svg svg, figcaption svg)")) {
       const box = svg.viewBox.baseVal;
       const height = box?.width ? (WIDTH * box.height) / box.width : svg.height.baseVal.value;
       const copy = root.appendChild(svg.cloneNode(true));
@@ -59,7 +59,9 @@
     const styles = [figure, legend].flatMap((part) => [...(part?.querySelectorAll(".style") ?? [])]);
     for (const [style, element] of new Map(styles.map((element) => [words(element), element]))) {
       y += LINE;
-      add(key, "rect", { x: 8, y: y - 10, width: 10, height: 10, fill: getComputedStyle(element, "::before").backgroundColor });
+      const swatch = add(key, "svg", { x: 8, y: y - 10, width: 10, height: 10, viewBox: "0 0 8 8" });
+      add(swatch, "rect", { width: 8, height: 8, fill: getComputedStyle(element, "::before").backgroundColor });
+      swatch.append(...(element.querySelector("svg")?.cloneNode(true).children ?? []));
       add(key, "text", { x: 24, y }, style);
     }
     const captions = [legend, figure.querySelector("figcaption")].filter(Boolean).map((caption) => {

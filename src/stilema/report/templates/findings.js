@@ -2,6 +2,7 @@
 // What can be marked has the id n<row>: a note of a score, or a passage of a performance.
 (() => {
   const PLAYED_AFTER_A_NOTE_SECONDS = 4;
+  const LETTER_WIDTH = 165;
   const notes = JSON.parse(document.getElementById("notes")?.textContent ?? "null");
   const pinned = document.getElementById("pinned");
   const [close, replay, cards] = pinned.children;
@@ -80,24 +81,32 @@
     else show([], [row], between(notes[row][0], notes[row][0] + PLAYED_AFTER_A_NOTE_SECONDS));
   }
 
-  function numberAbove(note, text) {
-    const number = document.createElementNS(note.namespaceURI, "text");
-    const bar = note.closest(".measure");
-    number.setAttribute("x", note.getBBox().x);
-    number.setAttribute("y", bar.querySelector(".staff > path").getBBox().y - 560);
-    number.setAttribute("fill", note.getAttribute("color") ?? "currentColor");
-    number.classList.add("passage-number");
-    number.textContent = `[${text}]`;
-    return bar.appendChild(number);
+  // Over each system that a passage reaches: a line as long as its notes, its number and its style.
+  function bracket(passage, number) {
+    const notesBySystem = Map.groupBy(rowsOf(passage).flatMap((row) => drawn.get(row) ?? []), (note) => note.closest("g.system"));
+    return [...notesBySystem].map(([system, own]) => {
+      const boxes = own.map((note) => note.getBBox());
+      const [left, right] = [Math.min(...boxes.map((box) => box.x)), Math.max(...boxes.map((box) => box.x + box.width))];
+      return { system, left, right, top: system.getBBox().y, passage, number, colour: own[0].getAttribute("color") };
+    });
+  }
+
+  function draw({ system, left, right, top, passage, number, colour }) {
+    const add = (tag, attributes) => {
+      const element = system.appendChild(document.createElementNS(system.namespaceURI, tag));
+      for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+      return element;
+    };
+    add("path", { d: `M${left} ${top}v-110H${right}v110`, fill: "none", color: colour, "stroke-width": 40 });
+    const text = add("text", { x: left, y: top - 200, class: "passage-number" });
+    const named = `${number}. ${passage.dataset.label}`;
+    text.textContent = named.length * LETTER_WIDTH < right - left ? named : number;
+    text.addEventListener("click", () => explain(rowsOf(passage)[0], passage));
   }
 
   if (notes) {
-    passages.forEach((passage, index) => {
-      const rows = rowsOf(passage);
-      const first = drawn.get(rows.find((row) => notes[row][0] >= notes[rows[0]][0]))?.[0];
-      if (first) numberAbove(first, index + 1).addEventListener("click", () => explain(rows[0], passage));
-      passage.querySelector("button.play").dataset.notes = sound(rows, passage.dataset.prefix);
-    });
+    passages.flatMap((passage, index) => bracket(passage, index + 1)).forEach(draw);
+    for (const passage of passages) passage.querySelector("button.play").dataset.notes = sound(rowsOf(passage), passage.dataset.prefix);
     const whole = document.getElementById("play-all");
     if (whole) whole.dataset.notes = between(0, Infinity);
   }
