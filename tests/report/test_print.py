@@ -74,7 +74,9 @@ def test_every_place_names_its_movement_and_a_rule_lists_them_all(opened, saved)
     assert {passage["start_movement"] for passage in found.passages} == {1, 2}
     counts = [len(rule["places"]) for rule in found.rules]
     assert max(counts) > 12
-    assert [card.locator(".places a:visible").count() for card in page.locator(".rule").all()] == counts
+    assert [
+        card.locator(".places a:visible").count() for card in page.locator(".rule").all()
+    ] == counts
     page.emulate_media(media="screen")
     rules = csv.DictReader(io.StringIO(saved(page.get_by_label("Save Rules as CSV"))[1]))
     assert [len(re.findall(r"\d \(", row["places"])) for row in rules] == counts
@@ -86,7 +88,9 @@ def test_music_has_its_lyrics_and_needs_no_colour(opened):
     assert page.locator(".music .syl").count() == len(cantata().lyrics)
     for example in page.locator(".example").all():
         assert example.locator(".syl").count()
-        assert example.locator(".halo:visible").count() == example.locator(".note[color]").count() > 0
+        assert (
+            example.locator(".halo:visible").count() == example.locator(".note[color]").count() > 0
+        )
     labels = " ".join(page.locator(".passage-number").all_text_contents())
     assert all(style in labels for style in ("Plain", "Walking"))
     strip = page.locator("svg.chart svg text").all_text_contents()
@@ -110,7 +114,9 @@ def test_a_work_together_has_a_page_and_a_table_that_name_every_part(opened, sav
     found = stilema.classify(model(), *paths, together=True)
     page = opened(found)
     assert page.inner_text(".headline") == found[0].headline
-    assert all(path.name in page.inner_text(part) for path in paths for part in (".each", "#provenance"))
+    assert all(
+        path.name in page.inner_text(part) for path in paths for part in (".each", "#provenance")
+    )
     rows = list(csv.DictReader(io.StringIO(saved(page.get_by_label("Save Verdict"))[1])))
     assert [row["file"].count(".krn") for row in rows] == [2, 1, 1]
     assert str(tmp_path) not in rows[0]["file"]
@@ -126,7 +132,9 @@ def test_playing_sounds_each_written_pitch_at_its_time(opened):
     for beat in range(int(score.end_quarters) + 1):
         start = round((0.1 + (beat + 0.15) * BEAT_SECONDS) * RATE)
         moment = samples[start : start + RATE // 2] * np.hanning(RATE // 2)
-        waves = np.exp(np.outer(880j * np.pi * 2 ** ((keys - 69) / 12), np.arange(RATE // 2) / RATE))
+        waves = np.exp(
+            np.outer(880j * np.pi * 2 ** ((keys - 69) / 12), np.arange(RATE // 2) / RATE)
+        )
         amplitudes = np.abs(waves @ moment) / (RATE / 8)
         sounding = (score.onset_quarters <= beat) & (beat < score.release_quarters)
         # A tone's overtones are a ninth as strong, or less.

@@ -76,7 +76,7 @@ def explanation_page(
     styles = list(dict.fromkeys([*styles, *findings.styles]))
     hues, colours = [styles.index(style) for style in findings.styles], style_colours(styles)
     draw = resolve_name(f"stilema.report.{name}:draw")
-    picture = draw(findings, hues, [colours[hue] for hue in hues])
+    picture = draw(findings, [colours[hue] for hue in hues])
     title = picture.get("title") or short_path(classification.file)
     rules = rules_table(findings)
     links = list(map(partial(_links, findings), findings.rules, picture["rule_rows"]))

@@ -22,7 +22,7 @@ MOST_EXCERPTS, MOST_EXCERPT_BARS, MOST_EXAMPLES = 10, 8, 30
 CHART_LANES, CHART_POINTS, CHART_TICKS = 6, 380, 12
 
 
-def draw(findings: Findings, _hues: list[int], colours: list[str]) -> dict[str, Any]:
+def draw(findings: Findings, colours: list[str]) -> dict[str, Any]:
     """`colours` are those of the findings' styles."""
     (harmony, labels, legend), passages = findings.picture, findings.passages
     score, beats = harmony.score, harmony.beats

@@ -97,10 +97,26 @@ def _provenance_table(made: Mapping[str, Any]) -> Table | None:
 
 def _verdict_table(verdicts: Sequence[Any]) -> Table:
     """For a spreadsheet: a row for each piece, with the files' names as short as on the page."""
-    records = [dict(zip(head, row, strict=True)) for head, *rows in (v.csv_rows() for v in verdicts) for row in rows]
+    records = [
+        dict(zip(head, row, strict=True))
+        for head, *rows in (v.csv_rows() for v in verdicts)
+        for row in rows
+    ]
     for record in records:
         record["file"] = " + ".join(map(short_path, record["file"].split(" + ")))
-    return Table("Verdict", list(records[0]), [[each[name] for name in records[0]] for each in records])
+    return Table(
+        "Verdict", list(records[0]), [[each[name] for name in records[0]] for each in records]
+    )
+
+
+def _near_path(path: str) -> str:
+    """A path from the working folder, by which the studio opens a file; any other is shortened."""
+    whole = Path(path).absolute()
+    return (
+        whole.relative_to(Path.cwd()).as_posix()
+        if whole.is_relative_to(Path.cwd())
+        else short_path(path)
+    )
 
 
 def _shortened(word: str) -> str:
@@ -125,6 +141,7 @@ def _environment() -> "Environment":
         probability_range=probability_range,
         counted=counted,
         short_path=short_path,
+        near_path=_near_path,
         shown=shown_name,
     )
     environment.globals.update(zip=zip, verdict_table=_verdict_table)

@@ -1,4 +1,4 @@
-"""The picture of findings in seconds: rows of notes or loudness, each under its style timeline."""
+"""The picture of findings in seconds: rows of notes or lines, each under its style timeline."""
 
 from __future__ import annotations
 
@@ -10,22 +10,23 @@ import numpy as np
 
 from stilema.evidence import Findings, Loudness, TimePlaces
 from stilema.music.performance import Performance
+from stilema.music.stream import Stream
 from stilema.playing.alterations import is_drumming
 from stilema.playing.features.columns import note_name
-from stilema.report.charts import Axis, line, steps
+from stilema.report.charts import Axis, steps
+from stilema.report.traces import Traces
 from stilema.results import clock
 
 LEFT, RIGHT = 48, 892
 TIMELINE_TOP, TIMELINE_BOTTOM = 24, 64
 ROLL_TOP, ROLL_BOTTOM = 74, 190
 ROW_SECONDS, MOST_ROWS = 40, 12
-LOUDNESS_LEVELS = 4
-SHOWN_DECIBELS = 60
+OPACITIES = (0.34, 0.56, 0.78, 1.0)
 MOST_PLAYED_SECONDS = 20
 DRUM_LABELS = {22: "hi-hat", 36: "kick", 40: "snare", 51: "ride"}
 
 
-def draw(findings: Findings, _hues: list[int], _colours: list[str]) -> dict[str, Any]:
+def draw(findings: Findings, _colours: list[str]) -> dict[str, Any]:
     """Long files get more seconds a row."""
     music, places = findings.picture, findings.evidence.places
     assert isinstance(places, TimePlaces)
@@ -34,7 +35,7 @@ def draw(findings: Findings, _hues: list[int], _colours: list[str]) -> dict[str,
     passages = [
         (n, p, spans[0][p.first], spans[1][p.last]) for n, p in enumerate(findings.passages)
     ]
-    roll = _Envelope(music) if isinstance(music, Loudness) else _Roll(music)
+    roll = _drawn(music)
     first = math.floor(roll.seconds.min(initial=spans[0][0]))
     length = (roll.seconds + 1).max(initial=spans[1][-1]) - first
     count = min(math.ceil(length / ROW_SECONDS), MOST_ROWS)
@@ -65,7 +66,19 @@ def draw(findings: Findings, _hues: list[int], _colours: list[str]) -> dict[str,
     }
 
 
+def _drawn(music: Performance | Loudness | Stream) -> _Roll | Traces:
+    if isinstance(music, Loudness):
+        return Traces.of_loudness(music, ROLL_TOP, ROLL_BOTTOM)
+    return (
+        Traces.of_stream(music, ROLL_TOP, ROLL_BOTTOM)
+        if isinstance(music, Stream)
+        else _Roll(music)
+    )
+
+
 class _Roll:
+    """Played notes as strokes, at the height of their keys. `labels` name some heights."""
+
     legend = "Below are the notes, darker when louder."
 
     def __init__(self, performance: Performance) -> None:
@@ -79,8 +92,17 @@ class _Roll:
         self.labels = [(name, float(self.axis.place(key))) for key, name in names.items()]
         self.thickness = round(min(max((ROLL_BOTTOM - ROLL_TOP) / (high - low + 4), 2), 5), 1)
 
-    def paths(self, time: Axis) -> list[str]:
-        return _notes(self.performance, time, self.axis)
+    def paths(self, time: Axis) -> list[tuple[str, float]]:
+        """A path for each level of loudness, with its opacity."""
+        notes, release = self.performance, self.seconds + self.performance.duration_seconds
+        inside = (self.seconds < time.high) & (release >= time.low)
+        level = notes.velocity[inside] * len(OPACITIES) // 128
+        left, right = time.place(self.seconds[inside]), time.place(release[inside])
+        width = np.maximum(right - left - 0.5, 1.5).round(1)
+        marks = np.c_[(left * 2).round() / 2, self.axis.place(notes.pitch[inside]), width]
+        by_level = (np.unique(marks[level == n], axis=0).tolist() for n in range(len(OPACITIES)))
+        paths = ("".join(f"M{x:g} {y:g}h{w:g}" for x, y, w in rows) for rows in by_level)
+        return list(zip(paths, OPACITIES, strict=True))
 
     def playable(self, start: float, end: float) -> list[list[float]]:
         """As the player takes them: a drum's key is negative."""
@@ -88,43 +110,6 @@ class _Roll:
         keys = notes.pitch.astype(int) * (-1 if self.is_drumming else 1)
         table = np.c_[self.seconds - start, notes.duration_seconds.clip(0.05, 4), keys]
         return table[(self.seconds >= start) & (self.seconds < end)].round(3).tolist()
-
-
-class _Envelope:
-    legend, thickness = "Below is the loudness of the sound.", 1.2
-
-    def __init__(self, loudness: Loudness) -> None:
-        self.seconds, self.decibels = loudness
-        loudest = float(self.decibels.max())
-        self.axis = Axis(loudest - SHOWN_DECIBELS, loudest, ROLL_BOTTOM, ROLL_TOP)
-        self.labels = [(f"{level:g} dB", y) for level, y in self.axis.ticks(3)]
-
-    def paths(self, time: Axis) -> list[str]:
-        """One line, as dark as the loudest notes, through the peaks of its points."""
-        inside = (self.seconds >= time.low) & (self.seconds <= time.high)
-        xs, firsts = np.unique(time.place(self.seconds[inside]).round(), return_index=True)
-        if not len(xs):
-            return []
-        peaks = np.maximum.reduceat(self.decibels[inside], firsts)
-        return [""] * (LOUDNESS_LEVELS - 1) + [line(xs, self.axis.place(peaks))]
-
-    def playable(self, _start: float, _end: float) -> list[list[float]]:
-        return []
-
-
-def _notes(performance: Performance, time: Axis, keys: Axis) -> list[str]:
-    """A path for each level of loudness, the softest first."""
-    onset = performance.onset_seconds
-    release = onset + performance.duration_seconds
-    inside = (onset < time.high) & (release >= time.low)
-    level = performance.velocity[inside] * LOUDNESS_LEVELS // 128
-    left, right = time.place(onset[inside]), time.place(release[inside])
-    width = np.maximum(right - left - 0.5, 1.5).round(1)
-    marks = np.c_[(left * 2).round() / 2, keys.place(performance.pitch[inside]), width]
-    return [
-        "".join(f"M{x:g} {y:g}h{w:g}" for x, y, w in np.unique(marks[level == n], axis=0).tolist())
-        for n in range(LOUDNESS_LEVELS)
-    ]
 
 
 def _timeline(
