@@ -61,7 +61,7 @@ def test_a_recording_is_drawn_by_its_loudness():
     found = stilema.explain(simulated_model("linear"), MEDLEY)
     seconds = np.arange(0, 40, 0.1)
     findings = replace(found.findings, picture=Loudness(seconds, np.where(seconds < 20, -50, -10)))
-    text = explanation_page(findings, found.classification, styles=found.model.styles, credit="")
+    text = explanation_page(findings, found.classification, found.model, {})
     path = "".join(html.fromstring(text).xpath("//figure//path[@stroke='#1d1d1b']/@d"))
     heights = [float(y) for y in re.findall(r" ([\d.]+)", path)]
     assert len(set(heights)) == 2

@@ -71,7 +71,7 @@ def test_every_place_names_its_movement_and_a_rule_lists_them_all(opened, saved)
         texts = page.locator(places).all_inner_texts()
         assert texts
         assert all(re.search(r"[Mm]ovement [12]", text) for text in texts)
-    assert {passage["start_movement"] for passage in found.passages} == {1, 2}
+    assert {section["end_movement"] for section in found.to_json()["sections"]} == {1, 2}
     counts = [len(rule["places"]) for rule in found.rules]
     assert max(counts) > 12
     assert [
@@ -92,14 +92,14 @@ def test_music_has_its_lyrics_and_needs_no_colour(opened):
             example.locator(".halo:visible").count() == example.locator(".note[color]").count() > 0
         )
     labels = " ".join(page.locator(".passage-number").all_text_contents())
-    assert all(style in labels for style in ("Plain", "Walking"))
+    assert f"1. {found.findings.label(found.findings.passages[0])}" in labels
     strip = page.locator("svg.chart svg text").all_text_contents()
     assert strip == [found.findings.label(section) for section in found.findings.sections]
 
 
 def test_marking_changes_nothing_of_a_note_but_its_halo(opened):
     page = opened(explained()[1])
-    looks = """() => [...document.querySelectorAll('.music .note, .music .note :not(.halo)')].map((part) =>
+    looks = """() => [...document.querySelectorAll('g.note, g.note :not(.halo)')].map((part) =>
         ['stroke', 'stroke-width', 'filter'].map((name) => getComputedStyle(part)[name]).join())"""
     before = page.evaluate(looks)
     page.click("#rule-1 h3")

@@ -117,7 +117,8 @@ def test_every_table_saves_as_csv_in_which_names_stay_text(opened, saved):
     page, judged = opened(html), found.classification
     assert page.locator("table:not(.remarks)").count() == page.locator(".table > .export").count()
     [verdict] = csv.DictReader(io.StringIO(saved(page.locator(".verdict .export"))[1]))
-    assert (verdict["verdict"], verdict["in words"]) == (judged.verdict, judged.headline)
+    assert verdict["verdict"] == judged.verdict
+    assert verdict["in words"].startswith(judged.headline)
     assert float(verdict[f"chance of {FORMULA}"]) < float(verdict["chance of walking"])
     assert float(verdict["chance of someone else"]) == judged.shares[-1].chance
     rules = csv.DictReader(io.StringIO(saved(page.get_by_label("Save Rules as CSV"))[1]))

@@ -19,13 +19,15 @@ from stilema.models.value_words import estimate_words
 from stilema.models.verdict import candidates, conclude, judge
 from stilema.music.excerpt import BarSpan, Voices
 from stilema.parallel.progress import track
-from stilema.results import Result, Table, probability
+from stilema.report.page import Report
+from stilema.report.verdicts import verdicts_page
+from stilema.results import Table, probability
 
 NAMED_STYLES = 2
 logger = logging.getLogger("stilema")
 
 
-class Classifications(list[Classification], Result):
+class Classifications(list[Classification], Report):
     """A list of one `model`'s verdicts. `skipped` says why each unreadable file has none."""
 
     skipped: list[str]
@@ -38,6 +40,9 @@ class Classifications(list[Classification], Result):
         if len(self) == 1:
             return [*self[0].tables(), *_summary(self[0].parts, "Each part alone")]
         return _summary(self)
+
+    def html(self) -> str:
+        return verdicts_page(self, self.model, self.provenance)
 
     def csv(self) -> bytes:
         """A header, and a row for each verdict."""

@@ -90,10 +90,9 @@ class Demo(Report):
         return explanation_page(
             replace(one.findings, glossary=one.findings.glossary | paper.glossary),
             one.classification,
-            styles=one.model.styles,
-            credit=one.model.credit,
+            one.model,
+            self.provenance,
             appendix=[ours, *self.paper_tables()],
-            provenance=self.provenance,
         )
 
 

@@ -71,11 +71,10 @@ class Explanation(Report):
         return explanation_page(
             self.findings,
             self.classification,
-            styles=model.styles,
-            credit=model.credit,
+            model,
+            self.provenance,
             appendix=appendix,
             extra=values,
-            provenance=self.provenance,
         )
 
 

@@ -6,7 +6,7 @@ from cyclopts import Parameter
 
 import stilema
 from stilema.cli import options
-from stilema.cli.output import show, show_and_save
+from stilema.cli.output import show_and_save
 from stilema.errors import InputError
 
 
@@ -16,6 +16,7 @@ def classify(
     *files: Annotated[
         str, Parameter(help="The scores, MIDI or audio files to judge.", required=True)
     ],
+    output: options.Report = None,
     question: options.Question = options.USUAL_QUESTION,
     threshold: options.Threshold = None,
     together: Annotated[
@@ -27,7 +28,7 @@ def classify(
     results = stilema.classify(
         model, *files, threshold=threshold, together=together, **vars(question)
     )
-    show(results, as_json=json)
+    show_and_save(results, output, as_json=json)
     if results.skipped:
         raise InputError(f"{len(results.skipped)} of {len(files)} files could not be judged")
 

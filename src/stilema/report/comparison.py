@@ -8,8 +8,8 @@ from typing import Any, cast
 from stilema.corpus.corpus import Corpus
 from stilema.evidence import BY_CHANCE, Contrast, Contrasts, effect_remarks, marked, shown_name
 from stilema.music.score import Score
-from stilema.report.examples import MusicExample, engrave_examples
 from stilema.report.colours import style_colours
+from stilema.report.examples import MusicExample, engrave_examples
 from stilema.report.page import render
 from stilema.results import Table, counted
 

@@ -8,8 +8,10 @@ from pkgutil import resolve_name
 from typing import Any
 
 from stilema.evidence import BarPlaces, Findings, Passage, Rule, shown_name
-from stilema.report.page import render, short_path
+from stilema.models.classification import Classification
+from stilema.models.model import Model
 from stilema.report.colours import style_colours
+from stilema.report.page import render, short_path
 from stilema.report.weight_chart import weight_chart
 from stilema.results import Table
 
@@ -63,17 +65,16 @@ def glossary_table(glossary: Mapping[str, str]) -> Table:
 
 def explanation_page(
     findings: Findings,
-    classification: Any,
+    classification: Classification,
+    model: Model,
+    provenance: Mapping[str, Any],
     *,
-    styles: list[str],
-    credit: str,
     appendix: Sequence[Table] = (),
     extra: str = "",
-    provenance: Mapping[str, Any] = {},
 ) -> str:
-    """`styles` are all the model's, which fixes their colours whichever of them are compared."""
+    """`extra` is more HTML. All the model's styles fix the colours, whichever are compared."""
     name = _PICTURES[findings.evidence.places.unit]
-    styles = list(dict.fromkeys([*styles, *findings.styles]))
+    styles = list(dict.fromkeys([*model.styles, *findings.styles]))
     hues, colours = [styles.index(style) for style in findings.styles], style_colours(styles)
     draw = resolve_name(f"stilema.report.{name}:draw")
     picture = draw(findings, [colours[hue] for hue in hues])
@@ -91,7 +92,7 @@ def explanation_page(
         classification=classification,
         weight_chart=classification.weight and weight_chart(classification.weight),
         hues=hues,
-        credit=credit,
+        credit=model.credit,
         appendix=appendix,
         extra=extra,
         change=_change(findings),

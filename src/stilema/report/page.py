@@ -97,16 +97,13 @@ def _provenance_table(made: Mapping[str, Any]) -> Table | None:
 
 def _verdict_table(verdicts: Sequence[Any]) -> Table:
     """For a spreadsheet: a row for each piece, with the files' names as short as on the page."""
-    records = [
-        dict(zip(head, row, strict=True))
-        for head, *rows in (v.csv_rows() for v in verdicts)
-        for row in rows
+    tables = [verdict.csv_rows() for verdict in verdicts]
+    rows = [
+        [" + ".join(map(short_path, files.split(" + "))), *cells]
+        for table in tables
+        for files, *cells in table[1:]
     ]
-    for record in records:
-        record["file"] = " + ".join(map(short_path, record["file"].split(" + ")))
-    return Table(
-        "Verdict", list(records[0]), [[each[name] for name in records[0]] for each in records]
-    )
+    return Table("Verdict", tables[0][0], rows)
 
 
 def _near_path(path: str) -> str:

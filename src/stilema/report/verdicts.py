@@ -5,6 +5,7 @@ from typing import Any
 
 from stilema.models.classification import Classification
 from stilema.models.model import Model
+from stilema.models.value_words import estimate_words
 from stilema.report.page import render, short_path
 from stilema.results import counted
 
@@ -26,5 +27,6 @@ def verdicts_page(
         provenance=provenance,
         whole=None if others else first,
         each=verdicts if others else first.parts,
+        estimate_words=estimate_words,
         credit=model.credit,
     )

@@ -18,7 +18,7 @@ from stilema.corpus.takes import checked_style
 from stilema.errors import InputError
 from stilema.models.model import load_model
 from stilema.patterns.viewpoints import FAMILIES
-from stilema.report.page import style_colours
+from stilema.report.colours import style_colours
 from stilema.workspace.contents import Contents, changes, content_of, contents_of
 from stilema.workspace.folder import Workspace, fit_name, namesake
 from stilema.workspace.history import History, record_of, summary_of

@@ -21,7 +21,7 @@ from stilema.corpus.takes import WINDOWS_DEVICES
 from stilema.errors import InputError, blaming
 from stilema.formats.atomic import write_atomically
 from stilema.formats.limits import MAX_BYTES
-from stilema.report.page import PALETTE
+from stilema.report.colours import PALETTE
 
 MAX_FILE_BYTES = MAX_BYTES
 MAX_NAME_BYTES = 150

@@ -87,7 +87,8 @@
     return [...notesBySystem].map(([system, own]) => {
       const boxes = own.map((note) => note.getBBox());
       const [left, right] = [Math.min(...boxes.map((box) => box.x)), Math.max(...boxes.map((box) => box.x + box.width))];
-      return { system, left, right, top: system.getBBox().y, passage, number, colour: own[0].getAttribute("color") };
+      const top = Math.min(...[...system.querySelectorAll(".measure")].map((bar) => bar.getBBox().y));
+      return { system, left, right, top, passage, number, colour: own[0].getAttribute("color") };
     });
   }
 
