@@ -74,6 +74,17 @@ def write_rows(path: Path, rows: Sequence[Row], *, like: Path | None = None) -> 
     write_atomically(path, _csv_bytes([header, *body], old.separator, old.title))
 
 
+def rename_column(path: Path, old: str, new: str) -> None:
+    """Change one cell of the header, if the file has that column."""
+    with blaming(path):
+        sheet = _sheet(_content(path)) if path.exists() else None
+    if sheet and old in sheet.columns:
+        sheet.header[sheet.columns.index(old)] = new
+        write_atomically(
+            path, _csv_bytes([sheet.header, *sheet.body], sheet.separator, sheet.title)
+        )
+
+
 def table_bytes(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
     """A CSV file whose text no spreadsheet takes for a formula."""
     return _csv_bytes(map(_guarded, row) for table in ([columns], rows) for row in table)

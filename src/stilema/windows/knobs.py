@@ -19,12 +19,12 @@ TOLERATED_RATIO, TOLERATED_SHARE = 1.15, 0.04
 # A longer gap is a stop, and says nothing of how sparse the playing is.
 LONGEST_REST_SECONDS = 2.5
 # A move no larger than the knob's noise takes this much longer.
-CREEP_SECONDS = 0.4
+CREEP_SECONDS = 0.3
 STILL_AFTER_SECONDS, LONGEST_HOP_SECONDS = 0.5, 0.05
-# For each row, against features whose variances sum to 1.
-PENALTY = 0.002
+# For each row, and for each part of the features' variance that lies within takes.
+PENALTY = 0.04
 # A feature that has no trend with the value may still tell one take from another.
-LEAST_RELEVANCE = 0.1
+LEAST_RELEVANCE = 0.05
 
 
 class Trail:
@@ -59,7 +59,7 @@ class Curve:
     """A kernel ridge regression from one `memory`'s features to a value.
 
     It is a plane, bent so that it passes through every take. Features are held within `limits`,
-    and the value within `ends`. `noise` is its error on windows that it did not learn from.
+    and the value within `ends`. `noise` is about how far it wavers within a take.
     """
 
     memory: np.ndarray
@@ -74,40 +74,65 @@ class Curve:
 
     @classmethod
     def fit(cls, trails: Sequence[np.ndarray], value: np.ndarray) -> Curve:
-        """Each take's trail has the take's value."""
+        """Each take's trail has the take's value.
+
+        A feature counts as far as it follows the value, and stays the same within a take.
+        """
         take = np.repeat(np.arange(len(trails)), list(map(len, trails)))
         table = np.concatenate(trails, dtype=float)
-        curves = [cls._fit(m, table[:, m], value, take) for m in range(len(MEMORY_SECONDS))]
-        best = min(float(curve.noise) for curve in curves)
+        repeatability = _between_share(_standardized(table[:, 0])[0], take)
+        fits = [
+            cls._fit(memory, table[:, memory], value[take], take, repeatability)
+            for memory in range(len(MEMORY_SECONDS))
+        ]
+        best = min(error for error, _ in fits)
         enough = max(TOLERATED_RATIO * best, TOLERATED_SHARE * np.ptp(value))
-        return next(curve for curve in curves if curve.noise <= enough)
+        return next(curve for error, curve in fits if error <= enough)
 
     @classmethod
-    def _fit(cls, memory: int, table: np.ndarray, value: np.ndarray, take: np.ndarray) -> Curve:
-        centre, spread, target = table.mean(axis=0), table.std(axis=0), value[take]
-        spread = np.where(spread > 1e-6 * np.abs(centre), spread, np.inf)
-        table, mean, sizes = (table - centre) / spread, target.mean(), np.bincount(take)
-        between = sizes @ (np.add.reduceat(table, sizes.cumsum() - sizes) / sizes[:, None]) ** 2
+    def _fit(
+        cls,
+        memory: int,
+        table: np.ndarray,
+        target: np.ndarray,
+        take: np.ndarray,
+        repeatability: np.ndarray,
+    ) -> tuple[float, Curve]:
+        """Its error on held-out halves of takes, and the curve."""
+        (table, centre, spread), mean = _standardized(table), target.mean()
         trend = ((target - mean) @ table / len(take)) ** 2 / (target.var() or 1)
-        relevance = LEAST_RELEVANCE * (between / len(take)) ** 4 + trend / (1.02 - trend)
+        relevance = repeatability**2 * (LEAST_RELEVANCE + trend / (1.02 - trend))
         weight = np.sqrt(relevance / (relevance.sum() or 1))
         anchors = table * weight
-        inverse = np.linalg.inv(_kernel(anchors, anchors) + PENALTY * len(take) * np.eye(len(take)))
+        scatter = weight**2 @ (1 - _between_share(table, take)).clip(0)
+        penalty = len(take) * (PENALTY * scatter + 1e-6)
+        inverse = np.linalg.inv(_kernel(anchors, anchors) + penalty * np.eye(len(take)))
         dual = inverse @ (target - mean)
-        # Neighbouring windows are alike, so half a take is left out at a time.
-        half = 2 * take + (2 * (np.arange(len(take)) - take.searchsorted(take)) >= sizes[take])
-        halves = (np.flatnonzero(half == one) for one in np.unique(half))
+        is_late = 2 * (np.arange(len(take)) - take.searchsorted(take)) >= np.bincount(take)[take]
+        halves = np.split(np.arange(len(take)), np.flatnonzero(np.diff(2 * take + is_late)) + 1)
         errors = [np.linalg.solve(inverse[np.ix_(rows, rows)], dual[rows]) for rows in halves]
         limits = (table.min(axis=0) - 0.5) * weight, (table.max(axis=0) + 0.5) * weight
-        ends, noise = (value.min(), value.max()), np.abs(np.concatenate(errors)).mean()
+        ends, noise = (target.min(), target.max()), np.sqrt(scatter) * target.std()
         parts = memory, limits, centre, weight / spread, anchors.astype("f4"), dual, mean, ends
-        return cls(*map(np.asarray, (*parts, noise)))
+        return np.abs(np.concatenate(errors)).mean(), cls(*map(np.asarray, (*parts, noise)))
 
     def at(self, trail: np.ndarray) -> float:
         point = ((trail[self.memory] - self.centre) * self.scale).clip(*self.limits)
         return float(
             (self.mean + _kernel(point[None], self.anchors)[0] @ self.dual).clip(*self.ends)
         )
+
+
+def _standardized(table: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    centre, spread = table.mean(axis=0), table.std(axis=0)
+    spread[spread <= 1e-6 * np.abs(centre)] = np.inf
+    return (table - centre) / spread, centre, spread
+
+
+def _between_share(standardized: np.ndarray, take: np.ndarray) -> np.ndarray:
+    """The share of each feature's variance that lies between takes."""
+    sizes = np.bincount(take)
+    return (np.add.reduceat(standardized, sizes.cumsum() - sizes).T ** 2) @ (1 / sizes) / len(take)
 
 
 def _kernel(points: np.ndarray, anchors: np.ndarray) -> np.ndarray:
@@ -155,5 +180,5 @@ class Knobs:
         if self.quiet_seconds < STILL_AFTER_SECONDS:
             way = self._aims - self._values
             doubt = (self._noise / np.hypot(self._noise, way / 2)) ** 4
-            seconds = self._step_seconds + CREEP_SECONDS * doubt
+            seconds = self._step_seconds - self.hop_seconds / 2 + CREEP_SECONDS * doubt
             self._values = self._values - way * np.expm1(-passed / seconds)

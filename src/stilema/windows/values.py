@@ -25,6 +25,7 @@ from stilema.learn.regression import (
 from stilema.windows.ensemble_method import EnsembleMethod
 from stilema.windows.families import phrase, positions
 from stilema.windows.knobs import Curve, Knobs, trail_of
+from stilema.windows.lesson import WindowTable
 from stilema.windows.syllabus import DIGEST_LETTERS, MOST_TAKES
 
 MOST_KNOB_ROWS, MOST_ROWS_OF_TAKE = 600, 40
@@ -41,7 +42,7 @@ class Summary(NamedTuple):
     """
 
     features: np.ndarray
-    trail: np.ndarray = np.zeros(0)
+    trail: np.ndarray
     digest: str = ""
     inherited: bool = False
 
@@ -63,19 +64,15 @@ class TakeRegressor:
         means = {
             id(p.entry): t.features.mean(0) for p, t in zip(corpus.pieces, tables, strict=True)
         }
-        scale = self.method.knob_scale
-        corpus, tables = scale.described(corpus)
+        corpus, tables = self.method.knob_scale.described(corpus)
         return corpus, [
-            Summary(
-                means[id(piece.entry)],
-                _thinned(trail_of(table, scale.hop_seconds), MOST_ROWS_OF_TAKE),
-                (digest or "")[:DIGEST_LETTERS],
-            )
+            Summary(means[id(piece.entry)], self._trail(table), (digest or "")[:DIGEST_LETTERS])
             for piece, table, digest in zip(corpus.pieces, tables, corpus.digests, strict=True)
         ]
 
     def prepare(self, music: Any) -> Summary:
-        return Summary(self.method.prepare(music).features.mean(axis=0))
+        trail = self._trail(self.method.knob_scale.prepare(music))
+        return Summary(self.method.prepare(music).features.mean(axis=0), trail)
 
     def fit(self, examples: Sequence[Summary], targets: Targets, *, seed: int) -> TakeRegressor:
         table = np.array([take.features for take in examples], float)
@@ -102,7 +99,7 @@ class TakeRegressor:
 
     @cached_property
     def curves(self) -> dict[str, Curve]:
-        """Fitted when first needed, which a cross-validation never does."""
+        """Fitted when first needed, which a cross-validation seldom does."""
         return {
             name: Curve.fit([self.takes[row].trail for row in rows], value[rows])
             for name, value in zip(self.targets.names, self.targets.table.T, strict=True)
@@ -113,7 +110,12 @@ class TakeRegressor:
         return Knobs(self.method.knob_scale, self.curves)
 
     def judge(self, example: Summary) -> dict[str, Estimate]:
-        return {name: each.estimate(example.features) for name, each in self.regressions.items()}
+        """Where too few takes were taught to test a regression, the knob's mean position serves."""
+        found = {name: each.estimate(example.features) for name, each in self.regressions.items()}
+        for name in (name for name, each in self.regressions.items() if not len(each.errors)):
+            value = np.mean(list(map(self.curves[name].at, example.trail)))
+            found[name] = found[name]._replace(value=float(value))
+        return found
 
     def pulls(self, music: Any) -> dict[str, Pulls]:
         table = self.method.prepare(music)
@@ -159,6 +161,9 @@ class TakeRegressor:
         )
         vars(restored)["curves"] = unpacked(state.within("curves"), Curve)
         return restored
+
+    def _trail(self, table: WindowTable) -> np.ndarray:
+        return _thinned(trail_of(table, self.method.knob_scale.hop_seconds), MOST_ROWS_OF_TAKE)
 
 
 def _thinned(trail: np.ndarray, most: int) -> np.ndarray:
