@@ -22,6 +22,7 @@ import stilema
 from stilema.corpus.listing import list_corpus
 from stilema.playing.simulation import improvise_in_turn
 
+KNOBS = ("pitch", "brightness")
 HERTZ = {"frantic": 98, "lyrical": 147}
 
 
@@ -48,7 +49,7 @@ def test_pure_data_plays_teaches_and_hears(model_file, patches, tmp_path):
             messages = (f"stilema-{message}" for message in sent)
             later.enter_context(pure_data(patches / "stilema.pd", *messages, **ports))
             until(lambda: "status: recording 2" in log.read_text())
-            until(lambda: "there is no model 9" in log.read_text().replace("\\", ""))
+            until(lambda: "there is no model 9" in log.read_text())
         until(lambda: "class: 0" in log.read_text())
     (entry,) = list_corpus(tmp_path / "takes")
     assert (entry.style, events_of(entry.path).performance().pitch.tolist()) == ("lyrical", [67])
@@ -102,3 +103,50 @@ def test_supercollider_sounds_a_drone_for_each_cue(model_file, patches, tmp_path
         with stilema.Inputs(replay=solo, fast=True) as inputs:
             listener.run(inputs, wait_for_the_drone)
         until(lambda: re.findall(r"cue: (\d)", log()) == ["1", "2", "0"])
+
+
+def test_pure_data_teaches_knobs_and_is_played_by_them(patches, tmp_path):
+    ports, log = {"to_stilema": free_port(), "to_pd": free_port()}, patches / "pd.log"
+    listener = stilema.Listener(None, takes=tmp_path / "takes", values=KNOBS)
+    listener.send_osc(ports["to_pd"])
+    lesson = [
+        f"knobs-x {n}; knobs-pitch {n}; knobs-brightness {1 - n}; 100 knobs-control "
+        f"startRecording; 700 knobs-control stopRecording;"
+        for n in (0, 1)
+    ]
+    with (patches / "knobs.pd").open("a") as patch:  # A hand for its sliders, and an eye on one.
+        count = len(re.findall("#X (?!connect)", (patches / "knobs.pd").read_text()))
+        for name in ("r hand", "qlist", "r knobs-pitch", "print pitch"):
+            patch.write(f"#X obj 0 0 {name};\n")
+        patch.writelines(f"#X connect {n} 0 {n + 1} 0;\n" for n in (count, count + 2))
+    (patches / "lesson.txt").write_text(" ".join(lesson) + " knobs-control train; knobs-x 0;")
+    with (
+        in_background(listener, osc_in=ports["to_stilema"]),
+        pure_data(patches / "knobs.pd", "hand read lesson.txt", "hand bang", **ports),
+    ):
+        until(lambda: re.search(r"done-training.*pitch: 0(\.0\d*)?\n", log.read_text(), re.DOTALL))
+    taught = [list(entry.values.values()) for entry in list_corpus(tmp_path / "takes")]
+    assert taught == [[0, 1], [1, 0]]
+    assert "error" not in log.read_text() and "couldn't create" not in log.read_text()
+
+
+def test_supercollider_teaches_knobs_and_is_played_by_them(patches, tmp_path):
+    ports = {"to_stilema": free_port(), "to_patch": free_port()}
+    listener = stilema.Listener(None, takes=tmp_path / "takes", values=KNOBS)
+    listener.send_osc(ports["to_patch"])
+    lesson = """fork({
+        1.wait;
+        [0, 1].do { |n|
+            ~pad.x = n; ~sliders[0].valueAction = n; 0.1.wait;
+            ~record.valueAction = 1; 0.7.wait; ~record.valueAction = 0
+        };
+        ~train.doAction; ~pad.x = 0
+    }, AppClock)"""
+    with (
+        in_background(listener, osc_in=ports["to_stilema"]),
+        supercollider(patches / "knobs.scd", lesson, **ports) as log,
+    ):
+        until(lambda: re.search(r"hertz: 8\d\d\n.*hertz: 11\d\n", log(), re.DOTALL))
+        assert "trained" in log()
+    taught = [list(entry.values.values()) for entry in list_corpus(tmp_path / "takes")]
+    assert taught == [[0, 0], [1, 0]]

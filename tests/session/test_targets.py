@@ -1,10 +1,14 @@
 """The values that takes are to teach, as Wekinator's outputs, the command and Python set them."""
 
+import json
+
+import numpy as np
 import pytest
-from stage_rig import on_stage, write_stream
+from stage_rig import Patch, on_stage, write_stream
 
 import stilema
 from stilema.corpus.listing import list_corpus
+from stilema.devices.midi_ports import OutputPort
 from stilema.session import controls
 
 WEKINATOR = "/wekinator/control/"
@@ -92,3 +96,36 @@ def test_the_command_prompts_each_setting_and_lost_rows_keep_their_values(record
 def test_a_bad_setting_is_refused_before_anything_is_made(record, tmp_path, setting):
     status, _, complaint = record("--values", setting)
     assert status == 2 and complaint.count("\n") == 1 and not (tmp_path / "takes").exists()
+
+
+def test_taught_knobs_go_out_everywhere_and_stand_in_silence(
+    stilema_command, tmp_path, monkeypatch
+):
+    times, folder = np.arange(400) / 100, tmp_path / "takes"
+    noise = np.random.default_rng(0).normal(0, 1, (400, 2))
+    for level, setting in ((100, {"z": 10, "a": 1}), (500, {"z": 30, "a": -1})):
+        take = write_stream(tmp_path / "a.csv", times, level + noise)
+        stilema.record(folder, values=setting, rounds=1, seconds=4, replay=take, fast=True)
+    stilema.train(folder).save(model := tmp_path / "arm.stilema")
+    # Low, then high, then a gap.
+    played = noise + np.where(times < 2, 100, 500)[:, None]
+    write_stream(take, np.r_[times[:-1], 9], played)
+    midi = {}
+    monkeypatch.setattr(OutputPort, "__init__", lambda *_: None)
+    for name in ("check", "close"):
+        monkeypatch.setattr(OutputPort, name, lambda _: [])
+    monkeypatch.setattr(OutputPort, "send", lambda _, m: midi.setdefault(m[1], []).append(m[2]))
+    with Patch() as patch:
+        options = ("--replay", take, "--fast", "--hop", 0.2)
+        output = stilema_command(
+            "listen", model, *options, "--json", "--osc", patch.port, "--midi-out", "x"
+        )[1]
+    lines = [json.loads(line) for line in output.splitlines()]
+    values = np.array([[line["values"]["z"], line["values"]["a"]] for line in lines])
+    assert values[[8, 18]] == pytest.approx(np.array([[10, 1], [30, -1]]), abs=0.2)
+    assert lines[-2]["state"] == "silence" and len({*values[-10:-1, 0]}) == 1
+    assert np.array(patch.received("/stilema/values")) == pytest.approx(values, abs=1e-5)
+    sounding = values[[line["state"] != "silence" for line in lines]]
+    assert np.array(patch.received("/wek/outputs")) == pytest.approx(sounding, abs=1e-5)
+    assert midi.keys() == {21, 22} and min(midi[21]) < 3 and midi[21][-1] > 124 and midi[22][-1] < 3
+    assert "z = " in stilema_command("listen", model, *options)[1]
