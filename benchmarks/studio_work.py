@@ -55,7 +55,7 @@ def timed(name, work, jobs=list):
 
 
 def judging(ask, size, path):
-    ask("POST", "scores", params={"name": path.name}, data=path.read_bytes())
+    ask("POST", "uploads", params={"folder": "scores", "since": time.time()}, data=rig.packed(path))
     question = {"scores": [f"scores/{path.name}"], "model": "chorales"}
     for verb in ("explain", "harmonize"):
         yield timed(f"{verb}, {size}", partial(ask, "POST", f"scores/{verb}", data=question))
@@ -82,9 +82,10 @@ def studying(page, ask, size, folder):
 
 def teaching(ask, size, folder):
     def add():
-        for path in sorted(folder.glob("*/*")):
-            names = {"style": path.parent.name, "name": path.name}
-            ask("POST", "stage/takes", params=names, data=path.read_bytes())
+        place = {"folder": f"takes/{size}", "since": time.time()}
+        for style in sorted(filter(Path.is_dir, folder.iterdir())):
+            files = rig.packed(*sorted(style.iterdir()), style=style.name)
+            ask("POST", "uploads", params=place, data=files)
 
     ask("POST", "stage/set", data={"name": size})
     yield timed(f"add, {size}", add)

@@ -1,5 +1,6 @@
 """A studio in a process of its own, and a browser with a MIDI instrument that scripts play."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -105,6 +106,16 @@ def drop(page, *paths, on=".desk"):
         drag("dragOver")
         page.wait_for_timeout(40)
     drag("drop")
+
+
+def packed(*paths, **facts):
+    """Files as the page sends them to ``/api/uploads``."""
+    files = [{"name": path.name, "size": path.stat().st_size} | facts for path in paths]
+    return b"".join([json.dumps(files).encode(), b"\n", *(path.read_bytes() for path in paths)])
+
+
+def focused(page):
+    return page.locator(":focus")
 
 
 def download(page, control):

@@ -1,7 +1,8 @@
 """Adding and deleting files, in a real browser."""
 
+import pytest
 from playwright.sync_api import expect
-from studio.rig import button, drop, link, rows
+from studio.rig import button, drop, focused, link, rows
 from studio.tunes import LEAPS, STEPS, tune, write_styles, write_tunes
 
 import stilema
@@ -40,23 +41,75 @@ def test_a_double_click_deletes_one_style_and_the_bin_restores_in_place(desk):
     assert [row["path"] for row in stilema.TakeFolder(takes).rows()] == ["calm/a.mid"]
 
 
-_STALL_THIRD_UPLOAD = """() => {
+_HOLD_SECOND_BATCH = """() => {
   const send = fetch;
+  const held = new Promise((resolve) => (window.release = resolve));
   let count = 0;
-  const stalls = (url) => url.includes("/pieces") && ++count > 2;
-  fetch = (url, options) => (stalls(url) ? new Promise(() => {}) : send(url, options));
+  fetch = async (url, options) => {
+    if (url.includes("/uploads") && ++count > 1) await held;
+    return send(url, options);
+  };
 }"""
 
 
-def test_files_that_are_being_added_outlast_a_reload(desk, tmp_path):
-    (desk.root / "corpora/tunes").mkdir()
-    write_styles(tmp_path / "all", count=4)
+@pytest.fixture
+def adding(desk, tmp_path):
+    """A page that has sent 40 files of 85 to the style `steps`, and waits to be released."""
+    write_tunes(desk.root / "corpora/tunes/steps", STEPS, count=1)
     page = desk(collection="tunes")
-    page.evaluate(_STALL_THIRD_UPLOAD)
-    drop(page, tmp_path / "all/steps", tmp_path / "all/leaps")
-    expect(page.locator(".desk .job")).to_contain_text("2 of 8")
-    page.reload()
-    expect(rows(page)).to_have_text(["leaps4 files", "steps4 files"])
+    page.evaluate(_HOLD_SECOND_BATCH)
+    drop(page, *write_tunes(tmp_path / "more", STEPS, count=85).iterdir(), on=".style-row")
+    expect(page.locator(".desk .job")).to_contain_text("40 of 85")
+    return page
+
+
+def test_files_that_are_being_added_follow_a_renaming_and_outlast_a_reload(adding):
+    button(adding, "Rename the style steps").click()
+    adding.get_by_label("Its new name").fill("walks")
+    adding.keyboard.press("Enter")
+    expect(rows(adding)).to_have_text(["walks41 files"])
+    adding.reload()
+    expect(rows(adding)).to_have_text(["walks86 files"])
+
+
+@pytest.mark.parametrize(
+    ("action", "message", "kept"),
+    [
+        ("Delete the style steps", "45 files were not added: the style steps was deleted", 0),
+        ("Delete tunes", "45 files were not added: tunes was deleted", 0),
+        ("Cancel", "5 files were not added: you cancelled", 81),
+    ],
+)
+def test_files_that_are_stopped_on_their_way_are_counted(desk, adding, action, message, kept):
+    button(adding, action).click()
+    if not kept:
+        expect(button(adding, "Undo")).to_be_visible()
+    adding.evaluate("release()")
+    expect(adding.locator(".toast").last).to_contain_text(message)
+    assert len(list(desk.root.glob("corpora/*/*/*.krn"))) == kept
+    assert adding.evaluate("import('/js/journal.js').then((m) => m.unsent())") == []
+
+
+def test_a_style_whose_name_is_taken_comes_back_beside_it_and_the_focus_is_kept(desk):
+    folder = write_styles(desk.root / "corpora/tunes", count=2)
+    page = desk(collection="tunes")
+    button(page, "Delete the style leaps").click()
+    button(page, "Rename the style steps").click()
+    page.get_by_label("Its new name").fill("leaps")
+    page.keyboard.press("Enter")
+    expect(rows(page)).to_have_text(["leaps2 files"])
+    button(page, "Undo").click()
+    button(page, "Keep them apart").click()
+    expect(rows(page)).to_have_text(["leaps2 files", "leaps (2)2 files"])
+    assert (folder / "leaps (2)/0.krn").read_text() == tune(LEAPS, "leaps 0")
+
+    # The page is drawn anew behind the question.
+    button(page, "Rename the style leaps (2)").click()
+    write_tunes(folder / "walks", STEPS, count=1)
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(rows(page)).to_have_count(3)
+    button(page, "Cancel").click()
+    expect(focused(page)).to_have_accessible_name("Rename the style leaps (2)")
 
 
 def test_folders_dropped_on_a_style_join_it_only_if_the_user_says_so(desk, tmp_path):

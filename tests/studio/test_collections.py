@@ -1,10 +1,11 @@
 """A collection and its models, in a real browser."""
 
 import os
+import shutil
 from pathlib import Path
 
 from playwright.sync_api import expect
-from studio.rig import button, download, drop, link, report, rows, train
+from studio.rig import button, download, drop, focused, link, report, rows, train
 from studio.tunes import LEAPS, MARKUP, STEPS, tune, write_styles, write_tunes
 
 import stilema
@@ -23,6 +24,7 @@ def test_dropped_folders_become_a_model_that_judges_a_dropped_score(desk, tmp_pa
     button(page, "Train").click()
     button(page, "Cancel").click()
     expect(page.locator(".desk .job")).to_have_count(0)
+    expect(focused(page)).to_have_text("Train")
     assert not any((desk.root / "models").iterdir())
     button(page, "Train").click()
     expect(page.locator(".desk .job")).to_be_visible()
@@ -32,9 +34,6 @@ def test_dropped_folders_become_a_model_that_judges_a_dropped_score(desk, tmp_pa
     model = download(page, link(page, "Download the model"))
     assert model.read_bytes() == (desk.root / "models/tunes.stilema").read_bytes()
 
-    link(page, "Audit").click()
-    button(page, "Run the audit").click()
-    expect(report(page).get_by_text("leaps/0.krn")).to_be_visible()
     link(page, "Compare").click()
     button(page, "Compare the styles").click()
     expect(report(page).locator("h1")).to_contain_text("steps", ignore_case=True)
@@ -44,7 +43,7 @@ def test_dropped_folders_become_a_model_that_judges_a_dropped_score(desk, tmp_pa
     expect(report(page).locator(".headline")).to_contain_text("leaps", ignore_case=True)
 
 
-def test_the_newest_model_judges_and_older_ones_are_history(desk, trained):
+def test_the_newest_model_judges_and_older_ones_are_history(desk, trained, tmp_path):
     (desk.root / "scores/x.krn").write_text(tune(LEAPS, "x"))
     (desk.root / "models/tunes.stilema").write_bytes(b"somebody else's")
     judged, page = desk(score="x.krn", model="corpora/tunes"), desk(collection="tunes")
@@ -55,15 +54,32 @@ def test_the_newest_model_judges_and_older_ones_are_history(desk, trained):
     page.get_by_label("Its new name").fill("Jumps")
     page.keyboard.press("Enter")
     expect(page.locator(".desk .callout")).to_contain_text("5 files relabelled")
+    notice = report(judged).locator(".notice")
+    expect(notice).to_have_text("The model of tunes is stale. Since training: 5 files relabelled.")
+    earlier = shutil.copy(
+        download(page, link(page, "Download the model")), tmp_path / "tunes.stilema"
+    )
     train(page, "Train again")
     expect(headline).to_contain_text("Jumps")
+    expect(notice).to_have_count(0)
     own = judged.get_by_label("Model", exact=True).locator("option:not(:has-text('built in'))")
     expect(own).to_have_text(["tunes", "tunes (damaged)"])
     assert (desk.root / "models/tunes.stilema").read_bytes() == b"somebody else's"
 
+    drop(judged, earlier)
+    expect(notice).to_contain_text("This is not the current model of tunes")
+    expect(headline).to_contain_text("leaps", ignore_case=True)
+    button(judged, "Delete this model").click()
+    judged.get_by_label("Model", exact=True).select_option("corpora/tunes")
+    expect(headline).to_contain_text("Jumps")
+
     page.get_by_text("1 other model").click()
     button(page, "Use again").click()
     expect(headline).to_contain_text("leaps", ignore_case=True)
+    button(page, "Delete the model of").click()
+    binned = desk()
+    link(binned, "Bin").click()
+    expect(binned.locator(".bin li").first).to_contain_text("Jumps and steps · 10 pieces · 100%")
 
     button(page, "Delete tunes").click()
     expect(own).to_have_text(["tunes (damaged)"])
@@ -72,12 +88,26 @@ def test_the_newest_model_judges_and_older_ones_are_history(desk, trained):
     expect(page.get_by_text("No model yet")).to_be_visible()
 
 
+def test_an_audit_offers_to_move_a_misfiled_piece_and_opens_it(desk, trained):
+    (trained / "steps/4.krn").rename(trained / "leaps/stray.krn")
+    page = desk(collection="tunes", view="audit")
+    button(page, "Run the audit").click()
+    button(report(page), "Open: leaps/stray.krn").click()
+    expect(report(page).locator(".headline")).to_contain_text("steps", ignore_case=True)
+    page.go_back()
+    button(report(page), "Move to steps").click()
+    button(page, "Save").click()
+    expect(report(page).locator("tr", has_text="stray.krn")).to_contain_text("moved or deleted")
+    expect(page.locator(".desk .callout")).to_contain_text("has changed since")
+    assert (trained / "steps/stray.krn").is_file()
+
+
 def test_another_collection_can_be_the_background(desk, trained):
     write_tunes(desk.root / "corpora/folk/anonymous", [1, 2, 5], count=24)
     page, other = desk(collection="tunes"), desk(collection="folk")
     page.get_by_text("Background: built in").click()
     page.get_by_label("Background").select_option("folk")
-    expect(page.locator(".desk .callout")).to_contain_text("since training: the background")
+    expect(page.locator(".desk .callout")).to_contain_text("Since training: the background")
     train(page, "Train again")
     expect(page.locator(".model")).to_contain_text("on 10 pieces, against folk")
     assert "added 24 works" in stilema.load_model(desk.root / "models/tunes.stilema").credit
@@ -86,7 +116,7 @@ def test_another_collection_can_be_the_background(desk, trained):
     other.get_by_label("Its new name").fill("songs")
     other.keyboard.press("Enter")
     expect(page.get_by_text("Background: songs")).to_be_visible()
-    expect(page.get_by_text("Changed since training")).to_have_count(0)
+    expect(page.get_by_text("Since training")).to_have_count(0)
 
     button(other, "Delete songs").click()
     button(page, "Train again").click()
@@ -108,7 +138,7 @@ def test_only_other_music_or_groups_count_as_a_change(desk, trained):
     file.write_text(before.replace("\n4c", "\n4d").replace("\n4g", "\n4a"))
     os.utime(file, ns=(times.st_atime_ns, times.st_mtime_ns))
     page.evaluate("dispatchEvent(new Event('focus'))")
-    expect(notice).to_contain_text("Changed since training: 1 file added and 1 file removed")
+    expect(notice).to_contain_text("Since training: 1 file added, 1 file removed")
     file.write_text(before)
     page.evaluate("dispatchEvent(new Event('focus'))")
     expect(notice).to_have_count(0)

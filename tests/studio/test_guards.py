@@ -35,9 +35,9 @@ def test_its_own_page_is_answered_and_cannot_be_framed(studio):
 
 def test_an_upload_must_state_a_length_within_the_limit(studio):
     too_long = {"content-length": str(MAX_FILE_BYTES + 1)}
-    refusal = studio.post("/api/scores?name=a.krn", content=b"a", headers=too_long)
+    refusal = studio.post("/api/uploads", content=b"a", headers=too_long)
     assert (refusal.status_code, "100 MB" in refusal.text) == (413, True)
-    assert studio.post("/api/scores?name=a.krn", content=iter([b"a"])).status_code == 411
+    assert studio.post("/api/uploads", content=iter([b"a"])).status_code == 411
 
 
 def test_only_the_workspace_is_served_and_its_pages_are_sandboxed(studio):

@@ -12,6 +12,7 @@ from stilema.errors import InputError
 from stilema.session.recorder import Take
 from stilema.workspace.bin import NameTakenError
 from stilema.workspace.store import GoneError
+from stilema.workspace.uploads import Arrival
 
 
 @pytest.fixture(params=["corpora/airs", "takes/airs"])
@@ -148,7 +149,7 @@ def test_a_replaced_manifest_changes_places_with_its_successor(workspace, store,
     manifest = write_styles(workspace.corpora / "tunes", count=1) / "manifest.csv"
     tables = [f"path,style\nsteps/0.krn,{style}\n".encode() for style in ("a", "b")]
     for table in tables:
-        library.add_piece("tunes", [], "Manifest.CSV", table)
+        library.keep(manifest.parent, Arrival("Manifest.CSV", table))
     for table in tables:
         (item,) = store.deleted()
         store.restore(item["ticket"])

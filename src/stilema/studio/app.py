@@ -19,6 +19,7 @@ from stilema.studio.guards import Guards
 from stilema.studio.routes import attribute as attribute_routes
 from stilema.studio.routes import play as play_routes
 from stilema.studio.routes import socket as socket_route
+from stilema.studio.routes import uploads as upload_routes
 from stilema.studio.routes import workspace as workspace_routes
 from stilema.studio.stage import Stage
 from stilema.workspace.folder import Workspace
@@ -52,7 +53,8 @@ def build_app(workspace: Workspace, access: Access) -> FastAPI:
     app.add_middleware(Guards, access)
     app.add_exception_handler(InputError, refuse)
     app.add_exception_handler(OSError, refuse)
-    app.include_router(workspace_routes.routes(store, stage, broadcast))
+    app.include_router(workspace_routes.routes(store, stage))
+    app.include_router(upload_routes.routes(store, library, stage))
     app.include_router(attribute_routes.routes(library))
     app.include_router(play_routes.routes(stage))
     app.include_router(socket_route.routes(stage, broadcast))

@@ -194,7 +194,8 @@ class Bin:
                 unclaimed(item.collection).difference_update(pieces)
                 is_there = bool(pieces or not item.pieces) and self._path(item.collection).is_dir()
                 item.pieces = pieces
-            items += [item] * is_there
+            if is_there:
+                items.append(item)
         return items
 
     def _path(self, place: Place) -> Path:

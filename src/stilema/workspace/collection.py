@@ -49,7 +49,8 @@ class Collection:
         try:
             return list_corpus(self.folder, labelled=False)
         except InputError as error:
-            self._problems += [str(error)] * self.has_manifest
+            if (self.folder / MANIFEST_NAME).exists():
+                self._problems.append(str(error))
             return []
 
     @cached_property
@@ -191,9 +192,9 @@ class Collection:
             "problems": [*map(self.workspace.plain, self._problems), *self._missing()],
             "pages": {
                 study: made
+                | {"is_stale": (made["of"], made.get("without", without)) != (version, without)}
                 for study, made in memo.get("pages", {}).items()
-                if (made["of"], made.get("without", without)) == (version, without)
-                and (self.workspace.reports / made["page"]).is_file()
+                if (self.workspace.reports / made["page"]).is_file()
             },
         }
 

@@ -54,7 +54,7 @@ def changes(then: Contents, now: Contents, groups_then: list[list[str]]) -> list
     is_grouped_alike = now["given"] == then["given"] or (
         all(group in groups_then for group in now["given"]) and _members(then) <= _members(now)
     )
-    return found or ["groups corrected"] * (not is_grouped_alike)
+    return found if found or is_grouped_alike else ["groups corrected"]
 
 
 def _numbers(entry: Entry) -> str:

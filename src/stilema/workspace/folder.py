@@ -205,7 +205,7 @@ def _make_private(folder: Path) -> None:
 
 def _split(name: str) -> tuple[str, str]:
     path = PurePath(UNFIT.sub("_", name))
-    return fit_name(path.stem), path.suffix[:20]
+    return fit_name(path.stem if path.stem.strip().strip(". ") else "_"), path.suffix[:20]
 
 
 def _is_empty(path: Path) -> bool:

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, Literal
 
 from stilema.corpus.listing import music21_folder
-from stilema.corpus.manifest import MANIFEST_NAME, read_manifest
 from stilema.errors import InputError
 from stilema.formats.extensions import is_music_file
 from stilema.models.model import EXTENSION
@@ -20,6 +19,7 @@ from stilema.workspace.folder import fit_name, listed
 from stilema.workspace.judging import EXAMPLE_SCORE, Judges
 from stilema.workspace.memo import recall, remember
 from stilema.workspace.store import Store
+from stilema.workspace.uploads import Arrival
 
 Study = Literal["audit", "compare", "explore", "hold_out"]
 EXAMPLE_STYLES = {"Bach": "bach/bwv2[5-9]?.mxl", "Palestrina": "palestrina/Benedictus_??.krn"}
@@ -38,7 +38,7 @@ class Library:
     def __init__(self, store: Store) -> None:
         self._store, self._workspace = store, store.workspace
         self._changing = partial(store.changing, store.workspace.corpora.name)
-        self.judges = Judges(store.workspace)
+        self.judges = Judges(store)
         self._correcting = threading.Lock()
 
     def collection(self, name: str) -> Collection:
@@ -57,21 +57,39 @@ class Library:
             "collections": described,
         }
 
-    def add_score(self, name: str, content: bytes) -> Path:
-        self.judges.check_score(name, content)
-        with self._changing():
-            return self._workspace.keep(self._workspace.scores, name, content)
+    def checked(self, arrivals: list[Arrival]) -> list[Arrival]:
+        """Each with the reason, if there is one, why it cannot be used."""
+        files = [(arrival.name, arrival.content) for arrival in arrivals]
+        reasons = self.judges.check(files)
+        return [
+            arrival._replace(refusal=arrival.refusal or reason)
+            for arrival, reason in zip(arrivals, reasons, strict=True)
+        ]
+
+    def keep(self, folder: Path, arrival: Arrival) -> str:
+        """A file that was `checked`: a score, a model, or a collection's table. Gives its name."""
+        workspace, name, content = self._workspace, Path(arrival.name), arrival.content
+        if name.suffix.lower() == EXTENSION:
+            if folder != workspace.scores:
+                raise InputError("is a model; drop it by itself")
+            return workspace.keep(workspace.models, name.stem + EXTENSION, content).name
+        if folder.parent != workspace.corpora:
+            if name.name.lower() in TABLE_NAMES:
+                raise InputError("lists a collection; drop the folder that holds it")
+            return workspace.keep(workspace.scores, arrival.name, content).name
+        if (table := name.name.lower()) not in TABLE_NAMES:
+            return Collection(workspace, folder).add(arrival.folders, arrival.name, content).name
+        if arrival.folders:
+            cure = "drop its folder alone, outside any collection"
+            raise InputError(f"was not read, so the folders name the styles; {cure}")
+        if (folder / table).exists() and (folder / table).read_bytes() != content:
+            self._store.bin.put(folder / table, "file")
+        return workspace.keep(folder, table, content).name
 
     def add_example_score(self) -> Path:
         example = music21_folder() / EXAMPLE_SCORE
-        return self.add_score(example.name, example.read_bytes())
-
-    def add_model(self, name: str, content: bytes) -> Path:
-        self.judges.check_model(name, content)
         with self._changing():
-            return self._workspace.keep(
-                self._workspace.models, Path(name).stem + EXTENSION, content
-            )
+            return self._workspace.keep(self._workspace.scores, example.name, example.read_bytes())
 
     def add_collection(self, name: str) -> Path:
         with self._changing():
@@ -86,14 +104,6 @@ class Library:
                 for path in sorted(music21_folder().glob(pattern))[:EXAMPLE_PIECES]:
                     workspace.keep(folder, path.name, path.read_bytes())
         return collection
-
-    def add_piece(self, collection: str, folders: list[str], name: str, content: bytes) -> Path:
-        """A score, or with no `folders` the collection's manifest or table of groups."""
-        if name.lower() in TABLE_NAMES:
-            return self._add_table(collection, folders, name.lower(), content)
-        self.judges.check_score(name, content)
-        with self._changing():
-            return self.collection(collection).add(folders, name, content)
 
     def move_piece(self, collection: str, file: str, style: str, name: str) -> str:
         with self._changing():
@@ -166,16 +176,3 @@ class Library:
 
         task = getattr(tasks, study)
         self._store.jobs.start(folder, _TITLES[study], task, folder, *options, on_result=keep)
-
-    def _add_table(self, collection: str, folders: list[str], name: str, content: bytes) -> Path:
-        """The table that it replaces goes to the bin."""
-        if folders:
-            cure = "drop its folder alone, outside any collection"
-            raise InputError(f"{name}: was not read, so the folders name the styles; {cure}")
-        with self._workspace.draft(name, content) as draft:
-            read_manifest(draft, labelled=name != MANIFEST_NAME)
-        with self._changing():
-            path = self.collection(collection).folder / name
-            if path.exists() and path.read_bytes() != content:
-                self._store.bin.put(path, "file")
-            return self._workspace.keep(path.parent, name, content)

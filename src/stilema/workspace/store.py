@@ -18,7 +18,6 @@ from stilema.workspace.folder import Place, Workspace, fit_name, listed
 from stilema.workspace.history import record_of, summary_of
 from stilema.workspace.jobs import Jobs
 from stilema.workspace.memo import recall, remember
-from stilema.workspace.refusals import clear_refusals
 from stilema.workspace.upgrade import upgrade_bin, upgrade_collection
 
 
@@ -116,7 +115,7 @@ class Store:
     def delete_style(self, collection: str, style: str) -> str | None:
         with self.changing(collection):
             found = self._with_tickets(collection)
-            clear_refusals(found.folder, style)
+            self.clear_refusals(collection, style)
             if not found.has_manifest:
                 folder = found.style_folder(style)
                 return self.bin.put(folder, "style") if folder else None
@@ -150,6 +149,14 @@ class Store:
                 for found in self.collections(shelf):
                     self.bin.adopt(found.folder)
             return self.bin.to_json()
+
+    def clear_refusals(self, folder: str, style: str = "") -> None:
+        """Forget why files were not taken in: those for one style, or all."""
+        with self.changing(folder):
+            path = self.workspace.find(self.workspace.root, folder)
+            refused = recall(path).get("refused", {})
+            others = [label for label in refused if style and not label.startswith(f"{style}/")]
+            remember(path, refused={label: refused[label] for label in others})
 
     def _with_tickets(self, collection: str) -> Collection:
         found = self.collection(collection)

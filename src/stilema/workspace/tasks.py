@@ -10,12 +10,15 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import stilema
+from stilema.corpus.manifest import MANIFEST_NAME, read_manifest
 from stilema.corpus.pieces import with_notes
+from stilema.errors import InputError
 from stilema.evidence import shown_name
 from stilema.models.inputs import read_named
 from stilema.models.kinds import KINDS
 from stilema.models.model import EXTENSION, Model
 from stilema.parallel.progress import track
+from stilema.workspace.collection import TABLE_NAMES
 from stilema.workspace.contents import content_of, grouped
 
 Results = Iterator[dict[str, Any]]
@@ -24,20 +27,35 @@ Results = Iterator[dict[str, Any]]
 class Question(NamedTuple):
     """What is asked of a model about some scores. `piece` counts from 1, in a book of tunes.
 
-    `contents` tell it from the same question about files that have since changed.
+    `contents` tell it from the same question about files that have since changed. A `notice`
+    warns of the model, at the top of the page.
     """
 
     model: str | Path
     scores: tuple[Path, ...]
     contents: tuple[str, ...] = ()
+    notice: str = ""
     piece: int = 1
     bars: str | None = None
     seed: int = 0
 
 
-def check_score(path: Path) -> Iterator[None]:
-    with_notes(max(read_named(path, "score"), key=lambda piece: len(piece.music)))
-    yield None
+def check_files(paths: tuple[Path, ...]) -> Iterator[list[str]]:
+    """For each score, model or table, the reason why it cannot be used, or nothing."""
+
+    def reason(path: Path) -> str:
+        try:
+            if path.name.lower() in TABLE_NAMES:
+                read_manifest(path, labelled=path.name.lower() != MANIFEST_NAME)
+            elif path.suffix.lower() != EXTENSION:
+                with_notes(max(read_named(path, "score"), key=lambda piece: len(piece.music)))
+            elif KINDS[_model(path).kind].is_played:
+                return "judges playing, not scores; use it with stilema listen"
+        except InputError as error:
+            return str(error)
+        return ""
+
+    yield list(map(reason, paths))
 
 
 def describe_model(source: str | Path) -> Results:

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Body, Depends
 
-from stilema.studio.routes.workspace import Text, Upload
+from stilema.studio.routes.workspace import Text
 from stilema.workspace.judging import View
 from stilema.workspace.library import Library
 from stilema.workspace.tasks import Question
@@ -32,10 +32,6 @@ def _add_score_routes(router: APIRouter, library: Library) -> None:
     def describe() -> dict[str, Any]:
         return library.to_json()
 
-    @router.post("/scores")
-    def add_score(name: str, content: Upload) -> dict[str, str]:
-        return {"name": library.add_score(name, content).name}
-
     @router.post("/scores/example")
     def add_example_score() -> dict[str, str]:
         return {"name": library.add_example_score().name}
@@ -52,10 +48,6 @@ def _add_score_routes(router: APIRouter, library: Library) -> None:
     def cancel(view: View, question: Question = asked) -> None:
         library.judges.cancel(view, question)
 
-    @router.post("/models")
-    def add_model(name: str, content: Upload) -> dict[str, str]:
-        return {"name": library.add_model(name, content).name}
-
 
 def _add_collection_routes(router: APIRouter, library: Library) -> None:
     @router.post("/collections")
@@ -65,13 +57,6 @@ def _add_collection_routes(router: APIRouter, library: Library) -> None:
     @router.post("/collections/example")
     def add_example_collection() -> dict[str, str]:
         return {"name": library.add_example_collection().name}
-
-    @router.post("/collections/{collection}/pieces")
-    def add_piece(
-        collection: str, name: str, content: Upload, style: str = "", within: str = ""
-    ) -> dict[str, str]:
-        folders = list(filter(None, [style, *within.split("/")]))
-        return {"name": library.add_piece(collection, folders, name, content).name}
 
     @router.post("/collections/{collection}/pieces/move")
     def move_piece(collection: str, file: Text, style: Text, name: Text) -> dict[str, str]:

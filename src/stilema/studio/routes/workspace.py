@@ -1,22 +1,18 @@
-"""Requests about the workspace as a whole: downloads, names, the bin, refused files and jobs."""
+"""Requests about the workspace as a whole: downloads, names, the bin and jobs."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Depends, Request
 from fastapi.responses import FileResponse, HTMLResponse
 
 from stilema.errors import InputError
-from stilema.studio.broadcast import Broadcast
 from stilema.studio.guards import REPORT_HEADERS
 from stilema.studio.stage import Stage
 from stilema.workspace.bin import NameTakenError
-from stilema.workspace.refusals import clear_refusals, note_refusal, refusals
 from stilema.workspace.store import Store
 
-_PASS_DROPS_ON = b"""<script>
-ondragover = (event) => (event.preventDefault(), parent.postMessage("dragover", "*"));
-ondrop = (event) => event.preventDefault();
-</script>"""
+_FRAMED_SCRIPT = Path(__file__).parents[1] / "static/js/framed.js"
 
 
 async def _body(request: Request) -> bytes:
@@ -27,7 +23,7 @@ Upload = Annotated[bytes, Depends(_body)]
 Text = Annotated[str, Body(embed=True, max_length=1000)]
 
 
-def routes(store: Store, stage: Stage, broadcast: Broadcast) -> APIRouter:
+def routes(store: Store, stage: Stage) -> APIRouter:
     router, workspace, jobs = APIRouter(), store.workspace, store.jobs
 
     @router.get("/api/workspace")
@@ -44,7 +40,8 @@ def routes(store: Store, stage: Stage, broadcast: Broadcast) -> APIRouter:
     @router.get("/paper/{name}")
     def framed_report(name: str) -> HTMLResponse:
         page = workspace.find(workspace.reports, name).read_bytes()
-        return HTMLResponse(page + _PASS_DROPS_ON, headers=REPORT_HEADERS)
+        script = b"<script>{%s}</script>" % _FRAMED_SCRIPT.read_bytes()
+        return HTMLResponse(page + script, headers=REPORT_HEADERS)
 
     @router.post("/api/rename")
     def rename(folder: Text, name: Text) -> dict[str, str]:
@@ -80,20 +77,6 @@ def routes(store: Store, stage: Stage, broadcast: Broadcast) -> APIRouter:
         except NameTakenError as error:
             return {"taken": str(error)}
         return {}
-
-    @router.get("/api/refusals")
-    def list_refusals() -> dict[str, dict[str, str]]:
-        return refusals(workspace)
-
-    @router.post("/api/refusals")
-    def note(folder: Text, file: Text, reason: Annotated[str, Body(max_length=10_000)]) -> None:
-        note_refusal(workspace.find(workspace.root, folder), file, reason)
-        broadcast.send("refusals")
-
-    @router.post("/api/refusals/clear")
-    def clear(folder: Text, file: Text = "") -> None:
-        clear_refusals(workspace.find(workspace.root, folder), file)
-        broadcast.send("refusals")
 
     @router.get("/api/jobs")
     def list_jobs() -> dict[str, dict[str, Any]]:

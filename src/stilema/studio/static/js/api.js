@@ -3,9 +3,9 @@
 export class Refusal extends Error {}
 export class Unanswered extends Refusal {}
 
-async function request(path, options, unanswered = "The studio is not answering. Is it still running?") {
+async function request(path, options) {
   const response = await fetch(path, options).catch(() => {
-    throw new Unanswered(unanswered);
+    throw new Unanswered("The studio is not answering. Is it still running?");
   });
   const answer = await response.json().catch(() => null);
   if (!response.ok) throw new Refusal(answer?.error ?? `The studio could not do that (error ${response.status}).`);
@@ -32,12 +32,10 @@ history.replaceState(null, "", location.pathname + location.hash);
 
 export const workspace = await get("workspace");
 
-export async function upload(path, file, query = {}) {
+export async function upload(path, body, query = {}) {
   // A browser shows no reason when the server hangs up on an upload.
-  if (file.size > workspace.limit) throw new Refusal(`${file.name}: a file may have ${workspace.limit / 1e6} MB`);
-  const search = new URLSearchParams({ name: file.name, ...query });
-  const unanswered = `${file.name}: did not arrive; check that the file opens, and drop it again`;
-  return request(`/api/${path}?${search}`, { method: "POST", body: file }, unanswered);
+  if (body.size > workspace.limit) throw new Refusal(`${body.name ?? "It is too large"}: a file may have ${workspace.limit / 1e6} MB`);
+  return request(`/api/${path}?${new URLSearchParams({ name: body.name ?? "", ...query })}`, { method: "POST", body });
 }
 
 export function fileAddress(path) {

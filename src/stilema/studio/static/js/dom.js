@@ -16,6 +16,7 @@ export function h(selector, ...children) {
     else if (PROPERTIES.has(name)) element[name] = value;
     else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
   }
+  if (element.type === "text") element.defaultValue = element.value;
   element.append(...present(children));
   return element;
 }
@@ -45,11 +46,12 @@ export function redraw(container, facts, build) {
   for (const each of container.querySelectorAll("[data-key]")) each.scrollTop = scrolled.get(each.dataset.key) ?? 0;
   if (!active) return;
   const twin = [...container.querySelectorAll(active.tagName)].find((each) => identity(each) === identity(active));
-  if (twin?.type === "text") twin.value = active.value;
+  // What was being typed stays, unless the box now has something else to say.
+  if (twin?.type === "text" && twin.defaultValue === active.defaultValue) twin.value = active.value;
   twin?.focus({ preventScroll: true });
 }
 
-function identity(element) {
+export function identity(element) {
   return element.dataset.key ?? element.getAttribute("aria-label") ?? element.textContent;
 }
 

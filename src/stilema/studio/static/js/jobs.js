@@ -27,7 +27,8 @@ export function drawJob(container, job, oncancel) {
   const bar = container.querySelector("progress");
   if (!bar) return;
   const isCounted = job.total > 1 && job.done < job.total;
-  bar.previousSibling.textContent = isCounted ? `${job.step}, ${job.done} of ${job.total}` : `${job.step}…`;
+  const count = isCounted && `${job.done} of ${job.total}`;
+  bar.previousSibling.textContent = [job.step, count].filter(Boolean).join(", ") + (count ? "" : "…");
   if (isCounted) bar.value = job.done / job.total;
   else bar.removeAttribute("value");
 }

@@ -23,8 +23,8 @@ export async function writeDown(items) {
   return Boolean(await inStore((store) => items.map((item) => store.put(item))));
 }
 
-export function forget({ key }) {
-  return inStore((store) => store.delete(key));
+export function forget(items) {
+  return inStore((store) => items.map(({ key }) => store.delete(key)));
 }
 
 export async function unsent() {

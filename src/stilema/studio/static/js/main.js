@@ -1,4 +1,5 @@
 // The shell: which job is shown, and what concerns every screen.
+import "./focus.js";
 import "./theme.js";
 import { Refusal, refusedEntry, workspace } from "./api.js";
 import { takeDropped } from "./attribute/adding.js";

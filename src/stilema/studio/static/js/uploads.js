@@ -1,16 +1,20 @@
-// Sending files to the server. None is lost in silence: it arrives, or its refusal is listed.
-import { post, Refusal, Unanswered, upload } from "./api.js";
+// Sending files to the server. None is lost in silence: it arrives, or the page says why not.
+import { post, Refusal, Unanswered, upload, workspace } from "./api.js";
 import { button, h, redraw } from "./dom.js";
+import { drawJob } from "./jobs.js";
 import { forget, unsent, writeDown } from "./journal.js";
 import { Mirror, pause } from "./mirror.js";
 import { on } from "./socket.js";
 import { toast } from "./toasts.js";
 import { counted } from "./words.js";
 
-const refusals = new Mirror("refusals", { alsoOn: ["library"], isHeavy: true });
-const progress = new Map();
+const [BATCH_FILES, BATCH_BYTES] = [40, 2e6];
+const refusals = new Mirror("refusals", { alsoOn: ["library", "stage"], isHeavy: true });
+// Each drop that is being sent, as {folder, done, total, isCancelled}.
+const sending = new Set();
 const watchers = [];
 const tell = () => watchers.forEach((watcher) => watcher());
+const sendingTo = (folder) => [...sending].filter((drop) => drop.folder === folder);
 let unrecorded = 0;
 
 export function watchUploads(watcher) {
@@ -18,84 +22,94 @@ export function watchUploads(watcher) {
 }
 
 export function isUploading(folder) {
-  return progress.has(folder);
+  return sendingTo(folder).length > 0;
 }
 
-/** Each item is {route, file, query, label}, or {label, refusal}. Gives the server's answers. */
+/** Each item is {file, query: {style, within}, refusal}. Gives the name of each that was kept. */
 export function sendFiles(folder, items) {
-  const batch = items.map((item, index) => ({ ...item, folder, label: item.label ?? item.file.name, key: [Date.now(), index, crypto.randomUUID()] }));
+  const [now, id] = [Date.now(), crypto.randomUUID()];
+  const noted = items.map(({ file, query, refusal }, index) => ({ file, query, refusal, folder, key: [now, index, id] }));
   return navigator.locks.request("uploads", { mode: "shared" }, async () => {
-    count(batch);
     unrecorded += 1;
-    const isSafe = await writeDown(batch);
-    unrecorded -= isSafe;
-    return sendAll(batch).finally(() => (unrecorded -= !isSafe));
+    const recorded = writeDown(noted).then((isSafe) => ((unrecorded -= isSafe), isSafe));
+    return sendDrop(noted).finally(async () => (await recorded) || (unrecorded -= 1));
   });
 }
 
 /** Send what a page left behind. The lock is free only when no tab is sending. */
 function resume() {
   navigator.locks.request("uploads", { ifAvailable: true }, async (lock) => {
-    const batch = lock ? await unsent() : [];
-    count(batch);
-    await sendAll(batch);
+    const drops = Map.groupBy(lock ? await unsent() : [], ({ folder, key }) => `${key[0]} ${folder}`);
+    await Promise.all([...drops.values()].map(sendDrop));
   });
 }
 
-function count(batch) {
-  for (const { folder } of batch) {
-    if (!progress.has(folder)) progress.set(folder, { done: 0, total: 0 });
-    progress.get(folder).total += 1;
-  }
-  tell();
-}
-
-async function sendAll(batch) {
-  const [answers, forgotten] = [[], []];
-  for (const item of batch) {
-    answers.push(await persistently(() => send(item)));
-    forgotten.push(forget(item));
-    const counts = progress.get(item.folder);
-    if (++counts.done === counts.total) progress.delete(item.folder);
+async function sendDrop(items) {
+  const [drop, answers] = [{ folder: items[0]?.folder, done: 0, total: items.length }, []];
+  sending.add(drop);
+  try {
+    for (const batch of batches(items)) {
+      tell();
+      answers.push(...(await deliver(batch, drop)));
+      forget(batch);
+      drop.done = answers.length;
+      drop.folder = answers.at(-1).folder ?? drop.folder;
+    }
+    await forget(items);
+  } finally {
+    sending.delete(drop);
     tell();
   }
-  await Promise.all(forgotten);
-  return answers;
-}
-
-async function send({ folder, route, file, query, label, refusal }) {
-  try {
-    if (refusal) throw new Refusal(refusal);
-    const answer = await upload(route, file, query);
-    if (refusals.value?.[folder]?.[label]) await post("refusals/clear", { folder, file: label });
-    return answer;
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    const within = label.slice(0, label.lastIndexOf("/") + 1);
-    const reason = error.message.startsWith(label.slice(within.length)) ? within + error.message : `${label}: ${error.message}`;
-    await post("refusals", { folder, file: label, reason });
+  for (const [reason, { length }] of Map.groupBy(answers.filter(({ gone }) => gone), ({ gone }) => gone)) {
+    toast(`${counted(length, "file")} ${length > 1 ? "were" : "was"} not added: ${reason}.`, { trouble: !drop.isCancelled });
   }
+  return answers.map(({ kept }) => kept);
 }
 
-/** Waits for a server that has stopped. */
-async function persistently(action) {
-  for (;;) {
+function* batches(items) {
+  let [batch, bytes] = [[], 0];
+  for (const item of items) {
+    if (batch.length === BATCH_FILES || (batch.length && bytes + item.file.size > BATCH_BYTES)) {
+      yield batch;
+      [batch, bytes] = [[], 0];
+    }
+    batch.push(item);
+    bytes += item.file.size;
+  }
+  if (batch.length) yield batch;
+}
+
+/** Waits for a server that has stopped. The time of the drop lets the server follow renamings. */
+async function deliver(batch, drop) {
+  const failed = (gone) => batch.map(() => ({ gone }));
+  while (!drop.isCancelled) {
     try {
-      return await action();
+      const files = await Promise.all(batch.map(read));
+      const body = new Blob([JSON.stringify(files.map(([facts]) => facts)), "\n", ...files.map(([, content]) => content)]);
+      return await upload("uploads", body, { folder: batch[0].folder, since: batch[0].key[0] / 1000 });
     } catch (error) {
-      if (!(error instanceof Unanswered)) return toast(error.message, { trouble: true });
+      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof Unanswered)) return failed(error.message);
       await pause(1);
     }
   }
+  return failed("you cancelled");
+}
+
+async function read({ file, query, refusal }) {
+  if (file.size > workspace.limit) refusal = `a file may have ${workspace.limit / 1e6} MB`;
+  const content = refusal ? null : await file.arrayBuffer().catch(() => null);
+  if (!content) refusal ??= "cannot be read; check that the file opens, and drop it again";
+  return [{ name: file.name, style: query?.style, within: query?.within, refusal, size: content?.byteLength ?? 0 }, content ?? ""];
 }
 
 /** The progress and refusals of a folder of the workspace. `more` are reasons from elsewhere. */
 export function showUploads(container, folder, more = []) {
-  const [counts, refused] = [progress.get(folder), Object.values(refusals.value?.[folder] ?? {})];
+  const [drops, refused] = [sendingTo(folder), refusals.value?.[folder] ?? []];
+  const [done, total] = ["done", "total"].map((count) => drops.reduce((sum, drop) => sum + drop[count], 0));
   const reasons = [...refused, ...more].sort();
   if (!container.children.length) container.append(h("div"), h("div"));
-  redraw(container.firstChild, counts ?? null, () =>
-    counts && h("div.job", h("strong", "Adding files"), h("span.faint", `${counts.done} of ${counts.total}`), h("progress", { value: counts.done / counts.total })));
+  drawJob(container.firstChild, drops[0] && { title: "Adding files", done, total }, () => drops.forEach((drop) => (drop.isCancelled = true)));
   redraw(container.lastChild, [folder, reasons], () =>
     reasons.length > 0 && h("details.unread", { open: reasons.length < 6 },
       h("summary", { "data-key": "unread" }, `${counted(reasons.length, "file")} could not be used`),

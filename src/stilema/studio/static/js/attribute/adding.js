@@ -5,8 +5,7 @@ import { byStyle, namesAt, styleDepth } from "../folders.js";
 import { go, route } from "../route.js";
 import { toast } from "../toasts.js";
 import { sendFiles } from "../uploads.js";
-import { withoutExtension } from "../words.js";
-import { folderOf, library, routeOf } from "./library.js";
+import { chosenModel, folderOf, library } from "./library.js";
 import { askStyle } from "./moving.js";
 
 const isModel = ({ file }) => /\.stilema$/i.test(file.name);
@@ -35,17 +34,18 @@ function openCollection() {
 /** Keeps scores and models, and opens the first score. */
 export async function addScores(picked) {
   if (!picked.length) return;
-  const answers = await sendFiles("scores", picked.map((each) => ({ route: isModel(each) ? "models" : "scores", file: each.file })));
+  const answers = await sendFiles("scores", picked);
   const kept = (wanted) => answers.filter((answer, index) => answer && isModel(picked[index]) === wanted);
   const [[score], [model]] = [kept(false), kept(true)];
-  if (model) {
-    localStorage.model = model.name;
-    toast(`Scores are now judged by ${withoutExtension(model.name)}.`);
-  }
   await library.refresh();
+  if (model) {
+    const { name, label, notice } = chosenModel(model);
+    localStorage.model = name;
+    toast(`Scores are now judged by ${label}. ${notice}`);
+  }
   // Refusals of scores are listed anywhere but in a collection.
   const { job, score: open } = route();
-  if (score || model || job !== "attribute" || !open) go("attribute", { score: score?.name ?? open });
+  if (score || model || job !== "attribute" || !open) go("attribute", { score: score ?? open });
 }
 
 export function judgeWith(collection, picked) {
@@ -94,13 +94,7 @@ export async function addUnlabelled(picked) {
 
 /** A manifest goes first, since it says which files belong. */
 export async function addPieces(collection, pieces) {
-  const item = ({ file, style, within, refusal }) => ({
-    route: routeOf(collection, "pieces"),
-    file,
-    query: { style, within: within.join("/") },
-    label: [style, ...within, file.name].filter(Boolean).join("/"),
-    refusal,
-  });
+  const item = ({ file, style, within, refusal }) => ({ file, query: { style, within: within.join("/") }, refusal });
   await sendFiles(folderOf(collection), pieces.toSorted((one, other) => isTable(other) - isTable(one)).map(item));
   await library.refresh();
 }

@@ -5,11 +5,11 @@ import { isBusy, showJob } from "../jobs.js";
 import { address, go } from "../route.js";
 import { isUploading, showUploads } from "../uploads.js";
 import { groupsView } from "./groups.js";
-import { folderOf, library, tell } from "./library.js";
+import { folderOf, library, stylesByFile, tell } from "./library.js";
 import { modelCard } from "./model.js";
-import { renameCollection } from "./moving.js";
-import { paper, paperDownload } from "./paper.js";
-import { stylesList } from "./styles.js";
+import { movePiece, renameCollection } from "./moving.js";
+import { offerPieces, paper, paperDownload } from "./paper.js";
+import { pieceAddress, stylesList } from "./styles.js";
 
 const twoStyles = ({ styles }) => styles.length < 2 && "Add two styles or more first.";
 const STUDIES = {
@@ -44,8 +44,13 @@ const STUDIES = {
   },
 };
 
+function piecesOf(collection) {
+  const open = (file) => (location.hash = pieceAddress(collection.name, file));
+  return { files: stylesByFile(collection), open, move: (file, style) => movePiece(collection, file, style) };
+}
+
 export function collectionView() {
-  const [toolbar, adding, job, body] = [h("div.toolbar"), h("div"), h("div"), h("div.sheet")];
+  const [toolbar, adding, job, notice, body] = [h("div.toolbar"), h("div"), h("div"), h("div.notice"), h("div.sheet")];
   let groups;
 
   function update({ view, column }, collection) {
@@ -68,6 +73,11 @@ export function collectionView() {
     ]);
     showUploads(adding, folder, isUploading(folder) ? [] : [...collection.problems, ...(collection.model?.skipped ?? [])]);
     showJob(job, folder);
+    const lack = study && STUDIES[study].lacks(collection);
+    const run = () => button(STUDIES[study].action, () => tell(name, study, { column }), { kind: "primary", disabled: !isFree || Boolean(lack) });
+    const isStale = Boolean(page && pages[study].is_stale);
+    redraw(notice, [isStale, study, isFree, lack, column], () => isStale && h("div.callout", h("p", "The collection has changed since this page was made."), run()));
+    offerPieces(piecesOf(collection));
     if (shown === "groups") {
       redraw(body, shown, () => (groups = groupsView(name)).element);
       if (!isUploading(folder)) groups.update(collection);
@@ -77,13 +87,10 @@ export function collectionView() {
     } else if (page) {
       redraw(body, page, () => paper(page));
     } else {
-      const { question, method, action, lacks } = STUDIES[study];
-      const lack = lacks(collection);
-      redraw(body, [study, isFree, lack, column], () =>
-        h("div.message", h("h2", question), h("p", lack || method),
-          button(action, () => tell(name, study, { column }), { kind: "primary", disabled: !isFree || Boolean(lack) })));
+      const { question, method } = STUDIES[study];
+      redraw(body, [study, isFree, lack, column], () => h("div.message", h("h2", question), h("p", lack || method), run()));
     }
   }
 
-  return { element: h("div.document", toolbar, adding, job, body), update };
+  return { element: h("div.document", toolbar, adding, job, notice, body), update };
 }

@@ -14,6 +14,11 @@ export function fileAndPiece(name) {
   return name.match(/^(.*?)(?:#(\d+))?$/s).slice(1);
 }
 
+/** The style of each piece; "" for none. */
+export function stylesByFile({ styles, unlabelled }) {
+  return new Map([{ name: "", files: unlabelled }, ...styles].flatMap(({ name, files }) => files.map((file) => [file, name])));
+}
+
 export function routeOf(collection, action) {
   return `collections/${encodeURIComponent(collection)}/${action}`;
 }

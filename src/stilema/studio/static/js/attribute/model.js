@@ -26,7 +26,8 @@ export function modelCard(collection, isFree) {
   const matrix = model.evaluation && confusionMatrix(model.evaluation);
   const figure = matrix && svgLink(matrix, `${name} confusion`, icon("download"), "Figure");
   figure?.classList.add("button");
-  const notice = staleness(model, library.value.models.find((each) => each.name === folderOf(name))?.outdated);
+  const judge = library.value.models.find((each) => each.name === folderOf(name));
+  const notice = judge?.error || judge?.notice || (judge?.outdated && "An earlier version made this model. Training again would give a better one.");
   return [
     h("section.card.model",
       notice && h("div.callout", h("p", notice), trainButton("Train again")),
@@ -41,12 +42,6 @@ export function modelCard(collection, isFree) {
     background(collection),
     history(collection),
   ];
-}
-
-function staleness({ changes }, isOutdated) {
-  if (!changes) return "This model was made by an earlier version, and the files may have changed since.";
-  if (changes.length) return `Changed since training: ${listed(changes)}.`;
-  return isOutdated && "This model was made by an earlier version. Training again would give a better one.";
 }
 
 function untested(model, trainButton) {

@@ -5,14 +5,15 @@ import { h } from "../dom.js";
 import { renameFolder } from "../renaming.js";
 import { go, route } from "../route.js";
 import { counted, withoutExtension } from "../words.js";
-import { folderOf, library, tell } from "./library.js";
+import { folderOf, library, stylesByFile, tell } from "./library.js";
 
 const NEW = "/new";
 
 /** A choice among the collection's styles, none, and a new one. */
-function styleField({ styles }, chosen) {
+function styleField({ styles, has_manifest }, chosen) {
   const typed = h("input", { type: "text", maxlength: 100, "aria-label": "Name of the new style", placeholder: "Its name" });
-  const options = [...styles.map(({ name }) => [name, name]), [NEW, "A new style…"], ["", "No style: unknown or disputed"]];
+  const options = [...styles.map(({ name }) => [name, name]), [NEW, "A new style…"]];
+  if (!has_manifest) options.push(["", "No style: unknown or disputed"]);
   const fit = () => {
     typed.required = choice.value === NEW;
     typed.hidden = !typed.required;
@@ -28,10 +29,12 @@ export async function askStyle(collection, count) {
   return (await ask(`Add ${counted(count, "score")} to ${collection.name}`, field, ["Add"])) ? style() : null;
 }
 
-export async function movePiece(collection, file) {
+export async function movePiece(collection, file, suggested) {
   const name = h("input", { type: "text", value: withoutExtension(file.split("/").at(-1)), required: true, maxlength: 150 });
-  const [field, style] = styleField(collection, collection.styles.find(({ files }) => files.includes(file))?.name ?? "");
-  if (!(await ask("Rename or move this piece", [h("label.field", "Name", name), field], ["Save"]))) return;
+  const [field, style] = styleField(collection, suggested ?? stylesByFile(collection).get(file));
+  // A manifest says what its files are called.
+  const content = [collection.has_manifest ? h("p", file) : h("label.field", "Name", name), field];
+  if (!(await ask("Rename or move this piece", content, ["Save"]))) return;
   const moved = await tell(collection.name, "pieces/move", { file, style: style(), name: name.value });
   await follow("file", file, moved.file);
 }

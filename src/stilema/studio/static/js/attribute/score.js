@@ -5,7 +5,7 @@ import { address, go } from "../route.js";
 import { chosenModel, folderOf, library } from "./library.js";
 import { modelChoice } from "./model_choice.js";
 import { movePiece, renameScore } from "./moving.js";
-import { paper, paperDownload } from "./paper.js";
+import { offerPieces, paper, paperDownload } from "./paper.js";
 import { chooseTogether } from "./together.js";
 import { awaited, message } from "./waiting.js";
 
@@ -22,6 +22,7 @@ export function scoreView() {
     if (!model) return redraw(sheet, "no model", () => message("No model can be opened", models[0].error));
     const isTune = view === "tune" && model.harmonizes;
     const here = { score, collection, file, model: model.name, piece, bars, view: isTune && "tune" };
+    offerPieces(null);
     redraw(choices, [here, models, holder.version, scores.length], () => [
       file && h("a.button", { href: address("attribute", { collection }) }, icon("back"), collection),
       model.harmonizes && tabs("Views of the score", [
@@ -31,9 +32,9 @@ export function scoreView() {
       modelChoice(model, here),
       !isTune && barsChoice(here),
       score && scores.length > 1 && button("Together with…", () => chooseTogether([score], model.name), { kind: "quiet" }),
-      file ? !holder.has_manifest && iconButton("pencil", "Rename or move", () => movePiece(holder, file)) : iconButton("pencil", "Rename", () => renameScore(score)),
+      file ? iconButton("pencil", "Rename or move", () => movePiece(holder, file)) : iconButton("pencil", "Rename", () => renameScore(score)),
     ]);
-    redraw(sheet, [here, seed, model.version, holder.version], () => {
+    redraw(sheet, [here, seed, model.version, model.notice, holder.version], () => {
       const path = file ? `${folderOf(collection)}/${file}` : `scores/${score}`;
       const request = { scores: [path], model: model.name, piece: Number(piece) || 1, bars: isTune ? undefined : bars, seed: Number(seed) || 0 };
       extras.replaceChildren();
@@ -51,11 +52,11 @@ export function scoreView() {
 
 function barsChoice(here) {
   const onchange = ({ target }) => go("attribute", { ...here, bars: target.value.trim() });
-  const hint = "A span of bars, such as 12-40";
-  return h("label.inline", "Bars", h("input.bars", { type: "text", value: here.bars ?? "", placeholder: "all", title: hint, "aria-label": "Bars", maxlength: 20, onchange }));
+  const hint = "A span of bars, such as 12-40, or 2:12-40 in the second movement";
+  return h("label.inline", "Bars", h("input.bars", { type: "text", value: here.bars ?? "", placeholder: "all", title: hint, "aria-label": "Bars", maxlength: 20, autocomplete: "off", onchange }));
 }
 
 function pieceChoice(pieces, here) {
   const options = Array.from({ length: pieces }, (_, index) => [`${index + 1}`, `Piece ${index + 1} of ${pieces}`]);
-  return select("Piece", options, here.piece, (piece) => go("attribute", { ...here, piece }));
+  return select("Piece", options, here.piece, (piece) => go("attribute", { ...here, piece, bars: null }));
 }

@@ -16,7 +16,7 @@ export function awaited(route, request, { doing, failed }, show) {
     latest?.abort();
     const { signal } = (latest = new AbortController());
     retryOnReturn = null;
-    const cancel = button("Cancel", () => post(`${route}/cancel`, request));
+    const cancel = button("Cancel", () => post(`${route}/cancel`, request), { "data-key": "waiting" });
     element.replaceChildren(h("div.message", h("progress", { "aria-label": "Working" }), h("p", doing), cancel));
     try {
       const answer = await post(route, request, { signal });
@@ -25,7 +25,7 @@ export function awaited(route, request, { doing, failed }, show) {
       if (!(error instanceof Refusal)) throw error;
       if (signal.aborted) return;
       if (error instanceof Unanswered) retryOnReturn = () => element.isConnected && attempt();
-      element.replaceChildren(message(failed, error.message, button("Try again", attempt, { kind: "primary" })));
+      element.replaceChildren(message(failed, error.message, button("Try again", attempt, { kind: "primary", "data-key": "waiting" })));
     }
   }
 
