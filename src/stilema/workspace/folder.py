@@ -22,6 +22,7 @@ from stilema.errors import InputError, blaming
 from stilema.formats.atomic import write_atomically
 from stilema.formats.limits import MAX_BYTES
 from stilema.report.colours import PALETTE
+from stilema.workspace.take_words import in_players_words
 
 MAX_FILE_BYTES = MAX_BYTES
 MAX_NAME_BYTES = 150
@@ -88,7 +89,7 @@ class Workspace:
     def plain(self, message: str) -> str:
         """A message without the folders that lie between the workspace and a file."""
         parts = rf"{re.escape(str(self.root))}[/\\](\.upload-\w+[/\\]|[a-z]+[/\\])?"
-        return re.sub(parts, "", message)
+        return re.sub(parts, "", in_players_words(message, self.takes))
 
     def subfolder(self, folder: Path, name: str) -> Path:
         """The folder of this name, however it is capitalized; made if it is missing."""

@@ -22,7 +22,6 @@ from stilema.workspace.workers import Workers
 View = Literal["explain", "harmonize", "together"]
 USUAL_MODEL = "chorales"
 EXAMPLE_SCORE = "bach/bwv43.11.mxl"
-_TITLES = {"explain": "report", "harmonize": "in each style"}
 
 
 class Judges:
@@ -72,7 +71,7 @@ class Judges:
             if path.suffix == EXTENSION and path.name not in copies
         ]
         return [
-            model | {"notice": self._notice(model["name"], collections)}
+            model | {"notice": self._notice(str(model["name"]), collections)}
             for model in (*built_in, *own, *files)
             if not model.get("is_played")
         ]
@@ -83,7 +82,7 @@ class Judges:
             if key not in self._described:
                 self._described[key] = self._check(tasks.describe_model, source)
         except InputError as error:
-            return {"styles": [], "error": self._workspace.plain(str(error))}
+            return {"error": self._workspace.plain(str(error))}
         return self._described[key] | {"version": key[1]}
 
     def check(self, files: list[tuple[str, bytes]]) -> list[str]:
@@ -108,9 +107,8 @@ class Judges:
         if "skipped" in made:
             made = made | {"skipped": list(map(self._workspace.plain, made["skipped"]))}
         if "page" in made:
-            title = f"{question.scores[0].stem} {_TITLES[view]}"
             page = with_notice(made["page"], question.notice) if question.notice else made["page"]
-            made = made | {"page": self._workspace.keep_page(title, page)}
+            made = made | {"page": self._workspace.keep_page(made["title"], page)}
             self._pages[view, question] = made
         return made
 

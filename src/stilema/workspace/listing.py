@@ -68,13 +68,13 @@ class Listing:
         def revived(row: Row) -> Row | None:
             return None if row["path"] in short else _renamed(row, row["style"], style)
 
-        self._rewrite(revived, only=pieces)
+        self.rewrite(revived, only=pieces)
         for name in pieces:
             if name not in short:
                 self._table.restore(name)
 
     def relabel(self, piece: str, style: str) -> None:
-        self._rewrite(lambda row: row | {"style": style}, only=[piece])
+        self.rewrite(lambda row: row | {"style": style}, only=[piece])
 
     def rename_style(self, style: str, name: str) -> dict[str, str]:
         """It keeps its class number. Gives the new names of the classes, unless it joins one."""
@@ -82,7 +82,7 @@ class Listing:
         numbers, renamed = class_numbers_of(self._folder), {comparable(style): name}
         short = [piece for piece in self.unlisted() if piece in self.pieces_of(style)]
         named = [name if comparable(s) == comparable(style) else s for s in self._named()]
-        self._rewrite(lambda row: _renamed(row, style, name))
+        self.rewrite(lambda row: _renamed(row, style, name))
         self._label(short, name)
         remember(self._folder, styles=named)
         if joins or not numbers:
@@ -105,9 +105,10 @@ class Listing:
         labels = recall(self._folder).get("labels", {})
         remember(self._folder, labels=labels | dict.fromkeys(takes, style))
 
-    def _rewrite(
+    def rewrite(
         self, change: Callable[[Row], Row | None], only: Container[str] | None = None
     ) -> None:
+        """Change or drop rows, deleted ones too: all, or `only` those of some pieces."""
         table = self._table
         with table.locked():
             tables = {table.manifest: table.rows(), table.path / DELETED_NAME: table.deleted_rows()}

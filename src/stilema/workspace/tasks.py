@@ -22,6 +22,7 @@ from stilema.workspace.collection import TABLE_NAMES
 from stilema.workspace.contents import content_of, grouped
 
 Results = Iterator[dict[str, Any]]
+_FIGURES = ("balanced_accuracy", "balanced_accuracy_interval", "styles", "confusion", "values")
 
 
 class Question(NamedTuple):
@@ -64,9 +65,8 @@ def describe_model(source: str | Path) -> Results:
     model = _model(source)
     yield {
         "is_played": KINDS[model.kind].is_played,
-        "styles": model.styles,
         "shown_styles": list(map(shown_name, model.styles)),
-        "pieces": model.piece_counts,
+        "values": model.value_names,
         "harmonizes": bool(four_part_styles(model)),
         "outdated": model.is_outdated,
     }
@@ -75,7 +75,8 @@ def describe_model(source: str | Path) -> Results:
 def explain(question: Question) -> Results:
     source, pieces = _piece(question)
     explanation = stilema.explain(_model(question.model), source, bars=question.bars)
-    yield {"page": explanation.html(), "pieces": pieces}
+    title = f"{explanation.classification.file_stem} report"
+    yield {"page": explanation.html(), "title": title, "pieces": pieces}
 
 
 def together(question: Question) -> Results:
@@ -93,7 +94,8 @@ def together(question: Question) -> Results:
 def harmonize(question: Question) -> Results:
     source, pieces = _piece(question)
     settings = stilema.harmonize_in_each_style(_model(question.model), source, seed=question.seed)
-    yield {"page": settings.html(), "pieces": pieces}
+    title = f"{Path(source).stem} in each style"
+    yield {"page": settings.html(), "title": title, "pieces": pieces}
 
 
 def learn(
@@ -101,21 +103,22 @@ def learn(
 ) -> Results:
     """The model, with its record and its test."""
     from stilema.api.audit import corpus_warnings
+    from stilema.api.evaluate import train_and_evaluate
 
     corpus = _corpus(folder)
-    options: dict[str, Any] = {"without": without, "background": background}
-    (model,) = (stilema.train(each, **options) for each in track([corpus], "Learning", 1))
-    untested, evaluation = _why_untestable(corpus), {}
-    if not untested:
-        evaluation = stilema.evaluate(corpus, **options).to_json()
-        del evaluation["predictions"]
+    for each in track([corpus], "Learning", 1):
+        model, evaluate = train_and_evaluate(each, without=without, background=background)
+    try:
+        tested, untested = evaluate().to_json(), None
+    except InputError as error:
+        tested, untested = {}, _why_untestable(corpus) or str(error)
     with TemporaryDirectory() as drafts:
         model.save(draft := Path(drafts, f"model{EXTENSION}"))
         yield {
             "model": draft.read_bytes(),
-            "pieces": model.piece_counts,
-            "skipped": evaluation.pop("skipped", corpus.skipped),
-            "evaluation": evaluation or None,
+            "pieces": model.piece_counts or {"values": len(corpus.pieces)},
+            "skipped": tested.get("skipped", corpus.skipped),
+            "evaluation": {name: tested[name] for name in _FIGURES if name in tested} or None,
             "groups": grouped(
                 zip((p.name for p in corpus.pieces), corpus.group_names, strict=True)
             ),

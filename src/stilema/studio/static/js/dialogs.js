@@ -9,8 +9,14 @@ export function ask(title, content, choices, { dismiss = "Cancel" } = {}) {
     event.preventDefault();
     dialog.close(event.submitter.value);
   };
+  // A form would take its first button.
+  const onkeydown = (event) => {
+    if (event.key !== "Enter" || !event.target.matches("input")) return;
+    event.preventDefault();
+    if (!event.repeat && !event.isComposing) buttons.at(-1).click();
+  };
   const actions = h("div.actions", button(dismiss, () => dialog.close()), buttons);
-  dialog.append(h("form", { onsubmit: answer }, h("h2", title), content, actions));
+  dialog.append(h("form", { onsubmit: answer, onkeydown }, h("h2", title), content, actions));
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => {

@@ -36,7 +36,7 @@ export function taughtBy({ pieces, without, background }) {
 }
 
 export function aboutModel(model) {
-  const accuracy = model.evaluation ? `${percent(model.evaluation.balanced_accuracy)} right` : "no test on record";
+  const accuracy = model.evaluation?.styles.length ? `${percent(model.evaluation.balanced_accuracy)} right` : "no test of styles on record";
   return `${listed(Object.keys(model.pieces), 4)} · ${taughtBy(model)} · ${accuracy}`;
 }
 

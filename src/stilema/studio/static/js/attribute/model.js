@@ -11,27 +11,29 @@ import { folderOf, library, tell } from "./library.js";
 
 export function modelCard(collection, isFree) {
   const { name, styles, model } = collection;
+  const hasValues = collection.columns.some((column) => column.startsWith("value_"));
   const train = () => {
     localStorage.model = folderOf(name);
     return tell(name, "train");
   };
-  const trainButton = (label) => button(label, train, { kind: "primary", disabled: !isFree || !styles.length });
+  const trainButton = (label) => button(label, train, { kind: "primary", disabled: !isFree || !(styles.length || hasValues) });
   if (!model) {
     const advice = [
       "Add a style or more. A dozen pieces of each is a fair start; more is better.",
       `With one style, the model says whether a piece is by ${styles[0]?.name} or by someone else. Add more to choose among them.`,
-    ][styles.length] ?? "Training learns each style, then tests itself on pieces that it has not seen.";
+    ][hasValues ? 2 : styles.length] ?? "Training learns from the pieces, then tests itself on pieces that it has not seen.";
     return [h("section.card.model", h("h2", "No model yet"), h("p", advice), h("div.actions", trainButton("Train"))), families(collection), background(collection)];
   }
-  const matrix = model.evaluation && confusionMatrix(model.evaluation);
+  const matrix = model.evaluation?.styles.length > 0 && confusionMatrix(model.evaluation);
   const figure = matrix && svgLink(matrix, `${name} confusion`, icon("download"), "Figure");
-  figure?.classList.add("button");
+  if (figure) figure.classList.add("button");
   const judge = library.value.models.find((each) => each.name === folderOf(name));
   const notice = judge?.error || judge?.notice || (judge?.outdated && "An earlier version made this model. Training again would give a better one.");
   return [
     h("section.card.model",
       notice && h("div.callout", h("p", notice), trainButton("Train again")),
-      matrix ? [headline(model.evaluation), matrix] : untested(model, !notice && trainButton("Train and test")),
+      matrix && [headline(model.evaluation), matrix],
+      model.evaluation ? Object.entries(model.evaluation.values ?? {}).map(valueHeadline) : untested(model, !notice && trainButton("Train and test")),
       model.warnings.length > 0 && h("ul.warnings", model.warnings.map((warning) => h("li", warning))),
       h("div.actions",
         button("Judge a score with it…", async () => judgeWith(name, await pick()), { kind: !notice && "primary" }),
@@ -58,6 +60,13 @@ function headline({ balanced_accuracy, balanced_accuracy_interval: [low, high], 
       h("p", "right on pieces it had not seen", h("span.faint", `Cross-validated, with every style counting alike${range}. Guessing gets ${percent(1 / styles.length)}.`))),
     low <= 1 / styles.length && h("p.callout", "That may be no better than guessing. Add more pieces before you rely on it."),
   ];
+}
+
+function valueHeadline([name, { mean_absolute_error: error, constant_guess_error: guess }]) {
+  const rounded = (number) => number.toLocaleString("en", { maximumSignificantDigits: 2 });
+  return h("div.headline",
+    h("strong", `±${rounded(error)}`),
+    h("p", `mean error of ${name}, on pieces it had not seen`, h("span.faint", `A constant guess is off by ${rounded(guess)}.`)));
 }
 
 function families({ name, families }) {

@@ -85,8 +85,12 @@ function welcomeView() {
       h("div", h("h2", "Explore scores without names"), h("p", "See which works are alike, whoever wrote them.")),
       button("Choose their folder…", async () => addUnlabelled(await pick({ folder: true })))));
   const update = () => {
-    const styles = chosenModel()?.shown_styles;
-    knows.textContent = !styles ? "" : styles[1] ? `It knows ${listed(styles)}.` : `It asks whether a piece is by ${styles[0]}.`;
+    const { shown_styles: styles = [], values = [] } = chosenModel() ?? {};
+    const sentences = [
+      styles.length > 1 ? `It knows ${listed(styles)}.` : styles[0] && `It asks whether a piece is by ${styles[0]}.`,
+      values[0] && `It estimates ${listed(values)}.`,
+    ];
+    knows.textContent = sentences.filter(Boolean).join(" ");
   };
   return { element, update };
 }
