@@ -1,0 +1,276 @@
+"""Where a pattern occurs.
+
+Each of its voices is aligned with every line at once, interval by interval, so that transposition
+costs nothing. The voices of a module are then paired where they sound together. Rhythm is judged
+last, on the notes that were aligned.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, TypeVar
+
+import numpy as np
+
+from stilema.errors import InputError
+from stilema.music.score import TOLERANCE_QUARTERS, Score
+from stilema.search.melodies import Melodies, spans
+from stilema.search.pattern import INFLECTION, OTHER_LENGTH, REPEAT, Pattern
+
+# So many notes are searched at a time, which then stay in the processor's cache.
+BLOCK_NOTES = 100_000
+# A cell of the alignment is a byte: 16 times its changes, plus the move that led to it.
+_FAR, _NO_INTERVAL = np.uint8(208), 999
+
+
+class _Move(NamedTuple):
+    """A step of an alignment: some intervals of the pattern against some of a line.
+
+    They must span the `same` interval; or a step more or less, which is the `turn` of a tonal
+    answer; or any, at an `end` of the pattern, which nothing holds in place. In a `repeat` the
+    further notes only strike the first again.
+    """
+
+    ours: int
+    theirs: int
+    changes: int
+    rule: Literal["same", "turn", "end", "repeat"] = "same"
+
+
+# A tie goes to the earlier.
+_MOVES = (
+    _Move(1, 1, 0),
+    _Move(1, 2, 0, "repeat"),
+    _Move(1, 3, 0, "repeat"),
+    _Move(2, 1, 0, "repeat"),
+    _Move(2, 2, 1),
+    _Move(1, 1, 1, "end"),
+    _Move(3, 3, 2),
+    _Move(2, 2, 2, "end"),
+    _Move(1, 1, 1, "turn"),
+    _Move(1, 2, 1),
+    _Move(2, 1, 1),
+)
+
+
+class Hits(NamedTuple):
+    """A table of occurrences.
+
+    `rows` is hits × the pattern's notes: the row in its `piece` of each, or -1 if it is left out.
+    `changed` marks those of another pitch. `transposition` is in semitones, `note_values` is 2
+    where they are doubled, and `crossed` says that the voices of a module have changed places.
+    """
+
+    piece: np.ndarray
+    rows: np.ndarray
+    changed: np.ndarray
+    form: np.ndarray
+    distance: np.ndarray
+    transposition: np.ndarray
+    note_values: np.ndarray
+    crossed: np.ndarray
+
+
+class _Aligned(NamedTuple):
+    """A table of alignments.
+
+    `notes` has the note of the lines for each of the pattern's, or -1. `changes` is the distance
+    that they make, and `inflected` says whether an interval has another accidental.
+    """
+
+    notes: np.ndarray
+    changes: np.ndarray
+    inflected: np.ndarray
+
+
+_Table = TypeVar("_Table", Hits, _Aligned)
+
+
+def find_pattern(pattern: Pattern, scores: Sequence[Score]) -> Hits:
+    """All hits, the nearest first, and then in the order of the scores."""
+    blocks = np.cumsum([len(score) for score in scores]) // BLOCK_NOTES
+    found = []
+    for pieces in np.split(np.arange(len(scores)), np.flatnonzero(np.diff(blocks)) + 1):
+        lines = Melodies.of([scores[piece] for piece in pieces])
+        hits = _joined([_hits(pattern, name, lines) for name in pattern.forms()])
+        hits = _taken(hits, _distinct(hits, len(lines)))
+        rows = np.where(hits.rows < 0, -1, lines.row[hits.rows])
+        found.append(hits._replace(piece=pieces[hits.piece], rows=rows))
+    hits = _joined(found)
+    return _taken(hits, np.lexsort((hits.rows[:, 0], hits.piece, hits.distance)))
+
+
+def _hits(pattern: Pattern, name: str, lines: Melodies) -> Hits:
+    """Those of one form. Their `rows` are still those of the lines."""
+    form, most = pattern.forms()[name], pattern.most_distance
+    voices = [form.select(form.line == line) for line in range(form.line[-1] + 1)]
+    # With more than a third of its notes changed, a voice would be found everywhere.
+    aligned = [_align(v, lines, min(int(most), max(len(v) - 2, 0) // 3)) for v in voices]
+    notes, changes, inflected = _paired(form, lines, *aligned) if aligned[1:] else aligned[0]
+    note_values, other_lengths = _timing(form, lines, notes, with_rhythm=pattern.rhythm)
+    distance = changes + INFLECTION * inflected + OTHER_LENGTH * other_lengths
+    near = distance <= most
+    notes = notes[near]
+    semitones, steps = lines.pitch[notes] - form.pitch, lines.step[notes] - form.step
+    shifts, changed = [], np.zeros(notes.shape, bool)
+    for own in (form.line == line for line in range(len(voices))):
+        shifts.append(_median(semitones[:, own], notes[:, own] >= 0))
+        changed[:, own] = (semitones[:, own] != shifts[-1][:, None]) & (
+            steps[:, own] != _median(steps[:, own], notes[:, own] >= 0)[:, None]
+        )
+    height = voices[0].pitch.mean() - voices[-1].pitch.mean()
+    return Hits(
+        lines.piece[notes[:, 0]],
+        notes,
+        changed & (notes >= 0),
+        np.full(len(notes), name),
+        distance[near],
+        shifts[0].astype(int),
+        note_values[near],
+        height * (height + shifts[0] - shifts[-1]) < 0,
+    )
+
+
+def _align(voice: Melodies, lines: Melodies, most_changes: int) -> _Aligned:
+    """For each note at which the voice can end, its alignment with the fewest changes."""
+    moves = [move for move in _MOVES if move.changes <= most_changes]
+    intervals = {span: _intervals(lines, span) for span in (1, 2, 3)}
+    moves_on = {span: intervals[span][1] != 0 for span in (1, 2)}
+    cells = np.full((len(voice), len(lines)), _FAR)
+    changes = [np.zeros(len(lines), np.uint8)]
+    for note in range(1, len(voice)):
+        for move in moves:
+            start, (steps, semitones) = note - move.ours, intervals[move.theirs]
+            if start < 0 or (move.rule == "end" and start > 0 and note < len(voice) - 1):
+                continue
+            if move.rule == "repeat" and np.ptp(voice.pitch[start:note]):
+                continue
+            step, semitone = (int(each[note] - each[start]) for each in (voice.step, voice.pitch))
+            if move.rule in ("same", "repeat"):
+                misses = (steps != step) & (semitones != semitone)
+            else:
+                misses = steps == _NO_INTERVAL if move.rule == "end" else abs(steps - step) != 1
+            for span in range(1, move.theirs) if move.rule == "repeat" else ():
+                misses |= moves_on[span][: len(misses)]
+            reached = changes[start][: -move.theirs] + (16 * move.changes + _MOVES.index(move))
+            np.maximum(reached, misses.view(np.uint8) * _FAR, out=reached)
+            np.minimum(cells[note, move.theirs :], reached, out=cells[note, move.theirs :])
+        changes.append(cells[note] & 0xF0)
+    ends = np.flatnonzero(changes[-1] <= 16 * most_changes)
+    return _traced(voice, lines, cells, ends)
+
+
+def _intervals(lines: Melodies, span: int) -> tuple[np.ndarray, np.ndarray]:
+    """The steps and the semitones from each note to the one `span` notes later in its line."""
+    steps, semitones = (each[span:] - each[:-span] for each in (lines.step, lines.pitch))
+    across = (np.flatnonzero(lines.opens)[:, None] - 1 - np.arange(span)).ravel()
+    across = across[(across >= 0) & (across < len(steps))]
+    steps[across] = semitones[across] = _NO_INTERVAL
+    return steps, semitones
+
+
+def _traced(voice: Melodies, lines: Melodies, cells: np.ndarray, ends: np.ndarray) -> _Aligned:
+    notes, inflected = np.full((len(ends), len(voice)), -1), np.zeros(len(ends), bool)
+    ours, theirs = np.array([move[:2] for move in _MOVES]).T
+    repeats = REPEAT * np.array([move.rule == "repeat" for move in _MOVES])
+    changes = cells[-1, ends] // 16 * 1.0
+    notes[:, -1], waiting = ends, np.full(len(ends), len(voice) - 1)
+    for note in range(len(voice) - 1, 0, -1):
+        hits = np.flatnonzero(waiting == note)
+        here = notes[hits, note]
+        move = cells[note, here] & 0x0F
+        start, there = note - ours[move], here - theirs[move]
+        notes[hits, start], waiting[hits] = there, start
+        changes[hits] += repeats[move]
+        for back in (1, 2):
+            between = (ours[move] > back) & (theirs[move] > back)
+            notes[hits[between], note - back] = here[between] - back
+        inflected[hits] |= (
+            lines.step[here] - lines.step[there] == voice.step[note] - voice.step[start]
+        ) & (lines.pitch[here] - lines.pitch[there] != voice.pitch[note] - voice.pitch[start])
+    return _Aligned(notes, changes, inflected)
+
+
+def _paired(form: Melodies, lines: Melodies, one: _Aligned, other: _Aligned) -> _Aligned:
+    """Alignments of two voices that meet as in the pattern, at its interval give or take octaves."""
+    count = one.notes.shape[1]
+    onset, release = form.onset_quarters + TOLERANCE_QUARTERS, form.release_quarters
+    is_struck_in = (onset >= form.onset_quarters[:, None]) & (onset < release[:, None])
+    meetings = np.argwhere(is_struck_in & (form.line != form.line[:, None]))
+    if not len(meetings):
+        raise InputError("its two voices never sound together; search for one at a time")
+    held, struck = meetings[len(meetings) // 2]
+    sides = [one.notes, other.notes]
+    holding, striking = (sides[form.line[n]][:, n - count * form.line[n]] for n in (held, struck))
+    # One clock runs through all pieces.
+    clock = lines.piece * (lines.release_quarters.max() + 1) + lines.onset_quarters
+    order = np.argsort(clock[striking])
+    first, stop = clock[striking[order]].searchsorted(
+        clock[holding] + np.outer([0, 1], lines.duration_quarters[holding]) - TOLERANCE_QUARTERS
+    )
+    ours, theirs = spans(first, stop - first)
+    pair = (ours, order[theirs]) if held < count else (order[theirs], ours)
+    one, other = _taken(one, pair[0]), _taken(other, pair[1])
+    notes = np.hstack([one.notes, other.notes])
+    steps, semitones = (
+        _median(apart[:, :count], one.notes >= 0) - _median(apart[:, count:], other.notes >= 0)
+        for apart in (lines.step[notes] - form.step, lines.pitch[notes] - form.pitch)
+    )
+    is_exact = semitones % 12 == 0
+    paired = _Aligned(
+        notes, one.changes + other.changes, one.inflected | other.inflected | ~is_exact
+    )
+    is_apart = lines.line[notes[:, 0]] != lines.line[notes[:, -1]]
+    return _taken(paired, is_apart & (is_exact | (steps % 7 == 0)))
+
+
+def _timing(
+    form: Melodies, lines: Melodies, notes: np.ndarray, *, with_rhythm: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each alignment's note values, and how often its time from one note to the next differs.
+
+    Without rhythm only the order of the onsets counts. Nothing is found across a long silence.
+    """
+    order = np.argsort(form.onset_quarters, kind="stable")
+    # A note that is left out stands where the one before it does.
+    latest = order[np.maximum.accumulate((notes[:, order] >= 0) * np.arange(len(order)), axis=1)]
+    notes = np.take_along_axis(notes, latest, axis=1)
+    ours, theirs = np.diff(form.onset_quarters[latest]), np.diff(lines.onset_quarters[notes])
+    note_values = _median(theirs / ours.clip(TOLERANCE_QUARTERS), ours > TOLERANCE_QUARTERS)
+    if with_rhythm:
+        differs = abs(theirs - note_values[:, None] * ours) > 10 * TOLERANCE_QUARTERS
+    else:
+        differs = np.sign(theirs.round(4)) != np.sign(ours.round(4))
+    silence = _silent_share(theirs, lines.duration_quarters[notes])
+    silence -= _silent_share(ours, form.duration_quarters[latest])
+    return note_values, np.where(silence > 0.5, np.inf, differs.sum(axis=1))
+
+
+def _silent_share(gaps: np.ndarray, durations: np.ndarray) -> np.ndarray:
+    """The longest rest of each row, as a share of its whole time."""
+    return (gaps - durations[:, :-1]).max(axis=1).clip(0) / (abs(gaps).sum(axis=1) + durations[:, -1])
+
+
+def _distinct(hits: Hits, note_count: int) -> np.ndarray:
+    """The hits to keep. One with changes gives way to nearer ones that hold most of its notes."""
+    order = np.argsort(hits.distance, kind="stable")
+    notes = np.where(hits.rows < 0, hits.rows[:, :1], hits.rows)[order]
+    rank, holder = np.arange(len(order))[:, None], np.full(note_count, len(order))
+    np.minimum.at(holder, notes.ravel(), rank.repeat(notes.shape[1]))
+    kept = (hits.distance[order] <= INFLECTION) | ((holder[notes] == rank).mean(axis=1) >= 0.5)
+    ends = notes.min(axis=1) * note_count + notes.max(axis=1)
+    return order[kept][np.unique(ends[kept], return_index=True)[1]]
+
+
+def _median(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Of each row's values that count, the lower middle one."""
+    ordered = np.sort(np.where(counts, values, np.inf), axis=1)
+    return ordered[np.arange(len(values)), (counts.sum(axis=1) - 1) // 2]
+
+
+def _taken(table: _Table, rows: np.ndarray) -> _Table:
+    return table._make(column[rows] for column in table)
+
+
+def _joined(tables: list[Hits]) -> Hits:
+    return Hits(*map(np.concatenate, zip(*tables, strict=True)))
