@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from stilema.search.melodies import Melodies
+from stilema.material.melodies import Melodies
 
 SYMBOL_BITS, PIECE_BITS = 5, 18
 WIDEST_STEP, WIDEST_RATIO, RATIO_STEPS = 8, 7, 3

@@ -1,4 +1,4 @@
 """Shared material, located: the occurrences of a pattern, and what one work takes from another.
 
-Both compare melodic lines by their steps on the staff, so that key, mode and ficta do not hide them.
+Both compare melodic lines by their steps on the staff, so key, mode and ficta do not hide them.
 """

@@ -6,16 +6,17 @@ ways. A note in common earns its surprise; one that is added, left out or change
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from stilema.search.melodies import Melodies, spans
-from stilema.search.surprise import OPENING, Expectation, interval_symbols, length_symbols
+from stilema.material.melodies import Melodies, spans
+from stilema.material.surprise import OPENING, Expectation, interval_symbols, length_symbols
+from stilema.music.score import TOLERANCE_QUARTERS
 
 # Each note is tried against its neighbours in the index, however large the corpus is.
-NEIGHBOURS, SEEDS_PER_NOTE = 8, 4
+NEIGHBOURS, SEEDS_PER_NOTE, LONGEST_RUN = 8, 4, 24
 MOST_NOTE_BITS, KEPT_BITS, CHANGED_BITS, ORNAMENT_BITS, SKIPPED_BITS = 6, 0.25, 4, 2, 4
 # An extension ends this far below its best, or after so many notes, or that many out of step.
 DROP_BITS, REACH, BAND = 10, 48, 5
@@ -28,15 +29,22 @@ _CHANGED, _SAME, _ADDED, _LEFT_OUT = range(4)
 
 
 class Alignments(NamedTuple):
-    """A table of the notes in common, in order, and the `bits` of each alignment's pitches.
+    """Two tables: the pairs of notes in common, in order, and the alignments that they make.
 
-    `ours` are notes of the work, `theirs` of the corpus, and `alignment` is the one they are in.
+    A pair is in an `alignment`; `ours` is its note of the work, and `theirs` that of the corpus.
+    An alignment has a `first` and a `last` pair, and the `bits` of its pitches.
     """
 
     alignment: np.ndarray
     ours: np.ndarray
     theirs: np.ndarray
+    first: np.ndarray
+    last: np.ndarray
     bits: np.ndarray
+
+    def sums(self, values: np.ndarray) -> np.ndarray:
+        """Of each alignment's pairs."""
+        return np.bincount(self.alignment, values).astype(float)
 
 
 class Side:
@@ -105,28 +113,45 @@ class Aligner:
         """What it says for a borrowing with its rhythm, that these notes keep their lengths."""
         return np.log2(1 - KEPT_LENGTH + KEPT_LENGTH * is_kept * self._length_odds[ours])
 
-    def alignments(self, without: np.ndarray) -> Alignments:
+    def alignments(self, without: Sequence[int]) -> Alignments:
         """With any piece of the corpus but those."""
         ours, theirs = self._seeds(without)
         (later_bits, later), (earlier_bits, earlier) = (
             self._extended(ours, theirs, way) for way in (1, -1)
         )
         pairs = np.hstack([*earlier, (np.arange(len(ours)), ours, theirs), *later])
-        pairs = pairs[:, np.argsort(pairs[0] * len(self.ours) + pairs[1])]
-        return Alignments(*pairs, earlier_bits + self._gain[ours] + later_bits)
+        bits = earlier_bits + self._gain[ours] + later_bits
+        alignment, ours, theirs = pairs[:, np.argsort(pairs[0] * len(self.ours) + pairs[1])]
+        edges = alignment.searchsorted(np.arange(len(bits) + 1))
+        return Alignments(alignment, ours, theirs, edges[:-1], edges[1:] - 1, bits)
+
+    def log_note_values(self, found: Alignments) -> np.ndarray:
+        """For each pair, log2 of its time to the next in the work over that in the source."""
+        times = []
+        for lines, notes in (self.ours, found.ours), (self.theirs, found.theirs):
+            time = np.diff(lines.onset_quarters[notes], append=0)
+            time[found.last] = lines.duration_quarters[notes[found.last]]
+            times.append(time.clip(TOLERANCE_QUARTERS))
+        return np.log2(times[0] / times[1])
+
+    def phrase_bits(self, ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+        """What it would say, if a phrase began or ended at these notes in both works."""
+        return self.work.phrase_bits[ours] + self.index.side.phrase_bits[theirs]
 
     def _start_bits(self, ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
         """Any first note fits, in some transposition, so it earns only by its place."""
         enters = self.ours.enters[ours] & self.theirs.enters[theirs]
-        place = enters * (self.work.phrase_bits[ours] + self.index.side.phrase_bits[theirs] - 1)
+        place = enters * (self.phrase_bits(ours, theirs) - 1)
         return place + np.float32(OPENING_BITS) * self.theirs.opens[theirs] - self._gain[ours]
 
-    def _seeds(self, without: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _seeds(self, without: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
         """The middle notes of the most telling runs of equal intervals."""
         near, source = self.index.neighbours(self.work), self.index.side
         ours, theirs = np.arange(len(near)).repeat(near.shape[1]), near.ravel()
         back = self._run(ours, theirs, -1)
-        starts = np.sort((ours - back) * len(self.theirs) + theirs - back)
+        # A long run needs only a seed every so often.
+        starts = (ours - back) * len(self.theirs) + theirs - back
+        starts = np.sort(starts[(back < LONGEST_RUN) | (ours % LONGEST_RUN == 0)])
         ours, theirs = np.divmod(starts[np.diff(starts, prepend=-1) != 0], len(self.theirs))
         count = self._run(ours + 1, theirs + 1, 1)
         wanted = (count > 0) & ~np.isin(self.theirs.piece[theirs], without)
@@ -142,8 +167,7 @@ class Aligner:
     def _run(self, ours: np.ndarray, theirs: np.ndarray, way: int) -> np.ndarray:
         """For how many notes, from these on, both lines come by the same interval."""
         count, going = np.zeros(len(ours), int), np.arange(len(ours))
-        while len(going):
-            shift = way * count[going]
+        for shift in range(0, way * LONGEST_RUN, way):
             own = self.work.interval.take(ours[going] + shift, mode="wrap")
             other = self.index.side.interval.take(theirs[going] + shift, mode="wrap")
             going = going[(own == other) & (own != OPENING)]

@@ -8,9 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from stilema.errors import InputError
+from stilema.material.melodies import Melodies
 from stilema.music.excerpt import voice_words
-from stilema.music.score import Score
-from stilema.search.melodies import Melodies
+from stilema.music.key import note_name
+from stilema.music.score import TOLERANCE_QUARTERS, Score
 
 LEAST_NOTES, MOST_NOTES, MOST_DISTANCE = 3, 200, 12
 NOTES_PER_CHANGE = 8
@@ -44,6 +45,8 @@ class Pattern:
                 f"has {count:,} notes; give {LEAST_NOTES} to {MOST_NOTES}, or for a whole work "
                 "use 'stilema borrowings'"
             )
+        if self.notes.line[-1] and not len(meeting_notes(self.notes)):
+            raise InputError("its two voices never sound together; search for one at a time")
         if not 0 <= self.most_distance <= MOST_DISTANCE:
             raise InputError(f"a distance of {self.distance} is not from 0 to {MOST_DISTANCE}")
 
@@ -66,6 +69,18 @@ class Pattern:
         changes += 0.5 if self.rhythm and changes >= 1 else 0
         return min(int(changes) + INFLECTION, MOST_DISTANCE)
 
+    @property
+    def words(self) -> str:
+        """How it was read, so that a slip in typing it shows."""
+        notes, spellings = self.notes, self.score.spelling[self.notes.row].tolist()
+        names = [f"{note_name(s)}{n // 7 - 1}" for s, n in zip(spellings, notes.step, strict=True)]
+        for second_voice in np.flatnonzero(notes.opens)[1:]:
+            names.insert(second_voice, "against")
+        rhythm = "with its rhythm" if self.rhythm else "in any rhythm"
+        forms = "".join(f", also in {form}" for form in self.forms() if form != "original")
+        within = f"at a distance of up to {self.most_distance:g}"
+        return f"Sought: {' '.join(names)}, {rhythm}{forms}, {within}."
+
     def forms(self) -> dict[str, Melodies]:
         forms = {"original": self.notes}
         if self.inversion:
@@ -75,6 +90,13 @@ class Pattern:
         if self.inversion and self.retrograde:
             forms["retrograde inversion"] = _backwards(forms["inversion"])
         return forms
+
+
+def meeting_notes(notes: Melodies) -> np.ndarray:
+    """Each pair of a note that sounds and one of another voice that is struck meanwhile."""
+    struck = notes.onset_quarters + TOLERANCE_QUARTERS
+    meet = (struck >= notes.onset_quarters[:, None]) & (struck < notes.release_quarters[:, None])
+    return np.argwhere(meet & (notes.line != notes.line[:, None]))
 
 
 def _inverted(notes: Melodies) -> Melodies:

@@ -79,9 +79,14 @@ class Melodies:
     def select(self, notes: np.ndarray) -> Melodies:
         return Melodies(*(getattr(self, column.name)[notes] for column in fields(self)))
 
+    @property
+    def is_new(self) -> np.ndarray:
+        """Whether each note is more than the one before it, struck again."""
+        return self.enters | _changes(self.step)
+
     def without_repeats(self) -> Melodies:
         """With repeated notes tied, since another text breaks them up differently."""
-        kept = np.flatnonzero(self.enters | _changes(self.step))
+        kept = np.flatnonzero(self.is_new)
         release = self.release_quarters[np.r_[kept[1:], len(self)] - 1]
         return replace(self.select(kept), duration_quarters=release - self.onset_quarters[kept])
 

@@ -12,10 +12,9 @@ from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 
-from stilema.errors import InputError
+from stilema.material.melodies import Melodies, spans
+from stilema.material.pattern import INFLECTION, OTHER_LENGTH, REPEAT, Pattern, meeting_notes
 from stilema.music.score import TOLERANCE_QUARTERS, Score
-from stilema.search.melodies import Melodies, spans
-from stilema.search.pattern import INFLECTION, OTHER_LENGTH, REPEAT, Pattern
 
 # So many notes are searched at a time, which then stay in the processor's cache.
 BLOCK_NOTES = 100_000
@@ -58,7 +57,7 @@ class Hits(NamedTuple):
 
     `rows` is hits × the pattern's notes: the row in its `piece` of each, or -1 if it is left out.
     `changed` marks those of another pitch. `transposition` is in semitones, `note_values` is 2
-    where they are doubled, and `crossed` says that the voices of a module have changed places.
+    where they are doubled, and `inverted_at_octave` says that a module's voices have swapped.
     """
 
     piece: np.ndarray
@@ -68,7 +67,7 @@ class Hits(NamedTuple):
     distance: np.ndarray
     transposition: np.ndarray
     note_values: np.ndarray
-    crossed: np.ndarray
+    inverted_at_octave: np.ndarray
 
 
 class _Aligned(NamedTuple):
@@ -192,13 +191,8 @@ def _traced(voice: Melodies, lines: Melodies, cells: np.ndarray, ends: np.ndarra
 
 
 def _paired(form: Melodies, lines: Melodies, one: _Aligned, other: _Aligned) -> _Aligned:
-    """Alignments of two voices that meet as in the pattern, at its interval give or take octaves."""
-    count = one.notes.shape[1]
-    onset, release = form.onset_quarters + TOLERANCE_QUARTERS, form.release_quarters
-    is_struck_in = (onset >= form.onset_quarters[:, None]) & (onset < release[:, None])
-    meetings = np.argwhere(is_struck_in & (form.line != form.line[:, None]))
-    if not len(meetings):
-        raise InputError("its two voices never sound together; search for one at a time")
+    """Alignments of two voices that meet as in the pattern, at its interval in any octave."""
+    count, meetings = one.notes.shape[1], meeting_notes(form)
     held, struck = meetings[len(meetings) // 2]
     sides = [one.notes, other.notes]
     holding, striking = (sides[form.line[n]][:, n - count * form.line[n]] for n in (held, struck))
@@ -248,7 +242,9 @@ def _timing(
 
 def _silent_share(gaps: np.ndarray, durations: np.ndarray) -> np.ndarray:
     """The longest rest of each row, as a share of its whole time."""
-    return (gaps - durations[:, :-1]).max(axis=1).clip(0) / (abs(gaps).sum(axis=1) + durations[:, -1])
+    return (gaps - durations[:, :-1]).max(axis=1).clip(0) / (
+        abs(gaps).sum(axis=1) + durations[:, -1]
+    )
 
 
 def _distinct(hits: Hits, note_count: int) -> np.ndarray:
@@ -269,7 +265,7 @@ def _median(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
 
 
 def _taken(table: _Table, rows: np.ndarray) -> _Table:
-    return table._make(column[rows] for column in table)
+    return type(table)(*(column[rows] for column in table))
 
 
 def _joined(tables: list[Hits]) -> Hits:
