@@ -1,5 +1,7 @@
 from .api.audit import Audit as Audit
 from .api.audit import audit as audit
+from .api.borrowings import Borrowings as Borrowings
+from .api.borrowings import borrowings as borrowings
 from .api.classify import Classifications as Classifications
 from .api.classify import classify as classify
 from .api.compare import Comparison as Comparison
@@ -25,6 +27,8 @@ from .api.public_corpora import public_corpora as public_corpora
 from .api.read import chords as chords
 from .api.read import notes as notes
 from .api.read import read as read
+from .api.search import Occurrences as Occurrences
+from .api.search import search as search
 from .api.train import train as train
 from .corpus.corpus import Corpus as Corpus
 from .errors import InputError as InputError

@@ -32,6 +32,8 @@ COMMANDS = {
     ],
     "Study a corpus": [
         "exploring:explore",
+        "searching:search",
+        "searching:borrowings",
         "studying:audit",
         "studying:groups",
         "studying:compare",
