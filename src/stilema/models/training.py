@@ -79,9 +79,15 @@ class Study:
     @classmethod
     def of(cls, corpus: Corpus, method: str | None, *, seed: int, **options: Any) -> Study:
         name, learner = method_for(corpus, method, **options)
-        # A single style can only be set against a background.
-        least = 1 if hasattr(learner, "with_background") else 2
+        # A single style can only be set against a background, and the built-in one is whole scores.
+        lacks_background = "voices" in corpus.selection and not options.get("background")
+        least = 1 if hasattr(learner, "with_background") and not lacks_background else 2
         if not corpus.value_names:
+            if lacks_background and len(corpus.styles) == 1:
+                raise InputError(
+                    f"{corpus.name}: one style's --voices would pass for anyone's beside whole "
+                    "scores; add works by others, as further styles or as --background"
+                )
             corpus.need_styles(least)
             return cls(corpus, corpus, None, name, learner, seed)
         has_styles = len(set(corpus.styles) - {""}) >= least

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import starmap, zip_longest
@@ -26,9 +27,13 @@ from stilema.learn.verdict import (
 )
 from stilema.models.classification import Classification, Share
 from stilema.models.inputs import Questioned
+from stilema.models.kinds import KINDS
 from stilema.models.model import NO_STYLE, NOT_FINITE, Model
 from stilema.models.weight import Weight
+from stilema.music.excerpt import Voices, voices_text
 from stilema.music.fingerprint import Fingerprints, run_hashes
+
+logger = logging.getLogger("stilema")
 
 
 class Judged(NamedTuple):
@@ -37,6 +42,16 @@ class Judged(NamedTuple):
     piece: Questioned
     judgement: Judgement | None
     estimates: dict[str, Estimate]
+
+
+def voices_for(model: Model, voices: Voices | None) -> Voices | None:
+    """Those to judge: the user's, or else the ones that the model was trained on."""
+    if voices is None:
+        return model.voices
+    if "voices" in KINDS[model.kind].parts and bool(voices_text(voices)) != bool(model.voices):
+        known = f"--voices {model.voices}" if model.voices else "whole scores"
+        logger.warning("the model was trained on %s, so another texture will seem foreign", known)
+    return voices
 
 
 def judge(model: Model, piece: Questioned, judgement: Judgement | None = None) -> Judged:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,7 @@ class Trail:
 
     def __init__(self, hop_seconds: float) -> None:
         self._hop_seconds, self._last_seconds = hop_seconds, -math.inf
+        self._share_of_step = -np.expm1(-hop_seconds / MEMORY_SECONDS)[:, None]
         self._sums: Any = 0.0
         self._steps: Any = 0.0
 
@@ -39,12 +41,12 @@ class Trail:
         """Memories × (features and that share)."""
         gap, self._last_seconds = time_seconds - self._last_seconds, time_seconds
         gap = max(gap, self._hop_seconds) if gap < LONGEST_REST_SECONDS else self._hop_seconds
-        kept, kept_of_step = np.exp(
-            -np.array([[[gap]], [[self._hop_seconds]]]) / MEMORY_SECONDS[:, None]
-        )
+        kept = np.exp(-gap / MEMORY_SECONDS)[:, None]
         self._sums = self._sums * kept + np.append(features, 1)
-        self._steps = self._steps * kept + (1 - kept) / (1 - kept_of_step)
-        return np.c_[self._sums[:, :-1] / self._sums[:, -1:], self._sums[:, -1:] / self._steps]
+        self._steps = self._steps * kept + (1 - kept) / self._share_of_step
+        means = self._sums / self._sums[:, -1:]
+        means[:, -1:] = self._sums[:, -1:] / self._steps
+        return means
 
 
 def trail_of(table: WindowTable, hop_seconds: float) -> np.ndarray:
@@ -106,7 +108,9 @@ class Curve:
         anchors = table * weight
         scatter = weight**2 @ (1 - _between_share(table, take)).clip(0)
         penalty = len(take) * (PENALTY * scatter + 1e-6)
-        inverse = np.linalg.inv(_kernel(anchors, anchors) + penalty * np.eye(len(take)))
+        products, squares = anchors @ anchors.T, (anchors**2).sum(axis=1)
+        kernel = _kernel(products, squares[:, None] + squares)
+        inverse = np.linalg.inv(kernel + penalty * np.eye(len(take)))
         dual = inverse @ (target - mean)
         is_late = 2 * (np.arange(len(take)) - take.searchsorted(take)) >= np.bincount(take)[take]
         halves = np.split(np.arange(len(take)), np.flatnonzero(np.diff(2 * take + is_late)) + 1)
@@ -117,10 +121,14 @@ class Curve:
         return np.abs(np.concatenate(errors)).mean(), cls(*map(np.asarray, (*parts, noise)))
 
     def at(self, trail: np.ndarray) -> float:
-        point = ((trail[self.memory] - self.centre) * self.scale).clip(*self.limits)
-        return float(
-            (self.mean + _kernel(point[None], self.anchors)[0] @ self.dual).clip(*self.ends)
-        )
+        point = ((trail[self.memory] - self.centre) * self.scale).clip(*self.limits).astype("f4")
+        kernel = _kernel(self.anchors @ point, self._squares + point @ point)
+        low, high = self.ends.tolist()
+        return min(max(float(self.mean + kernel @ self.dual), low), high)
+
+    @cached_property
+    def _squares(self) -> np.ndarray:
+        return (self.anchors**2).sum(axis=1)
 
 
 def _standardized(table: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -135,10 +143,9 @@ def _between_share(standardized: np.ndarray, take: np.ndarray) -> np.ndarray:
     return (np.add.reduceat(standardized, sizes.cumsum() - sizes).T ** 2) @ (1 / sizes) / len(take)
 
 
-def _kernel(points: np.ndarray, anchors: np.ndarray) -> np.ndarray:
-    products = points @ anchors.T
-    squares = (points**2).sum(axis=1)[:, None] + (anchors**2).sum(axis=1) - 2 * products
-    return products + np.exp(-np.sqrt(squares.clip(0)))
+def _kernel(products: np.ndarray, squares: np.ndarray) -> np.ndarray:
+    """Of pairs of points, given their dot products and the sums of their squared lengths."""
+    return products + np.exp(-np.sqrt(np.abs(squares - 2 * products)))
 
 
 class Knobs:
@@ -171,7 +178,8 @@ class Knobs:
                 trail = self._trail.hear(self._stepped_seconds - ago, features[0])
                 self._aims = np.array([curve.at(trail) for curve in self._curves.values()])
             self._glide(time_seconds - ago)
-        self._glide(time_seconds)
+        if not steps:
+            self._glide(time_seconds)
         return dict(zip(self._curves, self._values.tolist(), strict=True))
 
     def _glide(self, time_seconds: float) -> None:

@@ -28,7 +28,7 @@ from stilema.windows.knobs import Curve, Knobs, trail_of
 from stilema.windows.lesson import WindowTable
 from stilema.windows.syllabus import DIGEST_LETTERS, MOST_TAKES
 
-MOST_KNOB_ROWS, MOST_ROWS_OF_TAKE = 600, 40
+MOST_KNOB_ROWS, MOST_ROWS_OF_TAKE = 480, 32
 # The weights that the fine features may have together, beside the broad ones.
 FINE_WEIGHTS = (0, 1, 3)
 HABITS = 6
