@@ -28,7 +28,6 @@ _OPTIONS = {
     "spacingNonLinear": 0.55,
     "spacingDurDetection": True,
     "minLastJustification": 0.6,
-    "breaksNoWidow": True,
     "mnumInterval": 1,
     "harmDist": 3.0,
     "lyricSize": _LABEL_SIZE,

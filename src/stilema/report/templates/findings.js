@@ -83,7 +83,9 @@
 
   // Over each system that a passage reaches: a line as long as its notes, its number and its style.
   function bracket(passage, number) {
-    const notesBySystem = Map.groupBy(rowsOf(passage).flatMap((row) => drawn.get(row) ?? []), (note) => note.closest("g.system"));
+    const excerpt = rowsOf(passage).flatMap((row) => [...passage.querySelectorAll(`#${passage.dataset.prefix}${row}`)]);
+    const inScore = rowsOf(passage).flatMap((row) => drawn.get(row) ?? []);
+    const notesBySystem = Map.groupBy([...inScore, ...excerpt], (note) => note.closest("g.system"));
     return [...notesBySystem].map(([system, own]) => {
       const boxes = own.map((note) => note.getBBox());
       const [left, right] = [Math.min(...boxes.map((box) => box.x)), Math.max(...boxes.map((box) => box.x + box.width))];
@@ -102,7 +104,7 @@
     const text = add("text", { x: left, y: top - 200, class: "passage-number" });
     const named = `${number}. ${passage.dataset.label}`;
     text.textContent = named.length * LETTER_WIDTH < right - left ? named : number;
-    text.addEventListener("click", () => explain(rowsOf(passage)[0], passage));
+    if (!passage.contains(system)) text.addEventListener("click", () => explain(rowsOf(passage)[0], passage));
   }
 
   if (notes) {
