@@ -15,6 +15,7 @@ from pathlib import Path
 
 from stilema.corpus.columns import RATING_PREFIX, is_slip, slip_error
 from stilema.corpus.manifest import GROUPS_NAME, MANIFEST_NAME, Entry, read_manifest
+from stilema.corpus.pieces import file_of
 from stilema.errors import InputError, blaming
 from stilema.formats.extensions import conversion_advice, is_music_file, without_sources
 
@@ -36,14 +37,17 @@ def list_corpus(
     """The entries of a corpus, each file once, with each style and group spelled one way.
 
     `warn` is told of what lies in a folder and may be music, but is no part of the corpus. Unless
-    the corpus must be `labelled`, music without a style is listed too, under the style "".
+    the corpus must be `labelled`, music without a style is listed too, under the style "", and
+    a single file will do.
     """
     if str(corpus).startswith(MUSIC21_PREFIX):
         entries = _music21_entries(str(corpus).removeprefix(MUSIC21_PREFIX).split(","))
     elif (path := Path(corpus)).is_dir():
         entries = _folder_entries(path, warn, labelled)
-    elif is_music_file(path):
-        raise InputError(f"{path}: this is one piece; a corpus is a folder or a CSV manifest")
+    elif is_music_file(file_of(str(path))):
+        if labelled:
+            raise InputError(f"{path}: this is one piece; a corpus is a folder or a CSV manifest")
+        entries = [Entry(path, "")]
     else:
         entries = _manifest_entries(path, labelled)
     with blaming(corpus):
