@@ -68,9 +68,9 @@ class Borrowing(Result):
             **ours,
             **{f"source_{name}": value for name, value in theirs.items()},
             "transposition": passage.transposition,
-            "note_values": round(passage.note_values, 2),
+            "note_values": passage.note_values,
             "notes": len(passage.work.rows),
-            "variants": len(passage.work.variants),
+            "variants": max(len(passage.work.variants), len(passage.source.variants)),
             "score": round(float(passage.bits), 1),
         }
 

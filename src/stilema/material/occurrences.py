@@ -125,7 +125,7 @@ def _hits(pattern: Pattern, name: str, lines: Melodies) -> Hits:
         np.full(len(notes), name),
         distance[near],
         shifts[0].astype(int),
-        note_values[near],
+        note_values[near].round(3) if pattern.rhythm else np.full(len(notes), None),
         height * (height + shifts[0] - shifts[-1]) < 0,
     )
 

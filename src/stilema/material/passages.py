@@ -35,14 +35,15 @@ class Reading(NamedTuple):
 class SharedPassage(NamedTuple):
     """Material that a work shares with a source, in one voice or in several at once.
 
-    `transposition` is from the source, in semitones; `note_values` is 2 if the work doubles them.
+    `transposition` is from the source, in semitones; `note_values` is 2 if the work doubles them,
+    and None if it has another rhythm.
     """
 
     work: Reading
     source: Reading
     bits: float
     transposition: int
-    note_values: float
+    note_values: float | None
 
 
 def shared_passages(
@@ -74,7 +75,8 @@ def shared_passages(
                 (ours, theirs), (found.ours, found.theirs), heads, strict=True
             )
         )
-        shift, values = _commonest(semitones[pairs]), 2 ** _commonest(log_values[pairs])
+        shift, usual = _commonest(semitones[pairs]), _commonest(log_values[pairs])
+        values = round(2**usual, 2) if np.mean(log_values[pairs] == usual) > 0.5 else None
         passages.append(SharedPassage(here, there, weights[members].sum(), int(shift), values))
     return sorted(passages, key=lambda passage: passage.work.rows[0])
 

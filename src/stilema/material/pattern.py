@@ -77,7 +77,8 @@ class Pattern:
         for second_voice in np.flatnonzero(notes.opens)[1:]:
             names.insert(second_voice, "against")
         rhythm = "with its rhythm" if self.rhythm else "in any rhythm"
-        forms = "".join(f", also in {form}" for form in self.forms() if form != "original")
+        forms = ", ".join(list(self.forms())[1:])
+        forms = forms and f", also in {forms}"
         within = f"at a distance of up to {self.most_distance:g}"
         return f"Sought: {' '.join(names)}, {rhythm}{forms}, {within}."
 

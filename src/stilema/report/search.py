@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +12,11 @@ import numpy as np
 from stilema.evidence import shown_name
 from stilema.material.places import place_words
 from stilema.music.score import Score
-from stilema.report.examples import MusicExample, engrave_examples
+from stilema.report.examples import COLUMN_WIDTH, MusicExample, engrave_examples
 from stilema.report.page import PALETTE, render, short_path
 from stilema.results import Table, percent
 
-MOST_ENGRAVED, MOST_BARS, MOST_LISTED = 40, 16, 2000
+MOST_ENGRAVED, MOST_BARS, MOST_LISTED = 40, 32, 2000
 SHARED, VARIANT = PALETTE[:2]
 
 
@@ -53,7 +52,7 @@ def how(match: dict[str, Any]) -> str:
     words = [f"{shift:+d} semitones".replace("-", "−") if shift else "at pitch"]
     if match.get("form", "original") != "original":
         words.append(match["form"])
-    if abs(values - 1) > 0.01:
+    if values and abs(values - 1) > 0.01:
         words.append(f"note values × {values:.2g}")
     if match.get("inverted_at_octave"):
         words.append("inverted at the octave")
@@ -63,11 +62,14 @@ def how(match: dict[str, Any]) -> str:
 def marked(score: Score, rows: np.ndarray, variants: np.ndarray) -> MusicExample:
     """The voices and bars of these notes. A variant has its own colour, and a star below."""
     voices, variants = np.unique(score.voice[rows]).tolist(), np.intersect1d(rows, variants)
-    example = MusicExample.around(score, rows, SHARED, voices=voices, most_bars=MOST_BARS)
-    return replace(
-        example,
-        colours={**example.colours, **dict.fromkeys(variants.tolist(), VARIANT)},
-        labels=[(onset, "*") for onset in np.unique(score.onset_quarters[variants]).tolist()],
+    bars = score.bars.index_at(score.onset_quarters[rows])
+    return MusicExample(
+        score,
+        range(bars.min(), bars.max() + 1)[:MOST_BARS],
+        dict.fromkeys(rows.tolist(), SHARED) | dict.fromkeys(variants.tolist(), VARIANT),
+        voices,
+        [(onset, "*") for onset in np.unique(score.onset_quarters[variants]).tolist()],
+        width=COLUMN_WIDTH,
     )
 
 
