@@ -1,6 +1,8 @@
 """Scores and their reports, in a real browser."""
 
+import json
 import shutil
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -33,6 +35,9 @@ def test_a_dropped_chorale_is_explained_and_harmonized(desk, tmp_path):
     link(page, "The tune in each style").click()
     page.reload()
     expect(report(page).locator("h2 .style", has_text="praetorius")).to_be_visible()
+    assert (
+        "stilema harmonize chorales" in download(page, link(page, "Download the page")).read_text()
+    )
 
 
 def test_a_long_report_holds_up_no_other_and_can_be_cancelled(desk, trained):
@@ -78,6 +83,9 @@ def test_a_span_of_bars_and_several_scores_together_are_judged(desk, trained):
     page.go_back()
     expect(report(page).locator(".headline")).to_contain_text("steps", ignore_case=True)
     expect(page.get_by_label("Bars")).to_have_value("1-12")
+    expect(link(page, "Download the page")).to_have_attribute(
+        "download", "halves-bars-1-12 report.html"
+    )
     page.get_by_label("Bars").fill("90-99")
     page.keyboard.press("Enter")
     expect(page.locator(".stand .message")).to_contain_text("halves.krn")
@@ -90,10 +98,15 @@ def test_a_span_of_bars_and_several_scores_together_are_judged(desk, trained):
     page.get_by_label("Model", exact=True).select_option("corpora/tunes")
     files = (desk.root / f"scores/{name}.krn" for name in ("one", "two"))
     (pooled,) = stilema.classify(next(trained.rglob("*.stilema")), *files, together=True)
-    expect(page.locator(".together h2").first).to_have_text(pooled.headline)
-    shown = page.get_by_label(pooled.shares[-1].label, exact=True)
-    assert shown.evaluate("(meter) => meter.value") == pytest.approx(pooled.shares[-1].chance)
-    expect(page.locator(".together td a")).to_have_text(["one.krn", "two.krn"])
+    expect(report(page).locator(".headline")).to_have_text(pooled.headline)
+    (saved,) = json.loads(download(page, link(page, "JSON")).read_text())
+    assert [Path(file).name for file in saved["files"]] == ["one.krn", "two.krn"]
+    assert saved["probabilities"] == pytest.approx(pooled.probabilities)
+    assert (
+        "scores/two.krn --together" in download(page, link(page, "Download the page")).read_text()
+    )
+    button(report(page), "Open: two.krn").click()
+    expect(page.locator(".shelf .open")).to_have_text("two.krn")
 
 
 def test_one_style_is_verified_without_the_families_that_are_off(desk, tmp_path):

@@ -104,12 +104,9 @@ class Judges:
         if made and (self._workspace.reports / made["page"]).is_file():
             return made
         made = self.workers.ask(getattr(tasks, view), question)
-        if "skipped" in made:
-            made = made | {"skipped": list(map(self._workspace.plain, made["skipped"]))}
-        if "page" in made:
-            page = with_notice(made["page"], question.notice) if question.notice else made["page"]
-            made = made | {"page": self._workspace.keep_page(made["title"], page)}
-            self._pages[view, question] = made
+        page = with_notice(made["page"], question.notice) if question.notice else made["page"]
+        made = made | {"page": self._workspace.keep_page(made["title"], page)}
+        self._pages[view, question] = made
         return made
 
     def cancel(self, view: View, question: Question) -> None:

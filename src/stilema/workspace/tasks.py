@@ -80,14 +80,11 @@ def explain(question: Question) -> Results:
 
 
 def together(question: Question) -> Results:
-    """The verdict on the scores as one work, and on each."""
-    model = _model(question.model)
-    pooled = stilema.classify(model, *question.scores, together=True)
-    each = stilema.classify(model, *question.scores)
+    found = stilema.classify(_model(question.model), *question.scores, together=True)
     yield {
-        "together": _verdict(pooled[0]),
-        "each": list(map(_verdict, each)),
-        "skipped": each.skipped,
+        "page": found.html(),
+        "title": f"{found[0].file_stem} together",
+        "json": found.cited_json(),
     }
 
 
@@ -164,12 +161,6 @@ def _why_untestable(corpus: stilema.Corpus) -> str | None:
     if few := sorted(style for style, count in works.items() if count < 2):
         return f"A test needs two different works of each style. There is one of {', '.join(few)}."
     return None
-
-
-def _verdict(found: stilema.Classification) -> dict[str, Any]:
-    shares = [share._asdict() for share in found.shares]
-    names = {"file": Path(found.file).name, "headline": found.headline, "shares": shares}
-    return found.to_json() | names | {"provenance": found.provenance}
 
 
 def _piece(question: Question) -> tuple[str, int]:

@@ -11,27 +11,32 @@ export function pick({ folder = false, multiple = true } = {}) {
   });
 }
 
+let hovered = null;
+
+function hoverOver(element) {
+  if (element === hovered) return;
+  hovered?.classList.remove("dropping");
+  (hovered = element)?.classList.add("dropping");
+}
+
+// A report's frame keeps its events to itself, and says when a file is dragged over it.
+addEventListener("message", ({ data }) => data === "dragover" && hoverOver(document.body));
+// A file that is held still sends no events, so time cannot tell that a drag is over.
+addEventListener("dragleave", ({ relatedTarget }) => relatedTarget || hoverOver(null));
+addEventListener("pointermove", () => hoverOver(null));
+
 /** Let `element` take drops. It has the class "dropping" while something hovers over it. */
 export function takeDrops(element, receive) {
-  let leaving;
-  const leave = () => element.classList.remove("dropping");
-  const hover = () => {
-    element.classList.add("dropping");
-    clearTimeout(leaving);
-    leaving = setTimeout(leave, 400);
-  };
   element.addEventListener("dragover", (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
     event.stopPropagation();
-    hover();
+    hoverOver(element);
   });
-  // A report's frame keeps its events to itself, and says when a file is dragged over it.
-  if (element === document.body) addEventListener("message", ({ data }) => data === "dragover" && hover());
   element.addEventListener("drop", async (event) => {
     event.preventDefault();
     event.stopPropagation();
-    leave();
+    hoverOver(null);
     const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
     const found = items.map((item) => {
       const entry = item.webkitGetAsEntry();

@@ -2,10 +2,11 @@
 import { ask } from "../dialogs.js";
 import { button, h, redraw } from "../dom.js";
 import { icon } from "../icons.js";
-import { address, go } from "../route.js";
-import { counted, probability } from "../words.js";
+import { go } from "../route.js";
+import { counted } from "../words.js";
 import { chosenModel, fileAndPiece, library } from "./library.js";
 import { modelChoice } from "./model_choice.js";
+import { offerPieces, paper, paperDownload } from "./paper.js";
 import { awaited, message } from "./waiting.js";
 
 const WORDS = { doing: "Reading the scores…", failed: "They were not judged" };
@@ -20,7 +21,7 @@ export async function chooseTogether(chosen, model) {
 }
 
 export function togetherView() {
-  const [toolbar, sheet] = [h("div.group"), h("div.sheet")];
+  const [toolbar, downloads, sheet] = [h("div.group"), h("div.group"), h("div.sheet")];
 
   function update({ together, model: modelName }) {
     const { models, scores } = library.value;
@@ -32,35 +33,20 @@ export function togetherView() {
       button("Choose the scores…", () => chooseTogether(names, model.name)),
     ]);
     const request = { scores: names.map((name) => `scores/${name}`), model: model.name };
-    redraw(sheet, [request, model.version, scores.filter(({ name }) => names.includes(name))], () =>
-      awaited("scores/together", request, WORDS, (answer) => verdicts(answer, model.name)));
+    const open = (name) => {
+      const [score, piece] = fileAndPiece(name);
+      go("attribute", { score, piece, model: model.name });
+    };
+    offerPieces({ files: new Map(names.map((name) => [name, ""])), open });
+    redraw(sheet, [request, model.version, model.notice, scores.filter(({ name }) => names.includes(name))], () => {
+      downloads.replaceChildren();
+      return awaited("scores/together", request, WORDS, ({ page, title, json }) => {
+        const href = `data:application/json,${encodeURIComponent(JSON.stringify(json, null, 2))}`;
+        downloads.append(h("a.button", { href, download: `${title}.json` }, icon("download"), "JSON"), paperDownload(page));
+        return paper(page);
+      });
+    });
   }
 
-  return { element: h("div.document", h("div.toolbar", toolbar), sheet), update };
-}
-
-function verdicts({ together, each, skipped }, model) {
-  const { headline, reason, shares, someone_else_interval, provenance } = together;
-  const range = (interval) => {
-    const [low, high] = interval.map(probability);
-    return low !== high && h("span.faint", ` (${low} to ${high})`);
-  };
-  const row = ({ label, chance, interval }) => h("tr",
-    h("th", label),
-    h("td", probability(chance), interval && range(interval)),
-    h("td", h("meter", { value: chance, "aria-label": label })));
-  const alone = ({ file, headline, someone_else }) => {
-    const [score, piece] = fileAndPiece(file);
-    return h("tr", h("td", h("a", { href: address("attribute", { score, piece, model }) }, file)), h("td", headline),
-      h("td.faint", someone_else !== null && `someone else ${probability(someone_else)}`));
-  };
-  const href = `data:application/json,${encodeURIComponent(JSON.stringify({ together, each }, null, 2))}`;
-  return h("div.together",
-    h("section.card",
-      h("h2", headline),
-      h("p", reason),
-      h("table", shares.map(row)),
-      someone_else_interval && h("p.faint", "Ranges are 80% intervals.")),
-    h("section.card", h("h2", "Each alone"), h("table", each.map(alone)), skipped.map((text) => h("p.callout", text))),
-    h("div.actions", h("a.button", { href, download: "together.json" }, icon("download"), "JSON"), h("p.faint", provenance.command)));
+  return { element: h("div.document", h("div.toolbar", toolbar, downloads), sheet), update };
 }
