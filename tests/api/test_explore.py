@@ -42,6 +42,8 @@ def test_loose_files_find_their_kin(tmp_path, stilema_command):
     page = (tmp_path / "a.html").read_text()
     assert works[0]["shared"][0][0]["sentence"] in page
     assert "plain&lt;0&gt;" in page
+    assert "stilema borrowings loose &#39;loose/plain&lt;0&gt;.krn&#39;" in page
+    assert str(tmp_path) not in page
 
 
 def test_performances_are_explored_by_their_features(tmp_path):

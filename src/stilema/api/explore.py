@@ -56,13 +56,14 @@ class Exploration(Report):
             for work in works
         ]
         note = "Similarity is a cosine. Unrelated works have about 0, and copies 1."
+        if self.corpus.kind == "score":
+            note += " To see the passages that works share, run: stilema borrowings CORPUS FILE"
         return [Table(self.summary, ("cluster", "file", "nearest", "similarity"), rows, note)]
 
     def html(self) -> str:
         from stilema.report.exploration import exploration_page
 
-        title = Path(self.corpus.name).name or self.corpus.name
-        return exploration_page(title, self.summary, self.works, self.tree, self.provenance)
+        return exploration_page(self.corpus, self.summary, self.works, self.tree, self.provenance)
 
 
 @cited
