@@ -56,7 +56,7 @@ class MusicExample:
             own = begun[score.bars.movement[begun] == score.bars.movement[first]]
             first, last = (first, last + 1) if last < own[-1] else (max(first - 1, own[0]), last)
         colours = dict.fromkeys(np.asarray(rows).tolist(), colour)
-        named = score if voices else replace(score, part_names=(), _checked=True)
+        named = replace(score, part_names=(), _checked=True) if voices is None else score
         return cls(named, range(first, last + 1), colours, voices, width=COLUMN_WIDTH)
 
 
@@ -82,7 +82,8 @@ def _written(example: MusicExample, prefix: str) -> tuple[bytes, list[tuple]]:
     score, first, last = example.score, example.bar_rows[0], example.bar_rows[-1]
     begun, ended = _bars_of_notes(score)
     is_near = (ended >= first - NEAR_BARS) & (begun <= last + NEAR_BARS)
-    rows = np.flatnonzero(is_near & np.isin(score.voice, example.voices or score.voice))
+    is_shown = example.voices is None or np.isin(score.voice, example.voices)
+    rows = np.flatnonzero(is_near & is_shown)
     near, ids = score.select(rows), [f"{prefix}{row}" for row in rows]
     colours = {n: example.colours[r] for n, r in enumerate(rows.tolist()) if r in example.colours}
     document = write_musicxml(

@@ -92,7 +92,7 @@ def _provenance_table(made: Mapping[str, Any]) -> Table | None:
     rows.append(("version", f"stilema {made['version']}"))
     if made["command"]:
         rows.append(("command", shlex.join(map(_shortened, shlex.split(made["command"])))))
-    return Table("What made this report", ("item", "value"), rows)
+    return Table("What made this report", (), rows)
 
 
 def _verdict_table(verdicts: Sequence[Any]) -> Table:

@@ -29,6 +29,7 @@
 
   function csv(table) {
     const rows = [...table.rows].map((row) => [...row.querySelectorAll("th, td:not(.meter)")].map(cell));
+    if (!table.tHead) rows.unshift(["item", "value"]);
     // The mark tells spreadsheets that the text is UTF-8.
     return `\uFEFF${rows.map((row) => `${row.join(",")}\r\n`).join("")}`;
   }
