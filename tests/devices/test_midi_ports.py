@@ -162,3 +162,21 @@ def test_a_server_that_cannot_be_watched_is_not_said_to_be_off(jack, monkeypatch
     monkeypatch.setattr(ports, "_is_jack", lambda _: True)  # So that ALSA does not answer instead.
     with pytest.raises(InputError, match=r"JACK was tried.*jack.*stilema\[ports\]"):
         ports.list_ports("input")
+
+
+def test_two_players_share_one_port_and_each_hears_a_channel(jack):
+    band, heard = stilema.Band(), {"low": [], "high": []}
+    for channel, name in enumerate(heard, start=1):
+        band.add(name, stilema.Listener("drums"), port="hub", channels=[channel])
+
+    def have_heard():
+        for name, inputs in band.inputs.items():
+            heard[name] += [message[1] for _, message in inputs.read(float("inf"))]
+        return all(heard.values())
+
+    with device("hub", sends=True) as hub, band.connected():
+        for message in ([0x90, 40, 90], [0x91, 80, 90]):
+            hub.send_message(message)
+        until(have_heard)
+        assert sum("stilema" in port.name for port in ports.list_ports("output")) == 1
+    assert heard == {"low": [40], "high": [80]}

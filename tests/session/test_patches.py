@@ -22,7 +22,6 @@ import stilema
 from stilema.corpus.listing import list_corpus
 from stilema.playing.simulation import improvise_in_turn
 
-KNOBS = ("pitch", "brightness")
 HERTZ = {"frantic": 98, "lyrical": 147}
 
 
@@ -107,7 +106,7 @@ def test_supercollider_sounds_a_drone_for_each_cue(model_file, patches, tmp_path
 
 def test_pure_data_teaches_knobs_and_is_played_by_them(patches, tmp_path):
     ports, log = {"to_stilema": free_port(), "to_pd": free_port()}, patches / "pd.log"
-    listener = stilema.Listener(None, takes=tmp_path / "takes", values=KNOBS)
+    listener = stilema.Listener(None, takes=tmp_path / "takes")
     listener.send_osc(ports["to_pd"])
     lesson = [
         f"knobs-x {n}; knobs-pitch {n}; knobs-brightness {1 - n}; 100 knobs-control "
@@ -132,7 +131,7 @@ def test_pure_data_teaches_knobs_and_is_played_by_them(patches, tmp_path):
 
 def test_supercollider_teaches_knobs_and_is_played_by_them(patches, tmp_path):
     ports = {"to_stilema": free_port(), "to_patch": free_port()}
-    listener = stilema.Listener(None, takes=tmp_path / "takes", values=KNOBS)
+    listener = stilema.Listener(None, takes=tmp_path / "takes")
     listener.send_osc(ports["to_patch"])
     lesson = """fork({
         1.wait;

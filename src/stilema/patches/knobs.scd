@@ -1,5 +1,5 @@
 // Teach a sensor to play a synthesizer. Start this first, then evaluate the block below:
-//     stilema listen --takes gestures --values pitch,brightness --osc-in 6448 --osc 12000
+//     stilema listen --takes gestures --osc-in 6448 --osc 12000
 // Set the sliders, hold a posture on the pad, and record for a second or two. Repeat, then train.
 (
 var stilema = NetAddr("127.0.0.1", 6448);
