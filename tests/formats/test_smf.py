@@ -9,7 +9,7 @@ from playing_samples import smf
 from stilema.errors import InputError
 from stilema.formats.midi import smf as reader
 from stilema.formats.midi.performance import read_midi_events
-from stilema.formats.midi.smf import MARKER, TRACK_NAME, read_smf
+from stilema.formats.midi.smf import TRACK_NAME, read_smf
 
 TWO_TRACKS = smf(
     "00 ff 03 01 41  00 ff 58 04 06 03 18 08  00 ff 59 02 fd 01  32 ff 06 01 42",
@@ -29,7 +29,7 @@ def test_messages_and_metas_are_all_kept():
     ]
     assert file.time_signatures() == [(0, 6, 8)]
     assert file.key_signatures() == [(0, -3, True)]
-    assert [(m.tick, m.data) for m in file.of_kind(TRACK_NAME) + file.of_kind(MARKER)] == [
+    assert [(m.tick, m.data) for m in file.of_kind(TRACK_NAME) + file.of_kind(0x06)] == [
         (0, b"A"),
         (50, b"B"),
     ]

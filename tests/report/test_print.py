@@ -36,9 +36,9 @@ DICHROMATS = (
 
 @cache
 def cantata():
-    """Two movements of 22 bars, with a syllable on each note of the top voice."""
-    first, second = (chorale_text(s, seed=40, phrases=11).splitlines() for s in ("plain", "walking"))
-    [score] = read_kern("\n".join([*first[:-2], *second[2:]]).encode())
+    """Two movements, with a syllable on each note of the top voice."""
+    first, second = (chorale_text(s, seed=40, phrases=11).split("\n") for s in ("plain", "walking"))
+    [score] = read_kern("\n".join([*first[:-3], *second[2:]]).encode())
     sung = score.onset_quarters[score.voice == 0].tolist()
     return replace(score, title="Cantata", lyrics={(at, 0): f"la{at:g}" for at in sung})
 

@@ -85,14 +85,16 @@ class Demo(Report):
         ]
 
     def html(self) -> str:
-        ours, *_ = reversed(self.tables())
+        from markupsafe import Markup
+
+        *tables, ours = self.tables()
         one, paper = self.ours[DOUBTED], self.paper[DOUBTED].findings
         return explanation_page(
             replace(one.findings, glossary=one.findings.glossary | paper.glossary),
             one.classification,
             one.model,
             self.provenance,
-            appendix=[ours, *self.paper_tables()],
+            extra=Markup("<h2>Beside the paper</h2>") + Markup().join([ours, *tables]),
         )
 
 

@@ -64,7 +64,7 @@ class Explanation(Report):
             *(table for each in self.of_values for table in each.tables() if table.rows),
         ]
 
-    def html(self, *, appendix: Sequence[Table] = ()) -> str:
+    def html(self) -> str:
         model, values = self.model, values_section(self.classification, self.of_values)
         if not self.of_styles:
             return values_page(self.classification, values, self.provenance)
@@ -73,7 +73,6 @@ class Explanation(Report):
             self.classification,
             model,
             self.provenance,
-            appendix=appendix,
             extra=values,
         )
 

@@ -71,10 +71,26 @@ class Harmonization(Report):
         """Write MusicXML (.musicxml, .xml, .mxl), MIDI (.mid) or a page (.html), by extension."""
         path = Path(path)
         suffix = path.suffix.lower()
-        if suffix not in _WRITERS:
-            raise InputError(f"{path}: cannot be written; end its name in {', '.join(_WRITERS)}")
+        if suffix not in (allowed := (*SETTING.extensions, ".html")):
+            raise InputError(f"{path}: cannot be written; end its name in {', '.join(allowed)}")
         kind = REPORT if suffix == ".html" else SETTING
-        write_output(path, _WRITERS[suffix](self), kind, inputs=self.melody_files)
+        write_output(path, self._content(suffix), kind, inputs=self.melody_files)
+
+    def _content(self, suffix: str) -> bytes:
+        from stilema.formats.midi.writer import write_midi
+        from stilema.formats.musicxml.writer import write_musicxml
+        from stilema.formats.notation.xml_document import zip_score
+
+        if suffix == ".html":
+            return self.html().encode()
+        if suffix in (".mid", ".midi"):
+            beat_quarters = float(np.median(self.setting.tune.beats.length_quarters))
+            return write_midi(self.score, quarters_per_minute=60 * beat_quarters / BEAT_SECONDS)
+        return (
+            zip_score(write_musicxml(self.score))
+            if suffix == ".mxl"
+            else write_musicxml(self.score)
+        )
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -262,32 +278,3 @@ def _page(results: Sequence[Harmonization], provenance: Mapping[str, Any]) -> st
             first.model,
             provenance,
         )
-
-
-def _musicxml(result: Harmonization) -> bytes:
-    from stilema.formats.musicxml.writer import write_musicxml
-
-    return write_musicxml(result.score)
-
-
-def _compressed_musicxml(result: Harmonization) -> bytes:
-    from stilema.formats.notation.xml_document import zip_score
-
-    return zip_score(_musicxml(result))
-
-
-def _midi(result: Harmonization) -> bytes:
-    from stilema.formats.midi.writer import write_midi
-
-    beat_quarters = float(np.median(result.setting.tune.beats.length_quarters))
-    return write_midi(result.score, quarters_per_minute=60 * beat_quarters / BEAT_SECONDS)
-
-
-_WRITERS = {
-    ".musicxml": _musicxml,
-    ".xml": _musicxml,
-    ".mxl": _compressed_musicxml,
-    ".mid": _midi,
-    ".midi": _midi,
-    ".html": lambda result: result.html().encode(),
-}

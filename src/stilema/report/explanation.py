@@ -69,7 +69,6 @@ def explanation_page(
     model: Model,
     provenance: Mapping[str, Any],
     *,
-    appendix: Sequence[Table] = (),
     extra: str = "",
 ) -> str:
     """`extra` is more HTML. All the model's styles fix the colours, whichever are compared."""
@@ -93,7 +92,6 @@ def explanation_page(
         weight_chart=classification.weight and weight_chart(classification.weight),
         hues=hues,
         credit=model.credit,
-        appendix=appendix,
         extra=extra,
         change=_change(findings),
         links=links,
