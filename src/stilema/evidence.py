@@ -15,7 +15,7 @@ import numpy as np
 
 from stilema.learn.contrasts import Effect
 from stilema.learn.method import Judgement
-from stilema.results import Table, clock, counted
+from stilema.results import Table, clock
 
 # The rival in the findings of a model of one style.
 SOMEONE_ELSE = "someone else"
@@ -203,7 +203,7 @@ class Rule:
 
 
 class Spread(NamedTuple):
-    """One habit in a piece's profile: its `count` and `rate` there, among each style's `works`.
+    """One habit in a piece's profile: its `rate` there, among each style's `works`.
 
     `works` gives the sorted rates of a style's training works, the leading style first.
     """
@@ -211,41 +211,17 @@ class Spread(NamedTuple):
     name: str
     meaning: str
     unit: str
-    count: int  # type: ignore[assignment]
+    occurrences: int
     rate: float
     works: dict[int, np.ndarray]
 
-    def summary(self, style: int) -> dict[str, float | None]:
+    def summary(self, style: int) -> dict[str, float]:
         """The mean, the range of the middle 80%, and the share of works under the piece."""
-        names, rates = ("mean", "low", "high", "share_below"), self.works[style]
-        if not len(rates):
-            return dict.fromkeys(names)
-        below = np.mean(rates < self.rate) + np.mean(rates == self.rate) / 2
-        figures = rates.mean(), *np.quantile(rates, [0.1, 0.9]), below
-        return dict(zip(names, map(float, figures), strict=True))
-
-    def words(self, style: int) -> str:
-        if not len(self.works[style]):
-            return "–"
-        mean, low, high, _ = map(rounded, self.summary(style).values())
-        return mean if low == high == mean else f"{mean} ({low}–{high})"
-
-
-def rounded(rate: Any) -> str:
-    return f"{rate:.0f}" if rate >= 9.95 or not rate else f"{rate:.1f}"
-
-
-def profile_tables(profile: Sequence[Spread], styles: Sequence[str]) -> list[Table]:
-    if not profile:
-        return []
-    rows = [(s.name, s.unit, s.count, rounded(s.rate), *map(s.words, s.works)) for s in profile]
-    works = {shown_name(styles[n]): max(len(s.works[n]) for s in profile) for n in profile[0].works}
-    sizes = ", ".join(f"{name} {counted(count, 'work')}" for name, count in works.items())
-    note = (
-        f"The mean of the training works ({sizes}), and the range of the middle 80% of them. These "
-        "are counted beside the model, and are no part of its verdict."
-    )
-    return [Table("Profile", ("habit", "unit", "count", "this piece", *works), rows, note)]
+        if not len(rates := self.works[style]):
+            return {}
+        low, high = np.quantile(rates, [0.1, 0.9]).tolist()
+        below = float(np.mean(rates < self.rate) + np.mean(rates == self.rate) / 2)
+        return {"mean": float(rates.mean()), "low": low, "high": high, "share_below": below}
 
 
 class Loudness(NamedTuple):
@@ -314,7 +290,7 @@ class Findings:
             "sections": list(map(self.passage_record, self.sections)),
             "evidence": evidence.places.at(slice(None)) | {"styles": styles},
             "profile": [
-                {"habit": s.name, "unit": s.unit, "count": s.count, "rate": s.rate}
+                {"habit": s.name, "unit": s.unit, "count": s.occurrences, "rate": s.rate}
                 | {"styles": {self.styles[style]: s.summary(style) for style in s.works}}
                 for s in self.profile
             ],

@@ -1,8 +1,9 @@
 import csv
+import re
 from dataclasses import replace
 
 import pytest
-from made_up_chorales import chorale, corpus, write_corpus
+from made_up_chorales import chorale, corpus, model, write_corpus
 
 import stilema
 from stilema.corpus.pieces import Piece
@@ -56,3 +57,24 @@ def test_features_have_names_and_never_replace_the_manifest(tmp_path):
     # Of the 35 chords in 140 notes, all but the ten around a phrase end are as long as the last.
     even = "chord.parts.company.pace:3_3_x1/3_3_x1"
     assert float(rows[0][even]) == pytest.approx(1000 * 21 / 140)
+
+
+def test_habits_are_a_table_with_their_definitions_beside_it(tmp_path):
+    table = stilema.features(corpus(("plain", "walking"), pieces=2), habits=True)
+    table.save(tmp_path / "habits.csv")
+    rows, defined = (
+        list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
+        for path in table.save(tmp_path / "habits.csv")
+    )
+    assert [float(row["dissonances taken by leap"]) > 0 for row in rows] == [0, 0, 1, 1]
+    assert [row["column"] for row in defined if row["definition"]] == list(rows[0])[3:]
+
+
+def test_a_profile_sets_the_piece_among_each_style_s_works():
+    found = stilema.explain(model(), chorale("walking", seed=90))
+    row = next(r for r in found.to_json()["profile"] if r["habit"] == "dissonances taken by leap")
+    own, other = row["styles"]["walking"], row["styles"]["plain"]
+    assert other["high"] < own["low"] < own["mean"] < own["high"]
+    assert 0 < own["share_below"] < other["share_below"] == 1
+    (chart,) = re.findall(r'<figure aria-label="dissonances taken.*?</figure>', found.html(), re.S)
+    assert chart.count("<circle") == 3 * 20

@@ -167,3 +167,13 @@ def test_a_model_of_one_style_speaks_for_and_against():
     found = stilema.explain(alone, chorale("walking", "plain", seed=98))
     assert {rule["style"] for rule in found.rules} == {"walking", "someone else"}
     assert "someone else" in found.html()
+
+
+def test_an_earlier_model_has_a_profile_without_the_habits_that_were_recounted():
+    stored = Path(__file__).parents[1] / "stored" / "version-3" / "score-committee.stilema"
+    score = chorale("walking", seed=97)
+    old, new = (
+        {s.name for s in stilema.explain(m, score).findings.profile} for m in (stored, model())
+    )
+    assert "unaccented passing notes" in old
+    assert "double leaps" in new - old

@@ -98,6 +98,60 @@ def test_a_planted_habit_is_found(name, lines):
     assert name in found(*lines)
 
 
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [
+        ("dotted figures", ["2d 2.c; 4e 2f"]),
+        ("octave leaps", ["2d 2c; 2cc 2b"]),
+        ("chromatic steps", ["2a 2g#; 2g 2f"]),
+        ("repeated notes", ["2d 2c; 2c 2c"]),
+        ("syncopations", ["2b 1cc; 2b"]),
+        ("unaccented passing notes", ["2e; 2f 1g", "2c; 2c 1c"]),
+        ("five-three chords a step apart", ["1g; 1a", "1e; 1f", "1c; 1d"]),
+        ("deceptive resolutions", ["1b; 1cc", "1f; 1e", "1d; 1c", "1G; 1A"]),
+        ("runs of parallel tenths", ["2ee 2dd; 2cc 2b", "2c 2B; 2A 2G"]),
+    ],
+)
+def test_no_habit_reaches_across_a_fermata(name, lines):
+    assert name not in found(*lines)
+    assert name in found(*(line.replace(";", "") for line in lines))
+
+
+def test_a_phrase_ends_on_a_long_chord_without_a_fermata():
+    tune = "2cc 2dd 2ee 2ff 2ee 2dd 1.cc 2ee 2ff 2gg 2ff 2ee 2dd 1cc"
+    score = voices(tune, "2c 2B 2c 2F 2G 2G 1.C 2c 2A 2G 2F 2G 2G 1C")
+    assert not [h for h in Survey(analyse(score)).habits if "dotted" in h.name and len(h.notes)]
+
+
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [
+        ("dotted figures", ["1c 1d 2e 6f 6g 6a 1g"]),
+        ("Alberti figures", ["4cc 4f 4cc 4b 4cc 4f 4cc 4b 4cc"]),
+        ("melodic sequences", ["4g 4g 4g 4f 4f 4f 4e 4e 1e"]),
+        ("escape notes", ["2.e 4f 1F", "1C 1C"]),
+        (
+            "imitations at the fourth or fifth",
+            ["1r 2g 2b 2a 2dd 2cc 1g", "2c 2d 2e 2c 2f 2e 1c 1c"],
+        ),
+    ],
+)
+def test_a_likeness_is_not_the_habit(name, lines):
+    assert name not in found(*lines)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["1r 1r 1r 2g 2cc 2b 2a 2g 2f# 1g", "2c 2g 2e 2d 2c 2B 1c 1e 1d 1B"],
+        ["1r 1r 1r 4g 4r 4a 4r 4b 4r 2g 1cc", "4c 4r 4d 4r 4e 4r 2c 1f 1e 1e 1a"],
+    ],
+    ids=["tonal", "with rests"],
+)
+def test_a_fugue_s_answer_is_an_imitation_at_the_fifth(lines):
+    assert "imitations at the fourth or fifth" in found(*lines)
+
+
 def test_a_note_that_passes_under_a_held_one_suspends_nothing():
     names = found("1cc 1b", "2e 2d 1G")
     assert not [name for name in names if "suspensions" in name]

@@ -73,11 +73,14 @@ def features(
     /,
     *,
     output: Annotated[Path, Parameter(name=["--output", "-o"], help="The CSV file to write.")],
+    habits: Annotated[
+        bool, Parameter(negative=(), help="Give the named habits of scores, and their definitions.")
+    ] = False,
     selection: options.Selection = options.EVERYTHING,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Export a table of named features, for R or pandas."""
+    """Export a table of named features or habits, for R or pandas."""
     with stilema.cluster(scheduler):
-        table = stilema.features(selection.load(corpus, labelled=False))
-    table.save(output)
-    tell(f"Wrote {output}: {len(table.values)} pieces, {len(table.names)} features")
+        table = stilema.features(selection.load(corpus, labelled=False), habits=habits)
+    written = " and ".join(map(str, table.save(output)))
+    tell(f"Wrote {written}: {len(table.values)} pieces, {len(table.names)} features")

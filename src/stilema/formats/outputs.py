@@ -93,7 +93,7 @@ def _is_feature_table(path: Path) -> bool:
     with path.open(encoding="utf-8-sig", newline="") as file:
         header, *rows = csv.reader(file)
     labels = len(FEATURE_LABELS)
-    values = [float(cell) for row in rows for cell in row[labels:]]
+    values = [float(cell or 0) for row in rows for cell in row[labels:]]
     is_full = len(values) == len(rows) * (len(header) - labels) >= _FEWEST_FEATURES * len(rows)
     return tuple(header[:labels]) == FEATURE_LABELS and is_full
 

@@ -88,7 +88,7 @@ def struck_dissonances(found: Dissonances) -> Iterator[Habit]:
     v, note = found.voicing, found.struck
     into, out, following = v.into[note], v.out[note], v.after[note]
     notes = np.c_[note, v.before[note], following, found.against]
-    leaps_in, leaps_out = ((np.abs(step) > 1) & (step != NO_MOTION) for step in (into, out))
+    leaps_in = (np.abs(into) > 1) & (into != NO_MOTION)
     passes = (np.abs(into) == 1) & (out == into)
     accented = (v.weight[note] > v.weight[following]) & (v.weight[note] >= ON_BEAT)
     drops, turns_back = (into == -1) & (out == -2), v.out[following] == 1
@@ -116,13 +116,13 @@ def struck_dissonances(found: Dissonances) -> Iterator[Habit]:
         ),
         (
             "anticipations",
-            "a voice steps early to its next note, as a dissonance, and repeats it",
-            (np.abs(into) == 1) & (out == 0) & ~accented,
+            "a voice steps early to its next note, as a weak dissonance, and repeats it",
+            (np.abs(into) == 1) & (out == 0) & (v.weight[note] < v.weight[following]),
         ),
         (
             "escape notes",
-            "a voice steps up to a dissonance and leaps down from it",
-            (into == 1) & leaps_out & (out < 0) & ~accented,
+            "a voice steps up to a dissonance and falls a third or a fourth from it",
+            (into == 1) & np.isin(out, (-2, -3)) & ~accented,
         ),
         (
             "appoggiaturas",

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from stilema.habits.voicing import MODAL, NO_MOTION, ON_BEAT, TONAL, Habit, Voicing
+from stilema.habits.voicing import MODAL, NO_MOTION, ON_BEAT, ON_DOWNBEAT, TONAL, Habit, Voicing
 
 MOTIVE_NOTES, LONGEST_MOTIVE = 5, 10
 
@@ -29,13 +29,17 @@ def figures(v: Voicing) -> Iterator[Habit]:
         shift = steps[:, :size].sum(axis=1)
         again = (steps[:, size : 2 * size] == steps[:, :size]).all(axis=1) & (ahead[:, -1] >= 0)
         again &= (lengths[:, size : 2 * size] == lengths[:, :size]).all(axis=1)
-        return again & (np.abs(shift) == 1)
+        return again & (np.abs(shift) == 1) & (np.count_nonzero(steps[:, :size], axis=1) > 1)
 
-    yield found("octave leaps", "", np.abs(first) == 7, 2, None)
-    yield found("leaps of a sixth", "", np.abs(first) == 5, 2, None)
+    yield found(
+        "octave leaps", "a voice leaps an octave within a phrase", np.abs(first) == 7, 2, None
+    )
+    yield found(
+        "leaps of a sixth", "a voice leaps a major or a minor sixth", np.abs(first) == 5, 2, None
+    )
     yield found(
         "leaps beyond the octave",
-        "",
+        "a voice leaps a ninth or more",
         leaps[:, 0] & (np.abs(first) > 7),
         2,
         TONAL,
@@ -74,7 +78,7 @@ def figures(v: Voicing) -> Iterator[Habit]:
         even
         & (earlier < -1)
         & leaps[:, 0]
-        & (steps[:, 1] < 0)
+        & (v.pitch[ahead[:, 1]] - v.pitch[ahead[:, 2]] > 1)
         & (steps[:, 2] == -steps[:, 1])
         & (first > steps[:, 2])
         & (steps[:, 3] < -1),
@@ -109,10 +113,14 @@ def figures(v: Voicing) -> Iterator[Habit]:
         2,
         None,
     )
+    # A note that fills its beat or its bar is a plain one, with or without a dot.
+    is_plain = (lengths[:, 0] == v.pulse[:-1]) | (v.weight[ahead[:, :2]] == ON_DOWNBEAT).all(axis=1)
     yield found(
         "dotted figures",
-        "a note is three times as long as the one after it",
-        np.isclose(lengths[:, 0], 3 * lengths[:, 1]),
+        "a note is three times as long as the next of its phrase, which is no triplet",
+        np.isclose(lengths[:, 0], 3 * lengths[:, 1])
+        & (np.log2(lengths[:, 1].clip(1e-9)) % 1 == 0)
+        & ~is_plain,
         3,
         None,
     )

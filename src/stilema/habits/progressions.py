@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from stilema.habits.voicing import ON_BEAT, TONAL, Habit, Voicing
+from stilema.habits.voicing import NO_MOTION, ON_BEAT, TONAL, Habit, Voicing
 
 _BITS = 1 << np.arange(12)
 
@@ -16,9 +16,12 @@ def progressions(v: Voicing) -> Iterator[Habit]:
     bass = v.slices.bass[v.attacks]
     classes = v.slices.sounding[v.attacks[:, None], (bass[:, None] + np.arange(12)) % 12] > 0
     changes = np.diff(classes @ _BITS * 12 + bass % 12, prepend=-1) != 0
+    changes |= np.diff(v.attack_phrase, prepend=-1) != 0
     at, bass, chord = v.attacks[changes], bass[changes], classes[changes] @ _BITS
     notes = v.chords(np.c_[at[:-1], at[1:]])
-    move, now, then = np.diff(bass) % 12, chord[:-1], chord[1:]
+    now, then = chord[:-1], chord[1:]
+    # Nothing leads from one phrase into the next.
+    move = np.where(np.diff(v.attack_phrase[changes]) == 0, np.diff(bass) % 12, NO_MOTION)
     on_beat = v.slice_weight[at[:-1]] >= ON_BEAT
 
     def is_in(chords: np.ndarray, *shapes: tuple[int, ...]) -> np.ndarray:

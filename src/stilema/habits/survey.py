@@ -28,7 +28,8 @@ VOCAL_SEMITONES = 36
 class Survey:
     """The `habits` and `cadences` that are found in one piece's `voicing`.
 
-    Models keep the rates of habits by name, so one whose definition changes needs a new name.
+    Models keep the rates of habits by name, so one whose counts change goes on the list in
+    ``models/upgrade/scores.py``.
     """
 
     def __init__(self, harmony: Harmony) -> None:

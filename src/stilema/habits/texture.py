@@ -7,10 +7,12 @@ from functools import partial
 
 import numpy as np
 
-from stilema.habits.voicing import MODAL, TONAL, Habit, Voicing, runs
+from stilema.habits.voicing import MODAL, TONAL, Habit, Voicing
 
-SUBJECT_NOTES = 5
-LATEST_ANSWER_BEATS = 24
+SUBJECT_NOTES, TONAL_SUBJECT_NOTES = 5, 6
+LATEST_ANSWER_BEATS = 32
+# An entry is compared with so many before it.
+LEADERS = 24
 STRETTO_BEATS = 2
 CHORDS_IN_A_ROW = 5
 PARALLELS_IN_A_ROW = 4
@@ -18,21 +20,34 @@ LONG_NOTE_BEATS = 6
 
 
 def imitation(v: Voicing) -> Iterator[Habit]:
-    """An entry answers the last one with the same intervals and, after its first note, rhythm."""
-    entries = v.onward(v.rows[v.before[:-1] < 0], SUBJECT_NOTES)
-    entries = entries[entries[:, -1] >= 0]
-    steps = v.into[entries[:, 1:]]
-    subjects = np.c_[steps, v.length[entries[:, 1:-2]].round(3)]
-    subject = np.unique(subjects, axis=0, return_inverse=True)[1].ravel()
-    order = np.argsort(subject, kind="stable")
-    order = order[steps[order].any(axis=1)]
-    same = subject[order[1:]] == subject[order[:-1]]
-    leader, answer = entries[order[:-1][same]], entries[order[1:][same]]
+    """An entry answers the last one with the same intervals and, after its first note, rhythm.
+
+    In a tonal answer, some notes lie a fourth from the subject's and the others a fifth.
+    """
+    # After a long rest, a subject may have short ones. Otherwise every detached note would enter.
+    is_whole = (v.lines.previous[v.entries] < 0) | (v.onward(v.entries, SUBJECT_NOTES)[:, -1] >= 0)
+    entries = v.onward(v.entries[is_whole], TONAL_SUBJECT_NOTES, over_rests=True)
+    entries = entries[entries[:, SUBJECT_NOTES - 1] >= 0]
+    # Entries × the entries before each, the latest first × notes.
+    earlier = np.arange(len(entries))[:, None] - np.arange(1, LEADERS + 1)
+    leader, answer = entries[earlier.clip(0)], entries[:, None]
+    shift = v.degree[answer] - v.degree[leader]
+    changes = np.diff(shift)
+    onset = np.append(v.score.onset_quarters, -1)
+    delay = onset[answer] - onset[leader]
+    in_rhythm = np.abs(delay - delay[..., 1:2]) < 1e-3
+    is_real = ~changes[..., : SUBJECT_NOTES - 1].any(axis=2) & in_rhythm[..., 2:4].all(axis=2)
+    is_tonal = np.isin(shift % 7, (3, 4)).all(axis=2) & (np.abs(changes).sum(axis=2) <= 2)
+    is_tonal &= in_rhythm[..., 2:].all(axis=2) & (np.minimum(answer, leader)[..., -1] >= 0)
     # The second notes are compared, since an answer often shortens the first.
-    lag = (v.onset[answer[:, 1]] - v.onset[leader[:, 1]]) / v.pulse[answer[:, 0]]
-    answers = (lag > 0) & (lag <= LATEST_ANSWER_BEATS)
-    answers &= v.score.voice[answer[:, 0]] != v.score.voice[leader[:, 0]]
-    interval = np.abs(v.degree[answer[:, 0]] - v.degree[leader[:, 0]]) % 7
+    lag = delay[..., 1] / v.pulse[answer[..., 0]]
+    fits = (is_real | is_tonal) & (lag > 0) & (lag <= LATEST_ANSWER_BEATS) & (earlier >= 0)
+    fits &= v.score.voice[answer[..., 0]] != v.score.voice[leader[..., 0]]
+    # One repeated note is no subject.
+    answers = fits.any(axis=1) & (np.ptp(v.degree[entries[:, :SUBJECT_NOTES]], axis=1) > 0)
+    latest = np.arange(len(entries)), fits.argmax(axis=1)
+    interval, lag = shift[latest][:, 0] % 7, lag[latest]
+    notes = np.c_[entries[:, :SUBJECT_NOTES], leader[latest][:, :SUBJECT_NOTES]]
     habit = partial(Habit, "imitation", chances=len(entries), among="entries")
     for name, meaning, is_one in (
         (
@@ -42,12 +57,12 @@ def imitation(v: Voicing) -> Iterator[Habit]:
         ),
         (
             "imitations at the fourth or fifth",
-            "a voice enters with another's opening, a fourth or a fifth away",
+            "a voice enters with a real or tonal answer to another's opening, a fourth or fifth away",
             np.isin(interval, (3, 4)),
         ),
         ("stretto entries", "a voice imitates another within two beats", lag <= STRETTO_BEATS),
     ):
-        yield habit(name, meaning, np.c_[answer, leader][answers & is_one])
+        yield habit(name, meaning, notes[answers & is_one])
 
 
 def scoring(v: Voicing) -> Iterator[Habit]:
@@ -57,12 +72,9 @@ def scoring(v: Voicing) -> Iterator[Habit]:
     long_notes = v.length[v.sounding] >= LONG_NOTE_BEATS * v.pulse[v.sounding]
     moving = v.struck.any(axis=0) & ~(long_notes & v.struck).any(axis=0)
     together = ((v.struck.sum(axis=0) == parts) & (parts >= 3))[v.attacks]
-    chordal = np.zeros(len(parts) + 1, bool)
-    for shift in range(CHORDS_IN_A_ROW):
-        padded = np.r_[together, np.zeros(CHORDS_IN_A_ROW, bool)]
-        whole = np.lib.stride_tricks.sliding_window_view(padded, CHORDS_IN_A_ROW).all(axis=1)
-        chordal[v.attacks[np.flatnonzero(whole) + shift]] = True
-    latest_attack = v.attacks[np.maximum(np.searchsorted(v.attacks, at, "right") - 1, 0)]
+    run = np.cumsum(~together)
+    chordal = together & (np.bincount(run, together)[run] >= CHORDS_IN_A_ROW)
+    latest_attack = np.maximum(np.searchsorted(v.attacks, at, "right") - 1, 0)
     classes = (v.slices.sounding[at] > 0).sum(axis=1)
     has_fifth = v.slices.sounding[at, (v.slices.bass[at] + 7) % 12] > 0
     habit = partial(Habit, "texture", chances=len(at), among="beats")
@@ -115,8 +127,8 @@ def parallels(v: Voicing) -> Iterator[Habit]:
             TONAL,
         ),
     ):
-        rows = runs(is_one, PARALLELS_IN_A_ROW)
+        rows = v.runs(is_one, PARALLELS_IN_A_ROW)
         yield habit(name, meaning, np.c_[top[rows], bass[rows]], idiom=idiom)
-    sixths = v.chords(v.attacks[runs((outer == 5) & has_third, 3)])
+    sixths = v.chords(v.attacks[v.runs((outer == 5) & has_third, 3)])
     meaning = "three or more six-three chords follow each other, as in fauxbourdon"
     yield habit("runs of parallel sixth chords", meaning, sixths)

@@ -87,6 +87,7 @@ _ROWS = (
             "values": "attribution.values:ScoreRegressor",
             "explain": "attribution.reasons.rules:find",
             "features": "attribution.features:commonest_patterns",
+            "habits": "attribution.features:named_habits",
             "compare": "attribution.reasons.contrasts:compare",
             "span": "music.excerpt:in_bars",
             "voices": "music.excerpt:in_voices",

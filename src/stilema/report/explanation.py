@@ -12,6 +12,7 @@ from stilema.models.classification import Classification
 from stilema.models.model import Model
 from stilema.report.colours import style_colours
 from stilema.report.page import render, short_path
+from stilema.report.profile import profile_charts, profile_tables
 from stilema.report.weight_chart import weight_chart
 from stilema.results import Table
 
@@ -23,7 +24,8 @@ _PICTURES = {"bar": "notation", "second": "piano_roll"}
 
 
 def finding_tables(findings: Findings) -> list[Table]:
-    tables = [passages_table(findings), rules_table(findings), *findings.tables]
+    tables = [passages_table(findings), rules_table(findings)]
+    tables += [*profile_tables(findings), *findings.tables]
     rows = [(findings.where(section), findings.label(section)) for section in findings.sections]
     if len(rows) > 1 and findings.sections is not findings.passages:
         columns = ("section", "leading style")
@@ -99,6 +101,8 @@ def explanation_page(
         passages_table=passages_table(findings),
         rules_table=rules,
         saved_rules=rules._replace(columns=(*rules.columns, "places"), rows=placed),
+        profile_tables=profile_tables(findings),
+        profile_charts=profile_charts(findings),
         glossary=glossary_table(findings.glossary),
     )
 

@@ -60,8 +60,7 @@ class HabitRules:
         )
         name, rival_name = (shown_name(self._names[s]) for s in (style, rival))
         sentence = (
-            f"{habit.words}{'. This' if habit.meaning else ': this'} piece has {here}; "
-            f"{name} has {own} and {rival_name} {other}."
+            f"{habit.words}. This piece has {here}; {name} has {own} and {rival_name} {other}."
         )
         rates = dict(zip(self._names, in_unit(self._shares[:, row], among).tolist(), strict=True))
         details = {

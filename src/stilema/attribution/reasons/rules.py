@@ -23,7 +23,6 @@ from stilema.evidence import (
     Findings,
     Passage,
     Rule,
-    profile_tables,
     shown_name,
 )
 from stilema.experts.contexts import contexts_of
@@ -128,9 +127,9 @@ def find(
         passages,
         rules,
         legends,
-        [*profile_tables(profile, names), *([experts.table()] if experts and not is_modal else [])],
+        [experts.table()] if experts and not is_modal else [],
         details,
-        glossary | {habit.name: habit.meaning for habit in profile if habit.meaning},
+        glossary | {habit.name: habit.meaning for habit in profile},
         profile,
     )
 

@@ -28,6 +28,26 @@ WHOLE_NOTES = 400
 MOST_RATIO = 5.0
 _RENAMED = {"verifier/known_crowding": "verifier/known_cohort_mean", "usage/deeds": "usage/counts"}
 
+# Habits whose counts changed by over a tenth in some repertoire, so old ones do not compare.
+_RECOUNTED = [
+    "imitations at the unison or octave",
+    "imitations at the fourth or fifth",
+    "stretto entries",
+    "anticipations",
+    "escape notes",
+    "octave leaps",
+    "leaps of a sixth",
+    "leaps beyond the octave",
+    "diminished and augmented leaps",
+    "double leaps",
+    "arpeggios",
+    "Alberti figures",
+    "rising scales",
+    "repeated notes",
+    "melodic sequences",
+    "dotted figures",
+]
+
 
 def upgrade(header: Header, arrays: Arrays) -> type[Method] | None:
     if header["method"] != "committee":
@@ -35,6 +55,8 @@ def upgrade(header: Header, arrays: Arrays) -> type[Method] | None:
     for old, new in _RENAMED.items():
         if f"classifier/{old}" in arrays:
             arrays[f"classifier/{new}"] = arrays.pop(f"classifier/{old}")
+    if usage := header["settings"]["classifier"].get("usage"):
+        usage["habits"] = ["" if name in _RECOUNTED else name for name in usage["habits"]]
     return {1: _Voting, 2: _Blending, 3: _Blending}.get(header["extractor"]["version"])
 
 
