@@ -66,15 +66,15 @@ def test_habits_are_a_table_with_their_definitions_beside_it(tmp_path):
         list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
         for path in table.save(tmp_path / "habits.csv")
     )
-    assert [float(row["dissonances taken by leap"]) > 0 for row in rows] == [0, 0, 1, 1]
+    assert [float(row["cambiatas"]) > 0 for row in rows] == [0, 0, 1, 1]
     assert [row["column"] for row in defined if row["definition"]] == list(rows[0])[3:]
 
 
 def test_a_profile_sets_the_piece_among_each_style_s_works():
     found = stilema.explain(model(), chorale("walking", seed=90))
-    row = next(r for r in found.to_json()["profile"] if r["habit"] == "dissonances taken by leap")
+    row = next(r for r in found.to_json()["profile"] if r["habit"] == "cambiatas")
     own, other = row["styles"]["walking"], row["styles"]["plain"]
     assert other["high"] < own["low"] < own["mean"] < own["high"]
     assert 0 < own["share_below"] < other["share_below"] == 1
-    (chart,) = re.findall(r'<figure aria-label="dissonances taken.*?</figure>', found.html(), re.S)
+    (chart,) = re.findall(r'<figure aria-label="cambiatas.*?</figure>', found.html(), re.S)
     assert chart.count("<circle") == 3 * 20

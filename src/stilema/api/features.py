@@ -101,4 +101,6 @@ def features(corpus: Corpus | str | Path, *, habits: bool = False) -> FeatureTab
     True
     """
     corpus = as_corpus(corpus, least_styles=0)
-    return FeatureTable(*KINDS[corpus.kind].part("habits" if habits else "features")(corpus))
+    kind = KINDS[corpus.kind]
+    describe = kind.part("habits", wanted_for="--habits") if habits else kind.part("features")
+    return FeatureTable(*describe(corpus))

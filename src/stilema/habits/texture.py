@@ -57,7 +57,7 @@ def imitation(v: Voicing) -> Iterator[Habit]:
         ),
         (
             "imitations at the fourth or fifth",
-            "a voice enters with a real or tonal answer to another's opening, a fourth or fifth away",
+            "a voice gives a real or tonal answer to another's opening, a fourth or fifth away",
             np.isin(interval, (3, 4)),
         ),
         ("stretto entries", "a voice imitates another within two beats", lag <= STRETTO_BEATS),

@@ -71,4 +71,4 @@ def _range(spread: Spread, style: int) -> str:
 
 
 def _figure(rate: float) -> str:
-    return f"{rate:.0f}" if rate >= 9.95 or not rate else f"{rate:.1f}"
+    return f"{rate:.0f}" if rate >= 9.95 or rate < 0.05 else f"{rate:.1f}"
