@@ -60,7 +60,9 @@ def is_fooled(corpus: stilema.Corpus, rng: np.random.Generator) -> bool:
         piece._replace(entry=replace(piece.entry, style=style))
         for piece, style in zip(seen.pieces, styles, strict=True)
     ]
-    return any(rule["beyond_chance"] for rule in stilema.compare(replace(seen, pieces=pieces)).rules)
+    return any(
+        rule["beyond_chance"] for rule in stilema.compare(replace(seen, pieces=pieces)).rules
+    )
 
 
 def run(data: Path) -> Iterator[Figure]:
@@ -75,6 +77,8 @@ def run(data: Path) -> Iterator[Figure]:
     yield Figure(f"of {len(fooled)} shuffled corpora, have a finding", sum(fooled), "corpora")
     organ = stilema.load_corpus(data / "repertoire" / "frescobaldi-girolamo", labelled=False)
     table = stilema.features(organ, habits=True)
-    is_fugal = [any(word in p.name for word in ("recercar-", "canzon")) for p in table.corpus.pieces]
+    is_fugal = [
+        any(word in p.name for word in ("recercar-", "canzon")) for p in table.corpus.pieces
+    ]
     answers = table.values[is_fugal, table.names.index("imitations at the fourth or fifth")]
     yield Figure("Frescobaldi's fugal pieces: entries at the fourth or fifth", answers.mean(), "%")

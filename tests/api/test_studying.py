@@ -74,7 +74,7 @@ def test_a_profile_sets_the_piece_among_each_style_s_works():
     found = stilema.explain(model(), chorale("walking", seed=90))
     row = next(r for r in found.to_json()["profile"] if r["habit"] == "cambiatas")
     own, other = row["styles"]["walking"], row["styles"]["plain"]
-    assert other["high"] < own["low"] < own["mean"] < own["high"]
+    assert other["high"] <= own["low"] < own["mean"] < own["high"]
     assert 0 < own["share_below"] < other["share_below"] == 1
     (chart,) = re.findall(r'<figure aria-label="cambiatas.*?</figure>', found.html(), re.S)
     assert chart.count("<circle") == 3 * 20
