@@ -77,4 +77,4 @@ def test_a_profile_sets_the_piece_among_each_style_s_works():
     assert other["high"] <= own["low"] < own["mean"] < own["high"]
     assert 0 < own["share_below"] < other["share_below"] == 1
     (chart,) = re.findall(r'<figure aria-label="cambiatas.*?</figure>', found.html(), re.S)
-    assert chart.count("<circle") == 3 * 20
+    assert chart.count("<circle") == len(model().classifier.usage.style_of)

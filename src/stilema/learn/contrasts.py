@@ -148,12 +148,13 @@ class RateTest:
         self.p_values = corrected(_two_sided(self.z, (1 - 2 * share) / deviation))
 
     def effect(self, style: int, column: int) -> Effect:
-        # One witness more, shared out as the exposure is, keeps a ratio to none finite.
-        counts = self._counts[:, column] + self._exposure / self._exposure.sum()
-        own, other = counts / self._exposure
-        margin = math.exp(_Z95 * math.sqrt((1 / (self._counts[:, column] + 0.5)).sum()))
-        ratio, p_value = float(own / other), float(self.p_values[style, column])
-        return Effect(ratio, ratio / margin, ratio * margin, p_value, "rate ratio")
+        """By Wilson's interval. One witness more, shared as the exposure is, keeps it finite."""
+        own, other = self._counts[:, column] + self._exposure / self._exposure.sum()
+        margin = _Z95 * math.sqrt(own * other / (own + other) + _Z95**2 / 4)
+        steps = np.array([-margin, margin])
+        odds = np.r_[own / other, (own + _Z95**2 / 2 + steps) / (other + _Z95**2 / 2 - steps)]
+        ratio, low, high = (odds * self._exposure[1] / self._exposure[0]).tolist()
+        return Effect(ratio, low, high, float(self.p_values[style, column]), "rate ratio")
 
 
 def corrected(p_values: np.ndarray) -> np.ndarray:
