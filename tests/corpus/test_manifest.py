@@ -124,3 +124,36 @@ def test_rewriting_changes_only_what_must_change(tmp_path):
     assert path.read_bytes().decode() == (
         f"{top};rating_wild\r\n=A1+1;a.mid;-3;calm;0,5;\r\n;b.mid;;'=x;;0,25\r\n"
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("path,value_year\na.krn,1894.5\nb.krn,\nc.krn,NA", [{"year": 1894.5}, {}, {}]),
+        ("PATH;VALUE_YEAR\na.krn;1894,5\nb.krn;−1,250", [{"year": 1894.5}, {"year": -1.25}]),
+        ("path,style,value_BPM,Value pan\na.krn,,1.2E+02,'-1", [{"BPM": 120, "pan": -1}]),
+    ],
+)
+def test_values_are_read_as_spreadsheets_save_them(tmp_path, text, expected):
+    (path := tmp_path / "list.csv").write_text(text, "utf-8")
+    assert [entry.values for entry in read_manifest(path)] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("path,value_year\na.krn,c. 1894", "row 2: value_year is 'c. 1894'; write a number"),
+        ("path,value_year\na.krn,inf", "row 2: value_year is 'inf'"),
+        ('path,value_year\na.krn,"1,894"', "write it as 1894 or as 1.894"),
+        ("path,style,vaule_year\na.krn,x,1894", "looks like 'value_year'"),
+    ],
+)
+def test_a_doubtful_value_is_refused(tmp_path, text, message):
+    (path := tmp_path / "list.csv").write_text(text)
+    with pytest.raises(InputError, match=message):
+        read_manifest(path)
+
+
+def test_a_negative_value_is_written_as_a_number(tmp_path):
+    write_rows(path := tmp_path / "list.csv", [{"path": "a", "style": "-b", "value_pan": "-0.5"}])
+    assert path.read_text().splitlines()[1] == "a,'-b,-0.5"

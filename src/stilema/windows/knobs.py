@@ -13,10 +13,9 @@ import numpy as np
 from stilema.windows.lesson import WindowTable
 from stilema.windows.method import CATCHING_UP_SECONDS, WindowMethod
 
-# Features are averaged over each of these times. A knob takes the shortest that is about as
-# right as the best, or within this share of its range: none for a posture, long for a manner.
-MEMORY_SECONDS = np.array([0.01, 0.3, 1.0])
-TOLERATED_RATIO, TOLERATED_SHARE = 1.15, 0.04
+# Features are averaged over each of these times. A knob takes the shortest with which it wavers
+# by less than this share of its range: next to none for a posture, and long for a manner.
+MEMORY_SECONDS, TOLERATED_NOISE = np.array([0.01, 0.4, 1.2]), 0.05
 # A longer gap is a stop, and says nothing of how sparse the playing is.
 LONGEST_REST_SECONDS = 2.5
 # A move no larger than the knob's noise takes this much longer.
@@ -81,44 +80,34 @@ class Curve:
         A feature counts as far as it follows the value, and stays the same within a take.
         """
         take = np.repeat(np.arange(len(trails)), list(map(len, trails)))
-        table = np.concatenate(trails, dtype=float)
-        repeatability = _between_share(_standardized(table[:, 0])[0], take)
-        fits = [
-            cls._fit(memory, table[:, memory], value[take], take, repeatability)
-            for memory in range(len(MEMORY_SECONDS))
-        ]
-        best = min(error for error, _ in fits)
-        enough = max(TOLERATED_RATIO * best, TOLERATED_SHARE * np.ptp(value))
-        return next(curve for error, curve in fits if error <= enough)
-
-    @classmethod
-    def _fit(
-        cls,
-        memory: int,
-        table: np.ndarray,
-        target: np.ndarray,
-        take: np.ndarray,
-        repeatability: np.ndarray,
-    ) -> tuple[float, Curve]:
-        """Its error on held-out halves of takes, and the curve."""
-        (table, centre, spread), mean = _standardized(table), target.mean()
-        trend = ((target - mean) @ table / len(take)) ** 2 / (target.var() or 1)
-        relevance = repeatability**2 * (LEAST_RELEVANCE + trend / (1.02 - trend))
-        weight = np.sqrt(relevance / (relevance.sum() or 1))
-        anchors = table * weight
-        scatter = weight**2 @ (1 - _between_share(table, take)).clip(0)
-        penalty = len(take) * (PENALTY * scatter + 1e-6)
-        products, squares = anchors @ anchors.T, (anchors**2).sum(axis=1)
-        kernel = _kernel(products, squares[:, None] + squares)
-        inverse = np.linalg.inv(kernel + penalty * np.eye(len(take)))
-        dual = inverse @ (target - mean)
-        is_late = 2 * (np.arange(len(take)) - take.searchsorted(take)) >= np.bincount(take)[take]
-        halves = np.split(np.arange(len(take)), np.flatnonzero(np.diff(2 * take + is_late)) + 1)
-        errors = [np.linalg.solve(inverse[np.ix_(rows, rows)], dual[rows]) for rows in halves]
-        limits = (table.min(axis=0) - 0.5) * weight, (table.max(axis=0) + 0.5) * weight
-        ends, noise = (target.min(), target.max()), np.sqrt(scatter) * target.std()
-        parts = memory, limits, centre, weight / spread, anchors.astype("f4"), dual, mean, ends
-        return np.abs(np.concatenate(errors)).mean(), cls(*map(np.asarray, (*parts, noise)))
+        table, target = np.concatenate(trails, dtype=float), value[take]
+        centre, spread, mean = table.mean(axis=0), table.std(axis=0), target.mean()
+        spread[spread <= 1e-6 * np.abs(centre)] = np.inf
+        table, sizes = (table - centre) / spread, np.bincount(take)
+        # Each of these is memories × features.
+        sums = np.add.reduceat(table, sizes.cumsum() - sizes)
+        between = np.tensordot(1 / sizes, sums**2, 1) / len(take)
+        trend = (np.tensordot(target - mean, table, 1) / len(take)) ** 2 / (target.var() or 1)
+        relevance = between[0] ** 3 * (LEAST_RELEVANCE + trend / (1.02 - trend))
+        share = relevance / (relevance.sum(axis=1, keepdims=True) + 1e-300)
+        within = (share * (1 - between)).sum(axis=1).clip(0)
+        noise = np.sqrt(within) * target.std()
+        memory = np.argmax(noise <= max(noise.min(), TOLERATED_NOISE * np.ptp(value)))
+        table, weight = table[:, memory], np.sqrt(share[memory])
+        anchors, penalty = table * weight, len(take) * (PENALTY * within[memory] + 1e-6)
+        squares = (anchors**2).sum(axis=1)
+        kernel = _kernel(anchors @ anchors.T, squares[:, None] + squares)
+        return cls(
+            np.array(memory),
+            np.array([table.min(axis=0) - 0.5, table.max(axis=0) + 0.5]) * weight,
+            centre[memory],
+            weight / spread[memory],
+            anchors.astype("f4"),
+            np.linalg.solve(kernel + penalty * np.eye(len(take)), target - mean),
+            np.array(mean),
+            np.array([value.min(), value.max()]),
+            np.array(noise[memory]),
+        )
 
     def at(self, trail: np.ndarray) -> float:
         point = ((trail[self.memory] - self.centre) * self.scale).clip(*self.limits).astype("f4")
@@ -129,18 +118,6 @@ class Curve:
     @cached_property
     def _squares(self) -> np.ndarray:
         return (self.anchors**2).sum(axis=1)
-
-
-def _standardized(table: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    centre, spread = table.mean(axis=0), table.std(axis=0)
-    spread[spread <= 1e-6 * np.abs(centre)] = np.inf
-    return (table - centre) / spread, centre, spread
-
-
-def _between_share(standardized: np.ndarray, take: np.ndarray) -> np.ndarray:
-    """The share of each feature's variance that lies between takes."""
-    sizes = np.bincount(take)
-    return (np.add.reduceat(standardized, sizes.cumsum() - sizes).T ** 2) @ (1 / sizes) / len(take)
 
 
 def _kernel(products: np.ndarray, squares: np.ndarray) -> np.ndarray:
