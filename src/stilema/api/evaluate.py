@@ -23,7 +23,7 @@ from stilema.learn.verdict import verdict_of
 from stilema.models.inputs import as_corpus
 from stilema.models.kinds import KINDS
 from stilema.models.model import Model
-from stilema.models.training import Analysis, Split, Study
+from stilema.models.training import Prepared, Split, Study
 from stilema.models.value_tests import ValueTest, value_tests
 from stilema.parallel.spreading import map_files
 from stilema.report.page import Report
@@ -246,7 +246,7 @@ def _evaluation(study: Study, notes: int | None = None, hold_out: str | None = N
         with blaming(corpus.name):
             column_values(corpus, hold_out)  # Before the long work.
 
-    def plan(analysis: Analysis, *, of_values: bool) -> tuple[Iterable[Split], list[list[Any]]]:
+    def plan(analysis: Prepared, *, of_values: bool) -> tuple[Iterable[Split], list[list[Any]]]:
         own, cases = analysis.corpus, []
         if hold_out:
             divided: Iterable[Split] = _by_column(own, hold_out, seed)

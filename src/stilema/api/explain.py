@@ -33,7 +33,8 @@ class Explanation(Report):
     classification: Classification
     of_styles: Findings | None
     model: Model
-    of_values: Sequence[ValueFindings] = ()
+    of_values: Sequence[ValueFindings]
+    title: str
 
     def __repr__(self) -> str:
         return f"<Explanation of {self.classification.title}: {self.classification.headline}>"
@@ -61,13 +62,13 @@ class Explanation(Report):
         return [
             *self.classification.tables(),
             *(finding_tables(self.findings) if self.of_styles else ()),
-            *(table for each in self.of_values for table in each.tables() if table.rows),
+            *(table for each in self.of_values for table in each.tables()),
         ]
 
     def html(self) -> str:
         model, values = self.model, values_section(self.classification, self.of_values)
         if not self.of_styles:
-            return values_page(self.classification, values, self.provenance)
+            return values_page(self.classification, self.title, values, self.provenance)
         return explanation_page(
             self.findings,
             self.classification,
@@ -133,7 +134,7 @@ def explain(
         pulls = model.regressor.pulls(piece.music) if model.regressor else {}
     verdict = conclude(model, [judge(model, piece, findings and findings.judgement)], chosen)
     values = [
-        ValueFindings(name, verdict.estimates[name], pulls[name], high - low)
+        ValueFindings(name, pulls[name], high - low)
         for name, (low, high) in model.value_ranges.items()
     ]
-    return Explanation(verdict, findings, model, values)
+    return Explanation(verdict, findings, model, values, getattr(piece.music, "title", ""))

@@ -57,7 +57,9 @@ class GroupList(Result):
         found = [group for group in self.corpus.groups if group.was_found and group.rows[1:]]
         found.sort(key=lambda group: -len(group.rows))
         rows = [(g.name, len(g.rows), ", ".join(g.reasons)) for g in found[:GROUPS_SHOWN]]
-        title = f"{counted(len(found), 'group')} found" + ", the largest first" * (len(found) > 1)
+        title = f"{counted(len(found), 'group')} found" + (
+            ", the largest first" if found[1:] else ""
+        )
         note = "Each stays on one side of every test. 'stilema groups' lists and corrects them."
         return [Table(title, ("group", "pieces", "joined by"), rows, note)] if found else []
 

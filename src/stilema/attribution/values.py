@@ -14,6 +14,7 @@ from stilema.evidence import BarPlaces
 from stilema.learn.method import State
 from stilema.learn.regression import (
     Estimate,
+    HabitPull,
     Pulls,
     Regression,
     Targets,
@@ -46,14 +47,14 @@ _SCALES = {
 }
 
 
-class Profile(NamedTuple):
+class Rates(NamedTuple):
     """A score's distinct `keys`, sorted, and the cube root of each one's share of its viewpoint."""
 
     keys: np.ndarray
     roots: np.ndarray
 
     @classmethod
-    def of(cls, key: np.ndarray) -> Profile:
+    def of(cls, key: np.ndarray) -> Rates:
         keys, counts = np.unique(key, return_counts=True)
         viewpoint = viewpoint_of(keys)
         roots = np.cbrt(counts / np.bincount(viewpoint, counts)[viewpoint])
@@ -71,21 +72,21 @@ class ScoreRegressor:
     vocabulary: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
     regressions: dict[str, Regression] = field(default_factory=dict)
 
-    def prepared(self, corpus: Corpus) -> tuple[Corpus, list[Profile]]:
+    def prepared(self, corpus: Corpus) -> tuple[Corpus, list[Rates]]:
         return corpus.prepared(self)
 
-    def prepare(self, music: Score) -> Profile:
-        return Profile.of(self._keys(music, self.method.occurrences(analyse(music)))[0])
+    def prepare(self, music: Score) -> Rates:
+        return Rates.of(self._keys(music, self.method.occurrences(analyse(music)))[0])
 
-    def fit(self, examples: Sequence[Profile], targets: Targets, *, seed: int) -> ScoreRegressor:
+    def fit(self, examples: Sequence[Rates], targets: Targets, *, seed: int) -> ScoreRegressor:
         vocabulary = common_keys(examples)  # type: ignore[arg-type]
         rows = ((columns_in(vocabulary, keys), roots, [len(keys)]) for keys, roots in examples)
-        most = sum(len(profile.keys) for profile in examples)
+        most = sum(len(rates.keys) for rates in examples)
         table = sparse_rows(rows, most=most, width=len(vocabulary))
         regressions = fit_each(table, targets, [np.ones(len(vocabulary), np.float32)])
         return replace(self, vocabulary=vocabulary, regressions=regressions)
 
-    def judge(self, example: Profile) -> dict[str, Estimate]:
+    def judge(self, example: Rates) -> dict[str, Estimate]:
         features = self._features(example)
         return {name: each.estimate(features) for name, each in self.regressions.items()}
 
@@ -93,7 +94,7 @@ class ScoreRegressor:
         """A pattern's part in the score is shared among its occurrences, on their last notes."""
         found = self.method.occurrences(harmony := analyse(music))
         key, note = self._keys(music, found)
-        features, column = self._features(Profile.of(key)), columns_in(self.vocabulary, key)
+        features, column = self._features(Rates.of(key)), columns_in(self.vocabulary, key)
         counts = np.bincount(column[column >= 0], minlength=len(features))
         beat, places = (
             harmony.beats.index_at(music.onset_quarters)[note],
@@ -118,7 +119,8 @@ class ScoreRegressor:
             for name in np.unique(family).tolist():
                 own = terms * (family == name)
                 above = own * np.sign(own.sum()) * (features > regression.centre)
-                habits.append((name, float(own.sum()), instance(above)))
+                habits.append(HabitPull(name, float(own.sum()), instance(above)))
+            habits = sorted((h for h in habits if h.pull), key=lambda h: -abs(h.pull))
             return Pulls(places, starts, by_beat, habits)
 
         return {name: of(regression) for name, regression in self.regressions.items()}
@@ -143,12 +145,12 @@ class ScoreRegressor:
                 notes.append(order[size - 1 :])
         return np.concatenate(keys), np.concatenate(notes)
 
-    def _features(self, profile: Profile) -> np.ndarray:
+    def _features(self, rates: Rates) -> np.ndarray:
         features, columns = (
             np.zeros(len(self.vocabulary)),
-            columns_in(self.vocabulary, profile.keys),
+            columns_in(self.vocabulary, rates.keys),
         )
-        features[columns[columns >= 0]] = profile.roots[columns >= 0]
+        features[columns[columns >= 0]] = rates.roots[columns >= 0]
         return features
 
     def _family(self, number: int) -> str:

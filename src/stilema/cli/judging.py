@@ -17,7 +17,7 @@ def classify(
         str, Parameter(help="The scores, MIDI or audio files to judge.", required=True)
     ],
     output: options.Report = None,
-    question: options.Question = options.USUAL_QUESTION,
+    judging: options.Judging = options.USUAL_JUDGING,
     threshold: options.Threshold = None,
     together: Annotated[
         bool, Parameter(help="Judge the files as the parts of one work.", show_default=False)
@@ -26,7 +26,7 @@ def classify(
 ) -> None:
     """Say which style each file is in, or that it may be in none."""
     results = stilema.classify(
-        model, *files, threshold=threshold, together=together, **vars(question)
+        model, *files, threshold=threshold, together=together, **vars(judging)
     )
     show_and_save(results, output, as_json=json)
     if results.skipped:
@@ -39,7 +39,7 @@ def explain(
     /,
     *,
     output: options.Report = None,
-    question: options.Question = options.USUAL_QUESTION,
+    judging: options.Judging = options.USUAL_JUDGING,
     method: Annotated[
         str | None, Parameter(help="harmonet gives the paper's passages and rules from any model.")
     ] = None,
@@ -49,5 +49,5 @@ def explain(
     json: options.Json = False,
 ) -> None:
     """Show where each style shows in a piece, and by what rules."""
-    explanation = stilema.explain(model, file, method=method, theta=theta, **vars(question))
+    explanation = stilema.explain(model, file, method=method, theta=theta, **vars(judging))
     show_and_save(explanation, output, as_json=json)

@@ -121,7 +121,7 @@ class Training:
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
-class Question:
+class Judging:
     """The options that `classify` and `explain` share."""
 
     styles: Styles = None
@@ -136,4 +136,4 @@ class Question:
     analysis: Analysis = None
 
 
-EVERYTHING, USUAL_TRAINING, USUAL_QUESTION = Selection(), Training(), Question()
+EVERYTHING, USUAL_TRAINING, USUAL_JUDGING = Selection(), Training(), Judging()

@@ -171,9 +171,8 @@ class Corpus:
                 )
         return folds
 
-    def only(self, wanted: Callable[[Entry], object]) -> Corpus:
-        """The pieces with such entries."""
-        pieces = [piece for piece in self.pieces if wanted(piece.entry)]
+    def only(self, wanted: Callable[[Piece], object]) -> Corpus:
+        pieces = list(filter(wanted, self.pieces))
         return self if len(pieces) == len(self.pieces) else replace(self, pieces=pieces)
 
     def prepared(self, method: Any) -> tuple[Corpus, list[Any]]:

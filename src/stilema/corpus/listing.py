@@ -159,7 +159,7 @@ def _folder_entries(folder: Path, warn: Warn, labelled: bool) -> list[Entry]:
         leave_out(filter(is_music_file, loose), cure)
     else:
         # A folder of nothing but pieces is one style, under its own name.
-        entries += [Entry(file, folder.resolve().name * labelled) for file in loose]
+        entries += [Entry(file, folder.resolve().name if labelled else "") for file in loose]
     others = [file for file in files if file not in music]
     leave_out((file for file in others if not file.exists()), "the link leads nowhere")
     leave_out(

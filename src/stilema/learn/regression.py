@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -54,17 +54,25 @@ class Estimate(NamedTuple):
     high: float
 
 
+class HabitPull(NamedTuple):
+    """What a habit adds to a piece's score, against the average training piece."""
+
+    habit: str
+    pull: float
+    instance: str = ""
+
+
 class Pulls(NamedTuple):
     """What moves a piece's score for one value.
 
     `by_place` is against the piece's own level, and sums to 0; a passage may begin at the `starts`.
-    `habits` are against the average training piece, each as its name, its pull and an instance.
+    The strongest of the `habits` comes first.
     """
 
     places: Any
     starts: np.ndarray
     by_place: np.ndarray
-    habits: list[tuple[str, float, str]]
+    habits: list[HabitPull]
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,27 +148,6 @@ class Regression:
             return Estimate(value, *self.range)
         half_width = float(np.interp(score, self.knots, self.half_widths))
         return Estimate(value, value - half_width, value + half_width)
-
-
-class Regressor(Protocol):
-    """What learns the values of one kind of music. It is made from the kind's default method."""
-
-    @property
-    def regressions(self) -> dict[str, Regression]: ...
-
-    def prepared(self, corpus: Any) -> tuple[Any, list[Any]]: ...
-
-    def prepare(self, music: Any) -> Any: ...
-
-    def fit(self, examples: Sequence[Any], targets: Targets, *, seed: int) -> Self: ...
-
-    def judge(self, example: Any) -> dict[str, Estimate]: ...
-
-    def pulls(self, music: Any) -> dict[str, Pulls]: ...
-
-    def state(self) -> State: ...
-
-    def restore(self, state: State) -> Self: ...
 
 
 def fit_each(table: Any, targets: Targets, scalings: Sequence[np.ndarray]) -> dict[str, Regression]:

@@ -33,7 +33,7 @@ class Kind(NamedTuple):
 
     - ``read``: a path to its pieces;
     - ``explain``: a piece to its `Findings`, whose places are bars or seconds;
-    - ``values``: the default method to its `Regressor`;
+    - ``values``: the default method to a regressor, which fits, judges and gives `Pulls`;
     - ``features``: a table of named numbers for other tools;
     - ``input`` and ``take``, of a kind that is played: its `LiveInput` and its `TakeFile`;
     - ``train``, if a model needs more than its method's `fit`;

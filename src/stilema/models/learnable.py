@@ -43,7 +43,7 @@ def with_values(corpus: Corpus, *, needed: bool) -> Corpus | None:
             idle[0],
         )
     if corpus.targets.vary:
-        return corpus.only(lambda entry: entry.values)
+        return corpus.only(lambda piece: piece.entry.values)
     problem = f"{corpus.name}: value_{corpus.value_names[0]} never varies; add pieces with another"
     if needed:
         raise InputError(problem)

@@ -122,7 +122,7 @@ def _syllabus(model: Model, corpus: Corpus, is_kept: Inherits, skipped: list[str
                 skipped.append(f"{piece.name}: {error}")
     elif model.styles or len(styles) > 1:
         # A new style may differ in just what the earlier copies varied, so all are made anew.
-        corpus, examples = corpus.only(lambda entry: entry.style).prepared(method)
+        corpus, examples = corpus.only(lambda piece: piece.entry.style).prepared(method)
         new, reach = _described(corpus, examples), method.reach(examples, corpus.labels)
         earlier = earlier if model.styles else _blank(method, reach)
         earlier = earlier._replace(reach=list(map(min, earlier.reach, reach)))
@@ -140,7 +140,7 @@ def _regressor(
     regressor = model.regressor or TakeRegressor(model.method)
     takes, targets = regressor.inherited(is_kept)
     if corpus.value_names:
-        corpus, new = regressor.prepared(corpus.only(lambda entry: entry.values))
+        corpus, new = regressor.prepared(corpus.only(lambda piece: piece.entry.values))
         takes, targets = takes + new, targets.joined(corpus.targets)
         skipped += corpus.skipped
     return regressor.fit(takes, targets, seed=model.seed) if targets.vary else None

@@ -32,7 +32,7 @@ Split = tuple[np.ndarray, np.ndarray]
 logger = logging.getLogger("stilema")
 
 
-class Analysis(NamedTuple):
+class Prepared(NamedTuple):
     """The pieces that a `learner` of styles or of values can use, as its `examples`."""
 
     corpus: Corpus
@@ -91,7 +91,7 @@ class Study:
             corpus.need_styles(least)
             return cls(corpus, corpus, None, name, learner, seed)
         has_styles = len(set(corpus.styles) - {""}) >= least
-        styled = corpus.only(lambda entry: entry.style) if has_styles else None
+        styled = corpus.only(lambda piece: piece.entry.style) if has_styles else None
         valued = None
         if name == next(iter(KINDS[corpus.kind].methods)):
             valued = with_values(corpus, needed=not styled)
@@ -102,15 +102,15 @@ class Study:
         return cls(corpus, styled, valued, name, learner, seed)
 
     @cached_property
-    def of_styles(self) -> Analysis:
+    def of_styles(self) -> Prepared:
         corpus, examples = (self.styled or self.corpus).prepared(self.method)
-        return Analysis(corpus, self.method, examples, corpus.labels, self.seed)
+        return Prepared(corpus, self.method, examples, corpus.labels, self.seed)
 
     @cached_property
-    def of_values(self) -> Analysis:
+    def of_values(self) -> Prepared:
         regressor = KINDS[self.corpus.kind].part("values")(self.method)
         corpus, examples = regressor.prepared(self.valued)
-        return Analysis(corpus, regressor, examples, corpus.targets, self.seed)
+        return Prepared(corpus, regressor, examples, corpus.targets, self.seed)
 
     @cached_property
     def usual_test(self) -> dict[int, list[Any]]:
@@ -119,16 +119,11 @@ class Study:
 
     def model(self) -> Model:
         kind, method, credit = KINDS[self.corpus.kind], self.method, ""
-        classifier = self._classifier() if self.styled else None
-        regressor = self.of_values.fit() if self.valued else None
-        styles = self.of_styles.corpus.styles if self.styled else []
-        parts = self.of_styles if self.styled else None, self.of_values if self.valued else None
-        used = {id(piece.entry) for part in parts if part for piece in part.corpus.pieces}
-        corpus = (
-            parts[0].corpus
-            if parts[0] and not parts[1]
-            else self.corpus.only(lambda e: id(e) in used)
-        )
+        styled = self.of_styles.corpus.pieces if self.styled else []
+        valued = self.of_values.corpus.pieces if self.valued else []
+        used = {(piece.name, piece.entry.kept_seconds) for piece in styled + valued}
+        corpus = self.corpus.only(lambda piece: (piece.name, piece.entry.kept_seconds) in used)
+        styles = self.of_styles.corpus.styles if styled else []
         if hasattr(method, "with_background"):
             credit, method = method.credit if styles else "", replace(method, background=None)
         index = {style: number for number, style in enumerate(styles)}
@@ -136,7 +131,7 @@ class Study:
             kind.name,
             self.method_name,
             method,
-            classifier,
+            self._classifier() if styled else None,
             styles,
             np.array([index.get(p.entry.style, NO_STYLE) for p in corpus.pieces], np.int32),
             # Only a written piece can come again note for note.
@@ -145,7 +140,7 @@ class Study:
             credit,
             corpus.identity,
             class_numbers_of(corpus.source) if kind.is_played and corpus.source else {},
-            regressor,
+            self.of_values.fit() if valued else None,
             corpus.selection.get("voices"),
         )
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stilema.models.training import Analysis, Split
+from stilema.models.training import Prepared, Split
 
 
 class ValueTest(NamedTuple):
@@ -43,7 +43,7 @@ class ValueTest(NamedTuple):
 
 
 def value_tests(
-    analysis: Analysis, divided: Iterable[Split], cases: Sequence[Sequence[Any]]
+    analysis: Prepared, divided: Iterable[Split], cases: Sequence[Sequence[Any]]
 ) -> dict[str, ValueTest]:
     """Of each value that lies in two folds or more."""
     divided, (names, table, _) = list(divided), analysis.corpus.targets

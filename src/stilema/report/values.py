@@ -3,125 +3,102 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from stilema.learn.regression import Estimate, Pulls
+from stilema.learn.regression import Pulls
 from stilema.models.classification import Classification
 from stilema.models.value_tests import ValueTest
-from stilema.models.value_words import error_cells, estimate_table, estimate_words, rounded
+from stilema.models.value_words import error_cells, estimate_table, rounded
 from stilema.report.charts import Axis, markers
 from stilema.report.page import render, short_path
 from stilema.results import Table, percent
 
-PASSAGES, NAMED_PASSAGES = 16, 3
+SECTIONS, PASSAGES = 16, 6
+
+
+class Section(NamedTuple):
+    """The places from `first` to `last`, both included, and their pull."""
+
+    first: int
+    last: int
+    pull: float
 
 
 class ValueFindings(NamedTuple):
-    """A piece's `estimate` of one value, and its `pulls`. `spread` is the taught range's width."""
+    """The `pulls` on one value of a piece. `spread` is the width of the taught range."""
 
     name: str
-    estimate: Estimate
     pulls: Pulls
     spread: float
 
     @property
     def directions(self) -> tuple[str, str]:
-        """The words for less and for more."""
         is_time = {"year", "date"} & set(self.name.lower().replace("_", " ").split())
         return ("earlier", "later") if is_time else ("lower", "higher")
 
     @property
-    def sections(self) -> list[tuple[int, int, float]]:
-        """The piece in about equal parts: each one's first and last place, and its pull."""
-        places, starts = self.pulls.by_place, self.pulls.starts
-        firsts = [part[0] for part in np.array_split(starts, min(PASSAGES, len(starts)))]
-        lasts = np.append(firsts[1:], len(places)).astype(int) - 1
-        pulls = np.add.reduceat(places, firsts).tolist()
-        return list(zip(map(int, firsts), lasts.tolist(), pulls, strict=True))
+    def sections(self) -> list[Section]:
+        """The piece in about equal parts."""
+        by_place, starts = self.pulls.by_place, self.pulls.starts
+        firsts = [int(part[0]) for part in np.array_split(starts, min(SECTIONS, len(starts)))]
+        ends = pairwise([*firsts, len(by_place)])
+        return [Section(first, stop - 1, float(by_place[first:stop].sum())) for first, stop in ends]
 
     @property
-    def passages(self) -> list[tuple[int, int, float]]:
-        """The strongest sections each way."""
-        ranked = sorted(self.sections, key=lambda section: section[2])
-        ends = (
-            [s for s in ranked[:NAMED_PASSAGES] if s[2] < 0],
-            [s for s in ranked[-NAMED_PASSAGES:] if s[2] > 0],
-        )
-        return sorted(ends[0] + ends[1])
+    def passages(self) -> list[Section]:
+        ranked = sorted(self.sections, key=lambda section: -abs(section.pull))
+        return sorted(section for section in ranked[:PASSAGES] if section.pull)
 
-    @property
-    def habits(self) -> list[tuple[str, float, str]]:
-        return sorted((habit for habit in self.pulls.habits if habit[1]), key=lambda h: -abs(h[1]))
+    def words(self, pull: float) -> str:
+        return f"{rounded(abs(pull), self.spread / 20)} {self.directions[pull > 0]}"
 
     def to_json(self) -> dict[str, Any]:
         span = self.pulls.places.span
         return {
             "passages": [span(first, last) | {"pull": pull} for first, last, pull in self.passages],
             "sections": [span(first, last) | {"pull": pull} for first, last, pull in self.sections],
-            "habits": [
-                dict(zip(("habit", "pull", "instance"), h, strict=True)) for h in self.habits
-            ],
+            "habits": [habit._asdict() for habit in self.pulls.habits],
         }
 
     def tables(self) -> list[Table]:
-        where, width = self.pulls.places.words, 2 + any(habit[2] for habit in self.habits)
-        return [
-            Table(
-                f"Passages that pull the {self.name}",
-                ("position", "pull"),
-                [(where(first, last), self._pull(pull)) for first, last, pull in self.passages],
-                "How far the estimate would go the other way if the passage were like the rest.",
-            ),
-            Table(
-                f"Habits that pull the {self.name}",
-                ("habit", "pull", "above all")[:width],
-                [
-                    (name, self._pull(pull), instance)[:width]
-                    for name, pull, instance in self.habits
-                ],
-                "Against the average training piece, before the estimate is calibrated.",
-            ),
-        ]
-
-    def chart(self) -> dict[str, Any]:
-        sections, count = self.sections, len(self.pulls.by_place)
-        reach = max(abs(pull) for *_, pull in sections) or 1
-        x, y = Axis(0, count, 70, 890), Axis(-reach, reach, 190, 10)
-        bars = [
-            {
-                "left": x.place(first),
-                "width": x.place(last + 1) - x.place(first) - 2,
-                "top": y.place(max(pull, 0)),
-                "height": abs(y.place(pull) - y.place(0)),
-                "is_up": pull > 0,
-                "label": f"{self.pulls.places.at(first)[self._unit]:g}",
-                "words": f"{self.pulls.places.words(first, last)}: {self._pull(pull)}",
-            }
-            for first, last, pull in sections
-        ]
-        return {"y": y, "bars": bars, "estimate": estimate_words(self.estimate)}
-
-    @property
-    def _unit(self) -> str:
-        return "bar" if self.pulls.places.unit == "bar" else "time_seconds"
-
-    def _pull(self, pull: float) -> str:
-        return f"{rounded(abs(pull), self.spread / 20)} {self.directions[pull > 0]}"
+        where, habits = self.pulls.places.words, self.pulls.habits
+        columns = ("habit", "pull", "above all")[: 3 if any(h.instance for h in habits) else 2]
+        of_passages = Table(
+            f"Passages that pull the {self.name}",
+            ("position", "pull"),
+            [(where(first, last), self.words(pull)) for first, last, pull in self.passages],
+            "Against the piece as a whole, before the estimate is calibrated.",
+        )
+        of_habits = Table(
+            f"Habits that pull the {self.name}",
+            columns,
+            [(h.habit, self.words(h.pull), h.instance)[: len(columns)] for h in habits],
+            "Against the average training piece.",
+        )
+        return [table for table in (of_passages, of_habits) if table.rows]
 
 
 def values_section(verdict: Classification, values: Sequence[ValueFindings]) -> str:
     from markupsafe import Markup
 
-    note = estimate_table({}, is_whole=not verdict.extent.bars).note
-    return Markup(render("value_pulls.html", values=values, note=note))
+    table = estimate_table(verdict.estimates, is_whole=not verdict.extent.bars)
+    return Markup(render("value_pulls.html", values=values, table=table, Axis=Axis))
 
 
-def values_page(verdict: Classification, section: str, provenance: Mapping[str, Any]) -> str:
-    title = ", ".join(filter(None, (short_path(verdict.file), verdict.span)))
+def values_page(
+    verdict: Classification, title: str, section: str, provenance: Mapping[str, Any]
+) -> str:
+    title = ", ".join(filter(None, (title or short_path(verdict.file), verdict.span)))
     return render(
-        "values.html", title=title, classification=verdict, section=section, provenance=provenance
+        "values.html",
+        verdict=verdict,
+        section=section,
+        provenance=provenance,
+        title=title,
+        file_stem=verdict.file_stem,
     )
 
 

@@ -15,7 +15,7 @@ from stilema.windows.method import CATCHING_UP_SECONDS, WindowMethod
 
 # Features are averaged over each of these times. A knob takes the shortest with which it wavers
 # by less than this share of its range: next to none for a posture, and long for a manner.
-MEMORY_SECONDS, TOLERATED_NOISE = np.array([0.01, 0.4, 1.2]), 0.05
+MEMORY_SECONDS, TOLERATED_NOISE = np.array([0.01, 0.4, 1.2]), 0.06
 # A longer gap is a stop, and says nothing of how sparse the playing is.
 LONGEST_REST_SECONDS = 2.5
 # A move no larger than the knob's noise takes this much longer.

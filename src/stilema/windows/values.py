@@ -15,6 +15,7 @@ from stilema.evidence import TimePlaces
 from stilema.learn.method import State
 from stilema.learn.regression import (
     Estimate,
+    HabitPull,
     Pulls,
     Regression,
     Targets,
@@ -35,7 +36,7 @@ HABITS = 6
 _NO_TARGETS = Targets((), np.zeros((0, 0)), np.zeros(0, int))
 
 
-class Summary(NamedTuple):
+class TakeSummary(NamedTuple):
     """A take's mean `features`, and the `trail` that turns a knob. `digest` is its file's.
 
     One that is `inherited` came with an earlier model, and is not in the folder of takes.
@@ -56,25 +57,25 @@ class TakeRegressor:
 
     method: EnsembleMethod
     regressions: dict[str, Regression] = field(default_factory=dict)
-    takes: Sequence[Summary] = ()
+    takes: Sequence[TakeSummary] = ()
     targets: Targets = _NO_TARGETS
 
-    def prepared(self, corpus: Corpus) -> tuple[Corpus, list[Summary]]:
+    def prepared(self, corpus: Corpus) -> tuple[Corpus, list[TakeSummary]]:
         corpus, tables = self.method.described(corpus)
         means = {
             id(p.entry): t.features.mean(0) for p, t in zip(corpus.pieces, tables, strict=True)
         }
         corpus, tables = self.method.knob_scale.described(corpus)
         return corpus, [
-            Summary(means[id(piece.entry)], self._trail(table), (digest or "")[:DIGEST_LETTERS])
+            TakeSummary(means[id(piece.entry)], self._trail(table), (digest or "")[:DIGEST_LETTERS])
             for piece, table, digest in zip(corpus.pieces, tables, corpus.digests, strict=True)
         ]
 
-    def prepare(self, music: Any) -> Summary:
+    def prepare(self, music: Any) -> TakeSummary:
         trail = self._trail(self.method.knob_scale.prepare(music))
-        return Summary(self.method.prepare(music).features.mean(axis=0), trail)
+        return TakeSummary(self.method.prepare(music).features.mean(axis=0), trail)
 
-    def fit(self, examples: Sequence[Summary], targets: Targets, *, seed: int) -> TakeRegressor:
+    def fit(self, examples: Sequence[TakeSummary], targets: Targets, *, seed: int) -> TakeRegressor:
         table = np.array([take.features for take in examples], float)
         spread = table.std(axis=0)
         spread[spread <= 1e-6 * np.abs(table).max(axis=0)] = np.inf
@@ -92,7 +93,7 @@ class TakeRegressor:
         regressions = fit_each(table, targets, scalings)
         return TakeRegressor(self.method, regressions, takes, targets.select(rows))
 
-    def inherited(self, wanted: Callable[[Summary], bool]) -> tuple[list[Summary], Targets]:
+    def inherited(self, wanted: Callable[[TakeSummary], bool]) -> tuple[list[TakeSummary], Targets]:
         rows = np.flatnonzero(list(map(wanted, self.takes)))
         takes = [self.takes[row]._replace(inherited=True) for row in rows]
         return takes, self.targets.select(rows) if takes else _NO_TARGETS
@@ -109,7 +110,7 @@ class TakeRegressor:
     def knobs(self) -> Knobs:
         return Knobs(self.method.knob_scale, self.curves)
 
-    def judge(self, example: Summary) -> dict[str, Estimate]:
+    def judge(self, example: TakeSummary) -> dict[str, Estimate]:
         """Where too few takes were taught to test a regression, the knob's mean position serves."""
         found = {name: each.estimate(example.features) for name, each in self.regressions.items()}
         for name in (name for name, each in self.regressions.items() if not len(each.errors)):
@@ -127,9 +128,11 @@ class TakeRegressor:
             terms, is_high = regression.terms(mean), mean > regression.centre
             strongest = [max(topic.items(), key=lambda i: abs(terms[i[0]])) for topic in topics]
             strongest.sort(key=lambda item: -abs(terms[item[0]]))
-            habits = [(phrase(w, is_high[c]), float(terms[c]), "") for c, w in strongest[:HABITS]]
+            habits = [
+                HabitPull(phrase(w, is_high[c]), float(terms[c])) for c, w in strongest if terms[c]
+            ]
             by_window = (table.features - mean) @ regression.weights / count
-            return Pulls(places, np.arange(count), by_window.astype(float), habits)
+            return Pulls(places, np.arange(count), by_window.astype(float), habits[:HABITS])
 
         return {name: of(regression) for name, regression in self.regressions.items()}
 
@@ -156,7 +159,7 @@ class TakeRegressor:
         restored = replace(
             self,
             regressions=unpacked(state.within("regressions"), Regression),
-            takes=[Summary(features, trail, *file) for features, trail, file in rows],
+            takes=[TakeSummary(features, trail, *file) for features, trail, file in rows],
             targets=Targets(facts["names"], table, arrays["group"]),
         )
         vars(restored)["curves"] = unpacked(state.within("curves"), Curve)
