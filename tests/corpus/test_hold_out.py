@@ -23,7 +23,7 @@ def test_each_value_is_judged_by_the_others(tmp_path):
 def test_neither_a_value_nor_a_group_is_on_both_sides(tmp_path):
     corpus = listed(tmp_path, lambda style, n: f"{style}{n // 2},{n % 2}")
     values, group = column_values(corpus, "edition"), corpus.labels.group
-    splits = list(hold_out_splits(corpus, values, seed=0))
+    splits = list(hold_out_splits(corpus.labels, values, seed=0))
     assert sorted(row for _, test in splits for row in test) == list(range(12))
     for training, test in splits:
         assert set(values[training]).isdisjoint(values[test])

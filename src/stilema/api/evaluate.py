@@ -249,7 +249,7 @@ def _evaluation(study: Study, notes: int | None = None, hold_out: str | None = N
     def plan(analysis: Prepared, *, of_values: bool) -> tuple[Iterable[Split], list[list[Any]]]:
         own, cases = analysis.corpus, []
         if hold_out:
-            divided: Iterable[Split] = _by_column(own, hold_out, seed)
+            divided: Iterable[Split] = _by_column(own, hold_out, seed, of_values=of_values)
         else:
             divided = splits(own.folds(seed=seed, of_values=of_values))
         if notes:
@@ -275,8 +275,15 @@ def _evaluation(study: Study, notes: int | None = None, hold_out: str | None = N
     return Evaluation(corpus, *named, judgements, rows, notes, seed, hold_out, values)
 
 
-def _by_column(corpus: Corpus, column: str, seed: int) -> list[Split]:
-    found = list(hold_out_splits(corpus, column_values(corpus, column), seed=seed))
+def _by_column(corpus: Corpus, column: str, seed: int, *, of_values: bool) -> list[Split]:
+    labels = corpus.labels
+    if of_values:
+        labels = Labels(0 * labels.style, labels.group, labels.ratings[:, :1])
+    found = list(hold_out_splits(labels, column_values(corpus, column), seed=seed))
+    if of_values:
+        if not found:
+            raise InputError(f"{corpus.name}: no {column} can be left out; choose another column")
+        return found
     tested = {style for _, test in found for style in corpus.labels.style[test].tolist()}
     if lacking := [style for index, style in enumerate(corpus.styles) if index not in tested]:
         raise InputError(

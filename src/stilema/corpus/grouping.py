@@ -62,7 +62,7 @@ def find_groups(pieces: Sequence[Piece], hashes: Sequence[np.ndarray]) -> list[G
         name = next((given[member] for member in rows if given[member]), None)
         if name is None:
             title = next((link.title for link in own if link.title), Path(pieces[row].name).name)
-            plain = comparable(f"{pieces[row].entry.style}: {title}")
+            plain = comparable(f"{pieces[row].entry.style}: {title}".removeprefix(": "))
             names = chain([plain], (f"{plain} ({number})" for number in count(2)))
             taken.add(name := next(name for name in names if name not in taken))
         groups.append(Group(name, rows, list(dict.fromkeys(link.reason for link in own))))

@@ -10,6 +10,7 @@ from stilema.corpus.corpus import Corpus
 from stilema.corpus.listing import comparable
 from stilema.errors import InputError
 from stilema.learn.folds import assign_folds
+from stilema.learn.method import Labels
 
 MOST_VALUES = 200
 
@@ -30,13 +31,12 @@ def column_values(corpus: Corpus, column: str) -> np.ndarray:
 
 
 def hold_out_splits(
-    corpus: Corpus, values: np.ndarray, *, seed: int
+    labels: Labels, values: np.ndarray, *, seed: int
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Rows to train on and to test, sharing neither a value nor a group.
 
     A value that holds all of some style cannot be left out, and is only ever trained on.
     """
-    labels = corpus.labels
 
     def sizes(rows: np.ndarray) -> np.ndarray:
         return np.bincount(labels.style[rows], minlength=labels.style_count)

@@ -196,6 +196,9 @@ def as_corpus(
     """With no `least_styles`, pieces need no label; `or_values`, they may have those instead."""
     if not isinstance(corpus, Corpus):
         corpus = load_corpus(corpus, labelled=bool(least_styles))
-    if least_styles and not (or_values and corpus.value_names):
-        corpus.need_styles(least_styles)
+    if not least_styles or (or_values and corpus.value_names):
+        return corpus
+    if corpus.value_names and any(corpus.styles):
+        corpus = corpus.only(lambda piece: piece.entry.style)
+    corpus.need_styles(least_styles)
     return corpus
