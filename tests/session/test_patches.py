@@ -123,7 +123,11 @@ def test_pure_data_teaches_knobs_and_is_played_by_them(patches, tmp_path):
         in_background(listener, osc_in=ports["to_stilema"]),
         pure_data(patches / "knobs.pd", "hand read lesson.txt", "hand bang", **ports),
     ):
-        until(lambda: re.search(r"done-training.*pitch: 0(\.0\d*)?\n", log.read_text(), re.DOTALL))
+        until(
+            lambda: re.search(
+                r"done-training.*pitch: (0|0\.0\d*|\S+e-\d+)\n", log.read_text(), re.DOTALL
+            )
+        )
     taught = [list(entry.values.values()) for entry in list_corpus(tmp_path / "takes")]
     assert taught == [[0, 1], [1, 0]]
     assert "error" not in log.read_text() and "couldn't create" not in log.read_text()

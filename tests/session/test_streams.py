@@ -22,6 +22,7 @@ from stage_rig import (
 from stream_samples import WAND, stream, trained
 
 import stilema
+from stilema.corpus.takes import Label
 from stilema.streams import live
 
 WEKINATOR = "/wekinator/control/"
@@ -176,7 +177,8 @@ def test_a_full_disk_leaves_whole_lines_and_loses_none(tmp_path, monkeypatch):
 
     source = stilema.Inputs(kind="stream").source
     source.expect(["a"])
-    take = live.TableTake(tmp_path / "take.csv", b"", source)
+    take = live.TableTake(tmp_path, Label("a"), 0, source)
+    take.begin([])
     for second in range(3):
         take.add(second, np.array([second]))
         with monkeypatch.context() as disk:

@@ -80,6 +80,7 @@ def record(stilema_command, tmp_path):
 def test_the_command_prompts_each_setting_and_lost_rows_keep_their_values(record, tmp_path):
     status, _, prompts = record("--values", "pitch=0.2,gain=-6", "--values", "Pitch = 1, gain=0")
     assert status == 0 and "play pitch = 0.2, gain = -6" in prompts
+    assert "as in --values" in record()[2]
     record("--values", "GAIN=3", "--styles", "wild")
     expected = [
         ("", {"pitch": 0.2, "gain": -6}),

@@ -49,40 +49,44 @@ class Label(NamedTuple):
         values = (f"{name} = {value:g}" for name, value in self.values.items())
         return ", ".join(filter(None, (self.style, *values)))
 
-    def text(self, lead_seconds: float) -> bytes:
-        """As a file bears it, in which the take begins after `lead_seconds`."""
-        keep_from, keep_to = self.kept_seconds or (0, None)
-        facts = {
-            "style": self.style,
-            "keep_from_seconds": keep_from + lead_seconds,
-            "keep_to_seconds": keep_to and keep_to + lead_seconds,
-            CLASS_COLUMN: self.class_number,
-            "values": dict(self.values),
-        }
-        return _LABEL_START + json.dumps(facts).encode()
 
+class Take:
+    """A take that is being played into its file: the part ``take`` of the table of kinds.
 
-class TakeFile:
-    """A take's file as it grows: the part ``take`` of the table of kinds.
-
-    Its times count from its start. It holds a `count` of its source's units, and is never saved
-    while it `is_empty`. One that `is_full` could not be read if it grew much more.
+    Times are those of its `source`, of whose units it holds a `count`. It has no file while it
+    `is_empty`, and one that `is_full` could not be read if it grew much more.
     """
 
     suffix: ClassVar[str]
+    # What is restated at the start of the file must lie outside the kept span.
     lead_seconds: ClassVar[float] = 0
 
-    def __init__(self, path: Path, label: bytes, source: Any) -> None:
-        self.path, self.count, self.is_empty, self.is_full = path, 0, True, False
+    def __init__(self, folder: Path, label: Label, start_seconds: float, source: Any) -> None:
+        self.label, self.start_seconds, self.source = label, start_seconds, source
+        self.count, self.is_empty, self.is_full = 0, True, False
+        name = f"take-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(4)}{self.suffix}"
+        self.path = folder / _folder_name(label.style or "values") / name
+        keep_from, keep_to = label.kept_seconds or (0, None)
+        lead_seconds = 0 if keep_from else self.lead_seconds
+        self._origin_seconds = start_seconds - lead_seconds
+        facts = {
+            "style": label.style,
+            "keep_from_seconds": keep_from + lead_seconds,
+            "keep_to_seconds": keep_to and keep_to + lead_seconds,
+            CLASS_COLUMN: label.class_number,
+            "values": dict(label.values),
+        }
+        self._text = _LABEL_START + json.dumps(facts).encode()
 
-    def restate(self, messages: Sequence[bytes]) -> None:
-        """Begin in the state that earlier playing left behind."""
+    def begin(self, state: Sequence[bytes]) -> None:
+        """Get ready, in the state that earlier playing left behind."""
+        raise NotImplementedError
 
     def add(self, time_seconds: float, playing: Any) -> None:
         raise NotImplementedError
 
-    def save(self, seconds: float) -> None:
-        """Put all so far on disk, as a whole file that lasts so long."""
+    def save(self, now_seconds: float) -> None:
+        """Put all so far on disk, as a whole file."""
         raise NotImplementedError
 
     def holds_playing(self) -> bool:
@@ -102,14 +106,6 @@ class TakeFile:
     @staticmethod
     def player(midi_out: str | None, osc: str | None) -> AbstractContextManager[Player]:
         raise NotImplementedError
-
-
-def new_take_path(folder: Path, style: str, suffix: str) -> Path:
-    """In a subfolder that any file system takes. Two styles may share it."""
-    name = "-".join(re.findall(r"[^\W_]+", (style or "values").lower()))[:40]
-    if not name or WINDOWS_DEVICES.fullmatch(name):
-        name = f"style-{name}".rstrip("-")
-    return folder / name / f"take-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(4)}{suffix}"
 
 
 def checked_style(name: str, thing: str = "style") -> str:
@@ -152,3 +148,9 @@ def label_of(path: Path) -> dict[str, Any]:
         return dict(json.JSONDecoder().raw_decode(text)[0])
     except (OSError, ValueError, TypeError):
         return {}
+
+
+def _folder_name(style: str) -> str:
+    """A name that any file system takes. Two styles may share it: the manifest tells them apart."""
+    name = "-".join(re.findall(r"[^\W_]+", style.lower()))[:40]
+    return f"style-{name}".rstrip("-") if not name or WINDOWS_DEVICES.fullmatch(name) else name

@@ -35,7 +35,7 @@ class Kind(NamedTuple):
     - ``explain``: a piece to its `Findings`, whose places are bars or seconds;
     - ``values``: the default method to a regressor, which fits, judges and gives `Pulls`;
     - ``features``: a table of named numbers for other tools;
-    - ``input`` and ``take``, of a kind that is played: its `LiveInput` and its `TakeFile`;
+    - ``input`` and ``take``, of a kind that is played: its `LiveInput` and its `Take`;
     - ``train``, if a model needs more than its method's `fit`;
     - optional, and refused where absent: ``compare``, ``kinship`` (to explore), ``span``,
       ``voices``, ``excerpt``, ``select`` (by metre and mode),

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from stilema.corpus.takes import Player, TakeFile
+from stilema.corpus.takes import Player, Take
 from stilema.devices.events import Release
 from stilema.devices.instrument import InstrumentState
 from stilema.devices.midi_ports import InputPort, OutputPort
@@ -89,28 +89,24 @@ class NoteInput(LiveInput):
         return part
 
 
-class MidiTake(TakeFile):
+class MidiTake(Take):
     """A Standard MIDI File, with the label as its first text."""
 
     suffix = ".mid"
-    # Notes held from before a take are restated at its start, which must lie outside the kept span.
     lead_seconds = 0.01
 
-    def __init__(self, path: Path, label: bytes, source: LiveInput) -> None:
-        super().__init__(path, label, source)
-        self._midi = GrowingFile(text=label)
-
-    def restate(self, messages: Sequence[bytes]) -> None:
-        for message in messages:
+    def begin(self, state: Sequence[bytes]) -> None:
+        self._midi = GrowingFile(text=self._text)
+        for message in state:
             self._midi.add(0, message)
 
     def add(self, time_seconds: float, playing: bytes) -> None:
-        self._midi.add(time_seconds, playing)
+        self._midi.add(time_seconds - self._origin_seconds, playing)
         self.count += is_onset(playing)
         self.is_empty = not self.count
 
-    def save(self, seconds: float) -> None:
-        write_atomically(self.path, self._midi.content(seconds))
+    def save(self, now_seconds: float) -> None:
+        write_atomically(self.path, self._midi.content(now_seconds - self._origin_seconds))
 
     @staticmethod
     def played_until(path: Path, start: float, end: float) -> float:

@@ -126,7 +126,8 @@ class Remote:
         """What ``outputs`` means: a class, or values, which a class may precede."""
         names = self._session.value_names()
         numbers = self._outputs or (0.0,) * len(names) or (1.0,)
-        has_class = numbers[0].is_integer() and 0 <= numbers[0] <= MAX_CLASS
+        is_whole = numbers[0].is_integer() or (self._session.model and not names)
+        has_class = is_whole and 0 <= numbers[0] <= MAX_CLASS
         if not (names or (has_class and len(numbers) == 1)):
             is_named = len(set(self._output_names)) == len(self._output_names) == len(numbers)
             names = [*self._output_names] if is_named else [str(n + 1) for n in range(len(numbers))]

@@ -78,7 +78,7 @@ class Rounds:
         if now < self._first_seconds:
             number, seconds = 0, self._count_in_seconds
             start = self._first_seconds - seconds
-        kept, notes = label.kept_seconds or (0, seconds), take.file.count if take else 0
+        kept, notes = label.kept_seconds or (0, seconds), take.count if take else 0
         heard = notes, not inputs.connected, inputs.source.level, inputs.source.unit, label.values
         return Prompt(label.style, number, len(self.order), now - start, seconds, kept, *heard)
 

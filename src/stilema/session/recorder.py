@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from stilema.corpus.takes import MAX_TAKE_SECONDS, Label, TakeFile, label_beside, new_take_path
+from stilema.corpus.takes import MAX_TAKE_SECONDS, Label, Take, label_beside
 from stilema.devices.instrument import HISTORY_SECONDS, History
 from stilema.errors import InputError
 from stilema.models.kinds import KINDS, kind_of
@@ -31,28 +31,6 @@ class SavedTake(NamedTuple):
     usable: bool
 
 
-class Take:
-    """A take that is being played. Times are those of the inputs."""
-
-    def __init__(self, folder: Path, label: Label, start_seconds: float, inputs: Inputs) -> None:
-        self.label, self.start_seconds, self.kind = label, start_seconds, inputs.kind
-        form = KINDS[self.kind].part("take")
-        lead_seconds = 0 if label.kept_seconds and label.kept_seconds[0] else form.lead_seconds
-        self.path = new_take_path(folder, label.style, form.suffix)
-        self.file: TakeFile = form(self.path, label.text(lead_seconds), inputs.source)
-        self._origin_seconds = start_seconds - lead_seconds
-        self.saved_at = time.monotonic()
-
-    def add(self, time_seconds: float, playing: Any) -> None:
-        self.file.add(time_seconds - self._origin_seconds, playing)
-
-    def save(self, now_seconds: float) -> None:
-        """A take in which nothing is played has no file."""
-        if not self.file.is_empty:
-            self.saved_at = time.monotonic()
-            self.file.save(now_seconds - self._origin_seconds)
-
-
 class Recorder:
     """The maker of a folder's takes: the running `take`, and those `saved` so far.
 
@@ -73,14 +51,14 @@ class Recorder:
             self.start(self.take.label, 0)
 
     def feed(self, time_seconds: float, playing: Any) -> None:
-        if self.take and self.take.kind != self._inputs.kind:  # Only now is its kind known.
+        if self.take and self.take.source is not self._inputs.source:  # Only now is its kind known.
             self.start(self.take.label, self.take.start_seconds)
         self.history.add(time_seconds, playing)
         if self.take:
             self.take.add(time_seconds, playing)
 
     def start(self, label: Label, start_seconds: float) -> None:
-        self.take = self._since(label, start_seconds)
+        self.take, self._saved_at = self._since(label, start_seconds), time.monotonic()
 
     def relabel(self, label: Label) -> None:
         """Give all of the running take, which must be young, another label."""
@@ -91,10 +69,11 @@ class Recorder:
 
     def tend(self, now_seconds: float) -> None:
         if take := self.take:
-            if now_seconds - take.start_seconds > MAX_TAKE_SECONDS or take.file.is_full:
+            if now_seconds - take.start_seconds > MAX_TAKE_SECONDS or take.is_full:
                 self.finish(now_seconds)
                 self.start(take.label, now_seconds)
-            elif time.monotonic() - take.saved_at >= SAVE_EVERY_SECONDS:
+            elif time.monotonic() - self._saved_at >= SAVE_EVERY_SECONDS and not take.is_empty:
+                self._saved_at = time.monotonic()
                 take.save(now_seconds)
 
     def finish(self, now_seconds: float) -> SavedTake | None:
@@ -128,14 +107,15 @@ class Recorder:
 
     def _since(self, label: Label, start_seconds: float) -> Take:
         state, played = self.history.since(start_seconds)
-        take = Take(self.folder.path, label, start_seconds, self._inputs)
-        take.file.restate(state)
+        make = KINDS[self._inputs.kind].part("take")
+        take = make(self.folder.path, label, start_seconds, self._inputs.source)
+        take.begin(state)
         for time_seconds, playing in played:
             take.add(time_seconds, playing)
         return take
 
     def _store(self, take: Take, now_seconds: float) -> SavedTake | None:
-        if take.file.is_empty:
+        if take.is_empty:
             return None
         take.save(now_seconds)
         try:
@@ -144,11 +124,11 @@ class Recorder:
             logger.warning("%s. The take is safe, and the next record or rate lists it", error)
         path = take.path.relative_to(self.folder.path).as_posix()
         usable = manifest_row(take.path) is not None
-        if usable and not take.file.holds_playing():
+        if usable and not take.holds_playing():
             usable = False
             with suppress(InputError):  # If it stays listed, training passes over it.
                 self.folder.delete(path)
-        saved = SavedTake(path, take.label.style, take.file.count, usable)
+        saved = SavedTake(path, take.label.style, take.count, usable)
         self.saved.append(saved)
         return saved
 

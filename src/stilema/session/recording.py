@@ -107,6 +107,8 @@ def record(
     own = [*takes.styles(), *takes.awaited_styles()] or list(listener.classes.numbers)
     settings = [values] if isinstance(values, Mapping) else values
     named = style_names(styles or (), own) or (() if settings else own or PAPER_STYLES)
+    if not (styles or own or settings) and (names := takes.value_names()):
+        raise InputError(f"{folder}: teaches values; give a setting, as in --values {names[0]}=1")
     with ExitStack() as stack:
         inputs = stack.enter_context(open_inputs(**sources))
         listener.check_inputs(inputs)

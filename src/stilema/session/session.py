@@ -131,12 +131,13 @@ class Session:
 
     def status(self) -> dict[str, str | float]:
         choice, latest, take = self.decider.choice, self.decider.latest, self.recorder.take
+        number = take and (take.label.class_number if take.label.style else 1)
         return {
             "model": choice.name if choice else "none",
             "class": self.classes.number(latest.style if latest else None),
             "threshold": self.recognizer.threshold if choice else 0,
             "held": self.outputs.held,
-            "recording": 0 if not take else take.label.class_number or not take.label.style,
+            "recording": number or 0,
             "takes": len(self.recorder.saved),
             "training": bool(self.training),
             "connected": bool(self.inputs and self.inputs.connected),

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import wave
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
-from stilema.corpus.takes import Player, Span, TakeFile
+from stilema.corpus.takes import Player, Span, Take
 from stilema.devices.audio import AudioInput
 from stilema.devices.audio_devices import AudioDevice, sounding
 from stilema.devices.wiring import Wiring
@@ -45,20 +45,19 @@ class SoundInput(AudioInput):
         return source
 
 
-class WaveTake(TakeFile):
+class WaveTake(Take):
     """A WAV file at the input's own rate, with the label as its comment."""
 
     suffix = ".wav"
 
-    def __init__(self, path: Path, label: bytes, source: AudioInput) -> None:
-        super().__init__(path, label, source)
-        self._wave = GrowingWave(path, source.rate, comment=label)
+    def begin(self, state: Sequence[bytes]) -> None:
+        self._wave = GrowingWave(self.path, self.source.rate, comment=self._text)
 
     def add(self, time_seconds: float, playing: Block) -> None:
         self._wave.add(playing.samples)
         self.is_empty = self.is_empty and not playing.samples.any()
 
-    def save(self, seconds: float) -> None:
+    def save(self, now_seconds: float) -> None:
         self._wave.save()
 
     def holds_playing(self) -> bool:

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from stilema.corpus.takes import Player, Span, TakeFile, label_beside
+from stilema.corpus.takes import Player, Span, Take, label_beside
 from stilema.devices.events import ChannelNames, Notice
 from stilema.devices.osc import WEKINATOR_INPUTS, OscOutput
 from stilema.devices.playback import Replay, playing
@@ -108,26 +108,24 @@ class StreamInput(LiveInput):
         return [names[column] for column in self._columns or range(count)]
 
 
-class TableTake(TakeFile):
+class TableTake(Take):
     """A plain CSV file that grows by whole lines, with its label in a hidden file beside it."""
 
     suffix = ".csv"
 
-    def __init__(self, path: Path, label: bytes, source: StreamInput) -> None:
-        super().__init__(path, label, source)
-        self._label, self._source = label, source
+    def begin(self, state: Sequence[bytes]) -> None:
         self._unsaved: Timeline = []
         self._saved_bytes = 0
 
     def add(self, time_seconds: float, playing: np.ndarray) -> None:
-        self._unsaved.append((time_seconds, playing))
+        self._unsaved.append((time_seconds - self._origin_seconds, playing))
         self.count, self.is_empty = self.count + 1, False
 
-    def save(self, seconds: float) -> None:
+    def save(self, now_seconds: float) -> None:
         lines = "".join(sample_line(at, frame.tolist()) for at, frame in self._unsaved).encode()
         if not self._saved_bytes:
-            lines = _header(self._source.channels) + lines
-            write_atomically(label_beside(self.path), self._label)
+            lines = _header(self.source.channels) + lines
+            write_atomically(label_beside(self.path), self._text)
             write_atomically(self.path, lines)
         elif lines:
             self._append(lines)
