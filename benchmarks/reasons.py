@@ -66,14 +66,17 @@ def is_fooled(corpus: stilema.Corpus, rng: np.random.Generator) -> bool:
 
 
 def run(data: Path) -> Iterator[Figure]:
-    rng, fooled = np.random.default_rng(0), []
+    rng, fooled, found = np.random.default_rng(0), [], []
     for task in TASKS:
         corpus = stilema.load_corpus(data / f"{task}.csv")
-        is_sure, holds = np.array([pair for _ in range(DRAWS) for pair in outcomes(corpus, rng)]).T
-        for name, rows in (("findings beyond chance", is_sure), ("tendencies", ~is_sure)):
-            count = f"{rows.sum() / DRAWS:.0f} {name} a draw"
-            yield Figure(f"{task}: of {count}, hold in other works", 100 * holds[rows].mean(), "%")
+        own = [pair for _ in range(DRAWS) for pair in outcomes(corpus, rng)]
+        sure = f"{sum(is_sure for is_sure, _ in own) / DRAWS:.0f} of them beyond chance"
+        yield Figure(f"{task}: rules, {sure}", len(own) / DRAWS, "rules")
+        found += own
         fooled += [is_fooled(corpus, rng) for _ in range(DRAWS)]
+    is_sure, holds = np.array(found).T
+    for name, rows in (("findings beyond chance", is_sure), ("tendencies", ~is_sure)):
+        yield Figure(f"of {rows.sum()} {name}, hold in other works", 100 * holds[rows].mean(), "%")
     yield Figure(f"of {len(fooled)} shuffled corpora, have a finding", sum(fooled), "corpora")
     organ = stilema.load_corpus(data / "repertoire" / "frescobaldi-girolamo", labelled=False)
     table = stilema.features(organ, habits=True)
