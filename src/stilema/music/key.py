@@ -20,6 +20,8 @@ def note_name(fifths: int) -> str:
 
 
 class Key(NamedTuple):
+    """A major or minor key, whose tonic is a place on the line of fifths."""
+
     tonic_fifths: int
     minor: bool
 

@@ -59,6 +59,8 @@ class PortMessage(bytes):
 
 @dataclass(slots=True, eq=False)
 class _Channel:
+    """One MIDI channel's held notes and controllers."""
+
     number: int
     held: defaultdict[int, list[_Note]] = field(default_factory=lambda: defaultdict(list))
     # For each key struck again while held, its notes since it was last up.
@@ -75,6 +77,8 @@ class _Channel:
 
 
 class _Channels(dict[int, _Channel]):
+    """The channels by number, each made when first heard."""
+
     def __missing__(self, number: int) -> _Channel:
         return self.setdefault(number, _Channel(number))
 
