@@ -180,3 +180,13 @@ def test_two_players_share_one_port_and_each_hears_a_channel(jack):
         until(have_heard)
         assert sum("stilema" in port.name for port in ports.list_ports("output")) == 1
     assert heard == {"low": [40], "high": [80]}
+
+
+def test_a_pedal_board_that_goes_ends_no_note_of_the_instrument(jack):
+    with device("board", sends=True):
+        inputs = stilema.Inputs(control_port="board", controls=["cc80=hold"])
+    with inputs:
+        inputs.push([0x90, 60, 90])
+        heard = []
+        until(lambda: heard.extend(e for _, e in inputs.read(float("inf"))) or len(heard) > 1)
+    assert [type(event).__name__ for event in heard] in (["bytes", "Notice"], ["Notice", "bytes"])

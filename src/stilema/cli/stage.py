@@ -36,7 +36,7 @@ class InputOptions:
     replay: Annotated[Path | None, Parameter(help="A MIDI, audio or CSV file to play in.")] = None
     fast: Annotated[bool, Parameter(help="Replay without waiting.", show_default=False)] = False
     osc_in: Annotated[
-        str | None, Parameter(help="Take notes or /wek/inputs at PORT or HOST:PORT (6448).")
+        str | None, Parameter(help="Take OSC at PORT or HOST:PORT (Wekinator's is 6448).")
     ] = None
     channel: Annotated[
         str | None, Parameter(help="Only these channels of the input, as in 10 or 1,3-5.")

@@ -158,8 +158,10 @@ class Inputs(Wiring):
             arrival, event = self._waiting.popleft()
             events.append((min(max(arrival - origin, since), now), event))
         for _, event in self._pedals() if self._pedals else ():
-            meant = self._switches.meaning(event) if isinstance(event, bytes) else [event]
-            events += [(now, one) for one in meant or ()]
+            if isinstance(event, bytes):
+                events += [(now, control) for control in self._switches.meaning(event) or ()]
+            elif isinstance(event, Notice):
+                events.append((now, event))
         events.sort(key=itemgetter(0))
         self.now_seconds = now
         return [(at, meant) for at, event in events for meant in self._meaning(at, event)]

@@ -61,9 +61,9 @@ class StreamInput(LiveInput):
             self._replay = Replay(zip(times, stream.samples, strict=True))
 
     def expect(self, channels: Sequence[str]) -> None:
-        if channels and self.channels and len(channels) != len(self.channels):
+        if channels and (count := len(self.channels or self._columns)) not in (0, len(channels)):
             had = counted(len(channels), "channel")
-            raise InputError(f"it has {had}, but {len(self.channels)} come in; give it the same")
+            raise InputError(f"it has {had}, but {count} come in; give it the same")
         if self._replay and sorted(channels) == sorted(self.channels):
             self._columns = [self._columns[self.channels.index(name)] for name in channels]
         self.channels = channels or self.channels
