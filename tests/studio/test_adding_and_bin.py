@@ -41,7 +41,7 @@ def test_a_double_click_deletes_one_style_and_the_bin_restores_in_place(desk):
     assert [row["path"] for row in stilema.TakeFolder(takes).rows()] == ["calm/a.mid"]
 
 
-_HOLD_SECOND_BATCH = """() => {
+_HOLD_LATER_BATCHES = """() => {
   const send = fetch;
   const held = new Promise((resolve) => (window.release = resolve));
   let count = 0;
@@ -54,12 +54,12 @@ _HOLD_SECOND_BATCH = """() => {
 
 @pytest.fixture
 def adding(desk, tmp_path):
-    """A page that has sent 40 files of 85 to the style `steps`, and waits to be released."""
+    """A page that has sent 40 files of 125 to the style `steps`, and waits to be released."""
     write_tunes(desk.root / "corpora/tunes/steps", STEPS, count=1)
     page = desk(collection="tunes")
-    page.evaluate(_HOLD_SECOND_BATCH)
-    drop(page, *write_tunes(tmp_path / "more", STEPS, count=85).iterdir(), on=".style-row")
-    expect(page.locator(".desk .job")).to_contain_text("40 of 85")
+    page.evaluate(_HOLD_LATER_BATCHES)
+    drop(page, *write_tunes(tmp_path / "more", STEPS, count=125).iterdir(), on=".style-row")
+    expect(page.locator(".desk .job")).to_contain_text("40 of 125")
     return page
 
 
@@ -69,15 +69,15 @@ def test_files_that_are_being_added_follow_a_renaming_and_outlast_a_reload(addin
     adding.keyboard.press("Enter")
     expect(rows(adding)).to_have_text(["walks41 files"])
     adding.reload()
-    expect(rows(adding)).to_have_text(["walks86 files"])
+    expect(rows(adding)).to_have_text(["walks126 files"])
 
 
 @pytest.mark.parametrize(
     ("action", "message", "kept"),
     [
-        ("Delete the style steps", "45 files were not added: the style steps was deleted", 0),
-        ("Delete tunes", "45 files were not added: tunes was deleted", 0),
-        ("Cancel", "5 files were not added: you cancelled", 81),
+        ("Delete the style steps", "85 files were not added: the style steps was deleted", 0),
+        ("Delete tunes", "85 files were not added: tunes was deleted", 0),
+        ("Cancel", "5 files were not added: you cancelled", 121),
     ],
 )
 def test_files_that_are_stopped_on_their_way_are_counted(desk, adding, action, message, kept):

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import zipfile
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -37,6 +38,8 @@ def test_dropped_folders_become_a_model_that_judges_a_dropped_score(desk, tmp_pa
     link(page, "Compare").click()
     button(page, "Compare the styles").click()
     expect(report(page).locator("h1")).to_contain_text("steps", ignore_case=True)
+    with zipfile.ZipFile(download(page, button(page, "Habits"))) as habits:
+        assert b"\ncorpora/tunes/leaps/0.krn,leaps," in habits.read("habits.csv")
 
     drop(page, unknown)
     expect(report(page).locator("h1")).to_have_text(MARKUP)

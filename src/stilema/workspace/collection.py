@@ -6,7 +6,7 @@ import os
 import re
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from pathlib import Path
 from typing import Any
 
@@ -71,7 +71,8 @@ class Collection:
     @property
     def without(self) -> list[str] | None:
         """The families of features that are switched off."""
-        return [name for name in FAMILIES if name in recall(self.folder).get("without", [])] or None
+        off = recall(self.folder).get("without", [])
+        return [name for name in FAMILIES if name in off] or None
 
     def switch_family(self, family: str, *, on: bool) -> None:
         without = {*(self.without or []), family} - ({family} if on else set())
@@ -97,15 +98,13 @@ class Collection:
         }
 
     def name_of(self, piece: Path | str) -> str:
-        return Path(os.path.relpath(piece, self.folder)).as_posix()
+        return _within(self.folder, piece)
 
     def add(self, folders: list[str], name: str, content: bytes) -> Path:
         """`folders` are the style's and those inside it, which say what is one work."""
-        if self.has_manifest:
-            paths = (e.path for e in read_manifest(self.folder / MANIFEST_NAME, labelled=False))
-            listed = (comparable(re.sub(r"#\d+$", "", self.name_of(path))) for path in paths)
-            if comparable("/".join([*folders, name])) not in listed:
-                raise InputError(f"{name}: is not in this collection's {MANIFEST_NAME}; list it")
+        manifest, path = self.folder / MANIFEST_NAME, comparable("/".join([*folders, name]))
+        if self.has_manifest and path not in _listed(manifest, content_of(manifest)):
+            raise InputError(f"{name}: is not in this collection's {MANIFEST_NAME}; list it")
         folder = reduce(self.workspace.subfolder, folders[:MAX_DEPTH], self.folder)
         return self.workspace.keep(folder, name, content)
 
@@ -127,7 +126,7 @@ class Collection:
 
     def style_folder(self, style: str) -> Path | None:
         """Folders that differ only in their capitals are one style, and are joined first."""
-        own = (e.path for e in self.entries if comparable(e.style) == comparable(style))
+        own = (e.path for e in self.entries if e.style and comparable(e.style) == comparable(style))
         folders = sorted({self.folder / path.relative_to(self.folder).parts[0] for path in own})
         for other in folders[1:]:
             self._regroup(other, self.workspace.merge(other, folders[0]))
@@ -258,3 +257,13 @@ class Collection:
                 row["style"] = style if is_inside else row["style"]
             if moved:
                 write_rows(self.folder / GROUPS_NAME, rows)
+
+
+@lru_cache(maxsize=1)
+def _listed(manifest: Path, _content: str) -> set[str]:
+    paths = (entry.path for entry in read_manifest(manifest, labelled=False))
+    return {comparable(re.sub(r"#\d+$", "", _within(manifest.parent, path))) for path in paths}
+
+
+def _within(folder: Path, path: Path | str) -> str:
+    return os.path.relpath(path, folder).replace(os.sep, "/")

@@ -121,6 +121,11 @@ class Library:
         pieces = self.judges.workers.ask(tasks.groups, found.folder, found.version)
         return [piece | {"file": found.name_of(piece["file"])} for piece in pieces]
 
+    def habits(self, collection: str) -> Path:
+        found = self.collection(collection)
+        archive = self.judges.workers.ask(tasks.habits, found.folder, found.version)
+        return self._workspace.keep(self._workspace.reports, f"{collection} habits.zip", archive)
+
     def correct_group(self, collection: str, file: str, group: str) -> None:
         with self._correcting:
             pieces = self.groups(collection)

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
+from zipfile import ZipFile
 
 import stilema
 from stilema.corpus.manifest import MANIFEST_NAME, read_manifest
@@ -142,6 +144,15 @@ def explore(folder: Path, without: list[str] | None) -> Results:
 
     corpus = stilema.load_corpus(folder, kind="score", labelled=False, most_pieces=MOST_WORKS)
     yield {"page": stilema.explore(corpus, without=without).html(), "without": without}
+
+
+def habits(folder: Path, _version: str) -> Iterator[bytes]:
+    """An archive of the table of habits and of their definitions."""
+    corpus = stilema.load_corpus(folder.relative_to(Path.cwd()), kind="score", labelled=False)
+    with TemporaryDirectory() as drafts, ZipFile(buffer := BytesIO(), "w") as archive:
+        for path in stilema.features(corpus, habits=True).save(Path(drafts, "habits.csv")):
+            archive.write(path, path.name)
+    yield buffer.getvalue()
 
 
 def groups(folder: Path, _version: str) -> Iterator[list[dict[str, Any]]]:

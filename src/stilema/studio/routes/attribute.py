@@ -70,6 +70,10 @@ def _add_collection_routes(router: APIRouter, library: Library) -> None:
     def correct_group(collection: str, file: Text, group: Text) -> None:
         library.correct_group(collection, file, group)
 
+    @router.post("/collections/{collection}/habits")
+    def habits(collection: str) -> dict[str, str]:
+        return {"name": library.habits(collection).name}
+
     @router.post("/collections/{collection}/train")
     def train(collection: str) -> None:
         library.train(collection)

@@ -45,21 +45,29 @@ function resume() {
 }
 
 async function sendDrop(items) {
-  const [drop, answers] = [{ folder: items[0]?.folder, done: 0, total: items.length }, []];
-  sending.add(drop);
-  try {
-    for (const batch of batches(items)) {
+  const [drop, answerTo] = [{ folder: items[0]?.folder, done: 0, total: items.length }, new Map()];
+  const sendEach = async (some) => {
+    for (const batch of some) {
+      const answers = await deliver(batch, drop);
+      batch.forEach((item, index) => answerTo.set(item, answers[index]));
+      Object.assign(drop, { done: answerTo.size, folder: answers.at(-1).folder ?? drop.folder });
       tell();
-      answers.push(...(await deliver(batch, drop)));
-      forget(batch);
-      drop.done = answers.length;
-      drop.folder = answers.at(-1).folder ?? drop.folder;
+      await forget(batch);
     }
-    await forget(items);
+  };
+  sending.add(drop);
+  tell();
+  try {
+    // The first may hold a manifest. After it, one batch is checked while another is stored.
+    const all = [...batches(items)];
+    const rest = all.slice(1).values();
+    await sendEach(all.slice(0, 1));
+    await Promise.all([sendEach(rest), sendEach(rest)]);
   } finally {
     sending.delete(drop);
     tell();
   }
+  const answers = items.map((item) => answerTo.get(item));
   for (const [reason, { length }] of Map.groupBy(answers.filter(({ gone }) => gone), ({ gone }) => gone)) {
     toast(`${counted(length, "file")} ${length > 1 ? "were" : "was"} not added: ${reason}.`, { trouble: !drop.isCancelled });
   }

@@ -1,6 +1,7 @@
 // One collection: its styles and model, its groups, and the studies of it.
 import { button, h, redraw, select, tabs } from "../dom.js";
-import { iconButton } from "../icons.js";
+import { downloadLink } from "../downloads.js";
+import { icon, iconButton } from "../icons.js";
 import { isBusy, showJob } from "../jobs.js";
 import { address, go } from "../route.js";
 import { isUploading, showUploads } from "../uploads.js";
@@ -44,6 +45,15 @@ const STUDIES = {
   },
 };
 
+function habitsButton(collection) {
+  const save = async ({ currentTarget: control }) => {
+    control.disabled = true;
+    const { name } = await tell(collection, "habits").finally(() => (control.disabled = false));
+    downloadLink("Habits", `reports/${name}`).click();
+  };
+  return button([icon("download"), "Habits"], save, { title: "Each piece’s named habits, and their definitions, as CSV" });
+}
+
 function piecesOf(collection) {
   const open = (file) => (location.hash = pieceAddress(collection.name, file));
   return { files: stylesByFile(collection), open, move: (file, style) => movePiece(collection, file, style) };
@@ -69,6 +79,7 @@ export function collectionView() {
         tabs("Views of the collection", [link(null, "Styles"), link("groups", "Groups"), ...Object.entries(STUDIES).map(([to, { label }]) => link(to, label))])),
       h("div.group",
         choosesColumn && h("label.inline", "Column", select("Column", columns.map((each) => [each, each]), column, chooseColumn)),
+        study === "compare" && habitsButton(name),
         page && paperDownload(page)),
     ]);
     showUploads(adding, folder, isUploading(folder) ? [] : [...collection.problems, ...(collection.model?.skipped ?? [])]);
