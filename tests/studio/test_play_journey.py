@@ -4,6 +4,7 @@ import re
 
 from playwright.sync_api import expect
 from stage_rig import device, jack_server
+from studio.play_rig import calm, open_new_set, open_play, wild, write_take
 from studio.rig import (
     INSTRUMENT,
     Server,
@@ -17,10 +18,8 @@ from studio.rig import (
 )
 
 import stilema
-from stilema.formats.midi.messages import midi_file
 
 WILD = "<b>wild</b>"
-TAKE_SECONDS = 1.5
 # Gives the strongest frequency of what goes to the loudspeaker, if anything does.
 _LOUDSPEAKER = """
 let analyser;
@@ -39,39 +38,6 @@ window.loudest = () => {
   return (levels.indexOf(most) * analyser.context.sampleRate) / 8192;
 };
 """
-
-
-def run(keys, *, step_seconds, velocity, seconds):
-    notes = enumerate(keys[n % len(keys)] for n in range(round(seconds / step_seconds)))
-    return [
-        timed
-        for n, key in notes
-        for timed in [
-            (n * step_seconds, [0x90, key, velocity]),
-            ((n + 0.8) * step_seconds, [0x80, key, 0]),
-        ]
-    ]
-
-
-def calm(seconds):
-    return run([48, 50, 52], step_seconds=0.4, velocity=40, seconds=seconds)
-
-
-def wild(seconds):
-    return run([80, 91, 85, 94], step_seconds=0.08, velocity=120, seconds=seconds)
-
-
-def open_play(window, server, *styles):
-    page = window.new_page()
-    page.goto(server.address)
-    page.evaluate(f"localStorage.rounds = 2; localStorage.seconds = {TAKE_SECONDS}")
-    page.goto(f"{server.address}#play?view=teach")
-    expect(page.get_by_label("Input").locator(":checked")).to_have_text(INSTRUMENT)
-    for style in styles:
-        page.get_by_label("A style’s name").fill(style)
-        page.keyboard.press("Enter")
-        expect(page.get_by_role("heading", name=style)).to_be_visible()
-    return page
 
 
 def test_from_naming_styles_to_a_corrected_model_that_outlives_the_server(server, window):
@@ -144,15 +110,16 @@ def test_a_take_in_progress_survives_whatever_interrupts_it(server, window):
     server.start()
 
 
-def test_a_take_that_is_stopped_early_is_shown_and_holds_the_notes_of_both_tabs(server, window):
-    page, other = open_play(window, server, "calm"), open_play(window, server)
+def test_a_take_that_is_stopped_early_is_shown_and_holds_the_notes_of_both_tabs(
+    shared_server, window
+):
+    page, other = open_new_set(window, shared_server, "calm"), open_play(window, shared_server)
     page.evaluate("localStorage.seconds = 6")
     button(page, "Record one take of calm").click()
     for tab, key in ((page, 60), (other, 62)):
         expect(tab.get_by_text("Take 1 of 1")).to_be_visible()
         play(tab, [(0, [0x90, key, 90]), (0.1, [0x80, key, 0])])
-    folder = server.workspace / "takes/My playing"
-    (take,) = eventually(lambda: list(folder.glob("calm/*.mid")))
+    (take,) = eventually(lambda: list(page.takes.path.glob("calm/*.mid")))
     eventually(lambda: sorted(stilema.read(take)[0].pitch) == [60, 62])
     page.keyboard.press("Escape")
     expect(page.locator("li.take")).to_contain_text("Kept, but too short to train on")
@@ -160,12 +127,10 @@ def test_a_take_that_is_stopped_early_is_shown_and_holds_the_notes_of_both_tabs(
     expect(other.locator(".takes header")).to_contain_text("1 take")
 
 
-def test_a_take_is_drawn_when_it_comes_into_view(server, window, tmp_path):
-    page = open_play(window, server, "calm")
-    (tmp_path / "calm").mkdir()
+def test_a_take_is_drawn_when_it_comes_into_view(shared_server, window, tmp_path):
+    page = open_new_set(window, shared_server, "calm")
     for number in range(90):
-        content = midi_file(sorted((at, bytes(message)) for at, message in calm(3)), 3 + number)
-        (tmp_path / "calm" / f"{number}.mid").write_bytes(content)
+        write_take(tmp_path / "calm" / f"{number}.mid", calm(3), 3 + number)
     drop(page, tmp_path / "calm", on=".takes")
     pictures, drawn = page.locator(".take .sketch"), page.locator(".take .sketch path[d^=M]")
     expect(pictures).to_have_count(90)
@@ -175,13 +140,11 @@ def test_a_take_is_drawn_when_it_comes_into_view(server, window, tmp_path):
     expect(pictures.last.locator("path[d^=M]")).to_be_attached()
 
 
-def test_files_are_named_rated_blind_heard_and_restored_in_place(server, window, tmp_path):
+def test_files_are_named_heard_and_restored_in_place(shared_server, window, tmp_path):
     window.add_init_script(_LOUDSPEAKER)
-    page = open_play(window, server, "calm", "wild", "odd")
+    page = open_new_set(window, shared_server, "calm", "wild", "odd")
     for style, notes in (("calm", calm(3)), ("wild", wild(3))):
-        (tmp_path / style).mkdir()
-        content = midi_file(sorted((at, bytes(message)) for at, message in notes), 3)
-        (tmp_path / style / "Monday.mid").write_bytes(content)
+        write_take(tmp_path / style / "Monday.mid", notes, 3)
     (tmp_path / "calm" / "torn.mid").write_text("torn")
     drop(page, tmp_path / "calm", tmp_path / "wild", on=".takes")
     button(page, "2 styles of their own").click()
@@ -192,20 +155,12 @@ def test_files_are_named_rated_blind_heard_and_restored_in_place(server, window,
     button(page, "Hear take 1 of calm").click()
     assert 120 < eventually(lambda: page.evaluate("loudest()")) < 175  # Hertz, of keys 48 to 52
 
-    button(page, "Rate the takes blind").click()
-    for number in (1, 2):
-        expect(page.locator("dialog.question")).to_contain_text(f"Take {number} of 2")
-        assert {slider.input_value() for slider in page.locator(".rating input").all()} == {"0"}
-        assert "Monday" not in page.locator("dialog.question").inner_text()
-        button(page, "Save").click()
-    expect(page.get_by_text("Rated", exact=True)).to_have_count(2)
-
     button(page, "Delete the style calm").dblclick()
     expect(page.locator(".takes h2")).to_have_text(["wild", "odd"])
-    page.request.post(f"{server.root}api/stage/set", data={"name": "other"})
+    page.request.post(f"{shared_server.root}api/stage/set", data={"name": "other"})
     expect(page.locator(".takes")).to_have_count(0)
     button(page, "Undo").click()
-    page.get_by_label("Set of styles").select_option("My playing")
+    page.get_by_label("Set of takes").select_option(page.takes.path.name)
     expect(page.locator(".takes h2")).to_have_text(["calm", "wild", "odd"])
     expect(page.locator("li.take")).to_have_count(2)
 
@@ -230,8 +185,8 @@ def test_a_system_port_that_is_unplugged_in_mid_take_is_waited_for(browser, wind
     assert sorted(stilema.read(take)[0].pitch[0] for take in folder.glob("*/*.mid")) == [60, 72]
 
 
-def test_the_improviser_is_recognized_in_a_set_of_its_own(server, window):
-    page = open_play(window, server)
+def test_the_improviser_is_recognized_in_a_set_of_its_own(shared_server, window):
+    page = open_new_set(window, shared_server)
     button(page, "Watch the improviser").click()
     expect(page.locator(".dock")).to_contain_text("The improviser is playing")
     expect(page.locator(".answer h1")).to_be_visible()

@@ -1,3 +1,4 @@
+import json
 import socket
 import time
 
@@ -20,6 +21,10 @@ def stage(studio, request):
     """Posts to a set of the test's own, and gives the stage as it then is."""
 
     def post(path, content=None, /, **fields):
+        if path == "takes":
+            listed = json.dumps([fields | {"size": len(content)}]).encode()
+            path, content = "/api/uploads", b"\n".join([listed, content])
+            fields = {"folder": post.name, "since": time.time()}
         sent = {"content": content, "params": fields} if content else {"json": fields}
         answer = studio.post(path if path[0] == "/" else f"/api/stage/{path}", **sent)
         assert answer.status_code == 200, answer.text
@@ -61,9 +66,9 @@ def test_a_deleted_style_comes_back_with_its_ratings(stage):
         ("train", {}, "two styles or more"),
         ("correct", {"style": "calm"}, "nothing was played"),
         ("threshold", {"threshold": 2}, "no probability"),
-        ("osc", {"address": "twelve"}, "no OSC address"),
+        ("send/osc", {"to": "twelve"}, "no OSC address"),
         ("styles", {"styles": [" "]}, "cannot name a style"),
-        ("record", {"styles": ["calm"], "rounds": 1, "seconds": 0}, "cannot last"),
+        ("record", {"styles": ["calm"], "values": {}, "rounds": 1, "seconds": 0}, "cannot last"),
         ("file?name=a.mid", {}, "a.mid: "),
     ],
 )
@@ -87,10 +92,10 @@ def test_a_note_that_two_tabs_hear_counts_once_and_is_let_go_when_its_tab_closes
 
 def test_a_moved_take_is_named(stage):
     (added,) = stage("takes", take("lyrical", 1), style="calm", name="a.mid")["set"]["takes"]
-    assert (added["title"], added["trouble"]) == ("a.mid", None)
+    assert (added["title"], added["is_lost"]) == ("a.mid", False)
     (stage.folder / "added").rename(stage.folder / "elsewhere")
     (moved,) = stage("stop")["set"]["takes"]
-    assert "calm - a.mid" in moved["trouble"] and "elsewhere" in moved["trouble"]
+    assert (moved["title"], moved["is_lost"]) == ("a.mid", True)
 
 
 def test_class_numbers_outlast_a_deletion_a_new_style_and_another_set(stage):
@@ -120,7 +125,7 @@ def test_a_port_of_the_server_is_heard_and_its_loss_is_told(studio, stage, tmp_p
     with jack_server(tmp_path), studio.websocket_connect(EVENTS) as events:
         with device("horn", sends=True) as horn:
             (name,) = (port for port in studio.get("/api/stage/ports").json() if "horn" in port)
-            assert stage("port", name=name)["source"] == {
+            assert stage("source", kind="port", port=name)["source"] == {
                 "kind": "port",
                 "name": name,
                 "connected": True,
@@ -140,7 +145,7 @@ def test_a_file_is_judged_and_sent_as_osc_although_the_last_model_was_damaged(st
     (stage.folder / "models/model-0.stilema").write_text("damaged")
     assert stage("set", name=stage.folder.name)["model"] is None
     stage("train")
-    eventually(lambda: not studio.get("/api/stage").json()["job"])
+    eventually(lambda: not studio.get("/api/stage").json()["is_training"])
     model = stage("threshold", threshold=0.5)["model"]
     assert (model["threshold"], model["changed"]) == (0.5, False)
     bold, *_, cautious = (one["cues"][0] for one in model["cues_by_threshold"])
@@ -149,10 +154,10 @@ def test_a_file_is_judged_and_sent_as_osc_although_the_last_model_was_damaged(st
         patch.bind(("127.0.0.1", 0))
         patch.settimeout(30)
         stage("file", take("frantic", 0), name="wild.mid")
-        stage("osc", address=str(patch.getsockname()[1]))
+        stage("send/osc", to=str(patch.getsockname()[1]))
         messages = (OscMessage(patch.recv(1000)) for _ in range(300))
         assert "frantic" in (m.params[0] for m in messages if m.address == "/stilema/style")
-        assert stage("osc")["osc"] is None
+        assert stage("send/osc")["osc"] is None
 
     classes = dict(stage("stop")["set"]["classes"])
     renamed = stage("/api/rename/style", folder=stage.name, style="frantic", name="wild")

@@ -35,7 +35,8 @@ class Kind(NamedTuple):
     - ``explain``: a piece to its `Findings`, whose places are bars or seconds;
     - ``values``: the default method to a regressor, which fits, judges and gives `Pulls`;
     - ``features``: a table of named numbers for other tools;
-    - ``input`` and ``take``, of a kind that is played: its `LiveInput` and its `Take`;
+    - ``input``, ``take`` and ``sketch``, of a kind that is played: its `LiveInput`, its `Take`,
+      and what the studio draws of a take;
     - ``train``, if a model needs more than its method's `fit`;
     - optional, and refused where absent: ``compare``, ``kinship`` (to explore), ``span``,
       ``voices``, ``excerpt``, ``select`` (by metre and mode),
@@ -113,6 +114,7 @@ _ROWS = (
             "read": "formats.files:read_performances",
             "input": "playing.live:NoteInput",
             "take": "playing.live:MidiTake",
+            "sketch": "music.sketches:of_performance",
             "train": "models.teaching:teach",
             "values": "windows.values:TakeRegressor",
             "explain": "windows.findings:find",
@@ -135,6 +137,7 @@ _ROWS = (
             "read": "formats.files:read_recordings",
             "input": "sound.live:SoundInput",
             "take": "sound.live:WaveTake",
+            "sketch": "music.sketches:of_recording",
             "train": "models.teaching:teach",
             "values": "windows.values:TakeRegressor",
             "transcribe": "sound.notes:transcribe",
@@ -153,6 +156,7 @@ _ROWS = (
             "read": "formats.files:read_streams",
             "input": "streams.live:StreamInput",
             "take": "streams.live:TableTake",
+            "sketch": "music.sketches:of_stream",
             "train": "models.teaching:teach",
             "values": "windows.values:TakeRegressor",
             "explain": "windows.findings:find",

@@ -6,31 +6,46 @@ import logging
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
 
 import stilema
 from stilema.api.stand_in import StandIn, write_example_takes
+from stilema.errors import InputError
+from stilema.session.prompts import Prompt
 from stilema.session.session import CORRECTED_SECONDS
 from stilema.studio.broadcast import Broadcast
-from stilema.workspace.folder import listed
+from stilema.studio.monitor import Monitor
+from stilema.workspace.folder import listed, numbered
 from stilema.workspace.memo import recall, remember
 from stilema.workspace.store import GoneError, Store
 from stilema.workspace.take_set import TakeSet
 
-Source = Literal["page", "microphone", "port", "improviser", "file"]
-FIRST_SETS = {"performance": "My playing", "recording": "My sound"}
+Source = Literal["page", "microphone", "sensor", "port", "improviser", "file"]
+# The kind of music that each source gives. The first of a kind needs no port, so it always opens.
+SOURCES: dict[Source, str] = {
+    "page": "performance",
+    "microphone": "recording",
+    "sensor": "stream",
+    "port": "performance",
+    "improviser": "performance",
+    "file": "performance",
+}
+FIRST_SETS = {"page": "My playing", "microphone": "My sound", "sensor": "My sensor"}
+STAND_INS = ("improviser", "file")
 EXAMPLE_SET = "Simulated improviser"
 COUNT_IN_SECONDS = 3
 logger = logging.getLogger("stilema")
 
 
 class Stage:
-    """Nothing listens until a page first asks about the stage.
+    """The one set that is listened to, through the `inputs` of a `source`.
 
-    Requests take turns through `_lock`. The threads that they may wait for never take it.
+    Nothing listens until a page first asks. Requests take turns through `_lock`; the threads that
+    they may wait for never take it.
     """
 
     def __init__(self, store: Store, broadcast: Broadcast) -> None:
@@ -45,7 +60,7 @@ class Stage:
         self._sample_rate = 48_000
         self._stand_in = StandIn(self._changed)
         self._thread: threading.Thread | None = None
-        self._osc: str | None = None
+        self._outputs: dict[str, str | None] = {"osc": None, "midi": None}
         self._prompted: int | None = None
 
     @property
@@ -57,9 +72,7 @@ class Stage:
         """The set of this name, or else the one that is listened to."""
         with self._lock:
             if not self.inputs:
-                last = recall(takes := self._workspace.takes).get("set", "")
-                is_there = last and (takes / last).is_dir()
-                self.open_set(last if is_there else FIRST_SETS["performance"])
+                self.open_set(self._last_opened())
             yield self._named(name) if name else self._set
 
     @contextmanager
@@ -67,11 +80,6 @@ class Stage:
         try:
             with self.opened(name) as take_set:
                 yield take_set
-                if self._set.kind not in (
-                    None,
-                    _kind(self.source),
-                ):  # Its first take came as a file.
-                    self.open_set(self._set.folder.name)
         finally:
             self._changed()
 
@@ -80,25 +88,24 @@ class Stage:
         """Let go of a collection, if it is a set, while it or a style is renamed or deleted."""
         shelf, _, name = collection.partition("/")
         with self._lock:
-            known = self._sets.get(name) if shelf == self._workspace.takes.name else None
-            is_open, since = self.inputs and known is self._set, time.time()
-            if known:
-                known.cancel()
-                del self._sets[name]
+            known = self._sets.pop(name, None) if shelf == self._workspace.takes.name else None
+            if not known:
+                yield
+                return
+            is_open, was_training, since = known is self._set, known.listener.training, time.time()
+            self._store.jobs.cancel(known.folder)
             if is_open:
-                self._stop_listening(keeping=self.inputs)
+                self._stop_listening()
             try:
                 yield
             finally:
+                successor = None
+                with suppress(GoneError):
+                    successor = self._store.destination(collection, "", since)[0].partition("/")[2]
                 if is_open:
-                    self.open_set(self._successor(collection, since))
-
-    def _successor(self, collection: str, since_seconds: float) -> str:
-        try:
-            return self._store.destination(collection, "", since_seconds)[0].partition("/")[2]
-        except GoneError:
-            others = filter(Path.is_dir, listed(self._workspace.takes))
-            return next((path.name for path in others), FIRST_SETS["performance"])
+                    self.open_set(successor or self._last_opened())
+                if successor and was_training:
+                    self._named(successor).train_if_possible()
 
     def to_json(self) -> dict[str, Any]:
         with self.opened() as take_set:
@@ -109,16 +116,16 @@ class Stage:
                 since = time.time() - now.elapsed_seconds
                 prompt = now._asdict() | {"order": rounds.order, "since": since}
             name = self._port or self._stand_in.name
-            return {
-                "sets": sorted(p.name for p in listed(self._workspace.takes) if p.is_dir()),
+            return self._outputs | {
+                "sets": sorted(folder.name for folder in self._folders()),
                 "set": take_set.to_json(),
                 "is_example": take_set.folder.name == EXAMPLE_SET,
-                "first_set": FIRST_SETS["performance"],
+                "first_set": FIRST_SETS["page"],
                 "model": take_set.model_json(),
-                "job": take_set.job_json(),
+                "is_training": bool(take_set.listener.training),
                 "source": {"kind": self.source, "name": name, "connected": self.inputs.connected},
                 "prompt": prompt,
-                "osc": self._osc,
+                "recording": take_set.listener.recording,
                 "recent_seconds": CORRECTED_SECONDS,
             }
 
@@ -126,12 +133,11 @@ class Stage:
         """The input stays, if it is an instrument that suits the set."""
         with self._lock:
             take_set = self._named(name)
-            is_there = self.inputs and (self.inputs.connected or self.source == "microphone")
-            stays = is_there and self.source in ("port", "microphone")
-            source = self.source if stays else "page"
-            if take_set.kind not in (None, _kind(source)):
-                source = "microphone" if take_set.kind == _kind("microphone") else "page"
-            self._listen(take_set, source, self._port if source == "port" else None)
+            kind = take_set.kind or SOURCES[self.source]
+            if kind == SOURCES[self.source] and self.source not in STAND_INS:
+                with suppress(InputError):  # Its port may have gone.
+                    return self._listen(take_set, self.source, self._port)
+            return self._listen(take_set, _first_source(kind))
 
     def open_example(self) -> None:
         with self._lock:
@@ -142,24 +148,23 @@ class Stage:
             self.choose_source("improviser")
 
     def choose_source(self, source: Source, port: str | None = None) -> None:
-        """Notes and sound cannot share a set, so this may open another."""
+        """Two kinds of music cannot share a set, so this may open another."""
         with self.opened() as take_set:
-            name, number = FIRST_SETS[kind := _kind(source)], 1
-            while take_set.kind not in (None, kind):
-                take_set = self._named(name if number == 1 else f"{name} {number}")
-                number += 1
-            if take_set is not self._set:
+            if take_set.kind not in (None, SOURCES[source]):
+                take_set = self._set_for(SOURCES[source])
                 self._broadcast.notice(
-                    f"Notes and sound are taught apart, so the set is now {take_set.folder.name}."
+                    "Notes, sound and sensors are taught apart, "
+                    f"so the set is now {take_set.folder.name}."
                 )
             self._listen(take_set, source, port)
             if source == "improviser":
                 self._stand_in.improvise(take_set.styles())
 
-    def set_sample_rate(self, rate: int) -> None:
+    def restart_microphone(self, sample_rate: int | None = None) -> None:
+        """At another rate, or after a pause: sound that has yet to begin is not missed."""
         with self.opened() as take_set:
-            if self.source == "microphone" and rate != self._sample_rate:
-                self._listen(take_set, "microphone", None, rate)
+            if self.source == "microphone" and sample_rate != self._sample_rate:
+                self._listen(take_set, "microphone", sample_rate=sample_rate)
 
     def play_file(self, name: str, content: bytes) -> None:
         with self._workspace.draft(name, content) as draft, self._lock:
@@ -167,10 +172,21 @@ class Stage:
             self.choose_source("file")
             self._stand_in.play(messages, name)
 
-    def record(self, styles: list[str], *, rounds: int, seconds: float) -> None:
+    def add_file(self, set_name: str, style: str, name: str, content: bytes) -> None:
+        """The first take of a set decides its kind and its channels, which the input must suit."""
+        with self.opened(set_name) as take_set:
+            is_first = not take_set.takes.rows()
+            take_set.add_file(style, name, content)
+            if is_first and take_set is self._set:
+                self.open_set(set_name)
+
+    def record(
+        self, styles: list[str], values: dict[str, float], *, rounds: int, seconds: float
+    ) -> None:
         with self.changing() as take_set:
             take_set.listener.prompt_for(
                 list(map(take_set.style, styles)),
+                values=[values],
                 rounds=rounds,
                 seconds=seconds,
                 count_in_seconds=min(COUNT_IN_SECONDS, seconds / 3),
@@ -183,84 +199,113 @@ class Stage:
             take_set.listener.finish_take()
             self._prompt(None)
 
-    def send_osc(self, address: str | None) -> None:
-        with self.changing() as take_set:
-            take_set.listener.send_osc(address and address.split(","))
-            self._osc = address
+    def send(self, protocol: str, destination: str | None) -> None:
+        """Send the decisions by ``osc`` or ``midi``, of later sets too; None switches that off."""
+        with self.changing():
+            self._connect(protocol, destination)
+            self._outputs[protocol] = destination
 
     def abandon(self, *, by_all: bool) -> None:
         """The page that was played through has gone. Nobody is there to see a prompt."""
         with self._lock:
-            if self.inputs:
+            if self.is_recording:
                 self.stop_recording()
-                if by_all and self.source in ("improviser", "file"):
-                    self.choose_source("page")
+            if by_all and self.source in STAND_INS:
+                self.choose_source("page")
 
     def close(self) -> None:
         with self._lock:
             self._stop_listening()
 
+    def _folders(self) -> list[Path]:
+        """The sets, from the one that was opened last."""
+        folders = filter(Path.is_dir, listed(self._workspace.takes))
+        return sorted(folders, key=lambda folder: -recall(folder).get("opened_at", 0))
+
+    def _last_opened(self) -> str:
+        return next((folder.name for folder in self._folders()), FIRST_SETS["page"])
+
+    def _set_for(self, kind: str) -> TakeSet:
+        """The last that was played in this way, or a new one. It is left again for another kind."""
+        earlier = (folder.name for folder in self._folders() if recall(folder).get("heard") == kind)
+        names = chain(earlier, numbered(FIRST_SETS[_first_source(kind)]))
+        take_set = next(each for each in map(self._named, names) if each.kind in (None, kind))
+        take_set.reserve_for(kind)
+        return take_set
+
     def _named(self, name: str) -> TakeSet:
         folder = self._workspace.subfolder(self._workspace.takes, name)
         known = self._sets.get(folder.name)
         # One that is idle is read again, since a command may have trained there.
-        if not (known and (known is getattr(self, "_set", None) or known.job_json())):
+        if not (known and (known is getattr(self, "_set", None) or known.listener.training)):
             self._sets[folder.name] = TakeSet(self._store, folder, self._changed)
         return self._sets[folder.name]
 
-    def _listen(self, take_set: TakeSet, source: Source, port: str | None, rate: int = 0) -> None:
-        rate = rate or self._sample_rate
-        # The old input goes only once the new one is open; a port may not be opened twice.
-        inputs = self.inputs if port and port == self._port else None
-        inputs = inputs or stilema.Inputs(
-            port=port, sample_rate=rate if source == "microphone" else None
-        )
-        self._stop_listening(keeping=inputs)
-        self._set, self.inputs, self._sample_rate = take_set, inputs, rate
+    def _listen(
+        self,
+        take_set: TakeSet,
+        source: Source,
+        port: str | None = None,
+        sample_rate: int | None = None,
+    ) -> None:
+        """No port can be opened twice, so the old input goes first."""
+        self._stop_listening()
+        kind, sample_rate = SOURCES[source], sample_rate or self._sample_rate
+        try:
+            inputs = stilema.Inputs(
+                kind=kind,
+                port=port if source == "port" else None,
+                osc_in=port if source == "sensor" else None,
+                sample_rate=sample_rate if source == "microphone" else None,
+            )
+        except InputError:
+            self._listen(take_set, _first_source(kind))
+            raise
+        self._set, self.inputs, self._sample_rate = take_set, inputs, sample_rate
         self.source, self._port, self._prompted = source, port, None
-        self._stand_in.inputs = inputs
-        take_set.listener.send_osc(self._osc and self._osc.split(","))
-        take_set.listener.now_seconds = inputs.now_seconds
+        self._stand_in.inputs, take_set.listener.now_seconds = inputs, inputs.now_seconds
         self._thread = threading.Thread(target=self._follow, args=(take_set, inputs), daemon=True)
         self._thread.start()
-        remember(self._workspace.takes, set=take_set.folder.name)
+        for protocol, destination in self._outputs.items():
+            with take_set.listener.outputs.carrying_on():
+                self._connect(protocol, destination)
+        remember(take_set.folder, opened_at=time.time(), heard=kind)
         self._changed()
 
-    def _stop_listening(self, keeping: stilema.Inputs | None = None) -> None:
+    def _stop_listening(self) -> None:
         if self._thread and self.inputs:
             self._set.listener.stop()
             self._thread.join()
+            self._thread = None
             self._stand_in.stop()
-            self._set.listener.send_osc(None)
+            for protocol in self._outputs:
+                self._connect(protocol, None)
             self._broadcast.send("hush")
-            if self.inputs is not keeping:
-                self.inputs.close()
+            self.inputs.close()
+
+    def _connect(self, protocol: str, destination: str | None) -> None:
+        if protocol == "osc":
+            self._set.listener.send_osc(destination and destination.split(","))
+        else:
+            self._set.listener.send_midi(destination)
 
     def _follow(self, take_set: TakeSet, inputs: stilema.Inputs) -> None:
-        def dated(time_seconds: float) -> float:
-            return time.time() - (inputs.now_seconds - time_seconds)
-
-        def decided(decision: stilema.Decision) -> None:
-            self._broadcast.send("decision", at=dated(decision.time_seconds), **decision.to_json())
-
-        def heard(time_seconds: float, playing: object) -> None:
-            if isinstance(playing, bytes) and _is_drawn(playing):
-                self._broadcast.send("midi", at=dated(time_seconds), message=list(playing))
-
+        monitor = Monitor(inputs, self._broadcast)
+        follow = partial(take_set.listener.follow, inputs, monitor.decided)
         try:
-            take_set.listener.follow(inputs, decided, on_message=heard)
+            follow(on_message=monitor.heard)
         except Exception:
             # Whatever went wrong in deciding, the takes to come must still be recorded.
             logger.exception("the model failed and was set aside; train again")
             take_set.listener.decider.set_aside()
             self._changed()
-            take_set.listener.follow(inputs, decided, on_message=heard)
+            follow(on_message=monitor.heard)
 
     def _complete(self, take_set: TakeSet) -> None:
         self._prompt(None)
         take_set.train_if_possible()
 
-    def _prompt(self, prompt: Any) -> None:
+    def _prompt(self, prompt: Prompt | None) -> None:
         if (number := prompt.number if prompt else None) != self._prompted:
             self._prompted = number
             if self.source == "improviser":
@@ -268,10 +313,5 @@ class Stage:
             self._changed()
 
 
-def _kind(source: Source) -> str:
-    return "recording" if source == "microphone" else "performance"
-
-
-def _is_drawn(message: bytes) -> bool:
-    """Notes and the sustain pedal."""
-    return message[0] < 0xA0 or (message[0] & 0xF0, message[1]) == (0xB0, 64)
+def _first_source(kind: str) -> Source:
+    return next(source for source, given in SOURCES.items() if given == kind)

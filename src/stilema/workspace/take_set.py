@@ -2,31 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from stilema.corpus.columns import VALUE_PREFIX
 from stilema.corpus.listing import comparable, corrected_groups, first_spellings
-from stilema.corpus.manifest import Entry, read_manifest
-from stilema.corpus.takes import check_takes, checked_style, is_take
+from stilema.corpus.manifest import MANIFEST_NAME, Entry, read_manifest
+from stilema.corpus.sheet import Row, rename_column
+from stilema.corpus.takes import checked_style, is_take, label_of
 from stilema.errors import InputError, blaming
 from stilema.models.inputs import read_one
 from stilema.models.kinds import kind_of
-from stilema.music.recording import Recording
+from stilema.results import counted
 from stilema.session.listener import Listener
-from stilema.session.recorder import check_kind, kind_of_takes
+from stilema.session.recorder import kind_of_takes
 from stilema.session.retraining import Trained
+from stilema.session.take_folder import DELETED_NAME
 from stilema.workspace.collection import Collection
 from stilema.workspace.contents import contents_of
 from stilema.workspace.memo import recall, remember
 from stilema.workspace.store import Store
+from stilema.workspace.take_words import time_of_take
 
 ADDED_FOLDER = "added"
-MAX_STYLES = 24
-SKETCH_POINTS = 60
+MAX_STYLES = MAX_VALUES = 24
+_FIGURES = ("advice", "at_chance", "cues_by_threshold", "suspects")
 
 
 class TakeSet:
@@ -50,8 +53,10 @@ class TakeSet:
 
     @property
     def kind(self) -> str | None:
-        model = self.listener.model
-        return model.kind if model else kind_of_takes(self.takes)
+        return self._taught_kind or recall(self.folder).get("reserved_for")
+
+    def reserve_for(self, kind: str) -> None:
+        remember(self.folder, reserved_for=kind)
 
     def styles(self) -> list[str]:
         """Those that were named or have takes."""
@@ -72,36 +77,77 @@ class TakeSet:
             self.listener.classes.claim([name])
         return name
 
+    def values(self) -> list[str]:
+        """Those that have takes, in the order in which they are sent, or were only named."""
+        named = recall(self.folder).get("values", [])
+        return list(first_spellings([*self.takes.value_names(), *named]).values())
+
+    def value(self, name: str) -> str:
+        """A value as this set spells it. A new one is added."""
+        name, values = checked_style(name, "value"), self.values()
+        if known := first_spellings(values).get(comparable(name)):
+            return known
+        if len(values) >= MAX_VALUES:
+            raise InputError(f"a set may have {MAX_VALUES} values; start another set")
+        remember(self.folder, values=[*values, name])
+        return name
+
+    def rename_value(self, old: str, new: str) -> None:
+        new, values = checked_style(new, "value"), self.values()
+        if first_spellings(values).get(comparable(new), old) != old:
+            raise InputError(f"there is already a value called {new}; choose another name")
+        with self.takes.locked():
+            for table in (MANIFEST_NAME, DELETED_NAME):
+                rename_column(self.folder / table, VALUE_PREFIX + old, VALUE_PREFIX + new)
+        remember(self.folder, values=[new if name == old else name for name in values])
+
+    def forget_value(self, name: str) -> None:
+        """It stays while a take has it."""
+        remember(self.folder, values=[other for other in self.values() if other != name])
+
+    def set_values(self, take: str, values: Mapping[str, float]) -> None:
+        """The take loses those that are not given."""
+        cells = self._cells(self.listener.label(None, values=values).values if values else {})
+        self.listing.rewrite(lambda row: row | cells, only=[take])
+
     def add_file(self, style: str, name: str, content: bytes) -> None:
-        kind = kind_of(Path(name))
-        if not kind.is_played:
-            raise InputError(f"{name}: is no take; give a MIDI or an audio file")
+        """Without a style, it waits for its values."""
+        if twin := self._take_holding(content):
+            if comparable(twin["style"]) == comparable(style):
+                return
+            raise InputError(
+                f"{name}: is already a take of {twin['style'] or 'the values'}; "
+                "delete it there first, or rate it there if it mixes styles"
+            )
         with self._workspace.draft(name, content) as draft:
-            with blaming(name):
-                check_kind(self.takes, kind.name)
-            _sketch(draft, None)
-        style = self.style(style)
+            self._check_file(draft)
+        cells = {} if style else self._cells({})
+        style = "" if cells else self.style(style)
         # Names are unique in the whole set, since that is how its manifest knows a file.
-        path = self._workspace.keep(self.folder / ADDED_FOLDER, f"{style} - {name}", content)
-        self.takes.add(path, style)
+        unique = f"{style} - {name}" if style else name
+        self.takes.add(
+            self._workspace.keep(self.folder / ADDED_FOLDER, unique, content), style, cells
+        )
 
     def use_whole(self, take: str) -> None:
         """Train on a take that was too short, from its beginning."""
-        path = self._workspace.find(self.folder, take)
-        self.takes.add(path, self.style(self.listing.pieces().get(take, "")))
+        style = self.listing.pieces().get(take, "")
+        self.takes.add(self._workspace.find(self.folder, take), style and self.style(style))
 
     def correct(self, style: str) -> str:
         """File the last seconds under this style and retrain. Gives the new take's name."""
         return self.listener.correct(self.style(style)).path
 
+    def can_train(self) -> bool:
+        """Whether two styles have takes, or a value has two settings."""
+        settings = {pair for entry in self._entries() for pair in entry.values.items()}
+        return len(self.takes.styles()) > 1 or len(settings) > len(dict(settings))
+
     def train_if_possible(self) -> bool:
         self.takes.prepare()
-        if can_train := len(self.takes.styles()) > 1:
+        if can_train := self.can_train():
             self.listener.train()
         return can_train
-
-    def cancel(self) -> None:
-        self._store.jobs.cancel(self.folder)
 
     def set_threshold(self, threshold: float | None) -> None:
         self.listener.set_threshold(threshold)
@@ -119,15 +165,23 @@ class TakeSet:
             {
                 "name": row["path"],
                 "title": _title(entry),
-                "style": spelled.get(comparable(entry.style)),
+                "style": spelled.get(comparable(entry.style), ""),
                 "ratings": {spelled.get(comparable(s)): r for s, r in entry.ratings.items()},
-                "trouble": self._trouble(entry),
+                "values": entry.values,
+                "is_lost": not entry.path.exists(),
             }
             for row, entry in zip(self.takes.rows(), self._entries(), strict=False)
         ]
         running = self.listener.recorder.take
         takes += [
-            {"name": name, "style": spelled.get(comparable(style)), "ratings": {}, "is_short": True}
+            {
+                "name": name,
+                "title": _title(Entry(self.folder / name, style)),
+                "style": spelled.get(comparable(style), ""),
+                "ratings": {},
+                "values": label_of(self.folder / name).get("values", {}),
+                "is_short": True,
+            }
             for name, style in self.listing.unlisted().items()
             if not (running and running.path == self.folder / name)
         ]
@@ -135,8 +189,10 @@ class TakeSet:
             "name": self.folder.name,
             "folder": self._workspace.name_of(self.folder),
             "styles": styles,
+            "values": self.values(),
             "classes": list(self.listener.classes.numbers.items()),
             "takes": sorted(takes, key=lambda take: Path(str(take["name"])).name),
+            "can_train": self.can_train(),
         }
 
     def model_json(self) -> dict[str, Any] | None:
@@ -150,12 +206,47 @@ class TakeSet:
             "threshold": recognizer.threshold,
             "usual_threshold": recognizer.usual_threshold,
             "changed": standing["changes"] != [],
-            "changes": standing["changes"],
+            "values": [{"name": name} | facts for name, facts in figures["values"].items()],
             "skipped": standing["skipped"],
-        } | {key: figures[key] for key in ("advice", "at_chance", "cues_by_threshold", "suspects")}
+        } | {key: figures.get(key) for key in _FIGURES}
 
-    def job_json(self) -> dict[str, Any] | None:
-        return self._store.jobs.to_json().get(self._workspace.name_of(self.folder))
+    @property
+    def _taught_kind(self) -> str | None:
+        model = self.listener.model
+        return model.kind if model else kind_of_takes(self.takes)
+
+    def _cells(self, values: Mapping[str, float]) -> Row:
+        given = {self.value(name): f"{value:.9g}" for name, value in values.items()}
+        return {VALUE_PREFIX + name: given.get(name, "") for name in self.values()}
+
+    def _take_holding(self, content: bytes) -> Row | None:
+        for row in self.takes.rows():
+            with suppress(OSError):
+                path = self.folder / row["path"]
+                if path.stat().st_size == len(content) and path.read_bytes() == content:
+                    return row
+        return None
+
+    def _check_file(self, path: Path) -> None:
+        kind, held = kind_of(path), self._taught_kind
+        with blaming(path.name):
+            if path.name == MANIFEST_NAME:
+                raise InputError("is a list, not a take; here its takes are filed as you drop them")
+            if not kind.is_played:
+                is_music = path.suffix.lower() in kind.extensions
+                cure = "drop a score on Attribute" if is_music else "give MIDI, audio or a CSV file"
+                raise InputError(f"is no take; {cure}")
+            if held not in (None, kind.name):
+                raise InputError(f"is a {kind.name}, and this set holds {held}s; use another set")
+        _sketch(path, None)
+        channels_of = kind.part("take").channels_of
+        for row in self.takes.rows()[:1]:
+            own, theirs = len(channels_of(path)), len(channels_of(self.folder / row["path"]))
+            if theirs and own != theirs:
+                raise InputError(
+                    f"{path.name}: has {counted(own, 'channel')}, and this set's takes have "
+                    f"{theirs}; use another set"
+                )
 
     def _trained(self, trained: Trained) -> None:
         collection = Collection(self._workspace, self.folder)
@@ -163,32 +254,18 @@ class TakeSet:
         skipped = collection.traced(trained.skipped)
         remember(trained.path.parent, trained.path.stem, contents=contents, skipped=skipped)
 
-    def _trouble(self, entry: Entry) -> str | None:
-        try:
-            check_takes([entry])
-        except InputError as error:
-            return self._workspace.plain(str(error))
-        return None
-
     def _entries(self, only: str | None = None) -> list[Entry]:
-        return read_manifest(self.takes.manifest, only=only) if self.takes.manifest.exists() else []
+        manifest = self.takes.manifest
+        return read_manifest(manifest, labelled=False, only=only) if manifest.exists() else []
 
 
-def _title(entry: Entry) -> str | None:
-    return None if is_take(entry.path) else entry.path.name.removeprefix(f"{entry.style} - ")
+def _title(entry: Entry) -> str:
+    """A file's own name, or the time at which it was recorded."""
+    name = entry.path.name
+    return time_of_take(name) if is_take(entry.path) else name.removeprefix(f"{entry.style} - ")
 
 
 def _sketch(path: Path, span_seconds: tuple[float, float] | None) -> dict[str, Any]:
-    """The peaks of sound, or the onset, duration, key and velocity of each note."""
-    music = read_one(path, None).music
-    if isinstance(music, Recording):
-        start, end = span_seconds or (0, len(music) / music.rate)
-        size = music.rate // 20
-        with blaming(path):
-            blocks = [np.abs(block) for block in music.blocks()]
-        peaks = np.hstack([np.maximum.reduceat(b, np.arange(0, len(b), size)) for b in blocks])
-        parts = np.array_split(peaks[round(20 * start) : round(20 * end)], SKETCH_POINTS)
-        return {"peaks": [float(part.max(initial=0)) for part in parts], "span": [start, end]}
-    start, end = span_seconds or (0, np.inf)
-    notes = (list(note.values())[:4] for note in music.records())
-    return {"notes": [[onset - start, *rest] for onset, *rest in notes if start <= onset < end]}
+    take = read_one(path, None).music
+    with blaming(path):
+        return kind_of(path).part("sketch")(take, span_seconds)

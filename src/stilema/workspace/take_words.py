@@ -3,11 +3,16 @@
 import re
 from pathlib import Path
 
+_TAKE = r"take-\d{8}-(\d\d)(\d\d)(\d\d)-[0-9a-f]{8}\.\w+"
 _WORDINGS = (
-    (r"(?:[\w-]+[/\\])?take-\d{8}-(\d\d)(\d\d)(\d\d)-[0-9a-f]{8}\.\w+", r"the take of \1:\2:\3"),
+    (rf"(?:[\w-]+[/\\])?{_TAKE}", r"the take of \1:\2:\3"),
     (r"(?:models[/\\])?model-\d{8}-[\d-]+[0-9a-f]{4}(?:\.stilema)?", "the model"),
     (r"(use|with|into) another (?:model or )?folder", r"\1 another set"),
 )
+
+
+def time_of_take(name: str) -> str:
+    return re.sub(_TAKE, r"\1:\2:\3", name)
 
 
 def in_players_words(message: str, shelf: Path) -> str:

@@ -7,12 +7,14 @@ from fastapi import APIRouter, Body, Query
 from stilema.api.ports import midi_names
 from stilema.errors import InputError
 from stilema.studio.routes.workspace import Text, Upload
-from stilema.studio.stage import Stage
+from stilema.studio.stage import Source, Stage
 
 # A request about takes may name its set, which need not be the open one any more.
 Set = Annotated[str | None, Body(embed=True, alias="set", max_length=1000)]
 InSet = Annotated[str | None, Query(alias="set")]
-Names = Annotated[list[str], Body(embed=True, min_length=1)]
+Names = Annotated[list[str], Body(embed=True)]
+Numbers = Annotated[dict[str, float], Body(embed=True)]
+Maybe = Annotated[str | None, Body(embed=True, max_length=1000)]
 
 
 def routes(stage: Stage) -> APIRouter:
@@ -28,9 +30,9 @@ def _add_stage_routes(router: APIRouter, stage: Stage) -> None:
         return stage.to_json()
 
     @router.get("/ports")
-    def list_ports() -> list[str]:
+    def list_ports(direction: Literal["input", "output"] = "input") -> list[str]:
         try:
-            return midi_names("input")
+            return midi_names(direction)
         except InputError:  # They are an extra, and the browser has ports of its own.
             return []
 
@@ -43,14 +45,8 @@ def _add_stage_routes(router: APIRouter, stage: Stage) -> None:
         stage.open_example()
 
     @router.post("/source")
-    def choose_source(
-        kind: Annotated[Literal["page", "microphone", "improviser"], Body(embed=True)],
-    ) -> None:
-        stage.choose_source(kind)
-
-    @router.post("/port")
-    def choose_port(name: Text) -> None:
-        stage.choose_source("port", name)
+    def choose_source(kind: Annotated[Source, Body()], port: Maybe = None) -> None:
+        stage.choose_source(kind, port)
 
     @router.post("/file")
     def play_file(name: str, content: Upload) -> None:
@@ -59,10 +55,11 @@ def _add_stage_routes(router: APIRouter, stage: Stage) -> None:
     @router.post("/record")
     def record(
         styles: Names,
+        values: Numbers,
         rounds: Annotated[int, Body(embed=True)],
         seconds: Annotated[float, Body(embed=True)],
     ) -> None:
-        stage.record(styles, rounds=rounds, seconds=seconds)
+        stage.record(styles, values, rounds=rounds, seconds=seconds)
 
     @router.post("/stop")
     def stop_recording() -> None:
@@ -72,12 +69,7 @@ def _add_stage_routes(router: APIRouter, stage: Stage) -> None:
     def train(name: Set = None) -> None:
         with stage.changing(name) as take_set:
             if not take_set.train_if_possible():
-                raise InputError("two styles or more need a take each; record them first")
-
-    @router.post("/cancel")
-    def cancel() -> None:
-        with stage.changing() as take_set:
-            take_set.cancel()
+                raise InputError("record two styles or more first, or two settings of a value")
 
     @router.post("/correct")
     def correct(style: Text) -> dict[str, str]:
@@ -89,9 +81,9 @@ def _add_stage_routes(router: APIRouter, stage: Stage) -> None:
         with stage.changing() as take_set:
             take_set.set_threshold(threshold)
 
-    @router.post("/osc")
-    def send_osc(address: Annotated[str | None, Body(embed=True)] = None) -> None:
-        stage.send_osc(address)
+    @router.post("/send/{protocol}")
+    def send(protocol: Literal["osc", "midi"], to: Maybe = None) -> None:
+        stage.send(protocol, to)
 
 
 def _add_take_routes(router: APIRouter, stage: Stage) -> None:
@@ -101,10 +93,27 @@ def _add_take_routes(router: APIRouter, stage: Stage) -> None:
             for style in styles:
                 take_set.style(style)
 
-    @router.post("/takes")
-    def add_take(style: str, name: str, content: Upload, within: InSet = None) -> None:
-        with stage.changing(within) as take_set:
-            take_set.add_file(style, name, content)
+    @router.post("/values")
+    def add_values(values: Names, name: Set = None) -> None:
+        with stage.changing(name) as take_set:
+            for value in values:
+                take_set.value(value)
+
+    @router.post("/values/rename")
+    def rename_value(value: Text, to: Text, name: Set = None) -> None:
+        with stage.changing(name) as take_set:
+            take_set.rename_value(value, to)
+            take_set.train_if_possible()
+
+    @router.post("/values/forget")
+    def forget_value(value: Text, name: Set = None) -> None:
+        with stage.changing(name) as take_set:
+            take_set.forget_value(value)
+
+    @router.post("/takes/values")
+    def set_values(take: Text, values: Numbers, name: Set = None) -> None:
+        with stage.changing(name) as take_set:
+            take_set.set_values(take, values)
 
     @router.get("/takes/sketch")
     def sketch(take: str, within: InSet = None) -> dict[str, Any]:
@@ -113,9 +122,7 @@ def _add_take_routes(router: APIRouter, stage: Stage) -> None:
         return take_set.sketch(take)
 
     @router.post("/takes/rate")
-    def rate(
-        take: Text, ratings: Annotated[dict[str, float], Body(embed=True)], name: Set = None
-    ) -> None:
+    def rate(take: Text, ratings: Numbers, name: Set = None) -> None:
         with stage.changing(name) as take_set:
             take_set.takes.rate(take, {take_set.style(s): r for s, r in ratings.items()})
 

@@ -48,7 +48,7 @@ def routes(stage: Stage, broadcast: Broadcast) -> APIRouter:
     def others(page: Page) -> list[Page]:
         return [other for other in broadcast.pages if other is not page]
 
-    def obey(page: Page, request: object) -> None:
+    async def obey(page: Page, request: object) -> None:
         inputs = stage.inputs if stage.source == "page" else None
         match request:
             # A recording stays with the tab that began it.
@@ -56,6 +56,8 @@ def routes(stage: Stage, broadcast: Broadcast) -> APIRouter:
                 line_up([*others(page), page])
             case {"kind": "release"} if inputs:
                 inputs.release()
+            case {"kind": "pause"} if page is broadcast.pages[-1]:
+                await asyncio.to_thread(stage.restart_microphone)
             case {"kind": "midi", "message": [*message], "at": int(at) | float(at)} if inputs:
                 if all(type(byte) is int for byte in message) and echoes.is_new(page, message, at):
                     age = time.time() - at
@@ -68,7 +70,7 @@ def routes(stage: Stage, broadcast: Broadcast) -> APIRouter:
             if numbers[0] == inputs.audio.rate:
                 inputs.push_samples(numbers[1:])
             else:
-                await asyncio.to_thread(stage.set_sample_rate, round(numbers[0]))
+                await asyncio.to_thread(stage.restart_microphone, round(numbers[0]))
 
     @router.websocket("/api/events")
     async def events(socket: WebSocket) -> None:
@@ -83,13 +85,13 @@ def routes(stage: Stage, broadcast: Broadcast) -> APIRouter:
                     if frame.get("bytes"):
                         await take_sound(page, frame["bytes"])
                     else:
-                        obey(page, json.loads(frame.get("text") or ""))
+                        await obey(page, json.loads(frame.get("text") or ""))
         finally:
             sending.cancel()
             led = page is broadcast.pages[-1]
             line_up(others(page))
             if echoes.played_last(page):  # A tab that is closed never lets go of its keys.
-                obey(page, {"kind": "release"})
+                await obey(page, {"kind": "release"})
             if led:
                 await asyncio.to_thread(stage.abandon, by_all=not broadcast.pages)
 

@@ -18,8 +18,7 @@ def routes(store: Store, library: Library, stage: Stage) -> APIRouter:
     router = APIRouter(prefix="/api")
 
     def keep_take(folder: Path, arrival: Arrival) -> None:
-        with stage.changing(folder.name) as take_set:
-            take_set.add_file(arrival.style, arrival.name, arrival.content)
+        stage.add_file(folder.name, arrival.style, arrival.name, arrival.content)
 
     @router.post("/uploads")
     def upload(folder: str, since: float, body: Upload) -> list[dict[str, object]]:

@@ -1,14 +1,16 @@
 // The bar at the foot of Play: where the playing comes from, and whether it is sounded.
-import { get, post, upload } from "../api.js";
+import { get, post } from "../api.js";
 import { button, h, redraw, select, styleName } from "../dom.js";
 import { pick } from "../picking.js";
 import { route } from "../route.js";
 import { on, send } from "../socket.js";
 import { toast } from "../toasts.js";
 import { deviceNames, watchDevices } from "./devices.js";
+import { playFile } from "./files.js";
 import { computerKeyboard } from "./keyboard.js";
-import { meter, microphone, restartMicrophone, startMicrophone, stopMicrophone } from "./microphone.js";
+import { isPaused, meter, microphone, restartMicrophone, setPaused, startMicrophone, stopMicrophone } from "./microphone.js";
 import { meaning } from "./midi.js";
+import { channels, describeSensor, listenAt } from "./sensor.js";
 import { colourOf, nowSeconds, stage, stopRecording } from "./stage.js";
 import { silence, sound } from "./synth.js";
 
@@ -23,7 +25,7 @@ let lastDevice = null;
 let isOpen = false;
 let lampTimer;
 
-/** "keyboard", "microphone", "improviser", "file", "port:NAME" or "device:NAME". */
+/** "keyboard", "microphone", "sensor", "improviser", "file", "port:NAME" or "device:NAME". */
 function currentInput() {
   const { kind, name } = stage.value.source;
   if (kind !== "page") return kind === "port" ? `port:${name}` : kind;
@@ -51,29 +53,36 @@ export function usesKeyboard() {
   return currentInput() === "keyboard";
 }
 
-export async function playFile([picked]) {
-  if (picked) await upload("stage/file", picked.file);
-}
-
 async function choose(input, menu) {
   menu.value = currentInput();
   silence();
-  if (input === "choose file") return playFile(await pick({ multiple: false }));
-  if (input.startsWith("port:")) return post("stage/port", { name: input.slice("port:".length) });
+  if (input === "choose file") return Promise.all((await pick({ multiple: false })).map(playFile));
+  if (input === "sensor") return listenAt();
+  if (input.startsWith("port:")) return post("stage/source", { kind: "port", port: input.slice("port:".length) });
   const isOwnKind = ["improviser", "microphone"].includes(input);
   if (!isOwnKind) localStorage.input = input;
   send("lead");
+  setPaused(false);
   await post("stage/source", { kind: isOwnKind ? input : "page" });
+}
+
+/** It is on only while it can be seen to be. */
+function switchMicrophone() {
+  const { source, prompt } = stage.value;
+  const isOurs = source.kind === "microphone" && leads;
+  if (isOurs && (prompt || (isShown() && !isPaused()))) return startMicrophone();
+  if (isOurs && microphone.state !== "off") send("pause");
+  stopMicrophone();
 }
 
 export function showDock() {
   const input = currentInput();
-  const { kind, name, connected } = stage.value.source;
-  if (kind !== "microphone" || !leads) stopMicrophone();
-  else if (isShown()) startMicrophone();
+  const { source: { kind, name, connected }, prompt, recording } = stage.value;
+  switchMicrophone();
   const options = [
     ...deviceNames().map((device) => [`device:${device}`, device]),
     ["microphone", "Microphone"],
+    ["sensor", "A sensor, by OSC"],
     ["keyboard", "Computer keyboard"],
     ...[...new Set([...ports, ...(kind === "port" ? [name] : [])])].map((port) => [`port:${port}`, `${port} (system port)`]),
     ["improviser", "Simulated improviser"],
@@ -84,29 +93,33 @@ export function showDock() {
     localStorage[`sound ${input.split(":")[0]}`] = target.checked;
     silence();
   };
+  const gauge = { microphone: meter, sensor: channels }[kind];
   redraw(choice, [input, options], () => [
-    kind !== "microphone" && lamp,
+    !gauge && lamp,
     h("label.inline", { onpointerenter: findPorts, onfocusin: findPorts }, "Input", select("Input", options, input, choose)),
-    kind === "microphone" ? meter : h("label.inline", h("input", { type: "checkbox", "aria-label": "Sound", checked: isSounded(), onchange: setSound }), "Sound"),
+    gauge ?? h("label.inline", h("input", { type: "checkbox", "aria-label": "Sound", checked: isSounded(), onchange: setSound }), "Sound"),
   ]);
-  const facts = [input, name, connected, leads, webMidi, microphone.state, microphone.devices, Boolean(stage.value.prompt)];
-  redraw(status, facts, () => describe(input, name, connected));
+  const facts = [input, name, connected, leads, webMidi, microphone.state, microphone.devices, isPaused(), Boolean(prompt), recording];
+  redraw(status, facts, () => [describe(input, name, connected), !prompt && recording && h("p", h("span.dot"), ` Recording ${recording}`)]);
 }
 
 function describeMicrophone() {
   const { state, reason, devices, deviceId } = microphone;
+  const pause = button(isPaused() ? "Resume" : "Pause", () => setPaused(!isPaused()), { "data-key": "pause" });
+  if (isPaused()) return [pause, h("p", "The microphone is off.")];
   if (!leads) return [h("p", "The studio is listening to another tab."), button("Play here", () => send("lead"))];
   if (state === "failed") return [h("p.unheard", { role: "alert" }, reason), button("Try again", restartMicrophone)];
-  if (state !== "on") return h("p", state === "asleep" ? "Click anywhere to start the microphone." : "Waiting for the browser to allow the microphone.");
+  if (state !== "on") return [pause, h("p", state === "asleep" ? "Click anywhere to start the microphone." : "Waiting for the browser to allow the microphone.")];
   const change = (id) => {
     localStorage.microphone = id;
     restartMicrophone();
   };
-  return [devices.length > 1 && select("Microphone", devices, deviceId, change), h("p.faint", "Play your loudest: the bar should not turn red.")];
+  return [pause, devices.length > 1 && select("Microphone", devices, deviceId, change), h("p.faint", "Play your loudest: the bar should not turn red.")];
 }
 
 function describe(input, name, connected) {
   if (input === "microphone") return describeMicrophone();
+  if (input === "sensor") return describeSensor(name, connected);
   if (!connected) return h("p.unheard", { role: "alert" }, `${name} has gone. It is picked up again when it returns.`);
   if (input === "improviser") return name && h("p", "The improviser is playing ", styleName(name, colourOf(name)));
   if (input === "file") return h("p.faint", "The file plays in a loop.");
@@ -169,4 +182,4 @@ on("hush", silence);
 on("open", claim);
 on("close", silence);
 addEventListener("focus", claim);
-microphone.onchange = () => queueMicrotask(showDock);
+microphone.onchange = () => queueMicrotask(() => stage.value && showDock());

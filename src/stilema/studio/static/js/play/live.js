@@ -1,4 +1,4 @@
-// Performing: the style that is heard now, and one click to put a wrong answer right.
+// Performing: the style and the values that are heard now, and one click to put a wrong answer right.
 import { post } from "../api.js";
 import { button, h, isTyping, redraw, styleName } from "../dom.js";
 import { address } from "../route.js";
@@ -7,33 +7,37 @@ import { toast } from "../toasts.js";
 import { probability } from "../words.js";
 import { panel, showPanel } from "./panel.js";
 import { roll } from "./roll.js";
-import { allStyles, busyWith, colourOf, stage } from "./stage.js";
+import { allStyles, colourOf, stage } from "./stage.js";
 import { exampleButton } from "./teaching.js";
+import { knob } from "./values.js";
 
 const [answer, meters, absent] = [h("div.answer", { "aria-live": "polite" }), h("div.meters"), h("div.message")];
 const marked = () => (meters.querySelector("button:hover") ? stage.value.recent_seconds : 0);
-const performing = h("div.performing", h("div.now", answer, meters), h("div.card.history", roll({ withDecisions: true, marked })), panel);
+const knobs = h("div.knobs");
+const performing = h("div.performing", h("div.now", answer, meters, knobs), h("div.card.history", roll({ withDecisions: true, marked })), panel);
 export const live = h("div.live", performing, absent);
 const SILENCE = { state: "silence", style: null, probabilities: {} };
 let latest = SILENCE;
 
 export function showLive() {
-  const { set, model } = stage.value;
+  const { set, model, is_training } = stage.value;
   performing.hidden = !model;
   absent.hidden = Boolean(model);
   if (!model) {
     latest = SILENCE;
-    return redraw(absent, [busyWith(), set.takes.length], () => withoutModel(set));
+    return redraw(absent, [is_training, set.takes.length], () => withoutModel(set));
   }
+  answer.hidden = meters.hidden = !model.styles.length;
+  redraw(knobs, [model.values, set.values], () => model.values.map(knob));
   redraw(meters, [allStyles(), set.classes], () => allStyles().map(meter));
   showDecision();
   showPanel();
 }
 
 function withoutModel(set) {
-  if (busyWith()) return [h("h2", "Learning your styles"), h("p", "This takes a few seconds. Keep playing.")];
+  if (stage.value.is_training) return [h("h2", "Learning from your takes"), h("p", "This takes a few seconds. Keep playing.")];
   const teach = h("a.button.primary", { href: address("play", { view: "teach" }) }, set.takes.length ? "Go to your takes" : "Teach it your styles");
-  return [h("h2", "It knows no styles yet"), h("p", "Record two styles or more and train, and it will follow your playing here."), h("div.actions", teach, exampleButton())];
+  return [h("h2", "It has learned nothing yet"), h("p", "Record two styles, or two settings of a value, and it will follow your playing here."), h("div.actions", teach, exampleButton())];
 }
 
 function meter(style, index) {
@@ -51,11 +55,12 @@ function abstention({ state, probabilities }) {
   if (state === "unlike_any") return ["Something new", "This is unlike all of its takes: the bars only show which is nearest."];
   const { at_chance, advice } = stage.value.model;
   if (at_chance) return ["It cannot tell", advice];
-  const [likeliest] = Object.entries(probabilities).reduce((a, b) => (b[1] > a[1] ? b : a));
+  const [likeliest] = Object.entries(probabilities).reduce((a, b) => (b[1] > a[1] ? b : a), ["none", -1]);
   return ["Not sure yet", `It leans to ${likeliest}.`];
 }
 
 function showDecision() {
+  if (!stage.value?.model?.styles.length) return;
   const { state, style } = latest;
   const probabilities = new Map(state === "silence" ? [] : Object.entries(latest.probabilities));
   const why = !style && abstention(latest);
@@ -84,11 +89,11 @@ async function correct(style) {
 
 on("decision", (decision) => {
   latest = decision;
-  if (stage.value?.model) showDecision();
+  showDecision();
 });
 on("close", () => {
   latest = SILENCE;
-  if (stage.value?.model) showDecision();
+  showDecision();
 });
 addEventListener("keydown", (event) => {
   const isPlain = !(event.repeat || event.ctrlKey || event.metaKey || event.altKey || isTyping(event));

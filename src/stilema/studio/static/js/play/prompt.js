@@ -3,8 +3,8 @@ import { button, h, redraw } from "../dom.js";
 import { on } from "../socket.js";
 import { counted } from "../words.js";
 import { keyboard, usesKeyboard } from "./inputs.js";
-import { microphone } from "./microphone.js";
 import { roll } from "./roll.js";
+import { GAP_SECONDS } from "./sensor.js";
 import { colourOf, nowSeconds, stage, stopRecording } from "./stage.js";
 
 const [count, word, next, bar, clock, help] = [h("p"), h("div.word", { role: "alert" }), h("p.next"), h("span"), h("p.clock"), h("div")];
@@ -24,12 +24,14 @@ document.body.append(dialog);
 export function showPrompt() {
   const { prompt } = stage.value;
   if (!prompt) return dialog.close();
-  const { number, order } = prompt;
-  const style = order[Math.max(number - 1, 0)];
+  const { number, order, style, notes } = prompt;
+  const title = order[Math.max(number - 1, 0)];
+  // This tab may have been opened after they were played.
+  if (notes) heardAt = Math.max(heardAt, prompt.since);
   dialog.style.setProperty("--style", colourOf(style));
-  dialog.style.setProperty("--letters", style.length);
+  dialog.style.setProperty("--letters", title.length);
   count.replaceChildren(...(number ? [h("span.dot"), `Take ${number} of ${order.length}`] : [`${counted(order.length, "take")} to record`]));
-  redraw(word, [number, style], () => [h("p", number ? "Play" : "Get ready to play"), h("h1", style)]);
+  redraw(word, [number, title], () => [h("p", `${number ? "Play" : "Get ready to play"}${style ? "" : " for"}`), h("h1", title)]);
   next.textContent = !number ? "" : number < order.length ? `Next: ${order[number]}` : "Last one";
   help.replaceChildren(usesKeyboard() ? keyboard : "");
   if (dialog.open) return;
@@ -41,16 +43,19 @@ export function showPrompt() {
 function tick() {
   const { prompt } = stage.value;
   if (!(dialog.open && prompt)) return;
-  const latest = microphone.peaks.at(-1);
-  if (latest?.peak > FAINTEST_PEAK) heardAt = Math.max(heardAt, latest.at);
   const left = prompt.paused ? prompt.seconds : Math.max(prompt.since + prompt.seconds - nowSeconds(), 0);
   bar.style.scale = `${1 - left / prompt.seconds} 1`;
   clock.textContent = `${Math.ceil(left)} s`;
-  const warning = prompt.paused ? "The input has gone. Waiting for it to come back." : "Nothing is arriving. Stop, and check the input.";
+  const isSensor = stage.value.source.kind === "sensor";
+  const warning = !prompt.paused ? "Nothing is arriving. Stop, and check the input."
+    : isSensor ? "The sensor sends another number of channels. Waiting for the right one." : "The input has gone. Waiting for it to come back.";
+  // A player may rest, but a sensor sends all the time.
+  const isUnheard = isSensor ? nowSeconds() - heardAt > GAP_SECONDS : heardAt < prompt.since && prompt.seconds - left > UNHEARD_SECONDS;
   if (unheard.textContent !== warning) unheard.textContent = warning;
-  unheard.hidden = !prompt.paused && (heardAt > prompt.since || prompt.seconds - left < UNHEARD_SECONDS);
+  unheard.hidden = !(prompt.paused || isUnheard);
   requestAnimationFrame(tick);
 }
 
-on("midi", ({ at }) => (heardAt = at));
+for (const kind of ["midi", "frame"]) on(kind, ({ at }) => (heardAt = at));
+on("level", ({ at, peak }) => peak > FAINTEST_PEAK && (heardAt = at));
 on("close", () => dialog.close());

@@ -1,9 +1,10 @@
-// The scrolling piano roll, under the probabilities and the timeline of styles.
+// The scrolling notes, sound or channels, under the probabilities, the values and the timeline of styles.
 import { h } from "../dom.js";
 import { on } from "../socket.js";
-import { loudness, microphone } from "./microphone.js";
 import { meaning } from "./midi.js";
-import { colourOf, nowSeconds, stage } from "./stage.js";
+import { GAP_SECONDS } from "./sensor.js";
+import { heard, loudness } from "./signals.js";
+import { colourOf, nowSeconds, stage, valueColour } from "./stage.js";
 
 const SPAN_SECONDS = 30;
 const [CURVES_HEIGHT, BAND_HEIGHT, GAP, LEAST_KEYS] = [56, 26, 8, 30];
@@ -62,35 +63,48 @@ function draw(canvas, range, withDecisions, spanSeconds, markedSeconds) {
   pen.reset();
   pen.scale(devicePixelRatio, devicePixelRatio);
   pen.font = `600 13px ${fontFamily}`;
-  if (withDecisions) {
-    drawCurves(sheet);
+  const { styles = [], values = [] } = (withDecisions && stage.value.model) || {};
+  let top = 0;
+  if (styles.length) {
+    drawProbabilities(sheet, styles);
     drawBand(sheet, CURVES_HEIGHT + GAP);
+    top += CURVES_HEIGHT + BAND_HEIGHT + 2 * GAP;
   }
-  const top = withDecisions ? CURVES_HEIGHT + BAND_HEIGHT + 2 * GAP : 0;
-  if (stage.value.source.kind === "microphone") drawSound(sheet, top, height, withDecisions);
-  else drawNotes(sheet, range, top, height, withDecisions);
+  if (values.length) {
+    for (const { name, range: [low, high] } of values) drawCurve(sheet, top, valueColour(name), (each) => (each.values[name] - low) / (high - low || 1));
+    top += CURVES_HEIGHT + GAP;
+    paint(ink, 0.15);
+    pen.fillRect(0, top - GAP / 2, width, 1);
+  }
+  const drawPlaying = { microphone: drawSound, sensor: drawChannels }[stage.value.source.kind] ?? drawNotes;
+  drawPlaying(sheet, { top, bottom: height, answers: styles.length ? runs(now) : [], range });
   paint(ink, 0.1);
   pen.fillRect(x(now - markedSeconds), 0, width, height);
 }
 
-function drawCurves({ pen, paint, ink, x, width }) {
-  const y = (probability) => 3 + (CURVES_HEIGHT - 6) * (1 - probability);
+const heightOf = (share) => 3 + (CURVES_HEIGHT - 6) * (1 - share);
+
+/** `shareOf` gives a decision's height from 0 to 1, or no number for a gap. */
+function drawCurve({ pen, paint, x }, top, colour, shareOf) {
+  Object.assign(pen, { lineWidth: 2, lineJoin: "round" });
+  paint(colour, 1);
+  pen.beginPath();
+  let isJoined = false;
+  for (const decision of decisions) {
+    const share = shareOf(decision);
+    if (Number.isFinite(share)) pen[isJoined ? "lineTo" : "moveTo"](x(decision.at), top + heightOf(share));
+    isJoined = Number.isFinite(share);
+  }
+  pen.stroke();
+}
+
+function drawProbabilities(sheet, styles) {
+  const { pen, paint, ink, width } = sheet;
   paint(ink, 0.35);
   pen.setLineDash([3, 5]);
-  pen.stroke(new Path2D(`M0 ${y(stage.value.model?.threshold ?? 1)}H${width}`));
+  pen.stroke(new Path2D(`M0 ${heightOf(stage.value.model.threshold)}H${width}`));
   pen.setLineDash([]);
-  Object.assign(pen, { lineWidth: 2, lineJoin: "round" });
-  for (const style of Object.keys(decisions.at(-1)?.probabilities ?? {})) {
-    paint(colourOf(style), 1);
-    pen.beginPath();
-    let isJoined = false;
-    for (const { at, state, probabilities } of decisions) {
-      const isHeard = state !== "silence" && Object.hasOwn(probabilities, style);
-      if (isHeard) pen[isJoined ? "lineTo" : "moveTo"](x(at), y(probabilities[style]));
-      isJoined = isHeard;
-    }
-    pen.stroke();
-  }
+  for (const style of styles) drawCurve(sheet, 0, colourOf(style), ({ state, probabilities }) => state !== "silence" && probabilities[style]);
 }
 
 /** Each decision holds until the next. Runs of one answer are joined. */
@@ -102,7 +116,7 @@ function runs(now) {
     if (last?.style === style && (style || last.state === state) && last.end === at) last.end = end;
     else found.push({ start: at, end, state, style });
   });
-  return found.filter(({ state }) => state !== "silence");
+  return found.filter(({ state, style }) => style || ["unsure", "unlike_any"].includes(state));
 }
 
 function drawBand({ pen, paint, ink, x, width, now }, top) {
@@ -118,9 +132,29 @@ function drawBand({ pen, paint, ink, x, width, now }, top) {
   }
 }
 
-function drawSound({ pen, paint, ink, x, now }, top, bottom, coloured) {
-  const answers = coloured ? runs(now) : [];
-  for (const { at, peak } of microphone.peaks) {
+function drawChannels({ pen, paint, ink, x, width }, { top, bottom }) {
+  const names = heard.frames.at(-1)?.names ?? [];
+  const lane = (bottom - top) / names.length;
+  pen.font = pen.font.replace("600 13px", "11px");
+  pen.lineWidth = 1.5;
+  const margin = Math.min(Math.max(...names.map((name) => pen.measureText(name).width)), width / 6) + 12;
+  names.forEach((name, channel) => {
+    const floor = top + lane * (channel + 1);
+    paint(ink, channel % 2 ? 0.04 : 0);
+    pen.fillRect(0, floor - lane, width, lane);
+    paint(ink, 0.7);
+    pen.beginPath();
+    heard.frames.forEach(({ at, numbers }, index) => {
+      const isJoined = at - heard.frames[index - 1]?.at < GAP_SECONDS && x(at) > margin;
+      pen[isJoined ? "lineTo" : "moveTo"](x(at), floor - lane * (0.1 + 0.8 * heard.ranges.share(channel, numbers[channel])));
+    });
+    pen.stroke();
+    if (lane > 12) pen.fillText(name, 6, floor - lane / 2 + 4, margin - 12);
+  });
+}
+
+function drawSound({ pen, paint, ink, x }, { top, bottom, answers }) {
+  for (const { at, peak } of heard.levels) {
     const style = answers.findLast((run) => run.start <= at && at <= run.end)?.style;
     const height = Math.max(0.9 * (bottom - top) * Math.min(loudness(peak), 1) ** 2, 1);
     paint(style ? colourOf(style) : ink, style ? 0.8 : 0.35);
@@ -128,7 +162,7 @@ function drawSound({ pen, paint, ink, x, now }, top, bottom, coloured) {
   }
 }
 
-function drawNotes({ pen, paint, ink, x, width, now }, range, top, bottom, coloured) {
+function drawNotes({ pen, paint, ink, x, width, now }, { top, bottom, answers, range }) {
   const seen = notes.filter(({ end }) => x(end) > 0);
   if (seen.length) {
     const keys = seen.map(({ key }) => key);
@@ -147,7 +181,6 @@ function drawNotes({ pen, paint, ink, x, width, now }, range, top, bottom, colou
     paint(ink, 0.55);
     pen.fillText(`C${key / 12 - 1}`, 6, y(key) - 4);
   }
-  const answers = coloured ? runs(now) : [];
   const thickness = Math.min(Math.max(step, 4), 9);
   for (const { start, end, key, velocity } of seen) {
     const style = answers.findLast((run) => run.start <= start && start <= run.end)?.style;

@@ -1,12 +1,16 @@
 // The Play screen: teaching styles, and playing them, over one bar of inputs.
 import { post } from "../api.js";
+import { deleteWithUndo } from "../bin.js";
 import { askName } from "../dialogs.js";
 import { button, h, redraw, select, tabs } from "../dom.js";
-import { drawJob } from "../jobs.js";
+import { iconButton } from "../icons.js";
+import { jobs, showJob } from "../jobs.js";
 import { takeDrops } from "../picking.js";
+import { renameFolder } from "../renaming.js";
 import { address, go, route } from "../route.js";
 import { watchUploads } from "../uploads.js";
-import { dock, openInputs, playFile, showDock } from "./inputs.js";
+import { fileBeside } from "./files.js";
+import { dock, openInputs, showDock } from "./inputs.js";
 import { live, showLive } from "./live.js";
 import { showPrompt } from "./prompt.js";
 import { forgetDecisions } from "./roll.js";
@@ -14,12 +18,12 @@ import { stage } from "./stage.js";
 import { showTeaching, teaching } from "./teaching.js";
 
 const [steps, job, sets, trouble] = [h("div"), h("div.working"), h("div.group"), h("div.message", { role: "alert", hidden: true })];
-takeDrops(document.getElementById("play"), playFile).append(h("div.toolbar", steps, job, sets), trouble, teaching, live, dock);
+takeDrops(document.getElementById("play"), (picked) => fileBeside(picked, { isPerforming: !live.hidden })).append(h("div.toolbar", steps, job, sets), trouble, teaching, live, dock);
 teaching.hidden = live.hidden = true;
 let shownSet;
 
 export async function showPlay() {
-  if (route().job !== "play") return;
+  if (route().job !== "play") return draw();
   try {
     await stage.refresh();
   } catch (error) {
@@ -35,7 +39,10 @@ export async function showPlay() {
 function draw() {
   if (!stage.value) return;
   const { sets: names, set, model, is_example } = stage.value;
-  if (set.name !== shownSet) forgetDecisions();
+  if (set.name !== shownSet) {
+    forgetDecisions();
+    if (shownSet && !model && route().view === "live") history.replaceState(null, "", address("play"));
+  }
   shownSet = set.name;
   const isLive = (route().view ?? (model ? "live" : "teach")) === "live";
   redraw(steps, isLive, () =>
@@ -45,9 +52,12 @@ function draw() {
     ]));
   redraw(sets, [names, set.name], () => [
     is_example && button("Teach it my own playing", () => enter(stage.value.first_set)),
-    h("label.inline", "Set of styles", select("Set of styles", [...names.map((name) => [name, name]), ["", "New set…"]], set.name, openSet)),
+    h("label.inline", "Set", select("Set of takes", [...names.map((name) => [name, name]), ["", "New set…"]], set.name, openSet)),
+    h("div.titled",
+      iconButton("pencil", "Rename this set", () => renameFolder(set.folder)),
+      iconButton("bin", "Delete this set", () => deleteWithUndo(`the set ${set.name}`, { path: set.folder }))),
   ]);
-  drawJob(job, stage.value.job, () => post("stage/cancel"));
+  showJob(job, set.folder);
   teaching.hidden = isLive;
   live.hidden = !isLive;
   showDock();
@@ -58,7 +68,7 @@ function draw() {
 
 async function openSet(chosen, menu) {
   menu.value = stage.value.set.name;
-  const name = chosen || (await askName("A new set of styles", "One for each instrument or piece works well. Its name:"));
+  const name = chosen || (await askName("A new set", "One for each instrument or piece works well. Its name:"));
   if (name) await enter(name);
 }
 
@@ -69,4 +79,5 @@ async function enter(name) {
 }
 
 stage.watch(draw);
+jobs.watch(() => stage.value && showJob(job, stage.value.set.folder));
 watchUploads(draw);

@@ -1,9 +1,10 @@
-// A take's picture and its playback, for notes and for sound.
+// A take's picture and its playback, for notes, sound and a sensor's channels.
 import { fileAddress, get } from "../api.js";
 import { h } from "../dom.js";
 import { icon, iconButton } from "../icons.js";
 import { toast } from "../toasts.js";
-import { loudness } from "./microphone.js";
+import { loudness, Ranges } from "./signals.js";
+import { stage } from "./stage.js";
 import { playNotes } from "./synth.js";
 
 const fetched = new Map();
@@ -40,12 +41,29 @@ function peakPath(peaks) {
   return peaks.map((peak) => 90 * Math.min(loudness(peak), 1) ** 2).map(bar).join("");
 }
 
+// A posture is a set of level lines, so a set's takes share each channel's scale, and redraw as it grows.
+const traced = { set: null };
+
+function trace(set, line, lines) {
+  if (traced.set !== set.name) Object.assign(traced, { set: set.name, ranges: new Ranges(), takes: new Map() });
+  const { ranges, takes } = traced;
+  const hasGrown = lines[0].map((_, index) => ranges.widen(lines.map((channel) => channel[index]))).includes(true);
+  takes.set(line, lines);
+  for (const [element, own] of takes) {
+    const y = (number, channel) => (100 * (channel + 0.95 - 0.9 * ranges.share(channel, number))) / own.length;
+    const points = (numbers, channel) => numbers.map((number, index) => `${(100 * index) / (numbers.length - 1)} ${y(number, channel).toFixed(1)}`);
+    if (!element.isConnected) takes.delete(element);
+    else if (hasGrown || element === line) element.setAttribute("d", own.map((numbers, channel) => `M${points(numbers, channel)}`).join(""));
+  }
+}
+
 export function sketch(set, take) {
   const line = h("path", { "vector-effect": "non-scaling-stroke" });
   const picture = h("svg.sketch", { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": "true" }, line);
-  const draw = ({ notes, peaks }) => {
-    line.setAttribute("d", notes ? notePath(notes.slice(0, 400)) : peakPath(peaks));
-    picture.classList.toggle("sound", !notes);
+  const draw = ({ notes, peaks, lines }) => {
+    if (lines) trace(set, line, lines);
+    else line.setAttribute("d", notes ? notePath(notes.slice(0, 400)) : peakPath(peaks));
+    picture.classList.toggle("fine", !notes);
   };
   drawers.set(picture, () => contentOf(set, take).then(draw, ({ message }) => picture.replaceWith(h("p.why", message))));
   nearing.observe(picture);
@@ -67,7 +85,9 @@ export function stopPlaying() {
   stop = null;
 }
 
+/** A sensor makes no sound, and gets none. */
 export function playButton(set, take, label) {
+  if (stage.value.source.kind === "sensor") return null;
   const show = (playing) => {
     element.ariaPressed = playing;
     element.replaceChildren(icon(playing ? "stop" : "play"));

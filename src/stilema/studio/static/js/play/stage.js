@@ -1,7 +1,9 @@
 // What the server's stage holds: the set of takes, its model, the input and the prompt.
-import { post, styleColour } from "../api.js";
+import { post, styleColour, workspace } from "../api.js";
 import { Mirror } from "../mirror.js";
 import { go } from "../route.js";
+import { send } from "../socket.js";
+import { setPaused } from "./microphone.js";
 
 export const stage = new Mirror("stage", { isHeavy: true });
 
@@ -11,17 +13,22 @@ export function allStyles() {
 }
 
 export function colourOf(style) {
-  return styleColour(Math.max(classOf(style) - 1, 0));
+  return style ? styleColour(Math.max(classOf(style) - 1, 0)) : "var(--accent)";
+}
+
+/** Values take their colours from the palette's other end. */
+export function valueColour(name) {
+  return workspace.palette.at(-1 - (Math.max(stage.value.set.values.indexOf(name), 0) % workspace.palette.length));
 }
 
 export function classOf(style) {
   return stage.value.set.classes.find(([name]) => name.toLowerCase() === style.toLowerCase())?.[1] ?? 0;
 }
 
-/** The title of the job that is running, if one is. */
-export function busyWith() {
-  const { job } = stage.value;
-  return job && !job.error ? job.title : null;
+export function record({ styles = [], values = {}, rounds = 1, seconds }) {
+  send("lead");
+  setPaused(false);
+  return post("stage/record", { styles, values, rounds, seconds });
 }
 
 export async function stopRecording() {
