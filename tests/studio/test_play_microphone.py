@@ -18,7 +18,6 @@ const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
 navigator.mediaDevices.getUserMedia = async (wishes) => (window.stream = await open(wishes));
 window.Audio = class extends Audio { constructor(source) { super(source); window.played = this; } };
 """
-_LAST_MOMENT = "parseFloat(document.querySelector('.time span').style.scale) > 0.85"
 
 
 def test_sound_is_recorded_untouched_played_back_and_recognized(tmp_path):
@@ -46,7 +45,7 @@ def test_sound_is_recorded_untouched_played_back_and_recognized(tmp_path):
         page.keyboard.press("Enter")
         button(page, "Record one take of bright").click()
         expect(other.locator(".prompt header")).to_contain_text("Take 1 of 1")
-        other.wait_for_function(_LAST_MOMENT)
+        expect(other.locator(".prompt")).to_be_hidden()
         assert other.locator(".prompt .unheard").get_attribute("hidden") is not None
         other.close()
         folder = stilema.TakeFolder(server.workspace / "takes/My playing")
