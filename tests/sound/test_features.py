@@ -1,7 +1,11 @@
+import runpy
+from pathlib import Path
+
 import numpy as np
 import pytest
 from sound_samples import RATE, hiss, phrase, rest, tone
 
+from stilema.models.recordings import Ensemble
 from stilema.sound.features import FAMILIES, NAMES, sound_features
 from stilema.sound.features.excerpt import Excerpt
 from stilema.sound.frames import analyse_alone
@@ -54,3 +58,10 @@ def test_any_sound_has_a_finite_number_and_words_for_each_column(samples):
         values = np.concatenate(family.compute(excerpt))
         assert len(values) == len(family.words)
         assert np.isfinite(values).all()
+
+
+def test_the_stored_other_sounds_are_those_that_their_script_makes():
+    script = runpy.run_path(str(Path(__file__).parents[2] / "scripts/make_other_sounds.py"))
+    moments = Ensemble().scales[1]
+    made, stored = script["other_windows"](moments, 4), moments.anything_else()[:4]
+    assert np.isclose(made, stored, rtol=0.01, atol=0.01).mean() > 0.98

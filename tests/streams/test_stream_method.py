@@ -97,8 +97,8 @@ def test_a_wrong_sample_is_refused_and_does_no_harm():
     assert live.decide(1).state == "silence"
 
 
-def test_takes_of_one_sample_with_a_dead_channel_can_be_trained_on():
-    takes = [Stream([5.0], [[level, 0]]) for level in (1, 2)]
+def test_takes_of_two_samples_with_a_dead_channel_can_be_trained_on():
+    takes = [Stream([5, 5.1], [[level, 0]] * 2) for level in (1, 2)]
     assert [one.style for one in stilema.classify(trained(takes, "ab"), takes)] == ["a", "b"]
 
 

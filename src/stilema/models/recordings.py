@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
+from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -20,18 +21,16 @@ from stilema.playing import methods, paper_features
 from stilema.playing.features import extractor_of, pitch, registers, rhythm, summary, touch
 from stilema.playing.windows import cut, microseconds, with_onsets
 from stilema.sound import features as of_sound
-from stilema.sound.anything_else import other_sounds
 from stilema.sound.contours import FRAME_RATE
 from stilema.sound.ear import SoundEar
-from stilema.sound.examples import describe
+from stilema.sound.examples import Copying, describe
 from stilema.sound.features import dynamics, intonation, outline, timbre
 from stilema.sound.features.excerpt import Excerpt
-from stilema.sound.frames import analyse_alone
 from stilema.sound.notes import Line, Notes, transcribe
 from stilema.windows.ensemble_method import EnsembleMethod
 from stilema.windows.families import Family, Topic, names_of, positions, topics_of
 from stilema.windows.follower import Follower
-from stilema.windows.lesson import Allowance, Copies, WindowTable
+from stilema.windows.lesson import Allowance, Copies, Lesson, WindowTable
 from stilema.windows.method import Ear
 
 
@@ -80,7 +79,7 @@ _READINGS = (_LINE, _STROKES)
 _NOTE_NAMES = {reading.name: names_of(reading.of_playing) for reading in _READINGS}
 FAMILIES = (*of_sound.FAMILIES, *(f for r in _READINGS for f in r.own(r.of_playing)))
 NAMES = names_of(FAMILIES)
-OTHER_SOUNDS = 160
+OTHER_SOUNDS_FILE = Path(__file__).with_name("builtin") / "other-sounds.npz"
 BATCH_WINDOWS = 100
 # What a live transcription hears before its window, to know which notes began earlier.
 LEAD_SECONDS = 2
@@ -102,23 +101,27 @@ class Ensemble(EnsembleMethod):
 
     def features(self, windows: Iterable[np.ndarray]) -> np.ndarray:
         """Windows × `feature_names`, given each window's frames."""
+        families, readings, columns = _needed_for(self.feature_names)
         rows = (
-            (of_sound.sound_features(excerpt), *(reading.notes(excerpt) for reading in _READINGS))
+            (of_sound.sound_features(excerpt, families), *(r.notes(excerpt) for r in readings))
             for excerpt in map(Excerpt, windows)
         )
         # Grown in place, or joining the batches would double the memory of a long file.
         found = bytearray()
         while batch := list(islice(rows, BATCH_WINDOWS)):
             sounds, *notes = zip(*batch, strict=True)
-            pairs = zip(_READINGS, notes, strict=True)
+            pairs = zip(readings, notes, strict=True)
             table = np.hstack((sounds, *(r.features(n, self.window_seconds) for r, n in pairs)))
-            found += table.take(_positions(self.feature_names), axis=1).tobytes()
+            found += table.take(columns, axis=1).tobytes()
         return np.frombuffer(found, np.float32).reshape(-1, len(self.feature_names))
 
     def prepare(self, music: Recording) -> WindowTable:
-        return describe(
-            music, self.features, window_seconds=self.window_seconds, hop_seconds=self.hop_seconds
-        )
+        copying = Copying.usual(self) if music.is_example else Copying()
+        return describe(music, self, self.features, copying)
+
+    def lesson_of(self, music: Recording, allowance: Allowance, reach: list[float]) -> Lesson:
+        example = describe(music, self, self.features, Copying.allowed(self, music, allowance))
+        return self.lesson(example, allowance, reach)
 
     def longest_rest(self, example: WindowTable) -> float:
         first, last = example.start_seconds[[0, -1]] + (0, self.window_seconds)
@@ -136,10 +139,14 @@ class Ensemble(EnsembleMethod):
         return copies._replace(spoiled=rng.permutation(copies.spoiled)[: allowance.spoiled])
 
     def anything_else(self) -> np.ndarray:
-        return _other_windows(self)
+        """Made-up sounds take seconds to describe, so they come stored, at two lengths."""
+        with np.load(OTHER_SOUNDS_FILE) as stored:
+            nearest = np.abs(np.log(stored["window_seconds"] / self.window_seconds)).argmin()
+            columns = positions(self.feature_names, stored["names"].tolist())
+            return stored["features"][nearest][:, columns].astype(np.float32)
 
     def restore(self, state: State) -> Follower:
-        _positions(self.feature_names)  # Refuses a feature that is not known.
+        _needed_for(self.feature_names)  # Refuses a feature that is not known.
         return Follower.restore(self, state)
 
     def described(self, corpus: Corpus) -> tuple[Corpus, list[WindowTable]]:
@@ -170,14 +177,13 @@ class Ensemble(EnsembleMethod):
 
 
 @lru_cache(maxsize=4)
-def _positions(names: tuple[str, ...]) -> np.ndarray:
-    return np.array(positions(names, NAMES))
-
-
-@lru_cache(maxsize=2)
-def _other_windows(method: Ensemble) -> np.ndarray:
-    sounds = other_sounds(OTHER_SOUNDS, method.window_seconds, np.random.default_rng(0))
-    return method.features(map(analyse_alone, sounds))
+def _needed_for(names: tuple[str, ...]) -> tuple[list[Family], list[_Reading], np.ndarray]:
+    """What must be computed for these features, and where in it they lie."""
+    wanted = set(names)
+    families = [family for family in of_sound.FAMILIES if wanted.intersection(family.names)]
+    readings = [r for r in _READINGS if wanted.intersection(names_of(r.own(r.of_playing)))]
+    computed = names_of([*families, *(f for r in readings for f in r.own(r.of_playing))])
+    return families, readings, np.array(positions(names, computed))
 
 
 @dataclass(frozen=True)

@@ -117,12 +117,16 @@ class Downmix:
                 "the samples are not a table of numbers; give a column for each channel"
             )
         scale = np.iinfo(samples.dtype).max + 1 if samples.dtype.kind == "i" else 1
-        if not np.abs(samples).max(initial=0) <= _LARGEST_SAMPLE * scale:
+        if (
+            not max(samples.max(initial=0), -float(samples.min(initial=0)))
+            <= _LARGEST_SAMPLE * scale
+        ):
             raise InputError("a sample is not a finite number; export the sound again")
         channels = np.atleast_2d(samples.T).astype(np.float32, order="C")
+        channels /= scale * len(channels)
         if len(channels) > 1 and len(samples):
             channels *= self._polarities(channels)[:, None]
-        return sum(channels[1:], channels[0]) / np.float32(scale * len(channels))
+        return sum(channels[1:], channels[0])
 
     def _polarities(self, channels: np.ndarray) -> np.ndarray:
         """-1 for a channel that has so far opposed the sum of those before it, and else 1."""

@@ -11,6 +11,7 @@ HERTZ = np.fft.rfftfreq(_SPECTRUM_FRAMES, 1 / FRAME_RATE)
 _RATE_EDGES = np.array(
     [0.15, 0.9, 1.5, 2.3, 3.3, 4.4, 5, 5.8, 6.6, 7.4, 8.9, 11.9, 15.8, 22, 32, 50]
 )
+_RATE_BINS = HERTZ.searchsorted(_RATE_EDGES[:-1])
 RATES_HERTZ = (_RATE_EDGES[1:] + _RATE_EDGES[:-1]) / 2
 
 
@@ -46,7 +47,8 @@ def peaks(values: np.ndarray, *, least: float, reach: int) -> np.ndarray:
 
 def runs(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Where each stretch of true rows starts, and where it has ended."""
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    padded = np.concatenate(([False], mask, [False]))
+    (edges,) = (padded[1:] != padded[:-1]).nonzero()
     return edges[::2], edges[1::2]
 
 
@@ -59,8 +61,8 @@ def quantiles(values: np.ndarray, shares: tuple[float, ...]) -> np.ndarray:
     """The quantiles of each column in turn, or zeros when there are no rows."""
     if not len(values):
         return np.zeros(len(shares) * math.prod(values.shape[1:]))
-    rows = [round(share * (len(values) - 1)) for share in shares]
-    return np.sort(values, axis=0)[rows].T.ravel()
+    (columns := values.T.copy()).sort()
+    return columns.take([round(share * (len(values) - 1)) for share in shares], -1).ravel()
 
 
 def histogram(
@@ -78,11 +80,11 @@ def histogram(
 
 def periodogram(values: np.ndarray) -> np.ndarray:
     """The power at each of `HERTZ`."""
-    padded = np.append(values, np.zeros(-len(values) % _SPECTRUM_FRAMES))
+    padded = np.concatenate((values, np.zeros(-len(values) % _SPECTRUM_FRAMES)))
     spectra = np.abs(np.fft.rfft(padded.reshape(-1, _SPECTRUM_FRAMES)))
     return np.square(spectra).sum(axis=0) / (len(values) * FRAME_RATE)
 
 
 def modulation(values: np.ndarray) -> np.ndarray:
     """The power around each of `RATES_HERTZ`."""
-    return np.add.reduceat(periodogram(values), HERTZ.searchsorted(_RATE_EDGES[:-1]))
+    return np.add.reduceat(periodogram(values), _RATE_BINS)

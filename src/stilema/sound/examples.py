@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +16,8 @@ from stilema.sound.alterations import spoiled, varied
 from stilema.sound.frames import frames_of
 from stilema.sound.notes import Line, Notes
 from stilema.sound.windows import windows_of
-from stilema.windows.lesson import Copies, WindowTable
+from stilema.windows.lesson import Allowance, Copies, WindowTable
+from stilema.windows.method import WindowMethod
 
 # From the frames of any number of windows to windows × features.
 Extractor = Callable[[Iterable[np.ndarray]], np.ndarray]
@@ -37,14 +40,45 @@ class Heard:
         return Notes(self.line)
 
 
+class Copying(NamedTuple):
+    """The numbers of the windows that get a `varied` and a `spoiled` copy."""
+
+    varied: range = range(0)
+    spoiled: range = range(0)
+
+    @classmethod
+    def usual(cls, method: WindowMethod) -> Copying:
+        step = max(int(VARIED_SHARE_OF_WINDOW * method.window_seconds / method.hop_seconds), 1)
+        return cls(range(0, sys.maxsize, step), range(0, sys.maxsize, VARIED_PER_SPOILED * step))
+
+    @classmethod
+    def allowed(cls, method: WindowMethod, recording: Recording, allowance: Allowance) -> Copying:
+        """No more than a lesson would keep."""
+        seconds = np.ptp(recording.kept_seconds or (0, len(recording) / recording.rate))
+        count, usual = (seconds - method.window_seconds) / method.hop_seconds, cls.usual(method)
+        varied = range(0, sys.maxsize, max(usual.varied.step, int(count / allowance.varied)))
+        if not allowance.spoiled:
+            return cls(varied)
+        step = max(usual.spoiled.step, int(count / allowance.spoiled))
+        return cls(varied, range(allowance.seed[1] % step, sys.maxsize, step))
+
+    def of(self, frames: np.ndarray, number: int) -> Iterator[tuple[int, np.ndarray]]:
+        if number in self.varied or number in self.spoiled:
+            samples = frames["samples"].ravel()
+            # The same sound always gets the same copies, and other sounds get others.
+            rng = np.random.default_rng(zlib.crc32(samples.data))
+            for _ in range((number in self.varied) + (number == 0)):
+                yield _VARIED, varied(samples, rng)[: len(frames)]
+            if number in self.spoiled:
+                yield _SPOILED, spoiled(samples, rng)[: len(frames)]
+
+
 def describe(
-    recording: Recording, features: Extractor, *, window_seconds: float, hop_seconds: float
+    recording: Recording, method: WindowMethod, features: Extractor, copying: Copying
 ) -> WindowTable:
-    """Altered copies are made only of a recording that `is_example`."""
     lines: list[Line] = []
     starts: list[float] = []
     rows: list[tuple[int, int]] = []
-    per_varied = max(int(VARIED_SHARE_OF_WINDOW * window_seconds / hop_seconds), 1)
 
     def blocks() -> Iterator[np.ndarray]:
         for frames in frames_of(recording):
@@ -52,12 +86,15 @@ def describe(
             yield frames
 
     def windows() -> Iterator[np.ndarray]:
-        kept = recording.kept_seconds
-        found = windows_of(blocks(), kept, window_seconds=window_seconds, hop_seconds=hop_seconds)
+        found = windows_of(
+            blocks(),
+            recording.kept_seconds,
+            window_seconds=method.window_seconds,
+            hop_seconds=method.hop_seconds,
+        )
         for number, (start, frames) in enumerate(found):
             starts.append(start)
-            altered = _copies(frames, number, per_varied) if recording.is_example else ()
-            for role, window in ((_OWN, frames), *altered):
+            for role, window in ((_OWN, frames), *copying.of(frames, number)):
                 rows.append((role, number))
                 yield window
 
@@ -69,14 +106,3 @@ def describe(
     return WindowTable(
         np.array(starts), table[role == _OWN] if role.any() else table, recording, heard
     )
-
-
-def _copies(frames: np.ndarray, number: int, per_varied: int) -> Iterator[tuple[int, np.ndarray]]:
-    count = (number % per_varied == 0) + (number == 0)
-    if count:
-        samples = frames["samples"].ravel()
-        # The same sound always gets the same copies, and other sounds get others.
-        rng = np.random.default_rng(zlib.crc32(samples.data))
-        yield from ((_VARIED, varied(samples, rng)[: len(frames)]) for _ in range(count))
-        if number % (VARIED_PER_SPOILED * per_varied) == 0:
-            yield _SPOILED, spoiled(samples, rng)[: len(frames)]

@@ -54,7 +54,6 @@ class Analyser:
         self._centre = OffsetRemover(HOP * STEP, first_extra=pitch.SIZE // 2 - HOP)
         self._room = Room()
 
-    @one_thread()
     def feed(self, samples: np.ndarray, *, is_last: bool = False) -> np.ndarray:
         """The frames that these samples (one channel of float32) complete."""
         centred = self._centre(self._resample(samples), is_last=is_last)
@@ -70,9 +69,9 @@ class Analyser:
 
 def frames_of(recording: Recording) -> Iterator[np.ndarray]:
     """A recording's frames, a block at a time."""
-    analyser = Analyser(recording.rate)
-    yield from map(analyser.feed, recording.blocks())
-    yield analyser.feed(np.zeros(0, np.float32), is_last=True)
+    feed = one_thread()(Analyser(recording.rate).feed)
+    yield from map(feed, recording.blocks())
+    yield feed(np.zeros(0, np.float32), is_last=True)
 
 
 def analyse_alone(samples: np.ndarray, *, tempo: float = 1) -> np.ndarray:
@@ -97,8 +96,7 @@ def _analyse(samples: np.ndarray, hop: int) -> np.ndarray:
     frames["sounding"] = True
     magnitude = _magnitudes(spans)
     low = magnitude[:, : len(pitch.HERTZ)]
-    matches = _product(np.sqrt(low), pitch.templates())
-    hertz, frames["harmonics"] = pitch.fundamental(magnitude, matches)
+    hertz, frames["harmonics"] = pitch.fundamental(magnitude)
     frames["pitch"] = pitch.to_pitch(hertz)
     frames["harmonicity"] = pitch.harmonicity(low, hertz)
     frames["chroma"] = _product(np.square(low), _chroma_weights())

@@ -18,6 +18,7 @@ HARMONICS = 6
 _CANDIDATES = np.arange(28, 100.1, 1 / 3)
 _PRIMES = (1, 2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37)
 _REGIONS = HERTZ.searchsorted([30, 1000, 2500])
+_CLIMBS = np.array([0, 500, 1000])
 _TINY = np.float32(1e-20)
 
 
@@ -30,7 +31,7 @@ def to_pitch(hertz: np.ndarray) -> np.ndarray:
 
 
 @cache
-def templates() -> np.ndarray:
+def _templates() -> np.ndarray:
     """Bins × candidates: positive at a candidate's prime harmonics, and negative beside them."""
     harmonic = HERTZ[:, None] / to_hertz(_CANDIDATES)
     away = np.abs(harmonic[..., None] - _PRIMES)
@@ -39,12 +40,14 @@ def templates() -> np.ndarray:
     return (lobes / np.linalg.norm(np.maximum(lobes, 0), axis=0)).astype(np.float32)
 
 
-def fundamental(magnitude: np.ndarray, matches: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def fundamental(magnitude: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each frame's frequency in hertz, and the power of its first harmonics.
 
-    `matches` (frames × candidates) gives the pitch to a third of a semitone, and the places of the
+    The templates give the pitch to a third of a semitone, and the places of the
     harmonics' peaks give it to a cent or two.
     """
+    # Only the best match counts, so the rounding of one large product does no harm.
+    matches = np.sqrt(magnitude[:, : len(HERTZ)]) @ _templates()
     rough = to_hertz(_CANDIDATES)[matches.argmax(axis=1)].astype(np.float32)
     number = np.arange(1, HARMONICS + 1, dtype=np.float32)
     expected = rough[:, None] * number / np.float32(BIN_HZ)
@@ -52,7 +55,7 @@ def fundamental(magnitude: np.ndarray, matches: np.ndarray) -> tuple[np.ndarray,
     row = np.arange(len(rough))[:, None] * magnitude.shape[1]
     flat, peak = magnitude.ravel(), row + np.rint(np.where(heard, expected, 4)).astype(int)
     # A third of a semitone is several bins for a high note, whose harmonics also lie far apart.
-    for least_hertz in (0, 500, 1000):
+    for least_hertz in _CLIMBS[rough.max() > _CLIMBS]:
         uphill = np.where(flat[peak + 1] > flat[peak], 1, -1 * (flat[peak - 1] > flat[peak]))
         peak += uphill * (rough > least_hertz)[:, None]
     below, top, above = flat[peak - 1], flat[peak], flat[peak + 1]
@@ -71,8 +74,9 @@ def harmonicity(magnitude: np.ndarray, hertz: np.ndarray) -> np.ndarray:
 
     The first is Boersma's normalized autocorrelation at the period.
     """
-    comb = np.cos(HERTZ * (2 * np.pi / hertz)[:, None]) * magnitude
-    whole = (comb * magnitude).sum(axis=1) / (np.square(magnitude).sum(axis=1) + _TINY)
+    comb = HERTZ * (2 * np.pi / hertz)[:, None]
+    comb = np.multiply(np.cos(comb, out=comb), magnitude, out=comb)
+    whole = np.vecdot(comb, magnitude) / (np.vecdot(magnitude, magnitude) + _TINY)
     parts = np.add.reduceat(comb, _REGIONS, 1) / (np.add.reduceat(magnitude, _REGIONS, 1) + _TINY)
     # The window's own autocorrelation, which is all that a perfect tone would reach.
     most = np.exp(-6.6 * (BIN_HZ / hertz) ** 2)

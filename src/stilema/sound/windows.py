@@ -45,7 +45,7 @@ def windows_of(
     waiting: list[tuple[int, np.ndarray]] = []
     for block in chain(blocks, [None]):
         if block is not None:
-            frames = np.concatenate((frames, block))
+            frames = _joined(frames, block)
         if not kept and len(sounding := offset + np.flatnonzero(frames["sounding"])):
             first = max(sounding[0] - LEAD_FRAMES, 0) if first is None else first
             end = sounding[-1] + 1
@@ -67,6 +67,11 @@ def windows_of(
         frames, offset = frames[spent:], offset + spent
     if not count:
         yield _only_window(waiting[:1] or [(offset, frames[: 0 if kept else length])])
+
+
+def _joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """As bytes, which NumPy copies many times faster than it does field by field."""
+    return np.concatenate((first.view(np.uint8), second.view(np.uint8))).view(FRAME)
 
 
 def _only_window(candidates: list[tuple[int, np.ndarray]]) -> Window:
@@ -105,12 +110,12 @@ class LiveFrames:
         count = max(end - self._offset, 0)
         # Where the input has stopped, there is silence.
         lacking = np.zeros(min(max(count - len(self._frames), 0), self._length), FRAME)
-        return np.concatenate((self._frames[:count], lacking))[-self._length :]
+        return _joined(self._frames[:count], lacking)[-self._length :]
 
     def _analyse(self) -> None:
         if self._queue:
             new = self._analyser.feed(np.concatenate(self._queue))
-            self._frames, self._queue, self._queued = np.concatenate((self._frames, new)), [], 0
+            self._frames, self._queue, self._queued = _joined(self._frames, new), [], 0
 
     def _forget(self, count: int) -> None:
         count = min(max(count, 0), len(self._frames))

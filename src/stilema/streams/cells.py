@@ -41,13 +41,15 @@ def cell_edges(
 
 def cut(times: np.ndarray, samples: np.ndarray, edges: np.ndarray) -> Cells:
     """The cells between the `edges`. There is at least one sample."""
-    stands = np.diff(times, append=np.inf).clip(max=GAP_SECONDS)
-    powers = np.hstack((samples, samples**2, np.ones((len(times), 1))))
+    stands = np.full(len(times), GAP_SECONDS)
+    np.minimum(times[1:] - times[:-1], GAP_SECONDS, out=stands[:-1])
+    powers = np.concatenate((samples, samples**2, np.ones((len(times), 1))), axis=1)
     areas = powers * stands[:, None]
-    before = areas.cumsum(axis=0) - areas
     row = np.maximum(times.searchsorted(edges, "right") - 1, 0)
-    since = (edges - times[row]).clip(0, stands[row])
-    sums = np.diff(before[row] + powers[row] * since[..., None], axis=1)
+    to_come = stands[row] - (edges - times[row]).clip(0, stands[row])
+    integrals = areas.cumsum(axis=0)[row] - powers[row] * to_come[..., None]
+    sums = integrals[:, 1:] - integrals[:, :-1]
     heard = sums[..., -1:] > 1e-6
-    level, power = np.split(sums[..., :-1] / np.where(heard, sums[..., -1:], np.inf), 2, axis=2)
+    means = sums[..., :-1] / np.where(heard, sums[..., -1:], np.inf)
+    level, power = means[..., : samples.shape[1]], means[..., samples.shape[1] :]
     return Cells(*(part.astype(np.float32) for part in (level, np.abs(power - level**2), heard)))

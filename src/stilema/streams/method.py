@@ -139,7 +139,10 @@ class Ensemble(EnsembleMethod):
         return Follower.restore(self, state)
 
     def topics(self, example: WindowTable) -> list[Topic]:
-        return topics_of(([family] for family in self.families), self.feature_names)
+        """The fine features make one topic, so that most reasons are broad and easy to see."""
+        fine = [family for family in self.families if not family.is_broad]
+        each, rest = topics_of((self.broad_families, fine), self.feature_names)
+        return [*([column] for column in each), rest]
 
     def _cells(self, times: np.ndarray, samples: np.ndarray, edges: np.ndarray) -> Cells:
         """Only the samples that the windows hold are scaled."""

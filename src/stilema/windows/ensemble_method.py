@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -26,6 +27,8 @@ OWN_WINDOWS, VARIED_WINDOWS, SPOILED_WINDOWS = 6_500, 2_500, 320
 USUAL_TAKES = 16
 # The network takes a step of training for so many rows. Moments say less each.
 WINDOWS_PER_STEP, MOMENTS_PER_STEP = 12, 24
+# The long windows of a take are much alike, so on average it is worth no more rows and steps.
+WINDOWS_PER_TAKE, STEPS_PER_TAKE = 50, 3
 
 
 @dataclass(frozen=True)
@@ -83,7 +86,10 @@ class EnsembleMethod(WindowMethod):
         """About as many as are allowed, or fewer."""
 
     def allowances(self, window_counts: Sequence[int], seed: int) -> list[Allowance]:
-        own = np.array(shared_out(window_counts, OWN_WINDOWS))
+        most = (
+            math.inf if self._is_brief else WINDOWS_PER_TAKE * max(len(window_counts), USUAL_TAKES)
+        )
+        own = np.array(shared_out(window_counts, min(most, OWN_WINDOWS)))
         share = own / own.sum() * min(len(own) / USUAL_TAKES, 1)
         varied = np.ceil(VARIED_WINDOWS * share)
         spoiled = np.diff(np.ceil(SPOILED_WINDOWS * share.cumsum()), prepend=0)
@@ -107,7 +113,11 @@ class EnsembleMethod(WindowMethod):
         means = training.style_means
         of_broad = training._replace(features=training.features[:, columns.broad])
         slack = slack_for(of_broad.features, others[:, columns.broad])
-        steps = len(training.take) // (MOMENTS_PER_STEP if self._is_brief else WINDOWS_PER_STEP)
+        steps = len(training.take) // MOMENTS_PER_STEP
+        if not self._is_brief:
+            steps = min(
+                len(training.take) // WINDOWS_PER_STEP, STEPS_PER_TAKE * len(course.lessons)
+            )
         scorer, held_out = EnsembleScorer.fit(training, others, columns, steps=steps, seed=seed)
         novelty = Novelty.fit(of_broad, columns.broad, slack).with_network(training, held_out)
         novelty = novelty.widened(self.tolerance)

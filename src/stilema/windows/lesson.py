@@ -20,9 +20,6 @@ class WindowTable(NamedTuple):
     extras: Any = None
 
 
-Example = WindowTable
-
-
 class Allowance(NamedTuple):
     """How many rows of each sort a take's `Lesson` may have, and the `seed` of its copies."""
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from stilema.learn.method import Judgement
 from stilema.learn.verdict import Verdict, verdict_of
 from stilema.parallel.threads import one_thread
 from stilema.windows.follower import LEAST_REST_SECONDS, Follower
+from stilema.windows.knobs import Knobs
 from stilema.windows.method import CATCHING_UP_SECONDS, Ear
 from stilema.windows.tracker import NO_CUE, STEP_SECONDS, USUAL_THRESHOLD, StyleTracker
 
@@ -70,22 +71,6 @@ class Following(NamedTuple):
     threshold: float | None = None
     rest_seconds: float | None = None
     steady: bool = True
-
-
-class Knobs(Protocol):
-    """What turns live music into a model's values."""
-
-    @property
-    def hop_seconds(self) -> float: ...
-
-    @property
-    def quiet_seconds(self) -> float: ...
-
-    def feed(self, time_seconds: float, music: Any, /) -> None: ...
-
-    def release_all(self, time_seconds: float, /) -> None: ...
-
-    def turn(self, time_seconds: float, /) -> dict[str, float]: ...
 
 
 class Recognizer:

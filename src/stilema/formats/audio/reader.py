@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -110,8 +110,9 @@ def _frames(stream: Any) -> Iterator[Any]:
             continue
         if undecoded and not _JOINT.search(undecoded):
             raise InputError(_DAMAGED)
-        count += sum(frame.samples for frame in held)
-        yield from held
+        for frame in held:
+            count += frame.samples
+            yield frame
         held, undecoded = [], b""
     ends = [float((p.pts + (p.duration or 0)) * p.time_base) for p in last_packets.values()]
     # FLAC's times run on over a hole, whereas a video's sound may have gaps.
@@ -122,10 +123,12 @@ def _frames(stream: Any) -> Iterator[Any]:
 
 def _decoded(packet: Any, container_name: str) -> list[Any] | None:
     # The decoder would skip the zeros that a broken download leaves.
-    if container_name != "mp3" or packet.size <= _LONGEST_MP3_FRAME:
-        with suppress(av.FFmpegError):
-            return packet.decode()
-    return None
+    if container_name == "mp3" and packet.size > _LONGEST_MP3_FRAME:
+        return None
+    try:
+        return packet.decode()
+    except av.FFmpegError:
+        return None
 
 
 def _long_frames(frames: Iterator[Any], samples: int) -> Iterator[Any]:

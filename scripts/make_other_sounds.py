@@ -1,16 +1,27 @@
-"""Made-up sounds that stand for whatever else a microphone hears: talk, applause, hum and din."""
+"""Describe made-up talk, applause, hum and din: ``python -m scripts.make_other_sounds``.
+
+Every model of sound learns these windows as whatever else a microphone hears.
+"""
 
 from collections.abc import Iterator
 from itertools import cycle, islice
 
 import numpy as np
 
+from stilema.models.recordings import NAMES, OTHER_SOUNDS_FILE, Ensemble
 from stilema.sound.alterations import filtered, noise, with_noise
+from stilema.sound.frames import analyse_alone
 from stilema.sound.pitch import RATE
 
+COUNT = 160
 _HERTZ = np.geomspace(50, 8000, 9)
 _FORMANTS = np.array([[280, 800], [900, 2300], [2400, 3300]])
 _FINE_HERTZ = np.linspace(0, RATE / 2, 161)
+
+
+def other_windows(method: Ensemble, count: int = COUNT) -> np.ndarray:
+    sounds = other_sounds(count, method.window_seconds, np.random.default_rng(0))
+    return method.features(map(analyse_alone, sounds))
 
 
 def other_sounds(count: int, seconds: float, rng: np.random.Generator) -> Iterator[np.ndarray]:
@@ -82,3 +93,13 @@ def _sawtooth(hertz: np.ndarray) -> np.ndarray:
     phase = np.cumsum(step) % 1
     after, before = np.maximum(1 - phase / step, 0), np.maximum(1 - (1 - phase) / step, 0)
     return 2 * phase - 1 + after**2 - before**2
+
+
+if __name__ == "__main__":
+    scales = Ensemble().scales
+    np.savez_compressed(
+        OTHER_SOUNDS_FILE,
+        names=NAMES,
+        window_seconds=[scale.window_seconds for scale in scales],
+        features=np.array(list(map(other_windows, scales)), np.float16),
+    )
