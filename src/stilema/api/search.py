@@ -155,7 +155,7 @@ def as_scores(corpus: Corpus | str | Path) -> tuple[Corpus, list[Score]]:
 def _read_pattern(pattern: Source) -> tuple[str, Score, bool]:
     """Its name, its notes and whether they have a rhythm."""
     if isinstance(pattern, str) and not is_music_file(file_of(pattern)):
-        with blaming(name := f"the pattern {pattern[:40]!r}"):
+        with blaming(name := f"the pattern {pattern.strip()[:40]!r}"):
             return name, *read_typed(pattern)
     name, score = read_one(pattern, "score")
     return name, cast(Score, score), True

@@ -89,7 +89,8 @@ def _labels(works: list[dict[str, Any]]) -> list[tuple[float, float, str, str]]:
     boxes = np.vstack([np.hstack([points - 3, points + 3]), np.zeros((len(works), 4))])
     labels = {}
     for with_title, (row, work) in product((False, True), enumerate(works)):
-        title = work["title"][:LABEL_LETTERS] if with_title else ""
+        title = work["title"] if with_title else ""
+        title = f"{title[: LABEL_LETTERS - 1]}…" if len(title) > LABEL_LETTERS else title
         text, own = f"{work['number']} {title}".strip(), len(works) + row
         width, top = LETTER_WIDTH * len(text), work["y"] - 5
         for anchor, x, left in ("start", work["x"] + 5, 0), ("end", work["x"] - 5, -width):

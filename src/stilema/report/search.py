@@ -9,7 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from stilema.errors import InputError
 from stilema.evidence import shown_name
+from stilema.material.melodies import Melodies
 from stilema.material.places import place_words
 from stilema.music.score import Score
 from stilema.report.examples import COLUMN_WIDTH, MusicExample, engrave_examples
@@ -17,6 +19,7 @@ from stilema.report.page import PALETTE, render, short_path
 from stilema.results import Table, percent
 
 MOST_ENGRAVED, MOST_BARS, MOST_LISTED = 40, 32, 2000
+MOST_CHOOSABLE_NOTES = 10_000
 SHARED, VARIANT = PALETTE[:2]
 
 
@@ -97,10 +100,21 @@ def search_page(result: Any) -> str:
         result=result,
         sought=sought,
         shown=[
-            (hits[n], pieces[found.piece[n]].music.title, example)
+            (result.hits[n], pieces[found.piece[n]].music.title, example)
             for n, example in zip(shown, engraved, strict=True)
         ],
         rates=rate_table(result.rates),
         table=hit_table(hits, MOST_LISTED),
         how=how,
     )
+
+
+def choosing_page(title: str, score: Score) -> str:
+    """The score, in which to choose a pattern. It tells the page that frames it the chosen rows."""
+    if len(score) > MOST_CHOOSABLE_NOTES:
+        raise InputError(f"{title}: is too long to engrave; give a span of bars, such as 1-40")
+    first, last = score.bars.index_at(score.onset_quarters[[0, -1]])
+    (engraved,) = engrave_examples([MusicExample(score, range(first, last + 1), id_prefix="n")])
+    lines = Melodies.of([score])
+    line_of_row = lines.line[np.argsort(lines.row)].tolist()
+    return render("choosing.html", title=title, engraved=engraved, lines=line_of_row)

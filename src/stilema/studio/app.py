@@ -18,6 +18,7 @@ from stilema.studio.broadcast import Broadcast, Warnings
 from stilema.studio.guards import Guards
 from stilema.studio.routes import attribute as attribute_routes
 from stilema.studio.routes import play as play_routes
+from stilema.studio.routes import search as search_routes
 from stilema.studio.routes import socket as socket_route
 from stilema.studio.routes import uploads as upload_routes
 from stilema.studio.routes import workspace as workspace_routes
@@ -56,6 +57,7 @@ def build_app(workspace: Workspace, access: Access) -> FastAPI:
     app.include_router(workspace_routes.routes(store, stage))
     app.include_router(upload_routes.routes(store, library, stage))
     app.include_router(attribute_routes.routes(library))
+    app.include_router(search_routes.routes(workspace, library.judges.workers))
     app.include_router(play_routes.routes(stage))
     app.include_router(socket_route.routes(stage, broadcast))
     # Windows may have scripts registered as plain text, which browsers refuse as modules.

@@ -76,7 +76,7 @@ export function collectionView() {
     redraw(toolbar, [shown, page, column, columns, isFree], () => [
       h("div.group",
         h("div.titled", h("h1", name), isFree && iconButton("pencil", "Rename the collection", () => renameCollection(name))),
-        tabs("Views of the collection", [link(null, "Styles"), link("groups", "Groups"), ...Object.entries(STUDIES).map(([to, { label }]) => link(to, label))])),
+        tabs("Views of the collection", [link(null, "Styles"), link("groups", "Groups"), ["Search", address("attribute", { find: "search", among: name })], ...Object.entries(STUDIES).map(([to, { label }]) => link(to, label))])),
       h("div.group",
         choosesColumn && h("label.inline", "Column", select("Column", columns.map((each) => [each, each]), column, chooseColumn)),
         study === "compare" && habitsButton(name),

@@ -22,6 +22,7 @@ export function scoreView() {
     if (!model) return redraw(sheet, "no model", () => message("No model can be opened", models[0].error));
     const isTune = view === "tune" && model.harmonizes;
     const here = { score, collection, file, model: model.name, piece, bars, view: isTune && "tune" };
+    const path = file ? `${folderOf(collection)}/${file}` : `scores/${score}`;
     offerPieces(null);
     redraw(choices, [here, models, holder.version, scores.length], () => [
       file && h("a.button", { href: address("attribute", { collection }) }, icon("back"), collection),
@@ -32,10 +33,10 @@ export function scoreView() {
       modelChoice(model, here),
       !isTune && barsChoice(here),
       score && scores.length > 1 && button("Together with…", () => chooseTogether([score], model.name), { kind: "quiet" }),
+      h("a.button.quiet", { href: address("attribute", { find: "choose", of: path, piece, bars, among: collection ?? library.value.collections[0]?.name }) }, "Shared material"),
       file ? iconButton("pencil", "Rename or move", () => movePiece(holder, file)) : iconButton("pencil", "Rename", () => renameScore(score)),
     ]);
     redraw(sheet, [here, seed, model.version, model.notice, holder.version], () => {
-      const path = file ? `${folderOf(collection)}/${file}` : `scores/${score}`;
       const request = { scores: [path], model: model.name, piece: Number(piece) || 1, bars: isTune ? undefined : bars, seed: Number(seed) || 0 };
       extras.replaceChildren();
       return awaited(isTune ? "scores/harmonize" : "scores/explain", request, isTune ? TUNE : REPORT, ({ page, pieces }) => {

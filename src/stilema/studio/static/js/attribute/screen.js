@@ -11,6 +11,7 @@ import { addFolders, addScores, addUnlabelled, newCollection, openExample } from
 import { collectionView } from "./collection.js";
 import { chosenModel, library } from "./library.js";
 import { scoreView } from "./score.js";
+import { searchView } from "./search.js";
 import { togetherView } from "./together.js";
 
 const shelf = h("nav.shelf", { "aria-label": "Your work" });
@@ -36,8 +37,8 @@ function draw() {
   const file = collection && place.file;
   const lists = [scores, collections].map((list) => list.map(({ name }) => name));
   redraw(shelf, [lists, score?.name, collection?.name], () => shelfContent(...lists, score?.name, collection?.name));
-  redraw(stand, [score?.name, collection?.name, file, Boolean(place.together)], () => {
-    const view = score || file ? scoreView() : collection ? collectionView() : place.together ? togetherView() : welcomeView();
+  redraw(stand, [score?.name, collection?.name, file, Boolean(place.together), Boolean(place.find)], () => {
+    const view = score || file ? scoreView() : collection ? collectionView() : place.together ? togetherView() : place.find ? searchView() : welcomeView();
     update = view.update;
     return view.element;
   });
