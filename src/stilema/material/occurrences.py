@@ -7,7 +7,7 @@ last, on the notes that were aligned.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
@@ -18,8 +18,8 @@ from stilema.music.score import TOLERANCE_QUARTERS, Score
 
 # So many notes are searched at a time, which then stay in the processor's cache.
 BLOCK_NOTES = 100_000
-# A cell of the alignment is a byte: 16 times its changes, plus the move that led to it.
-_FAR, _NO_INTERVAL = np.uint8(208), 999
+# A cell of the alignment is a byte, which counts the distance in quarters.
+_UNIT, _FAR, _NO_INTERVAL = 0.25, np.uint8(200), 999
 
 
 class _Move(NamedTuple):
@@ -32,16 +32,16 @@ class _Move(NamedTuple):
 
     ours: int
     theirs: int
-    changes: int
+    distance: float
     rule: Literal["same", "turn", "end", "repeat"] = "same"
 
 
 # A tie goes to the earlier.
 _MOVES = (
     _Move(1, 1, 0),
-    _Move(1, 2, 0, "repeat"),
-    _Move(1, 3, 0, "repeat"),
-    _Move(2, 1, 0, "repeat"),
+    _Move(1, 2, REPEAT, "repeat"),
+    _Move(1, 3, REPEAT, "repeat"),
+    _Move(2, 1, REPEAT, "repeat"),
     _Move(2, 2, 1),
     _Move(1, 1, 1, "end"),
     _Move(3, 3, 2),
@@ -73,13 +73,13 @@ class Hits(NamedTuple):
 class _Aligned(NamedTuple):
     """A table of alignments.
 
-    `notes` has the note of the lines for each of the pattern's, or -1. `changes` is the distance
-    that they make, and `inflected` says whether an interval has another accidental.
+    `notes` has the note of the lines for each of the pattern's, or -1. `distance` is that of the
+    moves, and `inflections` counts the intervals that have other accidentals.
     """
 
     notes: np.ndarray
-    changes: np.ndarray
-    inflected: np.ndarray
+    distance: np.ndarray
+    inflections: np.ndarray
 
 
 _Table = TypeVar("_Table", Hits, _Aligned)
@@ -104,10 +104,10 @@ def _hits(pattern: Pattern, name: str, lines: Melodies) -> Hits:
     form, most = pattern.forms()[name], pattern.most_distance
     voices = [form.select(form.line == line) for line in range(form.line[-1] + 1)]
     # With more than a third of its notes changed, a voice would be found everywhere.
-    aligned = [_align(v, lines, min(int(most), max(len(v) - 2, 0) // 3)) for v in voices]
-    notes, changes, inflected = _paired(form, lines, *aligned) if aligned[1:] else aligned[0]
+    aligned = [_align(v, lines, min(most, max(len(v) - 2, 0) // 3 + 3 * REPEAT)) for v in voices]
+    notes, distance, inflections = _paired(form, lines, *aligned) if aligned[1:] else aligned[0]
     note_values, other_lengths = _timing(form, lines, notes, with_rhythm=pattern.rhythm)
-    distance = changes + INFLECTION * inflected + OTHER_LENGTH * other_lengths
+    distance = distance + INFLECTION * (inflections > 0) + OTHER_LENGTH * other_lengths
     near = distance <= most
     notes = notes[near]
     semitones, steps = lines.pitch[notes] - form.pitch, lines.step[notes] - form.step
@@ -130,64 +130,81 @@ def _hits(pattern: Pattern, name: str, lines: Melodies) -> Hits:
     )
 
 
-def _align(voice: Melodies, lines: Melodies, most_changes: int) -> _Aligned:
-    """For each note at which the voice can end, its alignment with the fewest changes."""
-    moves = [move for move in _MOVES if move.changes <= most_changes]
-    intervals = {span: _intervals(lines, span) for span in (1, 2, 3)}
-    moves_on = {span: intervals[span][1] != 0 for span in (1, 2)}
-    cells = np.full((len(voice), len(lines)), _FAR)
-    changes = [np.zeros(len(lines), np.uint8)]
-    for note in range(1, len(voice)):
-        for move in moves:
-            start, (steps, semitones) = note - move.ours, intervals[move.theirs]
-            if start < 0 or (move.rule == "end" and start > 0 and note < len(voice) - 1):
+class _Steps:
+    """A voice of the pattern against the lines: which moves can lead to which of their notes."""
+
+    def __init__(self, voice: Melodies, lines: Melodies, most: float) -> None:
+        self._voice, self._moves = voice, [move for move in _MOVES if move.distance <= most]
+        self._intervals = {span: _intervals(lines, span) for span in (1, 2, 3)}
+
+    def to(self, note: int, at: np.ndarray | slice) -> Iterator[tuple[_Move, np.ndarray]]:
+        """Each move that ends at this note of the voice, and which notes of the lines it misses."""
+        voice = self._voice
+        for move in self._moves:
+            start, is_last = note - move.ours, note == len(voice) - 1
+            if start < 0 or (move.rule == "end" and start > 0 and not is_last):
                 continue
             if move.rule == "repeat" and np.ptp(voice.pitch[start:note]):
                 continue
+            steps, semitones = (each[at] for each in self._intervals[move.theirs])
             step, semitone = (int(each[note] - each[start]) for each in (voice.step, voice.pitch))
             if move.rule in ("same", "repeat"):
                 misses = (steps != step) & (semitones != semitone)
             else:
                 misses = steps == _NO_INTERVAL if move.rule == "end" else abs(steps - step) != 1
             for span in range(1, move.theirs) if move.rule == "repeat" else ():
-                misses |= moves_on[span][: len(misses)]
-            reached = changes[start][: -move.theirs] + (16 * move.changes + _MOVES.index(move))
-            np.maximum(reached, misses.view(np.uint8) * _FAR, out=reached)
-            np.minimum(cells[note, move.theirs :], reached, out=cells[note, move.theirs :])
-        changes.append(cells[note] & 0xF0)
-    ends = np.flatnonzero(changes[-1] <= 16 * most_changes)
-    return _traced(voice, lines, cells, ends)
+                misses |= self._intervals[span][1][at] != semitones
+            yield move, misses
 
 
 def _intervals(lines: Melodies, span: int) -> tuple[np.ndarray, np.ndarray]:
-    """The steps and the semitones from each note to the one `span` notes later in its line."""
-    steps, semitones = (each[span:] - each[:-span] for each in (lines.step, lines.pitch))
-    across = (np.flatnonzero(lines.opens)[:, None] - 1 - np.arange(span)).ravel()
-    across = across[(across >= 0) & (across < len(steps))]
+    """The steps and the semitones to each note from the one `span` notes earlier in its line."""
+    steps, semitones = (each - np.roll(each, span) for each in (lines.step, lines.pitch))
+    across = (np.flatnonzero(lines.opens)[:, None] + np.arange(span)).clip(max=len(lines) - 1)
     steps[across] = semitones[across] = _NO_INTERVAL
     return steps, semitones
 
 
-def _traced(voice: Melodies, lines: Melodies, cells: np.ndarray, ends: np.ndarray) -> _Aligned:
-    notes, inflected = np.full((len(ends), len(voice)), -1), np.zeros(len(ends), bool)
-    ours, theirs = np.array([move[:2] for move in _MOVES]).T
-    repeats = REPEAT * np.array([move.rule == "repeat" for move in _MOVES])
-    changes = cells[-1, ends] // 16 * 1.0
+def _align(voice: Melodies, lines: Melodies, most: float) -> _Aligned:
+    """An alignment for each note at which the voice can end within that distance."""
+    steps, cells = _Steps(voice, lines, most), np.full((len(voice), len(lines)), _FAR)
+    cells[0] = 0
+    for note in range(1, len(voice)):
+        for move, misses in steps.to(note, slice(None)):
+            reached = cells[note - move.ours, : -move.theirs] + int(move.distance / _UNIT)
+            np.maximum(reached, misses[move.theirs :].view(np.uint8) * _FAR, out=reached)
+            np.minimum(cells[note, move.theirs :], reached, out=cells[note, move.theirs :])
+    return _traced(voice, lines, steps, cells, np.flatnonzero(cells[-1] <= int(most / _UNIT)))
+
+
+def _traced(
+    voice: Melodies, lines: Melodies, steps: _Steps, cells: np.ndarray, ends: np.ndarray
+) -> _Aligned:
+    """Back from the ends. Among moves that are about as good, one that keeps the pace wins."""
+    found = _Aligned(np.full((len(ends), len(voice)), -1), *np.zeros((2, len(ends))))
+    notes, pace = found.notes, np.zeros(len(ends))
     notes[:, -1], waiting = ends, np.full(len(ends), len(voice) - 1)
     for note in range(len(voice) - 1, 0, -1):
         hits = np.flatnonzero(waiting == note)
         here = notes[hits, note]
-        move = cells[note, here] & 0x0F
-        start, there = note - ours[move], here - theirs[move]
-        notes[hits, start], waiting[hits] = there, start
-        changes[hits] += repeats[move]
+        moves, misses = zip(*steps.to(note, here), strict=True)
+        ours, theirs, distance = (np.array([move[field] for move in moves]) for field in range(3))
+        start, there = (note - ours)[:, None], (here - theirs[:, None]).clip(0)
+        paces = lines.onset_quarters[here] - lines.onset_quarters[there]
+        paces /= (voice.onset_quarters[note] - voice.onset_quarters[start]).clip(TOLERANCE_QUARTERS)
+        cost = cells[start, there] * _UNIT + distance[:, None]
+        cost += OTHER_LENGTH * (abs(paces - pace[hits]) > 0.01)
+        best = np.where(misses, np.inf, cost).argmin(axis=0), np.arange(len(hits))
+        move, start, there = best[0], note - ours[best[0]], there[best]
+        notes[hits, start], waiting[hits], pace[hits] = there, start, paces[best]
         for back in (1, 2):
             between = (ours[move] > back) & (theirs[move] > back)
             notes[hits[between], note - back] = here[between] - back
-        inflected[hits] |= (
+        found.distance[hits] += distance[move]
+        found.inflections[hits] += (
             lines.step[here] - lines.step[there] == voice.step[note] - voice.step[start]
         ) & (lines.pitch[here] - lines.pitch[there] != voice.pitch[note] - voice.pitch[start])
-    return _Aligned(notes, changes, inflected)
+    return found
 
 
 def _paired(form: Melodies, lines: Melodies, one: _Aligned, other: _Aligned) -> _Aligned:
@@ -212,7 +229,7 @@ def _paired(form: Melodies, lines: Melodies, one: _Aligned, other: _Aligned) -> 
     )
     is_exact = semitones % 12 == 0
     paired = _Aligned(
-        notes, one.changes + other.changes, one.inflected | other.inflected | ~is_exact
+        notes, one.distance + other.distance, one.inflections + other.inflections + ~is_exact
     )
     is_apart = lines.line[notes[:, 0]] != lines.line[notes[:, -1]]
     return _taken(paired, is_apart & (is_exact | (steps % 7 == 0)))

@@ -13,7 +13,7 @@ from stilema.music.excerpt import voice_words
 from stilema.music.key import note_name
 from stilema.music.score import TOLERANCE_QUARTERS, Score
 
-LEAST_NOTES, MOST_NOTES, MOST_DISTANCE = 3, 200, 12
+LEAST_NOTES, MOST_NOTES, MOST_DISTANCE = 3, 200, 30
 NOTES_PER_CHANGE = 8
 # Of a distance. A note that is changed, added or left out counts 1, as does a tonal answer's turn.
 INFLECTION, REPEAT, OTHER_LENGTH = 0.25, 0.25, 0.5
@@ -67,7 +67,7 @@ class Pattern:
         changes = len(self.notes) / NOTES_PER_CHANGE
         # Rhythm keeps chance hits so rare that there is room to round up.
         changes += 0.5 if self.rhythm and changes >= 1 else 0
-        return min(int(changes) + INFLECTION, MOST_DISTANCE)
+        return int(changes) + INFLECTION
 
     @property
     def words(self) -> str:
