@@ -192,6 +192,8 @@ def _ridges(table: Any, value: np.ndarray, group: np.ndarray) -> Any:
         dual, scores = inverse @ value, value.copy()
         for rows in (np.flatnonzero(group == one) for one in np.unique(group)):
             scores[rows] -= np.linalg.solve(inverse[np.ix_(rows, rows)], dual[rows])
+            # Without the intercept, which is lowest just where a high group is left out.
+            scores[rows] += value[rows].sum() / max(len(value) - len(rows), 1)
         yield table.T @ (dual - dual.mean()) / variance, scores
 
 
