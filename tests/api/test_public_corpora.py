@@ -11,7 +11,7 @@ import stilema
 from stilema.corpus import registry
 from stilema.corpus.listing import list_corpus
 from stilema.corpus.manifest import read_manifest
-from stilema.corpus.registry import COLLECTIONS, Collection, Repository, checksum, known_files
+from stilema.corpus.registry import COLLECTIONS, PublicCollection, Repository, checksum, known_files
 
 EARLY, LATE = "/owner/early/archive/c1.tar.gz", "/owner/late/archive/c2.tar.gz"
 
@@ -79,7 +79,7 @@ def server(tmp_path, monkeypatch):
         Repository(("toy/late",), "owner/late", "c2", "the tests", "CC BY 4.0"),
     )
     monkeypatch.setattr(registry, "REGISTRY_PATH", tmp_path / "registry.json")
-    monkeypatch.setitem(COLLECTIONS, "toy", Collection("Toys", sources))
+    monkeypatch.setitem(COLLECTIONS, "toy", PublicCollection("Toys", sources))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with ThreadingHTTPServer(("127.0.0.1", 0), Archives) as server:
         server.archives = {EARLY: archive(Q, B, A), LATE: archive(C)}

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from stilema.learn.regression import Regression
+from stilema.learn.regression import ValueRegression
 
 
 def works(rng, groups, *, signal=1.0, bend=lambda x: x):
@@ -15,7 +15,7 @@ def works(rng, groups, *, signal=1.0, bend=lambda x: x):
 
 def held_out(seed, groups, **options):
     rng = np.random.default_rng(seed)
-    fitted = Regression.fit(*works(rng, groups, **options), [np.ones(30)])
+    fitted = ValueRegression.fit(*works(rng, groups, **options), [np.ones(30)])
     table, truth, _ = works(rng, 50, **options)
     return fitted, truth, *np.array(list(map(fitted.estimate, table))).T
 

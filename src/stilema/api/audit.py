@@ -26,7 +26,7 @@ COINCIDING_SHARE = 0.9
 
 
 @dataclass(frozen=True)
-class Suspect:
+class AuditedPiece:
     """A piece as a model blind to it sees it. `suggested` is the likeliest style, mostly its own.
 
     `suspicion` is the log-odds of the best other style against the label.
@@ -44,7 +44,7 @@ class Audit(Report):
     """The pieces, most suspect first; the pairs of copies; and warnings about the corpus."""
 
     corpus: Corpus
-    suspects: list[Suspect]
+    suspects: list[AuditedPiece]
     duplicates: list[tuple[str, str, str, str]]
     warnings: list[str]
 
@@ -60,7 +60,7 @@ class Audit(Report):
         return self.corpus.styles
 
     @property
-    def doubted(self) -> list[Suspect]:
+    def doubted(self) -> list[AuditedPiece]:
         return [suspect for suspect in self.suspects if suspect.suggested != suspect.style]
 
     def to_json(self) -> list[dict[str, Any]]:
@@ -95,7 +95,7 @@ class Audit(Report):
             "better than their own. Each was judged by a model that never saw it or its group."
         )
 
-    def shown(self) -> list[Suspect]:
+    def shown(self) -> list[AuditedPiece]:
         return self.suspects[: max(SHOWN_SUSPECTS, min(len(self.doubted), 200))]
 
     def html(self) -> str:
@@ -149,7 +149,7 @@ def audit(
     for row, (judgement,) in judged.items():
         piece, odds = corpus.pieces[row], np.log(judgement.probabilities + 1e-300)
         suspects.append(
-            Suspect(
+            AuditedPiece(
                 piece.name,
                 piece.entry.style,
                 corpus.styles[odds.argmax()],

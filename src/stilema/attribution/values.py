@@ -16,8 +16,8 @@ from stilema.learn.regression import (
     Estimate,
     HabitPull,
     Pulls,
-    Regression,
     Targets,
+    ValueRegression,
     fit_each,
     packed,
     unpacked,
@@ -70,7 +70,7 @@ class ScoreRegressor:
 
     method: Committee
     vocabulary: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
-    regressions: dict[str, Regression] = field(default_factory=dict)
+    regressions: dict[str, ValueRegression] = field(default_factory=dict)
 
     def prepared(self, corpus: Corpus) -> tuple[Corpus, list[Rates]]:
         return corpus.prepared(self)
@@ -112,7 +112,7 @@ class ScoreRegressor:
                     return f"{words}: {times(counts[best])}, first at {places.words(first, first)}"
             return ""
 
-        def of(regression: Regression) -> Pulls:
+        def of(regression: ValueRegression) -> Pulls:
             each = (regression.weights * features / np.maximum(counts, 1))[column] * (column >= 0)
             by_beat = np.bincount(beat, each - each.mean(), len(places.bar))
             terms, habits = regression.terms(features), []
@@ -130,7 +130,7 @@ class ScoreRegressor:
         return State.nest(vocabulary=vocabulary, regressions=packed(self.regressions))
 
     def restore(self, state: State) -> ScoreRegressor:
-        regressions = unpacked(state.within("regressions"), Regression)
+        regressions = unpacked(state.within("regressions"), ValueRegression)
         return ScoreRegressor(self.method, state.within("vocabulary").arrays["keys"], regressions)
 
     def _keys(self, score: Score, found: Occurrences) -> tuple[np.ndarray, np.ndarray]:

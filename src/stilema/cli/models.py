@@ -15,7 +15,7 @@ def train(
     /,
     *,
     output: Annotated[Path, Parameter(name=["--output", "-o"], help="The model file to write.")],
-    training: options.Training = options.USUAL_TRAINING,
+    training: options.Learning = options.USUAL_TRAINING,
     selection: options.Selection = options.EVERYTHING,
     scheduler: options.Scheduler = None,
     json: options.Json = False,
@@ -35,7 +35,7 @@ def evaluate(
     /,
     *,
     output: options.Report = None,
-    training: options.Training = options.USUAL_TRAINING,
+    training: options.Learning = options.USUAL_TRAINING,
     excerpt: Annotated[
         int | None, Parameter(help="Test five stretches of this many notes from each score.")
     ] = None,

@@ -108,7 +108,7 @@ class Selection:
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
-class Training:
+class Learning:
     """The options of `stilema.train`."""
 
     method: MethodName = None
@@ -136,4 +136,4 @@ class Judging:
     analysis: Analysis = None
 
 
-EVERYTHING, USUAL_TRAINING, USUAL_JUDGING = Selection(), Training(), Judging()
+EVERYTHING, USUAL_TRAINING, USUAL_JUDGING = Selection(), Learning(), Judging()

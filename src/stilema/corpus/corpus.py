@@ -7,7 +7,7 @@ import json
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from os.path import realpath
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -30,7 +30,7 @@ VALUE_FOLDS = 10
 logger = logging.getLogger("stilema")
 
 
-class Reading(NamedTuple):
+class CorpusReader(NamedTuple):
     """How a corpus's files are read: by what, as which kind, and how many pieces at most.
 
     `select` gives the wanted part of a piece, or None if it is to be passed over.
@@ -97,9 +97,8 @@ class Corpus:
 
     @cached_property
     def digests(self) -> list[str | None]:
-        """Of each piece's file. A book's is taken once."""
-        digest = cache(file_digest)
-        return [digest(file_of(piece.name)) for piece in self.pieces]
+        """Of each piece's file, as it was when the corpus was read."""
+        return [piece.entry.digest or file_digest(file_of(piece.name)) for piece in self.pieces]
 
     @cached_property
     def hashes(self) -> list[np.ndarray]:
@@ -190,7 +189,7 @@ class Corpus:
         return corpus, [outcomes[row] for row in usable]
 
 
-def read_corpus(name: str, entries: list[Entry], reading: Reading) -> Corpus:
+def read_corpus(name: str, entries: list[Entry], reading: CorpusReader) -> Corpus:
     """Read the files. Those that cannot be read are logged."""
     # A file counts as a piece before it is read, unless it may be passed over.
     presumed, most_pieces = int(reading.select is None), reading.most_pieces
@@ -236,11 +235,12 @@ def style_indices(wanted: Sequence[str], known: Sequence[str]) -> np.ndarray:
     return np.unique(np.array([index[comparable(name)] for name in names], int))
 
 
-def _read(reading: Reading, entry: Entry) -> list[Piece | InputError]:
+def _read(reading: CorpusReader, entry: Entry) -> list[Piece | InputError]:
     try:
         found = read_file(str(entry.path), reading.read)
     except InputError as error:
         return [error]
+    entry = replace(entry, digest=file_digest(file_of(str(entry.path))))
     outcomes: list[Piece | InputError] = []
     for named in found:
         try:

@@ -27,7 +27,10 @@ _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
 
 @dataclass(frozen=True)
 class Entry:
-    """One file of a corpus. `columns` is its whole row in the manifest."""
+    """One file of a corpus. `columns` is its whole row in the manifest.
+
+    `digest` is the file's SHA-256, once it has been read.
+    """
 
     path: Path
     style: str
@@ -37,6 +40,7 @@ class Entry:
     kept_seconds: tuple[float, float] | None = None
     columns: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
     values: dict[str, float] = field(default_factory=dict)
+    digest: str | None = field(default=None, compare=False, repr=False)
 
     @property
     def value_names(self) -> list[str]:

@@ -25,7 +25,7 @@ class Repository(NamedTuple):
     licence: str
 
 
-class Collection(NamedTuple):
+class PublicCollection(NamedTuple):
     """Public music that is fetched under one name."""
 
     summary: str
@@ -48,7 +48,7 @@ _JOSQUIN_PROJECT = (
 )
 # fmt: off
 COLLECTIONS = {
-    "chorales": Collection("Chorale and psalm settings by five composers", (
+    "chorales": PublicCollection("Chorale and psalm settings by five composers", (
         Repository(("chorales/bach", "chorales/questioned"), "craigsapp/bach-370-chorales",
                    "0fd9e00542445a522c6030c80c687b874aa569d5", *_SAPP),
         Repository(("chorales/praetorius",), "DDMAL/Flexible_harmonic_chorale_annotations",
@@ -63,7 +63,7 @@ COLLECTIONS = {
                    "428e3df6a30a2c9cdb41a845ceb954f31cc53304", "MusiCAU, Kiel University",
                    "CC BY-SA 4.0"),
     )),
-    "renaissance": Collection("Josquin (secure works), La Rue and Ockeghem", (
+    "renaissance": PublicCollection("Josquin (secure works), La Rue and Ockeghem", (
         Repository(("renaissance/josquin",), "josquin-research-project/Jos", "2fdf3ec9",
                    *_JOSQUIN_PROJECT),
         Repository(("renaissance/larue",), "josquin-research-project/Rue", "2db552b6",
@@ -71,13 +71,13 @@ COLLECTIONS = {
         Repository(("renaissance/ockeghem",), "josquin-research-project/Oke", "9c41d5e9",
                    *_JOSQUIN_PROJECT),
     )),
-    "sonatas": Collection("Keyboard sonatas by Haydn, Mozart and Scarlatti", (
+    "sonatas": PublicCollection("Keyboard sonatas by Haydn, Mozart and Scarlatti", (
         Repository(("sonatas/haydn",), "craigsapp/haydn-piano-sonatas", "299abc8f", *_SAPP),
         Repository(("sonatas/mozart",), "craigsapp/mozart-piano-sonatas", "0f1f49d9", *_SAPP),
         Repository(("sonatas/scarlatti",), "craigsapp/scarlatti-keyboard-sonatas",
                    "8f5e5a3f", *_SAPP),
     )),
-    "analyses": Collection("Roman-numeral analyses of the Bach chorales", (
+    "analyses": PublicCollection("Roman-numeral analyses of the Bach chorales", (
         Repository(("analyses",), "MarkGotham/When-in-Rome",
                    "59dd9c88338dc086ff076c61c800d69f8d56c044",
                    "Dmitri Tymoczko and others, named in each file",

@@ -76,7 +76,7 @@ class Pulls(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Regression:
+class ValueRegression:
     """A linear model of one value, whose score is in the value's unit.
 
     Between the `knots` of the score, the `values` and their `half_widths` are interpolated.
@@ -94,7 +94,7 @@ class Regression:
     @classmethod
     def fit(
         cls, table: Any, value: np.ndarray, group: np.ndarray, scalings: Sequence[np.ndarray]
-    ) -> Regression:
+    ) -> ValueRegression:
         """`table` is pieces × features, dense or sparse.
 
         Each of the `scalings` weighs its columns. Held-out groups choose one, and the penalty.
@@ -150,10 +150,12 @@ class Regression:
         return Estimate(value, value - half_width, value + half_width)
 
 
-def fit_each(table: Any, targets: Targets, scalings: Sequence[np.ndarray]) -> dict[str, Regression]:
+def fit_each(
+    table: Any, targets: Targets, scalings: Sequence[np.ndarray]
+) -> dict[str, ValueRegression]:
     """Of the values that some piece has."""
     return {
-        name: Regression.fit(table, value, targets.group, scalings)
+        name: ValueRegression.fit(table, value, targets.group, scalings)
         for name, value in zip(targets.names, targets.table.T, strict=True)
         if np.isfinite(value).any()
     }

@@ -12,7 +12,7 @@ from io import IOBase
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from stilema.corpus.corpus import Corpus, Reading, read_corpus, style_indices
+from stilema.corpus.corpus import Corpus, CorpusReader, read_corpus, style_indices
 from stilema.corpus.listing import list_corpus
 from stilema.corpus.pieces import Music, Named, file_of, read_file, with_notes
 from stilema.corpus.takes import check_takes
@@ -166,7 +166,7 @@ def load_corpus(
         select = _selector(chosen, metre and metre.lower(), mode, voices)
     if chosen.is_played:
         check_takes(entries)
-    reading = Reading(chosen.name, chosen.part("read"), select, most_pieces)
+    reading = CorpusReader(chosen.name, chosen.part("read"), select, most_pieces)
     corpus = read_corpus(str(source), entries, reading)
     options = {"kind": kind, "styles": styles and corpus.styles, "metre": metre, "mode": mode}
     options["voices"] = voices

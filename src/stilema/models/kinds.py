@@ -34,6 +34,7 @@ class Kind(NamedTuple):
     - ``read``: a path to its pieces;
     - ``explain``: a piece to its `Findings`, whose places are bars or seconds;
     - ``values``: the default method to a regressor, which fits, judges and gives `Pulls`;
+    - ``upgrade``, of a kind that earlier formats had: see `models.upgrade`;
     - ``features``: a table of named numbers for other tools;
     - ``input``, ``take`` and ``sketch``, of a kind that is played: its `LiveInput`, its `Take`,
       and what the studio draws of a take;
@@ -85,6 +86,7 @@ _ROWS = (
         },
         parts={
             "read": "formats.files:read_scores",
+            "upgrade": "models.upgrade.scores:upgrade",
             "values": "attribution.values:ScoreRegressor",
             "explain": "attribution.reasons.rules:find",
             "features": "attribution.features:commonest_patterns",
@@ -112,6 +114,7 @@ _ROWS = (
         },
         parts={
             "read": "formats.files:read_performances",
+            "upgrade": "models.upgrade.takes:upgrade",
             "input": "playing.live:NoteInput",
             "take": "playing.live:MidiTake",
             "sketch": "music.sketches:of_performance",
@@ -135,6 +138,7 @@ _ROWS = (
         },
         parts={
             "read": "formats.files:read_recordings",
+            "upgrade": "models.upgrade.takes:upgrade",
             "input": "sound.live:SoundInput",
             "take": "sound.live:WaveTake",
             "sketch": "music.sketches:of_recording",

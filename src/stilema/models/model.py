@@ -14,7 +14,7 @@ from stilema.corpus.pieces import file_digest
 from stilema.errors import InputError, blaming
 from stilema.formats.outputs import check_output, model_of, write_output
 from stilema.learn.method import Method, State
-from stilema.learn.regression import Regression
+from stilema.learn.regression import ValueRegression
 from stilema.models import model_file
 from stilema.models.kinds import KINDS
 from stilema.models.value_words import taught_table
@@ -191,7 +191,7 @@ class Model(Result):
         return [table for table in tables if table.rows or table.note]
 
     @property
-    def _regressions(self) -> dict[str, Regression]:
+    def _regressions(self) -> dict[str, ValueRegression]:
         return self.regressor.regressions if self.regressor else {}
 
     @property

@@ -99,7 +99,7 @@ def teach_more(model: Model, corpus: Corpus, inherits: Inherits) -> tuple[Model,
 
 
 def take_digest(entry: Entry) -> str:
-    return (file_digest(entry.path) or "")[:DIGEST_LETTERS]
+    return (entry.digest or file_digest(entry.path) or "")[:DIGEST_LETTERS]
 
 
 def _syllabus(model: Model, corpus: Corpus, is_kept: Inherits, skipped: list[str]) -> Syllabus:

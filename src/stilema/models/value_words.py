@@ -36,7 +36,7 @@ def taught_table(values: Mapping[str, Mapping[str, Any]]) -> Table:
         for name, facts in values.items()
     ]
     is_untested = any(facts["mean_absolute_error"] is None for facts in values.values())
-    note = f"A test needs {LEAST_GROUPS} groups; 'stilema groups' lists those found." if is_untested else ""
+    note = f"A test needs {LEAST_GROUPS} groups; see 'stilema groups'." if is_untested else ""
     return Table("", ("value", "pieces", "taught", "held-out error", "constant guess"), rows, note)
 
 

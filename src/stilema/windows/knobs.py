@@ -56,7 +56,7 @@ def trail_of(table: WindowTable, hop_seconds: float) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
+class KnobCurve:
     """A kernel ridge regression from one `memory`'s features to a value.
 
     It is a plane, bent so that it passes through every take. Features are held within `limits`,
@@ -74,7 +74,7 @@ class Curve:
     noise: np.ndarray
 
     @classmethod
-    def fit(cls, trails: Sequence[np.ndarray], value: np.ndarray) -> Curve:
+    def fit(cls, trails: Sequence[np.ndarray], value: np.ndarray) -> KnobCurve:
         """Each take's trail has the take's value.
 
         A feature counts as far as it follows the value, and stays the same within a take.
@@ -128,7 +128,7 @@ def _kernel(products: np.ndarray, squares: np.ndarray) -> np.ndarray:
 class Knobs:
     """A model's curves at work on live music. Each knob glides to where its curve points."""
 
-    def __init__(self, scale: WindowMethod, curves: Mapping[str, Curve]) -> None:
+    def __init__(self, scale: WindowMethod, curves: Mapping[str, KnobCurve]) -> None:
         self.hop_seconds, self.quiet_seconds = min(scale.hop_seconds, LONGEST_HOP_SECONDS), math.inf
         self._curves, self._step_seconds = curves, scale.hop_seconds
         self._ear, self._trail = scale.ear(), Trail(scale.hop_seconds)

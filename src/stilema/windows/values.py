@@ -17,15 +17,15 @@ from stilema.learn.regression import (
     Estimate,
     HabitPull,
     Pulls,
-    Regression,
     Targets,
+    ValueRegression,
     fit_each,
     packed,
     unpacked,
 )
 from stilema.windows.ensemble_method import EnsembleMethod
 from stilema.windows.families import phrase, positions
-from stilema.windows.knobs import Curve, Knobs, trail_of
+from stilema.windows.knobs import KnobCurve, Knobs, trail_of
 from stilema.windows.lesson import WindowTable
 from stilema.windows.syllabus import DIGEST_LETTERS, MOST_TAKES
 
@@ -56,7 +56,7 @@ class TakeRegressor:
     """
 
     method: EnsembleMethod
-    regressions: dict[str, Regression] = field(default_factory=dict)
+    regressions: dict[str, ValueRegression] = field(default_factory=dict)
     takes: Sequence[TakeSummary] = ()
     targets: Targets = _NO_TARGETS
 
@@ -99,10 +99,10 @@ class TakeRegressor:
         return takes, self.targets.select(rows) if takes else _NO_TARGETS
 
     @cached_property
-    def curves(self) -> dict[str, Curve]:
+    def curves(self) -> dict[str, KnobCurve]:
         """Fitted when first needed, which a cross-validation seldom does."""
         return {
-            name: Curve.fit([self.takes[row].trail for row in rows], value[rows])
+            name: KnobCurve.fit([self.takes[row].trail for row in rows], value[rows])
             for name, value in zip(self.targets.names, self.targets.table.T, strict=True)
             if len(rows := np.flatnonzero(np.isfinite(value)))
         }
@@ -124,7 +124,7 @@ class TakeRegressor:
         mean, count = table.features.mean(axis=0), len(table.features)
         topics = [dict(topic) for topic in self.method.topics(table) if topic]
 
-        def of(regression: Regression) -> Pulls:
+        def of(regression: ValueRegression) -> Pulls:
             terms, is_high = regression.terms(mean), mean > regression.centre
             strongest = [max(topic.items(), key=lambda i: abs(terms[i[0]])) for topic in topics]
             strongest.sort(key=lambda item: -abs(terms[item[0]]))
@@ -158,11 +158,11 @@ class TakeRegressor:
         table = np.where(arrays["is_known"], arrays["values"], np.nan)
         restored = replace(
             self,
-            regressions=unpacked(state.within("regressions"), Regression),
+            regressions=unpacked(state.within("regressions"), ValueRegression),
             takes=[TakeSummary(features, trail, *file) for features, trail, file in rows],
             targets=Targets(facts["names"], table, arrays["group"]),
         )
-        vars(restored)["curves"] = unpacked(state.within("curves"), Curve)
+        vars(restored)["curves"] = unpacked(state.within("curves"), KnobCurve)
         return restored
 
     def _trail(self, table: WindowTable) -> np.ndarray:

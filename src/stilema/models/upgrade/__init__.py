@@ -4,8 +4,8 @@ No other module knows of those formats, and this one is imported only for such a
 """
 
 from stilema.learn.method import Method
+from stilema.models.kinds import KINDS
 from stilema.models.model_file import Arrays, Header
-from stilema.models.upgrade import scores, takes
 
 # Version 1 did not name its extractors. These are the ones that it had.
 _FIRST_NETWORKS = "1d94dc7f1700c763"
@@ -25,4 +25,4 @@ def upgrade(header: Header, arrays: Arrays) -> type[Method] | None:
         header["trained_on"] = None
     header.setdefault("class_numbers", {})
     header["voices"] = None
-    return (scores if header["kind"] == "score" else takes).upgrade(header, arrays)
+    return KINDS[header["kind"]].part("upgrade")(header, arrays)
