@@ -1,4 +1,4 @@
-from stilema.devices.instrument import HISTORY_SECONDS, History
+from stilema.devices.instrument import HISTORY_SECONDS, RecentPlaying
 from stilema.formats.midi.messages import midi_file
 from stilema.formats.midi.performance import read_midi_events
 
@@ -10,7 +10,7 @@ def parameter(channel, number, value):
 
 def bend_after(setup, channel):
     """The semitones of a half-raised wheel, in a take that starts long after `setup`."""
-    history = History()
+    history = RecentPlaying()
     for message in setup:
         history.add(0, message)
     history.add(2 * HISTORY_SECONDS, bytes([0xE0 + channel, 0, 96]))
@@ -31,7 +31,7 @@ def test_an_mpe_zone_and_its_later_range_keep_their_order():
 
 
 def test_only_notes_still_held_are_restated():
-    history = History()
+    history = RecentPlaying()
     for message in ([0x90, 60, 9], [0x90, 62, 9], [0x91, 64, 9], [0x90, 60, 0], [0xB1, 123, 0]):
         history.add(1, bytes(message))
     assert history.since(2) == ([bytes([0x90, 62, 9])], [])

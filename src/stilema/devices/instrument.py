@@ -93,7 +93,7 @@ class _PortState:
         self._settings[name] = messages
 
 
-class History:
+class RecentPlaying:
     """The last minute of playing, and the state that everything earlier left behind."""
 
     def __init__(self) -> None:

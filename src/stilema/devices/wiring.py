@@ -97,6 +97,11 @@ class LiveInput:
         """What is heard of an event that it carries, wherever that came from."""
         return [playing]
 
+    @staticmethod
+    def channels_of(method: Any) -> Sequence[str]:
+        """Those that a model's method has learned, if this kind names any."""
+        return ()
+
     def expect(self, channels: Sequence[str]) -> None:
         """Take note of the channels that a model or a folder's takes have, if they name any."""
 

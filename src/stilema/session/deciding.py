@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from stilema.corpus.listing import comparable
-from stilema.devices.instrument import History
+from stilema.devices.instrument import RecentPlaying
 from stilema.errors import InputError
 from stilema.models.model import Model, load_model
 from stilema.session.recognition import checked, recognizer
@@ -19,7 +19,7 @@ from stilema.windows.tracker import STEP_SECONDS
 ROOM_SECONDS = 30
 
 
-class Choice(NamedTuple):
+class ModelChoice(NamedTuple):
     """A model that a session may decide by, narrowed to some `styles`."""
 
     name: str
@@ -35,8 +35,8 @@ class Decider:
     ) -> None:
         if hop_seconds is not None:
             check_seconds("hop", hop_seconds, HOP_SECONDS_RANGE)
-        self.choices: list[Choice] = []
-        self.choice: Choice | None = None
+        self.choices: list[ModelChoice] = []
+        self.choice: ModelChoice | None = None
         self.recognizer: Recognizer | None = None
         self.latest: Decision | None = None
         self._window_seconds, self._hop_seconds = window_seconds, hop_seconds
@@ -58,14 +58,14 @@ class Decider:
     def set_aside(self) -> None:
         self.choices, self.choice, self.recognizer, self.latest = [], None, None, None
 
-    def checked(self, source: Model | str | Path, styles: Sequence[str] | None) -> Choice:
+    def checked(self, source: Model | str | Path, styles: Sequence[str] | None) -> ModelChoice:
         """A model that is known to work with these options."""
         name = f"model {len(self.choices) + 1}" if isinstance(source, Model) else Path(source).stem
-        choice = Choice(name, load_model(source), styles)
+        choice = ModelChoice(name, load_model(source), styles)
         self._recognizer(choice)
         return choice
 
-    def find(self, wanted: int | str | None) -> Choice:
+    def find(self, wanted: int | str | None) -> ModelChoice:
         """By its number from 1 or its name; without either, the one after the present."""
         place = self.choices.index(self.choice) + 1 if self.choice else 0
         for number, choice in enumerate(self.choices, start=1):
@@ -75,7 +75,7 @@ class Decider:
         names = ", ".join(f"{n} {choice.name}" for n, choice in enumerate(self.choices, start=1))
         raise InputError(f"there is no model {wanted or 1}; there are {names or 'none yet'}")
 
-    def take_up(self, choice: Choice, history: History, now_seconds: float) -> None:
+    def take_up(self, choice: ModelChoice, history: RecentPlaying, now_seconds: float) -> None:
         """Decide by this model. It is given what was just played, so there is no gap."""
         self.recognizer, self.choice = self._recognizer(choice), choice
         if choice not in self.choices:
@@ -103,7 +103,7 @@ class Decider:
         self.latest = decision._replace(changed=decision.style != before)
         return self.latest
 
-    def _recognizer(self, choice: Choice) -> Recognizer:
+    def _recognizer(self, choice: ModelChoice) -> Recognizer:
         live = recognizer(
             choice.model,
             styles=choice.styles,

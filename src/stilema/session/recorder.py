@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from stilema.corpus.takes import MAX_TAKE_SECONDS, Label, Take, label_beside
-from stilema.devices.instrument import HISTORY_SECONDS, History
+from stilema.devices.instrument import HISTORY_SECONDS, RecentPlaying
 from stilema.errors import InputError
 from stilema.models.kinds import KINDS, kind_of
 from stilema.session.inputs import Inputs
@@ -46,7 +46,7 @@ class Recorder:
 
     def attach(self, inputs: Inputs) -> None:
         """Start on new inputs. A take that awaits them begins with them."""
-        self.history, self._inputs = History(), inputs
+        self.history, self._inputs = RecentPlaying(), inputs
         if self.take:
             self.start(self.take.label, 0)
 

@@ -19,7 +19,7 @@ from stilema.models.kinds import KINDS
 from stilema.models.model import Model
 from stilema.parallel.jobs import Job
 from stilema.session.classes import FolderClasses
-from stilema.session.deciding import Choice, Decider
+from stilema.session.deciding import Decider, ModelChoice
 from stilema.session.inputs import Inputs
 from stilema.session.outputs import MidiOutput, MidiPlan, Outputs, Patch
 from stilema.session.prompts import Plan, Prompt, Rounds, kept_span, shuffled_rounds
@@ -313,7 +313,7 @@ class Session:
     def cancel_training(self) -> None:
         self.trainer.cancel()
 
-    def _admitted(self, model: Model | str | Path, styles: Sequence[str] | None) -> Choice:
+    def _admitted(self, model: Model | str | Path, styles: Sequence[str] | None) -> ModelChoice:
         choice = self.decider.checked(model, styles)
         with self.lock:
             with self.outputs.carrying_on():
@@ -328,7 +328,7 @@ class Session:
             with self.outputs.carrying_on():
                 self.classes.claim()
 
-    def _take_up(self, choice: Choice) -> None:
+    def _take_up(self, choice: ModelChoice) -> None:
         with self.lock:
             _check_match(choice, self.inputs)
             is_new = choice is not self.decider.choice
@@ -366,9 +366,10 @@ def _checked_values(values: Values, known: Sequence[str] = ()) -> dict[str, floa
     return {spelled[comparable(name)]: float(value) for name, value in values.items()}
 
 
-def _check_match(choice: Choice, inputs: Inputs | None) -> None:
+def _check_match(choice: ModelChoice, inputs: Inputs | None) -> None:
     try:
         if inputs:
-            inputs.expect(choice.model.kind, getattr(choice.model.method, "channels", ()))
+            kind, method = choice.model.kind, choice.model.method
+            inputs.expect(kind, KINDS[kind].part("input").channels_of(method))
     except InputError as error:
         raise InputError(f"{choice.name}: is a model of {choice.model.kind}s; {error}") from error

@@ -60,6 +60,10 @@ class StreamInput(LiveInput):
             self.name, self.end_seconds = path.name, math.nextafter(times[-1], math.inf)
             self._replay = Replay(zip(times, stream.samples, strict=True))
 
+    @staticmethod
+    def channels_of(method: Any) -> Sequence[str]:
+        return method.channels
+
     def expect(self, channels: Sequence[str]) -> None:
         if channels and (count := len(self.channels or self._columns)) not in (0, len(channels)):
             had = counted(len(channels), "channel")
