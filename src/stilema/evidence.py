@@ -224,6 +224,18 @@ class Spread(NamedTuple):
         return {"mean": float(rates.mean()), "low": low, "high": high, "share_below": below}
 
 
+class Question(NamedTuple):
+    """What `explain` is asked: among the styles `names`, which are the model's `chosen` ones.
+
+    `by` names another method than the model's own, and `theta` is that of the paper's equation 3.
+    """
+
+    chosen: np.ndarray
+    names: Sequence[str]
+    by: str | None
+    theta: float
+
+
 class Loudness(NamedTuple):
     """The picture of a recording that has no notes."""
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ import numpy as np
 
 from stilema.api.provenance import cited
 from stilema.errors import InputError, blaming
-from stilema.evidence import SOMEONE_ELSE, Findings
+from stilema.evidence import SOMEONE_ELSE, Findings, Question
 from stilema.learn.verdict import check_probability
 from stilema.models.classification import Classification
 from stilema.models.inputs import Focus, Source, read_one
@@ -127,10 +126,11 @@ def explain(
     if len(chosen) == 1:
         columns, names = np.arange(2), [*names, SOMEONE_ELSE]
     by = method.lower() if method and method.lower() != model.method_name else None
-    find = partial(KINDS[model.kind].part("explain"), by=by, theta=theta)
+    find = KINDS[model.kind].part("explain")
+    question = Question(columns, names, by, theta)
     with blaming(piece.name):
         if model.styles:
-            findings = find(model.method, model.classifier, piece.music, columns, names)
+            findings = find(model.method, model.classifier, piece.music, question)
         pulls = model.regressor.pulls(piece.music) if model.regressor else {}
     verdict = conclude(model, [judge(model, piece, findings and findings.judgement)], chosen)
     values = [

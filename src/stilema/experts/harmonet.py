@@ -45,7 +45,8 @@ class HarmonetClassifier:
         familiar = np.ones(len(probabilities), bool)
         return Judgement(probabilities, familiar, details=details, cannot_tell="closed_set")
 
-    def evidence(self, harmony: Harmony, piece: Contexts) -> Evidence:
+    def evidence(self, harmony: Harmony) -> Evidence:
+        piece = contexts_of(harmony)
         log_likelihood = self.experts.predict(piece).log_likelihood
         by_beat = np.zeros((len(harmony.beats), log_likelihood.shape[1]))
         by_beat[piece.beat] = self.calibration.logits(log_likelihood[:, None])

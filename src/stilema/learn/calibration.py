@@ -70,12 +70,12 @@ class Calibration:
         *,
         weights: np.ndarray | None = None,
         strength: np.ndarray | None = None,
-        pull_to_equal: float = 1.0,
-        pull_bias: float = 0.1,
+        scale_shrinkage: float = 1.0,
+        bias_penalty: float = 0.1,
     ) -> Calibration:
         """Penalized maximum likelihood by Newton's method; `scores` is cases × sources × styles.
 
-        Sources are standardized, and `pull_to_equal` draws their scales toward a common one.
+        Sources are standardized, and `scale_shrinkage` draws their scales together.
         Targets are softened by Platt's rule, so that a few cases cannot give certainty.
         """
         cases, sources, styles = scores.shape
@@ -93,9 +93,9 @@ class Calibration:
         # A style that was never held out is absent here, not unlikely: its bias stays at zero.
         tested = np.bincount(truth, minlength=styles) > 0
         penalty = np.diag(
-            np.r_[np.zeros(sources), np.where(tested.all(), [pull_bias] * styles, 1e6)]
+            np.r_[np.zeros(sources), np.where(tested.all(), [bias_penalty] * styles, 1e6)]
         )
-        penalty[:sources, :sources] = pull_to_equal * (np.eye(sources) - 1 / sources)
+        penalty[:sources, :sources] = scale_shrinkage * (np.eye(sources) - 1 / sources)
         penalty[:sources, :sources] += 1e-3 * np.eye(sources)
 
         parameters = _posterior_mode(design, target, weights, gain, np.zeros(len(penalty)), penalty)

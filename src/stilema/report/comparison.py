@@ -68,18 +68,8 @@ def _doubt(contrasts: Contrasts, style: int) -> str:
 
 
 def _summary(contrasts: Contrasts, names: Sequence[str]) -> Table:
-    rows = [
-        (
-            names[c.style],
-            _USES[c.favours],
-            c.words,
-            c.unit,
-            *c.figures,
-            *_effect(c),
-            "yes" if c.effect.beyond_chance else "no",
-        )
-        for c in contrasts.found
-    ]
-    return Table(
-        "All rules", ("style", "use", "rule", "unit", *names, *_EFFECT, "beyond chance"), rows
-    )
+    rows = []
+    for each in contrasts.found:
+        what = names[each.style], _USES[each.favours], marked(each.words, each.effect), each.unit
+        rows.append((*what, *each.figures, *_effect(each)))
+    return Table("All rules", ("style", "use", "rule", "unit", *names, *_EFFECT), rows)

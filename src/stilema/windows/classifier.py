@@ -135,8 +135,8 @@ def calibrate(
             np.add.reduceat(held_out, first) / sizes[:, None, None],
             training.style[first],
             strength=strength,
-            pull_to_equal=pull,
-            pull_bias=PULL_TAKE_BIAS if with_bias else NO_BIAS,
+            scale_shrinkage=pull,
+            bias_penalty=PULL_TAKE_BIAS if with_bias else NO_BIAS,
         )
     return windows, takes, np.rint(confusion).astype(int)
 
@@ -151,8 +151,8 @@ def _window_calibration(
         held_out,
         style,
         weights=weights * cases / weights.sum(),
-        pull_to_equal=pull * cases / len(training.first_rows),
-        pull_bias=NO_BIAS,
+        scale_shrinkage=pull * cases / len(training.first_rows),
+        bias_penalty=NO_BIAS,
     )
 
 

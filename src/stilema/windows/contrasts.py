@@ -18,9 +18,9 @@ from stilema.evidence import EFFECT_LEGEND, Contrast, Contrasts, Rule, shown_nam
 from stilema.learn.contrasts import RankTest, Search, strongest
 from stilema.learn.gaussian import style_means
 from stilema.learn.method import Labels
-from stilema.windows.ensemble_method import EnsembleMethod
 from stilema.windows.families import Topic, phrase
 from stilema.windows.follower import Follower
+from stilema.windows.method import WindowMethod
 from stilema.windows.syllabus import Syllabus
 
 MOST_PER_STYLE = 8
@@ -66,7 +66,7 @@ class TakeTests:
             self.families.append((test, features))
 
 
-def compare(corpus: Corpus, method: EnsembleMethod) -> tuple[Corpus, Contrasts]:
+def compare(corpus: Corpus, method: WindowMethod) -> tuple[Corpus, Contrasts]:
     """The usable takes and their contrasts, in the words that suit most of them."""
     method = method.suited_to([piece.music for piece in corpus.pieces])
     corpus, tables = method.described(corpus)
@@ -118,7 +118,7 @@ def with_effects(
         return list(rules)
     taught = taught.select([row for row, take in enumerate(taught.takes) if take.style in names])
     takes = np.array([lesson.own.mean(axis=0, dtype=float) for lesson in taught.courses[0].lessons])
-    broad = getattr(follower.windows.method, "broad_columns", range(takes.shape[1]))
+    broad = follower.windows.method.broad_columns
     claims = {
         phrase(feature.words, higher): partial(test.effect, column=row, higher=higher)
         for test, features in TakeTests(takes, taught.labels(names), topics, broad).families

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from stilema.attribution.reasons.terms import listed
-from stilema.evidence import Passage, Rule, shown_name
+from stilema.evidence import Findings, Passage, Question, Rule, shown_name
 from stilema.experts import transitions
-from stilema.experts.contexts import HARMONIES, MELODY, Contexts
+from stilema.experts.contexts import HARMONIES, MELODY, contexts_of
 from stilema.experts.networks import Experts, Predictions
 from stilema.experts.rule_search import HarmonicRule, find_rules
 from stilema.experts.rule_words import rival_of, rule_notation, rule_sentence
@@ -34,26 +34,16 @@ _SIGNS = {
 
 
 class ExpertFindings:
-    """The harmonic experts' predictions for one score, and what follows from them.
+    """The harmonic experts' predictions for one score, and what follows from them."""
 
-    `chosen` are the model's indices of `styles`; `theta` is that of the paper's equation 3.
-    """
-
-    def __init__(
-        self,
-        experts: Experts,
-        harmony: Harmony,
-        contexts: Contexts,
-        chosen: np.ndarray,
-        styles: Sequence[str],
-        theta: float,
-    ) -> None:
-        self._harmony, self._contexts, self._styles, self._theta = harmony, contexts, styles, theta
+    def __init__(self, experts: Experts, harmony: Harmony, question: Question) -> None:
+        chosen, self._styles, _, self._theta = question
+        self._harmony, self._contexts = harmony, (contexts := contexts_of(harmony))
         self._tallies = [experts.tallies[style][contexts.minor] for style in chosen]
         self._predicted = Predictions(*(column[:, chosen] for column in experts.predict(contexts)))
         expectation, _, correct, _ = self._predicted
         self._dependent = transitions.dependent_styles(correct)
-        self._typical = transitions.typical_styles(expectation, correct, theta)
+        self._typical = transitions.typical_styles(expectation, correct, self._theta)
 
     def figures(self) -> dict[str, dict[str, Any]]:
         return {
@@ -89,17 +79,23 @@ class ExpertFindings:
         )
         return Table("By harmony alone", columns, rows, note)
 
-    def legends(self, *, left_out: int) -> tuple[str, str]:
-        return (
+    def completed(self, findings: Findings) -> Findings:
+        """With the paper's passages and rules."""
+        passages, (rules, left_out) = self.passages(), self.rules()
+        legends = (
             "Runs of harmonies that one expert alone predicts, at least once with a lead of "
             f"θ = {self._theta:g}.",
             "Each is the least context x in which one style alone predicts a harmony y of this "
-            "piece, ranked by the J-measure."
-            + (
-                f" Left out: {left_out} that chance explains, or that repeat another."
-                if left_out
-                else ""
-            ),
+            f"piece, ranked by the J-measure. Left out: {len(left_out)} that chance explains, or "
+            "that repeat another.",
+        )
+        return replace(
+            findings,
+            passages=passages,
+            rules=rules,
+            legends=legends,
+            details=findings.details | {"rules_left_out": [rule.details for rule in left_out]},
+            glossary=self.glossary(passages, rules) | findings.glossary,
         )
 
     def glossary(self, passages: Sequence[Passage], rules: Sequence[Rule]) -> dict[str, str]:

@@ -22,6 +22,7 @@ from stilema.evidence import (
     Evidence,
     Findings,
     Passage,
+    Question,
     Rule,
     shown_name,
 )
@@ -31,6 +32,7 @@ from stilema.habits.survey import Survey
 from stilema.habits.voicing import MODAL
 from stilema.learn.calibration import softmax
 from stilema.learn.contrasts import LEAST_SHOWN, MOST_OF_A_TOPIC
+from stilema.learn.method import Judgement
 from stilema.music.score import Score
 from stilema.theory.harmony import Harmony, analyse
 
@@ -63,74 +65,74 @@ def find(
     _method: object,
     classifier: CommitteeClassifier | HarmonetClassifier,
     score: Score,
-    chosen: np.ndarray,
-    names: Sequence[str],
-    *,
-    by: str | None,
-    theta: float,
+    question: Question,
 ) -> Findings:
-    """`chosen` are the indices of the styles `names`. `by` may ask for the paper's method."""
+    chosen, names, by, _ = question
     if by not in (None, "harmonet"):
         raise InputError(f"this model explains by its own method or by harmonet, not by {by!r}")
-    harmony = analyse(score)
-    contexts, survey = contexts_of(harmony), Survey(harmony)
-    is_committee = isinstance(classifier, CommitteeClassifier)
-    experts = None
-    if not (isinstance(classifier, CommitteeClassifier) and classifier.verifies):
-        experts = ExpertFindings(classifier.experts, harmony, contexts, chosen, names, theta)
+    survey = Survey(harmony := analyse(score))
+    experts: ExpertFindings | None
+    if isinstance(classifier, HarmonetClassifier):
+        judged = classifier.judge(contexts_of(harmony)), classifier.evidence(harmony)
+        experts = ExpertFindings(classifier.experts, harmony, question)
+        return experts.completed(_outline(*judged, TonalTerms(survey), experts, question))
+    weighed, usage, is_alone = classifier.weigh(harmony), classifier.usage, classifier.verifies
     # The paper's method speaks of functions, whatever the music.
-    is_modal = survey.idiom == MODAL and is_committee and not by
-    terms = ModalTerms(survey) if is_modal else TonalTerms(harmony)
-    if isinstance(classifier, CommitteeClassifier):
-        weighed = classifier.weigh(harmony)
-        judgement, evidence = weighed.judgement, weighed.evidence.among(chosen)
-    else:
-        judgement = classifier.judge(contexts)
-        evidence = classifier.evidence(harmony, contexts).among(chosen)
+    is_modal = survey.idiom == MODAL and not by
+    terms = ModalTerms(survey) if is_modal else TonalTerms(survey)
+    experts = None if is_alone else ExpertFindings(classifier.experts, harmony, question)
+    findings = _outline(weighed.judgement, weighed.evidence, terms, experts, question)
+    if by and not experts:
+        raise InputError("harmonet needs a model of two or more styles; leave out --method")
+    if by and experts:
+        return experts.completed(findings)
+    found = _passages(findings.evidence, names, terms)
+    passages = [p for p in found if _stands_alone(p, harmony, classifier, chosen)]
+    ranking = np.argsort(-findings.evidence.log_scores.sum(axis=0)).tolist()
+    # A model of one style knows how that style's works use habits, but not how others' do.
+    patterns = PatternRules(weighed, None if is_alone else usage, chosen, names, modal=is_modal)
+    habits = usage and HabitRules(survey, usage, chosen[:1] if is_alone else chosen, names)
+    profile = habits.profile([0] if is_alone else ranking[:PROFILED_STYLES]) if habits else []
+    return replace(
+        findings,
+        passages=passages,
+        rules=_rules(
+            [habits, patterns] if habits and not is_alone else [patterns], passages, ranking
+        ),
+        glossary=findings.glossary | {habit.name: habit.meaning for habit in profile},
+        profile=profile,
+    )
+
+
+def _outline(
+    judgement: Judgement,
+    evidence: Evidence,
+    terms: ModalTerms | TonalTerms,
+    experts: ExpertFindings | None,
+    question: Question,
+) -> Findings:
+    """All but the passages and the rules."""
+    evidence, harmony = evidence.among(question.chosen), terms.survey.voicing.harmony
     sections = rolling.sections(evidence.log_scores)
     change = rolling.strongest_change(evidence.log_scores) if len(sections) > 1 else None
-    details: dict[str, Any] = {
-        "key": str(harmony.key),
-        "idiom": survey.idiom,
-        "strongest_change": change and evidence.places.at(change),
-        "experts": experts and experts.figures(),
-        "sign_test": experts and experts.sign_test(),
-    }
-    glossary, profile = terms.glossary(), []
-    if isinstance(classifier, CommitteeClassifier) and not by:
-        found, legends = _passages(evidence, names, terms), _LEGENDS
-        passages = [p for p in found if _stands_alone(p, harmony, classifier, chosen)]
-        ranking = np.argsort(-evidence.log_scores.sum(axis=0)).tolist()
-        # A model of one style knows how that style's works use habits, but not how others' do.
-        usage, is_alone = classifier.usage, classifier.verifies
-        sources: list[HabitRules | PatternRules] = [
-            PatternRules(weighed, None if is_alone else usage, chosen, names, modal=is_modal)
-        ]
-        if usage:
-            habits = HabitRules(survey, usage, chosen[:1] if is_alone else chosen, names)
-            profile = habits.profile([0] if is_alone else ranking[:PROFILED_STYLES])
-            sources = sources if is_alone else [habits, *sources]
-        rules = _rules(sources, passages, ranking)
-    elif experts:
-        passages, (rules, by_chance) = experts.passages(), experts.rules()
-        legends = experts.legends(left_out=len(by_chance))
-        details["rules_left_out"] = [rule.details for rule in by_chance]
-        glossary = experts.glossary(passages, rules) | glossary
-    else:
-        raise InputError("harmonet needs a model of two or more styles; leave out --method")
     return Findings(
-        list(names),
+        list(question.names),
         judgement,
         evidence,
         LabelledScore(harmony, terms.labels(), terms.legend),
         sections,
-        passages,
-        rules,
-        legends,
-        [experts.table()] if experts and not is_modal else [],
-        details,
-        glossary | {habit.name: habit.meaning for habit in profile},
-        profile,
+        passages=(),
+        rules=(),
+        legends=_LEGENDS,
+        tables=[experts.table()] if experts and isinstance(terms, TonalTerms) else [],
+        details={
+            "key": str(harmony.key),
+            "idiom": terms.survey.idiom,
+            "strongest_change": change and evidence.places.at(change),
+            "experts": experts and experts.figures(),
+            "sign_test": experts and experts.sign_test(),
+        },
+        glossary=terms.glossary(),
     )
 
 

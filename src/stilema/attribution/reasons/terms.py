@@ -10,7 +10,6 @@ from typing import Any
 
 from stilema.evidence import Passage
 from stilema.habits.survey import Survey
-from stilema.theory.harmony import Harmony
 
 MOST_FUNCTIONS = 16
 USUAL_TEXTURE = 0.4
@@ -20,7 +19,8 @@ Described = tuple[dict[str, str], dict[str, Any]]
 class TonalTerms:
     """A tonal score's labels and glossary: its harmonic functions."""
 
-    def __init__(self, harmony: Harmony) -> None:
+    def __init__(self, survey: Survey) -> None:
+        self.survey, harmony = survey, survey.voicing.harmony
         self._beats, self._chords, key = harmony.beats, harmony.named, harmony.key
         self.legend = f"Under the bass are the harmonic functions in {key}, each where it changes."
 
@@ -47,10 +47,10 @@ class ModalTerms:
     legend = "Under the lowest voice are the cadences, each with its type and its goal."
 
     def __init__(self, survey: Survey) -> None:
-        self._survey, self._voicing = survey, survey.voicing
+        self.survey, self._voicing = survey, survey.voicing
 
     def labels(self) -> list[tuple[float, str]]:
-        return [(self._voicing.onset[goal], words) for goal, words in self._survey.cadence_labels()]
+        return [(self._voicing.onset[goal], words) for goal, words in self.survey.cadence_labels()]
 
     def described(self, passage: Passage) -> Described:
         """Its cadences, its suspensions and imitations, and a texture that fills half of it."""
@@ -62,7 +62,7 @@ class ModalTerms:
 
         found = [words.replace(" on ", " cadence on ") for at, words in self.labels() if inside(at)]
         least = {"suspensions": 1, "imitation": 1, "texture": (passage.last - passage.first) / 2}
-        for habit in self._survey.spoken_of():
+        for habit in self.survey.spoken_of():
             count = inside(onset[habit.notes[:, 0]]).sum()
             # A texture says nothing of a passage if it is the norm.
             is_norm = habit.among == "beats" and len(habit.notes) > USUAL_TEXTURE * habit.chances
@@ -73,7 +73,7 @@ class ModalTerms:
         return {"it has": "; ".join(dict.fromkeys(found))}, {"habits": found}
 
     def glossary(self) -> dict[str, str]:
-        habits = self._survey.habits
+        habits = self.survey.habits
         return {h.name: h.meaning for h in habits if h.family == "cadences" and len(h.notes)}
 
 
