@@ -15,7 +15,7 @@ from safetensors.numpy import save_file
 import stilema
 from stilema.formats.romantext.reader import with_analysis
 from stilema.learn.method import State
-from stilema.learn.network import Network
+from stilema.learn.network import Hyperparameters, Network
 from stilema.music.score import Score, row_at
 from stilema.theory.beats import find_beats
 from stilema.theory.chords import TRIAD_SEMITONES, chord_channels, chord_inputs, name_chords
@@ -80,7 +80,9 @@ def fit_chords(examples: list[Example]) -> Network:
         root, quality = analysed_chords(score, beats.onset_quarters)
         targets.append(np.eye(48)[root * 4 + quality])
     return Network.fit(
-        np.concatenate(inputs), [np.concatenate(targets)], hidden=32, epochs=150, decay=4
+        np.concatenate(inputs),
+        [np.concatenate(targets)],
+        Hyperparameters(hidden=32, epochs=150, decay=4),
     )
 
 
@@ -95,7 +97,7 @@ def fit_keys(examples: list[Example], chords: Network) -> Network:
     scores += [voices(e.score, 0) for e in examples if e.style == "bach"]
     inputs = np.array([tonic_inputs(score, chords) for score in scores])
     keys = [score.declared_key.tonic * 2 + score.declared_key.minor for score in scores]
-    return Network.fit(inputs, [np.eye(24)[keys]], hidden=0, epochs=200, decay=1)
+    return Network.fit(inputs, [np.eye(24)[keys]], Hyperparameters(hidden=0, epochs=200, decay=1))
 
 
 def fermata_beats(score: Score) -> np.ndarray:
@@ -109,7 +111,9 @@ def fit_phrases(examples: list[Example]) -> Network:
         inputs.append(features)
         ends.append(np.isin(starts, fermata_beats(score)))
     targets = np.eye(2)[np.concatenate(ends).astype(int)]
-    return Network.fit(np.concatenate(inputs), [targets], hidden=16, epochs=150, decay=5)
+    return Network.fit(
+        np.concatenate(inputs), [targets], Hyperparameters(hidden=16, epochs=150, decay=5)
+    )
 
 
 def fit_networks(examples: list[Example]) -> dict[str, Network]:

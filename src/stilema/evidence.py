@@ -202,7 +202,7 @@ class Rule:
         return self.style == passage.style and any(inside)
 
 
-class Spread(NamedTuple):
+class HabitSpread(NamedTuple):
     """One habit in a piece's profile: its `rate` there, among each style's `works`.
 
     `works` gives the sorted rates of a style's training works, the leading style first.
@@ -224,7 +224,7 @@ class Spread(NamedTuple):
         return {"mean": float(rates.mean()), "low": low, "high": high, "share_below": below}
 
 
-class Question(NamedTuple):
+class Inquiry(NamedTuple):
     """What `explain` is asked: among the styles `names`, which are the model's `chosen` ones.
 
     `by` names another method than the model's own, and `theta` is that of the paper's equation 3.
@@ -264,7 +264,7 @@ class Findings:
     tables: Sequence[Table] = ()
     details: dict[str, Any] = field(default_factory=dict)
     glossary: dict[str, str] = field(default_factory=dict)
-    profile: Sequence[Spread] = ()
+    profile: Sequence[HabitSpread] = ()
 
     def where(self, passage: Passage) -> str:
         return self.evidence.places.words(passage.first, passage.last)

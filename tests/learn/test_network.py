@@ -1,7 +1,7 @@
 import numpy as np
 
 from stilema.learn.calibration import softmax
-from stilema.learn.network import Network
+from stilema.learn.network import Hyperparameters, Network
 from stilema.learn.rprop import rprop
 
 
@@ -19,7 +19,9 @@ def test_rprop_steps_grow_by_a_fifth_and_halve_when_the_sign_flips():
 def test_only_a_hidden_layer_solves_exclusive_or():
     inputs, truth = np.array([[0, 0], [0, 1], [1, 0], [1, 1]]), [0, 1, 1, 0]
     fitted = {
-        hidden: Network.fit(inputs, [np.eye(2)[truth]], hidden=hidden, epochs=400, decay=0.001)
+        hidden: Network.fit(
+            inputs, [np.eye(2)[truth]], Hyperparameters(hidden=hidden, epochs=400, decay=0.001)
+        )
         for hidden in (0, 12)
     }
     assert softmax(fitted[12].logits(inputs))[range(4), truth].min() > 0.9
@@ -28,6 +30,8 @@ def test_only_a_hidden_layer_solves_exclusive_or():
 
 def test_each_softmax_learns_its_own_counts():
     counts = [np.array([[30, 10], [5, 15]]), np.array([[0, 20, 20], [10, 5, 5]])]
-    logits = Network.fit(np.eye(2), counts, hidden=0, epochs=150, decay=0).logits(np.eye(2))
+    logits = Network.fit(np.eye(2), counts, Hyperparameters(hidden=0, epochs=150, decay=0)).logits(
+        np.eye(2)
+    )
     for head, wanted in zip(np.split(logits, [2], axis=1), counts, strict=True):
         np.testing.assert_allclose(softmax(head), wanted / wanted.sum(1, keepdims=True), atol=0.01)

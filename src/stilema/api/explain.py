@@ -11,7 +11,7 @@ import numpy as np
 
 from stilema.api.provenance import cited
 from stilema.errors import InputError, blaming
-from stilema.evidence import SOMEONE_ELSE, Findings, Question
+from stilema.evidence import SOMEONE_ELSE, Findings, Inquiry
 from stilema.learn.verdict import check_probability
 from stilema.models.classification import Classification
 from stilema.models.inputs import Focus, Source, read_one
@@ -127,10 +127,10 @@ def explain(
         columns, names = np.arange(2), [*names, SOMEONE_ELSE]
     by = method.lower() if method and method.lower() != model.method_name else None
     find = KINDS[model.kind].part("explain")
-    question = Question(columns, names, by, theta)
+    inquiry = Inquiry(columns, names, by, theta)
     with blaming(piece.name):
         if model.styles:
-            findings = find(model.method, model.classifier, piece.music, question)
+            findings = find(model.method, model.classifier, piece.music, inquiry)
         pulls = model.regressor.pulls(piece.music) if model.regressor else {}
     verdict = conclude(model, [judge(model, piece, findings and findings.judgement)], chosen)
     values = [

@@ -15,7 +15,7 @@ import numpy as np
 from stilema.attribution.background import Background
 from stilema.attribution.discriminant import Discriminant
 from stilema.attribution.prepared import PreparedScore, Weighing, centred
-from stilema.attribution.stretch_regression import Regression
+from stilema.attribution.stretch_regression import StretchRegression
 from stilema.learn.calibration import (
     ByLength,
     Calibration,
@@ -48,7 +48,7 @@ class Choice:
     """
 
     discriminant: Discriminant
-    regression: Regression
+    regression: StretchRegression
     calibration: ByLength
     precision: float
     confusion: np.ndarray
@@ -66,7 +66,7 @@ class Choice:
         profiles = [one.against(background) for one in examples]
         members = fold != np.r_[-2, np.arange(fold.max() + 1)][:, None]
         discriminant = Discriminant.fit(background, profiles, labels, members)
-        regression, pieces, stretches = Regression.fit(bags, labels, fold)
+        regression, pieces, stretches = StretchRegression.fit(bags, labels, fold)
         held_out = [discriminant.scores(profiles[row])[1 + fold[row]] for row in pieces.piece]
         scores = np.stack([np.reshape(held_out, pieces.scores.shape), pieces.scores], axis=1)
 
@@ -132,7 +132,7 @@ class Choice:
     def restore(cls, state: State, background: Background) -> Choice:
         return cls(
             Discriminant.restore(state.within("discriminant"), background),
-            Regression.restore(state.within("regression")),
+            StretchRegression.restore(state.within("regression")),
             ByLength.restore(state.within("calibration")),
             state.settings["folds"]["precision"],
             state.arrays["folds/confusion"],

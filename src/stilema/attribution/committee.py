@@ -17,7 +17,7 @@ from stilema.attribution.usage import PatternCounts, Usage
 from stilema.corpus.corpus import Corpus
 from stilema.errors import InputError
 from stilema.evidence import BarPlaces, Evidence
-from stilema.experts.networks import Experts, Training
+from stilema.experts.networks import Experts, ExpertTraining
 from stilema.habits.survey import HabitCounts
 from stilema.learn.method import Judgement, Labels, State
 from stilema.music.score import Score
@@ -191,7 +191,9 @@ class Committee:
         return CommitteeClassifier(
             self,
             Attributor.fit(examples, labels, background, self.background or ()),
-            lambda: Experts.fit([one.contexts for one in examples], labels, Training(), seed=seed),
+            lambda: Experts.fit(
+                [one.contexts for one in examples], labels, ExpertTraining(), seed=seed
+            ),
             lambda: Usage.of(
                 PatternCounts.of(bags, labels, self.viewpoints), HabitCounts.of(scores), labels
             ),

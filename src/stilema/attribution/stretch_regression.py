@@ -28,7 +28,7 @@ class HeldOut(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Regression:
+class StretchRegression:
     """A logistic regression on stretches, fitted once for each inner fold.
 
     `weights` is patterns × samples × styles. The first sample is the mean of the others.
@@ -44,7 +44,7 @@ class Regression:
     @classmethod
     def fit(
         cls, bags: Sequence[Bag], labels: Labels, fold: np.ndarray
-    ) -> tuple[Regression, HeldOut, HeldOut]:
+    ) -> tuple[StretchRegression, HeldOut, HeldOut]:
         """One sample leaves out each inner `fold`. Also scores its pieces, and their stretches."""
         vocabulary, styles = common_keys(bags), labels.style_count
         columns = [columns_in(vocabulary, bag.keys) for bag in bags]
@@ -98,7 +98,7 @@ class Regression:
         return State.of(self)
 
     @classmethod
-    def restore(cls, state: State) -> Regression:
+    def restore(cls, state: State) -> StretchRegression:
         return cls(**state.arrays)
 
 

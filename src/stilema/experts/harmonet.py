@@ -10,7 +10,7 @@ import numpy as np
 
 from stilema.evidence import BarPlaces, Evidence
 from stilema.experts.contexts import Contexts, contexts_of
-from stilema.experts.networks import MODES, Experts, Training
+from stilema.experts.networks import MODES, Experts, ExpertTraining
 from stilema.learn.calibration import Calibration, length_factor, softmax
 from stilema.learn.folds import inner_folds, splits
 from stilema.learn.method import Judgement, Labels, State
@@ -22,7 +22,7 @@ from stilema.theory.weights import networks_digest
 TYPICAL_BEATS = 50
 INNER_FOLDS = 2
 # The experts that only serve calibration stop early, which halves the time of training.
-INNER_TRAINING = Training(hidden=32, epochs=30, harmonizes=False)
+INNER_TRAINING = ExpertTraining(hidden=32, epochs=30, harmonizes=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +87,7 @@ class Harmonet:
             ]
         rows, beats = fold >= 0, np.array(list(map(len, examples)))
         return HarmonetClassifier(
-            Experts.fit(examples, labels, Training(), seed=seed),
+            Experts.fit(examples, labels, ExpertTraining(), seed=seed),
             Calibration.fit(
                 fits[rows, None], labels.style[rows], strength=_length_factor(beats[rows])
             ),

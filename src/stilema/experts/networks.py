@@ -12,14 +12,14 @@ import numpy as np
 
 from stilema.experts.contexts import FEATURES, OUTPUTS, UNITS, Contexts, encode
 from stilema.learn.method import Labels, State
-from stilema.learn.network import Network
+from stilema.learn.network import Hyperparameters, Network
 from stilema.parallel.progress import track
 from stilema.theory.part_writing import part_writing_counts
 
 MODES = ("major", "minor")
 
 
-class Training(NamedTuple):
+class ExpertTraining(NamedTuple):
     """How an expert is trained. Beyond `most_beats`, it learns from a random sample.
 
     Only one that `harmonizes` counts its style's part-writing.
@@ -80,7 +80,7 @@ class Experts:
 
     @classmethod
     def fit(
-        cls, pieces: Sequence[Contexts], labels: Labels, training: Training, *, seed: int
+        cls, pieces: Sequence[Contexts], labels: Labels, training: ExpertTraining, *, seed: int
     ) -> Experts:
         networks, tallies, part_writing = [], [], []
         for style in track(range(labels.style_count), "Training experts", labels.style_count):
@@ -171,7 +171,7 @@ def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return rows[first], inverse
 
 
-def _tally(pieces: Sequence[Contexts], training: Training, seed: int) -> Tally:
+def _tally(pieces: Sequence[Contexts], training: ExpertTraining, seed: int) -> Tally:
     rows = np.hstack(
         [np.concatenate([p.features for p in pieces]), np.concatenate([p.outputs for p in pieces])]
     )
@@ -182,21 +182,15 @@ def _tally(pieces: Sequence[Contexts], training: Training, seed: int) -> Tally:
     return Tally(distinct, np.bincount(inverse).astype(np.uint16))
 
 
-def _network(tally: Tally, training: Training, seed: int) -> Network:
+def _network(tally: Tally, training: ExpertTraining, seed: int) -> Network:
     features, inverse = distinct_rows(tally.features)
     targets = [np.zeros((len(features), size), np.float32) for size in OUTPUTS]
     for target, output in zip(targets, tally.outputs.T, strict=True):
         np.add.at(target, (inverse, output), tally.counts)
     # The penalty that suits a large corpus would flatten what a small one has to say.
     decay = training.decay * min((tally.counts.sum() / 8000) ** 0.4, 1)
-    network = Network.fit(
-        encode(features),
-        targets,
-        hidden=training.hidden,
-        epochs=training.epochs,
-        decay=decay,
-        seed=seed,
-    )
+    options = Hyperparameters(training.hidden, training.epochs, decay, seed)
+    network = Network.fit(encode(features), targets, options)
     # Rounded as the model file stores it, so that a saved model gives the very same answers.
     return Network([layer.astype(np.float16).astype(np.float32) for layer in network.layers])
 

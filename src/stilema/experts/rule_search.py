@@ -11,13 +11,11 @@ import numpy as np
 from stilema.experts.contexts import FEATURES, Contexts
 from stilema.experts.networks import Tally, distinct_rows
 from stilema.learn.calibration import softmax
-from stilema.learn.network import Network
+from stilema.learn.network import Hyperparameters, Network
 from stilema.parallel.progress import track
 from stilema.theory.functions import CLASSES
 
-EPOCHS = 18
-FIRST_STEP = 0.25
-DECAY = 0.5
+RETRAINING = Hyperparameters(hidden=0, epochs=18, decay=0.5, first_step=0.25)
 Kept = tuple[int, ...]
 
 
@@ -126,14 +124,7 @@ def _retrained(tally: Tally, kept: Kept, queries: np.ndarray) -> np.ndarray:
     def encoded(rows: np.ndarray) -> np.ndarray:
         return np.vstack([u[:, None] == column for u, column in zip(units, rows.T, strict=True)]).T
 
-    network = Network.fit(
-        encoded(contexts),
-        [cells.reshape(len(contexts), -1)],
-        hidden=0,
-        epochs=EPOCHS,
-        decay=DECAY,
-        first_step=FIRST_STEP,
-    )
+    network = Network.fit(encoded(contexts), [cells.reshape(len(contexts), -1)], RETRAINING)
     expectations = np.zeros((len(queries), CLASSES))
     expectations[:, classes] = softmax(network.logits(encoded(queries[:, kept])))
     return expectations

@@ -5,11 +5,22 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from stilema.learn.method import State
 from stilema.learn.rprop import rprop
+
+
+class Hyperparameters(NamedTuple):
+    """A network's `hidden` units, and how it is trained. `first_step` is Rprop's."""
+
+    hidden: int
+    epochs: int
+    decay: float
+    seed: int = 0
+    first_step: float = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,22 +34,14 @@ class Network:
 
     @classmethod
     def fit(
-        cls,
-        inputs: np.ndarray,
-        targets: Sequence[np.ndarray],
-        *,
-        hidden: int,
-        epochs: int,
-        decay: float,
-        seed: int = 0,
-        first_step: float = 0.05,
+        cls, inputs: np.ndarray, targets: Sequence[np.ndarray], options: Hyperparameters
     ) -> Network:
         """Minimize cross-entropy plus ``decay / 2`` times the squared weights, by Rprop.
 
         `targets` has a matrix of cases × classes for each softmax; its entries are counts. When
         `inputs` is cases × candidates × features, one softmax spans the outputs of all candidates.
         """
-        cases = len(inputs)
+        (hidden, epochs, decay, seed, first_step), cases = options, len(inputs)
         candidates = inputs.shape[1] if inputs.ndim == 3 else 1
         # Cases run along the last axis, where NumPy reduces over classes several times faster.
         columns = np.ascontiguousarray(inputs.T, np.float32).reshape(inputs.shape[-1], -1)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stilema.evidence import Findings, Spread, shown_name
+from stilema.evidence import Findings, HabitSpread, shown_name
 from stilema.report.charts import Axis
 from stilema.results import Table, counted
 
@@ -17,7 +17,7 @@ FIRST_X, LAST_X = 84, 288
 class Strips(NamedTuple):
     """One habit's chart: the x of the `piece` and of each style's `dots`, and the `ticks`."""
 
-    spread: Spread
+    spread: HabitSpread
     piece: float
     dots: dict[int, list[float]]
     ticks: list[tuple[float, float]]
@@ -63,7 +63,7 @@ def _thinned(rates: np.ndarray) -> np.ndarray:
     return rates[(2 * np.arange(count) + 1) * len(rates) // max(2 * count, 1)]
 
 
-def _range(spread: Spread, style: int) -> str:
+def _range(spread: HabitSpread, style: int) -> str:
     if not (summary := spread.summary(style)):
         return "–"
     mean, low, high = (_figure(summary[name]) for name in ("mean", "low", "high"))

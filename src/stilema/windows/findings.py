@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from stilema.errors import InputError
-from stilema.evidence import EFFECT_LEGEND, Evidence, Findings, Passage, Question, Rule, TimePlaces
+from stilema.evidence import EFFECT_LEGEND, Evidence, Findings, Inquiry, Passage, Rule, TimePlaces
 from stilema.results import clock, probability
 from stilema.windows.classifier import WindowClassifier
 from stilema.windows.contrasts import with_effects
@@ -31,8 +31,8 @@ _LEGENDS = (
 )
 
 
-def find(method: WindowMethod, follower: Follower, music: Any, question: Question) -> Findings:
-    chosen, names, by, _ = question
+def find(method: WindowMethod, follower: Follower, music: Any, inquiry: Inquiry) -> Findings:
+    chosen, names, by, _ = inquiry
     if by:
         raise InputError(f"this model explains by its own method, not by {by!r}")
     example, classifier = method.prepare(music), follower.windows.classifier

@@ -104,6 +104,11 @@ class WindowMethod(ABC):
         """The method whose windows turn a knob."""
         return self.scales[-1]
 
+    @property
+    def broad_columns(self) -> list[int]:
+        """The plain, smooth measures among its features."""
+        return list(range(len(self.feature_names)))
+
     def suited_to(self, takes: Sequence[Any]) -> Self:
         """The method with any options that only its takes can settle."""
         return self

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from stilema.attribution.reasons.terms import listed
-from stilema.evidence import Findings, Passage, Question, Rule, shown_name
+from stilema.evidence import Findings, Inquiry, Passage, Rule, shown_name
 from stilema.experts import transitions
 from stilema.experts.contexts import HARMONIES, MELODY, contexts_of
 from stilema.experts.networks import Experts, Predictions
@@ -36,8 +36,8 @@ _SIGNS = {
 class ExpertFindings:
     """The harmonic experts' predictions for one score, and what follows from them."""
 
-    def __init__(self, experts: Experts, harmony: Harmony, question: Question) -> None:
-        chosen, self._styles, _, self._theta = question
+    def __init__(self, experts: Experts, harmony: Harmony, inquiry: Inquiry) -> None:
+        chosen, self._styles, _, self._theta = inquiry
         self._harmony, self._contexts = harmony, (contexts := contexts_of(harmony))
         self._tallies = [experts.tallies[style][contexts.minor] for style in chosen]
         self._predicted = Predictions(*(column[:, chosen] for column in experts.predict(contexts)))

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from stilema.attribution.usage import Usage, against_rival
-from stilema.evidence import Passage, Rule, Spread, shown_name
+from stilema.evidence import HabitSpread, Passage, Rule, shown_name
 from stilema.habits.survey import Survey
 from stilema.habits.voicing import Habit
 from stilema.learn.contrasts import FALSE_DISCOVERY_RATE, Effect, is_commoner
@@ -73,7 +73,7 @@ class HabitRules:
         places = v.harmony.beats.index_at(v.onset[[rows[0] for rows in notes]]).tolist()
         return Rule(style, sentence, places, notes, {}, details, example).with_effect(effect)
 
-    def profile(self, ranking: Sequence[int]) -> list[Spread]:
+    def profile(self, ranking: Sequence[int]) -> list[HabitSpread]:
         """The habits that the piece has, or that some style would lead one to expect in it."""
         return [
             self._spread(row, habit, ranking)
@@ -81,9 +81,9 @@ class HabitRules:
             if len(habit.notes) or self._shares[:, row].max() * habit.chances >= LEAST_QUOTED
         ]
 
-    def _spread(self, row: int, habit: Habit, styles: Sequence[int]) -> Spread:
+    def _spread(self, row: int, habit: Habit, styles: Sequence[int]) -> HabitSpread:
         rates = {style: in_unit(self._works[style][:, row], habit.among) for style in styles}
-        return Spread(
+        return HabitSpread(
             habit.name,
             habit.meaning,
             unit_words(habit.among),

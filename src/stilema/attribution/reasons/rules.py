@@ -21,8 +21,8 @@ from stilema.evidence import (
     EFFECT_LEGEND,
     Evidence,
     Findings,
+    Inquiry,
     Passage,
-    Question,
     Rule,
     shown_name,
 )
@@ -65,23 +65,23 @@ def find(
     _method: object,
     classifier: CommitteeClassifier | HarmonetClassifier,
     score: Score,
-    question: Question,
+    inquiry: Inquiry,
 ) -> Findings:
-    chosen, names, by, _ = question
+    chosen, names, by, _ = inquiry
     if by not in (None, "harmonet"):
         raise InputError(f"this model explains by its own method or by harmonet, not by {by!r}")
     survey = Survey(harmony := analyse(score))
     experts: ExpertFindings | None
     if isinstance(classifier, HarmonetClassifier):
         judged = classifier.judge(contexts_of(harmony)), classifier.evidence(harmony)
-        experts = ExpertFindings(classifier.experts, harmony, question)
-        return experts.completed(_outline(*judged, TonalTerms(survey), experts, question))
+        experts = ExpertFindings(classifier.experts, harmony, inquiry)
+        return experts.completed(_outline(*judged, TonalTerms(survey), experts, inquiry))
     weighed, usage, is_alone = classifier.weigh(harmony), classifier.usage, classifier.verifies
     # The paper's method speaks of functions, whatever the music.
     is_modal = survey.idiom == MODAL and not by
     terms = ModalTerms(survey) if is_modal else TonalTerms(survey)
-    experts = None if is_alone else ExpertFindings(classifier.experts, harmony, question)
-    findings = _outline(weighed.judgement, weighed.evidence, terms, experts, question)
+    experts = None if is_alone else ExpertFindings(classifier.experts, harmony, inquiry)
+    findings = _outline(weighed.judgement, weighed.evidence, terms, experts, inquiry)
     if by and not experts:
         raise InputError("harmonet needs a model of two or more styles; leave out --method")
     if by and experts:
@@ -109,14 +109,14 @@ def _outline(
     evidence: Evidence,
     terms: ModalTerms | TonalTerms,
     experts: ExpertFindings | None,
-    question: Question,
+    inquiry: Inquiry,
 ) -> Findings:
     """All but the passages and the rules."""
-    evidence, harmony = evidence.among(question.chosen), terms.survey.voicing.harmony
+    evidence, harmony = evidence.among(inquiry.chosen), terms.survey.voicing.harmony
     sections = rolling.sections(evidence.log_scores)
     change = rolling.strongest_change(evidence.log_scores) if len(sections) > 1 else None
     return Findings(
-        list(question.names),
+        list(inquiry.names),
         judgement,
         evidence,
         LabelledScore(harmony, terms.labels(), terms.legend),
