@@ -102,7 +102,7 @@ def first_use_of_a_microphone(browser):
         rig.link(page, "Play live").click()
         page.evaluate(_MICROPHONE, [takes, sound_samples.RATE])
         page.get_by_label("Input").select_option("microphone")
-        page.get_by_label("A style’s name").fill(",".join(styles))
+        page.get_by_label("A style’s or a value’s name").fill(",".join(styles))
         page.keyboard.press("Enter")
         rig.button(page, "Start recording").click()
         page.locator(".prompt").wait_for()

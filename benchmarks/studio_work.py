@@ -71,7 +71,10 @@ def studying(page, ask, size, folder):
     page.wait_for_timeout(1000)  # a simulated drop is lost if the page redraws under it
     rig.drop(page, folder)
     rig.button(page, f"{len(list(folder.iterdir()))} styles").click()
-    yield timed(f"add, {size}", add)
+    yield (added := timed(f"add, {size}", add))
+    yield Figure(
+        f"add a file, {size}: studio", 1000 * added.ours / len(list(folder.glob("*/*"))), "ms"
+    )
     yield timed(f"list, {size}", partial(ask, "GET", "library"))
     route = f"collections/{quote(folder.name)}"
     yield timed(f"groups, {size}", partial(ask, "GET", f"{route}/groups"))
@@ -91,4 +94,4 @@ def teaching(ask, size, folder):
     yield timed(f"add, {size}", add)
     yield timed(f"list, {size}", partial(ask, "GET", "stage"))
     work = partial(ask, "POST", "stage/train", data={})
-    yield timed(f"train, {size}", work, lambda: filter(None, [ask("GET", "stage")["job"]]))
+    yield timed(f"train, {size}", work, lambda: ask("GET", "jobs").values())

@@ -112,6 +112,23 @@ def test_a_style_whose_name_is_taken_comes_back_beside_it_and_the_focus_is_kept(
     expect(focused(page)).to_have_accessible_name("Rename the style leaps (2)")
 
 
+def test_a_style_of_takes_that_was_deleted_twice_comes_back_with_each(desk):
+    takes, page = stilema.TakeFolder(desk.root / "takes/Flute"), desk()
+    for names in ("ab", "c"):
+        for name in names:
+            takes.add(takes.path / f"{name}.mid", "calm")
+        what = {"folder": "takes/Flute", "style": "calm"}
+        page.request.post(f"{desk.server.root}api/delete/style", data=what)
+    link(page, "Bin").click()
+    expect(page.locator(".bin li")).to_contain_text(["Flute · 1 take", "Flute · 2 takes"])
+    button(page, "Restore calm").click()
+    expect(page.locator(".bin li")).to_have_count(1)
+    button(page, "Restore calm").click()
+    button(page, "Join them").click()
+    expect(page.get_by_text("The bin is empty")).to_be_visible()
+    assert [row["path"] for row in takes.rows()] == ["c.mid", "a.mid", "b.mid"]
+
+
 def test_folders_dropped_on_a_style_join_it_only_if_the_user_says_so(desk, tmp_path):
     write_tunes(desk.root / "corpora/tunes/walks", STEPS, count=1)
     write_styles(tmp_path / "all", count=2)

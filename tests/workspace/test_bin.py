@@ -1,5 +1,6 @@
 """Each promise of the bin, for styles that are folders and for styles that a manifest names."""
 
+import json
 import time
 
 import pytest
@@ -7,9 +8,9 @@ from studio.tunes import write_styles
 
 import stilema
 from stilema.corpus.classes import class_numbers_of
-from stilema.corpus.takes import Label
+from stilema.corpus.listing import corrected_groups
 from stilema.errors import InputError
-from stilema.session.recorder import Take
+from stilema.formats.midi.messages import GrowingFile
 from stilema.workspace.bin import NameTakenError
 from stilema.workspace.store import GoneError
 from stilema.workspace.uploads import Arrival
@@ -39,10 +40,12 @@ def held(store, collection):
 
 
 def short_take(folder, style):
-    take = Take(folder, Label(style, (4, 15)), 0, stilema.Inputs())
-    take.add(0.5, bytes([0x90, 60, 90]))
-    take.save(1)
-    return take.path.relative_to(folder).as_posix()
+    path = folder / style / "take-20260101-120000-0123abcd.mid"
+    label = {"style": style, "keep_from_seconds": 4, "keep_to_seconds": 15}
+    file = GrowingFile(text=b"stilema take " + json.dumps(label).encode())
+    file.add(0.5, bytes([0x90, 60, 90]))
+    path.write_bytes(file.content(1))
+    return path.relative_to(folder).as_posix()
 
 
 def test_a_piece_finds_its_style_and_collection_under_their_new_names(store, airs):
@@ -128,6 +131,17 @@ def test_ratings_and_class_numbers_follow_a_style(store):
     ratings = [entry.ratings for entry in store.collection("takes/airs").entries]
     assert ratings == [{}, *2 * [{"tender": 0.5, "wild": 0.25}]]
     assert class_numbers_of(takes.path) == {"class 1": 1, "tender": 2, "wild": 3}
+
+
+def test_corrected_groups_go_to_the_bin_and_come_back_with_their_pieces(store):
+    add(store, "corpora/airs", "calm", "a", "b")
+    folder = store.workspace.corpora / "airs"
+    (folder / "groups.csv").write_text("path,style,group\ncalm/a.mid,calm,x\ncalm/b.mid,calm,x\n")
+    ticket = store.delete_style("corpora/airs", "calm")
+    add(store, "corpora/airs", "calm", "a")
+    assert corrected_groups(folder) == {}
+    store.restore(ticket, join=False)
+    assert corrected_groups(folder) == {str(folder / f"calm (2)/{n}.mid"): "x" for n in "ab"}
 
 
 def test_restoring_spares_a_newer_file_of_that_name(workspace, store):

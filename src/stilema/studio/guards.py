@@ -32,6 +32,8 @@ REPORT_HEADERS = {
 
 
 class Guards:
+    """Middleware that refuses a request or gives its answer the default headers."""
+
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self._app, self._access = app, access
 

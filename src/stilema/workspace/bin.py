@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from stilema.errors import InputError
-from stilema.workspace.collection import TABLE_NAMES
+from stilema.workspace.collection import TABLE_NAMES, Collection
 from stilema.workspace.folder import Place, Workspace, has_files, namesake, numbered
 from stilema.workspace.listing import Listing
 from stilema.workspace.memo import recall, remember
@@ -38,6 +38,7 @@ class _Item:
 
     `was` is its place then, and `place` where it belongs now: what it lay in may since have moved,
     even into the bin. `pieces` are a manifest's, and the `short` ones among them had no row.
+    `model` describes a model, and `groups` are the corrections that went with a file or folder.
     """
 
     ticket: str
@@ -48,6 +49,7 @@ class _Item:
     pieces: list[str] | None = None
     short: list[str] = field(default_factory=list)
     model: dict[str, Any] | None = None
+    groups: list[dict[str, str]] = field(default_factory=list)
 
     @property
     def lies_at(self) -> Place:
@@ -71,16 +73,18 @@ class Bin:
 
     def put(self, path: Path, kind: str, model: dict[str, Any] | None = None) -> str:
         """Move a file or folder in, and give the ticket that brings it back."""
-        item = self._note(self._workspace.place_of(path), kind, deleted_at=time.time(), model=model)
+        place = self._workspace.place_of(path)
+        groups = self._collection(place).take_groups(path) if place[2:] else []
+        item = self._note(place, kind, deleted_at=time.time(), model=model, groups=groups)
         self._workspace.move(path, self._path(item.lies_at))
         if kind in _CONTAINERS:
             self.follow(item.was, item.lies_at)
         return item.ticket
 
-    def put_listed(self, place: Place, pieces: list[str], *, at_seconds: float | None) -> str:
+    def put_listed(self, place: Place, pieces: list[str], deleted_at: float | None) -> str:
         """Delete a style or a piece from its manifest."""
-        listing, kind = Listing(self._path(place[:2])), "piece" if place[3:] else "style"
-        item = self._note(place, kind, deleted_at=at_seconds, pieces=pieces)
+        listing, kind = self._collection(place).listing, "piece" if place[3:] else "style"
+        item = self._note(place, kind, deleted_at=deleted_at, pieces=pieces)
         remember(self._workspace.deleted / item.ticket, short=listing.delete(pieces))
         if kind == "style":
             listing.forget(place[2])
@@ -153,7 +157,10 @@ class Bin:
             home = namesake(home.parent, home.name)
             merges = not has_files(home) or _joins(home.name, join)
         move = workspace.merge if merges else workspace.move
-        return workspace.place_of(move(self._path(item.lies_at), home))
+        home = move(self._path(item.lies_at), home)
+        if item.groups:
+            self._collection(item.place).give_groups(home, item.groups)
+        return workspace.place_of(home)
 
     def _list_again(self, item: _Item, join: bool | None) -> Place:
         listing, style = Listing(self._path(item.collection)), item.place[2]
@@ -197,6 +204,9 @@ class Bin:
             if is_there:
                 items.append(item)
         return items
+
+    def _collection(self, place: Place) -> Collection:
+        return Collection(self._workspace, self._path(place[:2]))
 
     def _path(self, place: Place) -> Path:
         return self._workspace.root.joinpath(*place)

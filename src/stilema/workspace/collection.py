@@ -10,10 +10,11 @@ from functools import cached_property, lru_cache, reduce
 from pathlib import Path
 from typing import Any
 
+from stilema.corpus.columns import RATING_PREFIX, VALUE_PREFIX
 from stilema.corpus.listing import comparable, corrected_groups, list_corpus
 from stilema.corpus.manifest import GROUPS_NAME, MANIFEST_NAME, Entry, read_manifest
 from stilema.corpus.pieces import file_of
-from stilema.corpus.sheet import read_rows, write_rows
+from stilema.corpus.sheet import Row, read_rows, write_rows
 from stilema.corpus.takes import checked_style
 from stilema.errors import InputError
 from stilema.models.model import load_model
@@ -21,12 +22,13 @@ from stilema.patterns.viewpoints import FAMILIES
 from stilema.report.colours import style_colours
 from stilema.workspace.contents import Contents, changes, content_of, contents_of
 from stilema.workspace.folder import Workspace, fit_name, namesake
-from stilema.workspace.history import History, record_of, summary_of
+from stilema.workspace.history import ModelHistory, record_of, summary_of
 from stilema.workspace.listing import Listing
 from stilema.workspace.memo import digest, recall, remember
 
 TABLE_NAMES = (MANIFEST_NAME, GROUPS_NAME)
 MAX_DEPTH = 8
+_OUR_COLUMNS = re.compile(rf"path|style|group|fold|({RATING_PREFIX}|{VALUE_PREFIX}).*")
 _SWITCHES = {"without": "feature families switched", "background_works": "the background"}
 
 
@@ -38,7 +40,7 @@ class Collection:
 
     def __init__(self, workspace: Workspace, folder: Path) -> None:
         self.folder, self.workspace = folder, workspace
-        self.place, self.history = workspace.place_of(folder), History(workspace, folder)
+        self.place, self.history = workspace.place_of(folder), ModelHistory(workspace, folder)
         self.listing = Listing(folder)
         self.has_manifest = folder.parent == workspace.takes or (folder / MANIFEST_NAME).exists()
         self._problems: list[str] = []
@@ -163,6 +165,24 @@ class Collection:
                 row["group"] = group if name == file else piece["group"]
         write_rows(self.folder / GROUPS_NAME, list(rows.values()))
 
+    def take_groups(self, path: Path) -> list[Row]:
+        """Remove the corrected groups of what leaves a path. Their rows then count from there."""
+        name = self.name_of(path)
+        with suppress(InputError):  # The collection's page says what is wrong with the table.
+            rows = self._group_rows()
+            if own := [row for row in rows if re.match(rf"{re.escape(name)}($|[/#])", row["path"])]:
+                write_rows(self.folder / GROUPS_NAME, [row for row in rows if row not in own])
+                return [row | {"path": row["path"].removeprefix(name)} for row in own]
+        return []
+
+    def give_groups(self, path: Path, rows: list[Row]) -> None:
+        for row in rows:
+            row["path"] = self.name_of(path) + row["path"]
+            style, is_inside, _ = row["path"].partition("/")
+            row["style"] = style if is_inside else row["style"]
+        if rows:
+            write_rows(self.folder / GROUPS_NAME, [*self._group_rows(), *rows])
+
     def to_json(self) -> dict[str, Any]:
         files: dict[str, list[str]] = {}
         for entry in self.entries:
@@ -180,7 +200,8 @@ class Collection:
             ],
             "unlabelled": unlabelled,
             "has_manifest": self.has_manifest,
-            "columns": [name for name in columns if name not in ("path", "style", "group", "fold")],
+            "has_values": any(entry.values for entry in self.entries),
+            "columns": [name for name in columns if not _OUR_COLUMNS.fullmatch(name)],
             "families": [
                 {"name": name, "about": about, "on": name not in (without or [])}
                 for name, about in FAMILIES.items()
@@ -241,22 +262,12 @@ class Collection:
                     record["contents"] = Collection(self.workspace, self.folder).contents
                 self.history.add(draft.read_bytes(), record)
 
-    def _group_rows(self) -> list[dict[str, str]]:
+    def _group_rows(self) -> list[Row]:
         path = self.folder / GROUPS_NAME
         return list(read_rows(path).values()) if path.exists() else []
 
     def _regroup(self, old: Path, new: Path) -> None:
-        """Let the corrected groups follow what has moved."""
-        before, after = self.name_of(old), self.name_of(new)
-        with suppress(InputError):  # The collection's page says what is wrong with the table.
-            rows = self._group_rows()
-            moved = [row for row in rows if re.match(rf"{re.escape(before)}($|[/#])", row["path"])]
-            for row in moved:
-                row["path"] = after + row["path"].removeprefix(before)
-                style, is_inside, _ = row["path"].partition("/")
-                row["style"] = style if is_inside else row["style"]
-            if moved:
-                write_rows(self.folder / GROUPS_NAME, rows)
+        self.give_groups(new, self.take_groups(old))
 
 
 @lru_cache(maxsize=1)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from stilema.errors import InputError
 from stilema.formats.atomic import write_atomically
-from stilema.models.model import EXTENSION
+from stilema.models.model import EXTENSION, load_model
 from stilema.session.retraining import MODELS_FOLDER, new_model_path
 from stilema.workspace.contents import content_of
 from stilema.workspace.folder import Workspace, free_path
@@ -15,7 +17,7 @@ from stilema.workspace.memo import memo_file, recall, remember
 HIDDEN_FOLDER = f".{MODELS_FOLDER}"
 
 
-class History:
+class ModelHistory:
     """A folder of models inside a collection, named by time, each with a record of its training.
 
     The last is current, as it is for ``stilema listen``. Where subfolders are styles the folder is
@@ -74,6 +76,13 @@ class History:
 def record_of(model: Path) -> dict[str, Any]:
     """What its training noted. A model that a command made has only its time."""
     return {"trained_at": model.stat().st_mtime} | recall(model.parent, model.stem)
+
+
+def piece_counts(model: Path) -> dict[str, int]:
+    """By style; nothing if the file is damaged."""
+    with suppress(InputError):
+        return load_model(model).piece_counts
+    return {}
 
 
 def summary_of(record: dict[str, Any]) -> dict[str, Any]:

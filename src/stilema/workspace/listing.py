@@ -29,7 +29,7 @@ class Listing:
         return first_spellings(self.styles()).get(comparable(style))
 
     def name(self, style: str) -> None:
-        if not self.spelled(style):
+        if style and not self.spelled(style):
             remember(self._folder, styles=[*self._named(), style])
 
     def unlisted(self) -> dict[str, str]:

@@ -14,8 +14,8 @@ from stilema.errors import InputError
 from stilema.models.model import EXTENSION
 from stilema.workspace.bin import Bin
 from stilema.workspace.collection import Collection
-from stilema.workspace.folder import Place, Workspace, fit_name, listed
-from stilema.workspace.history import record_of, summary_of
+from stilema.workspace.folder import Workspace, fit_name, listed
+from stilema.workspace.history import piece_counts, record_of, summary_of
 from stilema.workspace.jobs import Jobs
 from stilema.workspace.memo import recall, remember
 from stilema.workspace.upgrade import upgrade_bin, upgrade_collection
@@ -106,9 +106,9 @@ class Store:
                 return self.bin.put(path, "set" if path.parent == workspace.takes else "collection")
             if path.parent == workspace.scores:
                 return self.bin.put(path, "score")
-            if path.parent == workspace.models or (
-                path.suffix == EXTENSION and path.parents[2] in workspace.shelves
-            ):
+            if path.parent == workspace.models:
+                return self.bin.put(path, "model", {"pieces": piece_counts(path) or None})
+            if path.suffix == EXTENSION and path.parent.parent.parent in workspace.shelves:
                 return self.bin.put(path, "model", summary_of(record_of(path)))
             raise InputError(f"{name}: cannot be deleted here; use your file manager")
 
@@ -119,8 +119,8 @@ class Store:
             if not found.has_manifest:
                 folder = found.style_folder(style)
                 return self.bin.put(folder, "style") if folder else None
-            spelled = found.listing.spelled(style)
-            return spelled and self._delist((*found.place, spelled), found.listing.pieces_of(style))
+            name, pieces = found.listing.spelled(style), found.listing.pieces_of(style)
+            return name and self.bin.put_listed((*found.place, name), pieces, time.time())
 
     def delete_piece(self, collection: str, piece: str) -> str | None:
         with self.changing(collection):
@@ -132,7 +132,7 @@ class Store:
             if (style := found.listing.pieces().get(piece)) is None:
                 return None
             place = (*found.place, found.listing.spelled(style) or style, piece)
-            return self._delist(place, [piece])
+            return self.bin.put_listed(place, [piece], time.time())
 
     def restore(self, ticket: str, *, join: bool | None = None) -> None:
         with self.changing(*(shelf.name for shelf in self.workspace.shelves)):
@@ -162,6 +162,3 @@ class Store:
         found = self.collection(collection)
         self.bin.adopt(found.folder)
         return found
-
-    def _delist(self, place: Place, pieces: list[str]) -> str:
-        return self.bin.put_listed(place, pieces, at_seconds=time.time())

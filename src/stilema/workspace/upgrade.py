@@ -11,12 +11,12 @@ from typing import Any
 
 from stilema.corpus.manifest import GROUPS_NAME, MANIFEST_NAME, Entry, read_manifest
 from stilema.errors import InputError
-from stilema.models.model import EXTENSION, load_model
+from stilema.models.model import EXTENSION
 from stilema.workspace.bin import Bin
 from stilema.workspace.collection import Collection
 from stilema.workspace.contents import content_of
 from stilema.workspace.folder import Workspace, has_files, listed
-from stilema.workspace.history import HIDDEN_FOLDER, summary_of
+from stilema.workspace.history import HIDDEN_FOLDER, piece_counts, summary_of
 from stilema.workspace.memo import digest, recall, remember
 
 
@@ -102,7 +102,7 @@ def _upgrade_set(collection: Collection, memo: dict[str, Any], bin: Bin) -> None
             # The takes of a style that is there again become deleted takes of that one.
             if not collection.listing.spelled(style):
                 takes = [take for take in takes if take in deleted]
-                bin.put_listed((*collection.place, style), takes, at_seconds=None)
+                bin.put_listed((*collection.place, style), takes, deleted_at=None)
         remember(collection.folder, removed=None)
 
 
@@ -118,13 +118,13 @@ def _adopt_models_and_pages(collection: Collection, memo: dict[str, Any]) -> Non
     corrections = collection.folder / GROUPS_NAME
     paths = digest([*told, corrections.read_bytes()] if corrections.is_file() else told)
     model, evaluation = workspace.models / memo.get("model", ""), memo.get("evaluation")
-    styles = set(_pieces(model))
+    styles = set(piece_counts(model))
     # The name may since have gone to another collection's model.
     if styles == set(evaluation["styles"]) if evaluation else styles & {e.style for e in entries}:
         forerunners = [
             file
             for file in reversed(_namesakes(collection))
-            if file != model and set(_pieces(file)) == styles
+            if file != model and set(piece_counts(file)) == styles
             if file.stem == collection.folder.name or not (workspace.corpora / file.stem).exists()
         ]
         times = (entry.path.stat().st_mtime for entry in entries if entry.path.exists())
@@ -136,7 +136,7 @@ def _adopt_models_and_pages(collection: Collection, memo: dict[str, Any]) -> Non
             "contents": collection.contents if is_unchanged else None,
         }
         for file, record in records.items():
-            facts = {"pieces": _pieces(file), "trained_at": file.stat().st_mtime}
+            facts = {"pieces": piece_counts(file), "trained_at": file.stat().st_mtime}
             history.add(file.read_bytes(), record | facts)
         remember(history.folder, copy=model.name)
     pages = {
@@ -145,12 +145,6 @@ def _adopt_models_and_pages(collection: Collection, memo: dict[str, Any]) -> Non
         if (made := memo.get(study)) and made["of"] == paths
     }
     remember(collection.folder, pages=pages)
-
-
-def _pieces(model: Path) -> dict[str, int]:
-    with suppress(InputError):
-        return load_model(model).piece_counts
-    return {}
 
 
 def _only_thing(moment: Path) -> str | None:

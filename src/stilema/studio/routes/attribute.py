@@ -15,12 +15,7 @@ Texts = Annotated[list[str], Body(min_length=1)]
 
 def routes(library: Library) -> APIRouter:
     router = APIRouter(prefix="/api")
-    _add_score_routes(router, library)
-    _add_collection_routes(router, library)
-    return router
 
-
-def _add_score_routes(router: APIRouter, library: Library) -> None:
     def question(
         model: Text, scores: Texts, piece: Count = 1, bars: Text = "", seed: Count = 0
     ) -> Question:
@@ -48,8 +43,6 @@ def _add_score_routes(router: APIRouter, library: Library) -> None:
     def cancel(view: View, question: Question = asked) -> None:
         library.judges.cancel(view, question)
 
-
-def _add_collection_routes(router: APIRouter, library: Library) -> None:
     @router.post("/collections")
     def add_collection(name: Text) -> dict[str, str]:
         return {"name": library.add_collection(name).name}
@@ -97,3 +90,5 @@ def _add_collection_routes(router: APIRouter, library: Library) -> None:
     @router.post("/collections/{collection}/{study}")
     def study(collection: str, study: Literal["audit", "compare", "explore"]) -> None:
         library.study(collection, study)
+
+    return router

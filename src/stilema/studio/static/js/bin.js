@@ -36,7 +36,7 @@ function row({ ticket, kind, name, place, shelf, deleted_at, pieces, model, brin
   const isEarlier = model && place.length > 0;
   const title = isEarlier ? `${place[0]}, trained ${moment(model.trained_at)}` : name;
   const details = [
-    isEarlier ? "earlier model" : [kind === "piece" ? noun : kind, place.join(" / ")].filter(Boolean).join(" of "),
+    isEarlier ? "earlier model" : [kind === "piece" ? noun : kind, place.filter(Boolean).join(" / ")].filter(Boolean).join(" of "),
     kind === "style" && pieces > 0 && counted(pieces, noun),
     model?.pieces && aboutModel(model),
     deleted_at && `deleted ${moment(deleted_at)}`,

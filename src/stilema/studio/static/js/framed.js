@@ -15,14 +15,15 @@ onmessage = ({ source, data: { files, canMove } }) => {
     const action = (textContent, message) => Object.assign(document.createElement("button"), {
       textContent,
       ariaLabel: `${textContent}: ${file}`,
-      style: "margin: 0.15em 0 0.15em 0.4em; font: inherit; font-size: 0.85em; cursor: pointer",
+      style: "margin: 0 0.4em; padding: 0; border: 0; background: none; color: #0063a0; font: 0.8em sans-serif; text-decoration: underline; cursor: pointer",
       onclick: () => parent.postMessage(message, "*"),
     });
-    const tools = Object.assign(document.createElement(place.matches("tr") ? "td" : "span"), { className: "in-studio", style: "white-space: nowrap" });
-    if (!file) tools.append(" moved or deleted");
+    const tools = Object.assign(document.createElement("span"), { className: "in-studio" });
+    if (!file) tools.append(" (moved or deleted)");
     else tools.append(action("Open", { open: file }));
     if (canMove && suggested && files.has(file) && styleOf(file) !== suggested) tools.append(action(`Move to ${suggested}…`, { move: file, suggested }));
-    place.append(tools);
+    const cell = [...(place.cells ?? [])].find(({ textContent }) => textContent.includes(parts.at(-1)));
+    (cell ?? place).append(tools);
   }
 };
 parent.postMessage("ready", "*");

@@ -10,8 +10,7 @@ import { confusionMatrix } from "./confusion.js";
 import { folderOf, library, tell } from "./library.js";
 
 export function modelCard(collection, isFree) {
-  const { name, styles, model } = collection;
-  const hasValues = collection.columns.some((column) => column.startsWith("value_"));
+  const { name, styles, model, has_values: hasValues } = collection;
   const train = () => {
     localStorage.model = folderOf(name);
     return tell(name, "train");
