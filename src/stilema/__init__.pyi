@@ -27,7 +27,7 @@ from .api.public_corpora import public_corpora as public_corpora
 from .api.read import chords as chords
 from .api.read import notes as notes
 from .api.read import read as read
-from .api.search import Occurrences as Occurrences
+from .api.search import PatternSearch as PatternSearch
 from .api.search import search as search
 from .api.train import train as train
 from .corpus.corpus import Corpus as Corpus

@@ -56,7 +56,7 @@ class Exploration(Report):
             for work in works
         ]
         note = "Similarity is a cosine. Unrelated works have about 0, and copies 1."
-        if self.corpus.kind == "score":
+        if "search" in KINDS[self.corpus.kind].parts:
             note += " To see the passages that works share, run: stilema borrowings CORPUS FILE"
         return [Table(self.summary, ("cluster", "file", "nearest", "similarity"), rows, note)]
 

@@ -12,13 +12,14 @@ import numpy as np
 from stilema.api.provenance import cited
 from stilema.corpus.corpus import Corpus
 from stilema.corpus.pieces import file_of
-from stilema.errors import InputError, blaming
+from stilema.errors import blaming
 from stilema.formats.extensions import is_music_file
 from stilema.material.occurrences import Hits, find_pattern
 from stilema.material.pattern import Pattern
 from stilema.material.places import places
 from stilema.material.typed import read_typed
 from stilema.models.inputs import Source, load_corpus, read_one
+from stilema.models.kinds import KINDS
 from stilema.music.excerpt import BarSpan, Voices, in_bars, in_voices
 from stilema.music.score import Score
 from stilema.report.page import Report
@@ -29,7 +30,7 @@ MOST_LISTED = 100
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Occurrences(Report):
+class PatternSearch(Report):
     """The places of a pattern in a corpus. `hits` has a record for each row of `found`."""
 
     corpus: Corpus
@@ -37,7 +38,7 @@ class Occurrences(Report):
     found: Hits
 
     def __repr__(self) -> str:
-        return f"<Occurrences in {self.corpus.name}: {self.summary}>"
+        return f"<PatternSearch in {self.corpus.name}: {self.summary}>"
 
     @property
     def summary(self) -> str:
@@ -103,7 +104,7 @@ def search(
     distance: float | None = None,
     inversion: bool = False,
     retrograde: bool = False,
-) -> Occurrences:
+) -> PatternSearch:
     """Find a melody, or a module of two voices, in any voice, transposition and note values.
 
     Parameters
@@ -123,7 +124,7 @@ def search(
 
     Returns
     -------
-    Occurrences
+    PatternSearch
         Each of its `hits`, the nearest first, has `file`, `voices`, `bar`, `beat`, `end_bar`,
         `transposition` in semitones, `distance`, `form`, `note_values` (2 if doubled) and
         `inverted_at_octave`. `rates` has each style's.
@@ -139,17 +140,16 @@ def search(
         score = in_voices(in_bars(score, bars) if bars else score, pattern_voices)
         sought = Pattern(score, has_rhythm and not any_rhythm, distance, inversion, retrograde)
     corpus, scores = as_scores(corpus)
-    return Occurrences(corpus, sought, find_pattern(sought, scores))
+    return PatternSearch(corpus, sought, find_pattern(sought, scores))
 
 
 def as_scores(corpus: Corpus | str | Path) -> tuple[Corpus, list[Score]]:
     """A corpus and its scores. MIDI files are read as such."""
     if not isinstance(corpus, Corpus):
         corpus = load_corpus(corpus, kind="score", labelled=False)
-    scores = [piece.music for piece in corpus.pieces if isinstance(piece.music, Score)]
-    if not scores:
-        raise InputError(f"{corpus.name}: holds no scores; read MIDI files with --as score")
-    return corpus, scores
+    with blaming(corpus.name):
+        KINDS[corpus.kind].part("search", wanted_for="searching")
+    return corpus, [cast(Score, piece.music) for piece in corpus.pieces]
 
 
 def _read_pattern(pattern: Source) -> tuple[str, Score, bool]:

@@ -19,7 +19,7 @@ from stilema.music.score import TOLERANCE_QUARTERS, Score
 # So many notes are searched at a time, which then stay in the processor's cache.
 BLOCK_NOTES = 100_000
 # A cell of the alignment is a byte, which counts the distance in quarters.
-_UNIT, _FAR, _NO_INTERVAL = 0.25, np.uint8(200), 999
+_UNIT, _FAR, _NO_INTERVAL = 0.25, np.uint8(200), -128
 
 
 class _Move(NamedTuple):
@@ -104,7 +104,11 @@ def _hits(pattern: Pattern, name: str, lines: Melodies) -> Hits:
     form, most = pattern.forms()[name], pattern.most_distance
     voices = [form.select(form.line == line) for line in range(form.line[-1] + 1)]
     # With more than a third of its notes changed, a voice would be found everywhere.
-    aligned = [_align(v, lines, min(most, max(len(v) - 2, 0) // 3 + 3 * REPEAT)) for v in voices]
+    limits = [min(most, max(len(voice) - 2, 0) // 3 + 3 * REPEAT) for voice in voices]
+    aligned = [
+        _Matcher(voice, lines, limit).alignments(with_rhythm=pattern.rhythm)
+        for voice, limit in zip(voices, limits, strict=True)
+    ]
     notes, distance, inflections = _paired(form, lines, *aligned) if aligned[1:] else aligned[0]
     note_values, other_lengths = _timing(form, lines, notes, with_rhythm=pattern.rhythm)
     distance = distance + INFLECTION * (inflections > 0) + OTHER_LENGTH * other_lengths
@@ -130,14 +134,15 @@ def _hits(pattern: Pattern, name: str, lines: Melodies) -> Hits:
     )
 
 
-class _Steps:
-    """A voice of the pattern against the lines: which moves can lead to which of their notes."""
+class _Matcher:
+    """A voice of the pattern against the lines, to be aligned up to the distance `most`."""
 
     def __init__(self, voice: Melodies, lines: Melodies, most: float) -> None:
-        self._voice, self._moves = voice, [move for move in _MOVES if move.distance <= most]
+        self._voice, self._lines, self._most = voice, lines, most
+        self._moves = [move for move in _MOVES if move.distance <= most]
         self._intervals = {span: _intervals(lines, span) for span in (1, 2, 3)}
 
-    def to(self, note: int, at: np.ndarray | slice) -> Iterator[tuple[_Move, np.ndarray]]:
+    def _to(self, note: int, at: np.ndarray | slice) -> Iterator[tuple[_Move, np.ndarray]]:
         """Each move that ends at this note of the voice, and which notes of the lines it misses."""
         voice = self._voice
         for move in self._moves:
@@ -156,55 +161,59 @@ class _Steps:
                 misses |= self._intervals[span][1][at] != semitones
             yield move, misses
 
+    def alignments(self, *, with_rhythm: bool) -> _Aligned:
+        """One for each note at which the voice can end."""
+        cells = np.full((len(self._voice), len(self._lines)), _FAR)
+        cells[0] = 0
+        for note in range(1, len(cells)):
+            for move, misses in self._to(note, slice(None)):
+                reached = cells[note - move.ours, : -move.theirs] + int(move.distance / _UNIT)
+                np.maximum(reached, misses[move.theirs :].view(np.uint8) * _FAR, out=reached)
+                np.minimum(cells[note, move.theirs :], reached, out=cells[note, move.theirs :])
+        ends = np.flatnonzero(cells[-1] <= int(self._most / _UNIT))
+        return self._traced(cells, ends, OTHER_LENGTH if with_rhythm else 0)
+
+    def _traced(self, cells: np.ndarray, ends: np.ndarray, pace_cost: float) -> _Aligned:
+        """Back from the ends. Of moves that are about as good, one that keeps the pace wins."""
+        voice, lines = self._voice, self._lines
+        found = _Aligned(np.full((len(ends), len(voice)), -1), *np.zeros((2, len(ends))))
+        notes, pace = found.notes, np.zeros(len(ends))
+        notes[:, -1], waiting = ends, np.full(len(ends), len(voice) - 1)
+        for note in range(len(voice) - 1, 0, -1):
+            hits = np.flatnonzero(waiting == note)
+            here = notes[hits, note]
+            moves, misses = zip(*self._to(note, here), strict=True)
+            ours, theirs, distance = (
+                np.array([move[field] for move in moves]) for field in range(3)
+            )
+            start, there = (note - ours)[:, None], (here - theirs[:, None]).clip(0)
+            paces = lines.onset_quarters[here] - lines.onset_quarters[there]
+            paces /= (voice.onset_quarters[note] - voice.onset_quarters[start]).clip(
+                TOLERANCE_QUARTERS
+            )
+            cost = cells[start, there] * _UNIT + distance[:, None]
+            cost += pace_cost * (abs(paces - pace[hits]) > 0.01)
+            best = np.where(misses, np.inf, cost).argmin(axis=0), np.arange(len(hits))
+            move, start, there = best[0], note - ours[best[0]], there[best]
+            notes[hits, start], waiting[hits], pace[hits] = there, start, paces[best]
+            for back in (1, 2):
+                between = (ours[move] > back) & (theirs[move] > back)
+                notes[hits[between], note - back] = here[between] - back
+            found.distance[hits] += distance[move]
+            found.inflections[hits] += (
+                lines.step[here] - lines.step[there] == voice.step[note] - voice.step[start]
+            ) & (lines.pitch[here] - lines.pitch[there] != voice.pitch[note] - voice.pitch[start])
+        return found
+
 
 def _intervals(lines: Melodies, span: int) -> tuple[np.ndarray, np.ndarray]:
     """The steps and the semitones to each note from the one `span` notes earlier in its line."""
-    steps, semitones = (each - np.roll(each, span) for each in (lines.step, lines.pitch))
+    steps, semitones = (
+        (each - np.roll(each, span)).astype(np.int8) for each in (lines.step, lines.pitch)
+    )
     across = (np.flatnonzero(lines.opens)[:, None] + np.arange(span)).clip(max=len(lines) - 1)
     steps[across] = semitones[across] = _NO_INTERVAL
     return steps, semitones
-
-
-def _align(voice: Melodies, lines: Melodies, most: float) -> _Aligned:
-    """An alignment for each note at which the voice can end within that distance."""
-    steps, cells = _Steps(voice, lines, most), np.full((len(voice), len(lines)), _FAR)
-    cells[0] = 0
-    for note in range(1, len(voice)):
-        for move, misses in steps.to(note, slice(None)):
-            reached = cells[note - move.ours, : -move.theirs] + int(move.distance / _UNIT)
-            np.maximum(reached, misses[move.theirs :].view(np.uint8) * _FAR, out=reached)
-            np.minimum(cells[note, move.theirs :], reached, out=cells[note, move.theirs :])
-    return _traced(voice, lines, steps, cells, np.flatnonzero(cells[-1] <= int(most / _UNIT)))
-
-
-def _traced(
-    voice: Melodies, lines: Melodies, steps: _Steps, cells: np.ndarray, ends: np.ndarray
-) -> _Aligned:
-    """Back from the ends. Among moves that are about as good, one that keeps the pace wins."""
-    found = _Aligned(np.full((len(ends), len(voice)), -1), *np.zeros((2, len(ends))))
-    notes, pace = found.notes, np.zeros(len(ends))
-    notes[:, -1], waiting = ends, np.full(len(ends), len(voice) - 1)
-    for note in range(len(voice) - 1, 0, -1):
-        hits = np.flatnonzero(waiting == note)
-        here = notes[hits, note]
-        moves, misses = zip(*steps.to(note, here), strict=True)
-        ours, theirs, distance = (np.array([move[field] for move in moves]) for field in range(3))
-        start, there = (note - ours)[:, None], (here - theirs[:, None]).clip(0)
-        paces = lines.onset_quarters[here] - lines.onset_quarters[there]
-        paces /= (voice.onset_quarters[note] - voice.onset_quarters[start]).clip(TOLERANCE_QUARTERS)
-        cost = cells[start, there] * _UNIT + distance[:, None]
-        cost += OTHER_LENGTH * (abs(paces - pace[hits]) > 0.01)
-        best = np.where(misses, np.inf, cost).argmin(axis=0), np.arange(len(hits))
-        move, start, there = best[0], note - ours[best[0]], there[best]
-        notes[hits, start], waiting[hits], pace[hits] = there, start, paces[best]
-        for back in (1, 2):
-            between = (ours[move] > back) & (theirs[move] > back)
-            notes[hits[between], note - back] = here[between] - back
-        found.distance[hits] += distance[move]
-        found.inflections[hits] += (
-            lines.step[here] - lines.step[there] == voice.step[note] - voice.step[start]
-        ) & (lines.pitch[here] - lines.pitch[there] != voice.pitch[note] - voice.pitch[start])
-    return found
 
 
 def _paired(form: Melodies, lines: Melodies, one: _Aligned, other: _Aligned) -> _Aligned:

@@ -20,7 +20,7 @@ NEAR_QUARTERS = 2
 USUAL_SHARE = 0.75
 
 
-class Reading(NamedTuple):
+class Witness(NamedTuple):
     """A passage as one work has it: rows of its score.
 
     `pairs` are the notes that the other work has too, in the same order there. `rows` are all
@@ -39,8 +39,8 @@ class SharedPassage(NamedTuple):
     and None if it has another rhythm.
     """
 
-    work: Reading
-    source: Reading
+    work: Witness
+    source: Witness
     bits: float
     transposition: int
     note_values: float | None
@@ -70,7 +70,7 @@ def shared_passages(
         pairs = np.concatenate(own)
         odd = np.concatenate([_unusual(semitones[p]) | _unusual(log_values[p]) for p in own])
         here, there = (
-            _reading(side, [notes[each] for each in own], odd, head)
+            _witness(side, [notes[each] for each in own], odd, head)
             for side, notes, head in zip(
                 (ours, theirs), (found.ours, found.theirs), heads, strict=True
             )
@@ -92,14 +92,14 @@ def _simultaneous(lines: list[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
     return linked_groups(len(lines), links)
 
 
-def _reading(
+def _witness(
     side: Melodies, lines: list[np.ndarray], is_odd: np.ndarray, heads: np.ndarray
-) -> Reading:
+) -> Witness:
     pairs = np.concatenate(lines)
     every = np.concatenate([np.arange(notes[0], notes[-1] + 1) for notes in lines])
     variants = np.setdiff1d(every, pairs[~is_odd])
     rows, variants = (np.flatnonzero(np.isin(heads, side.row[n])) for n in (every, variants))
-    return Reading(side.row[pairs], rows, variants)
+    return Witness(side.row[pairs], rows, variants)
 
 
 def _first_strikes(score: Score) -> np.ndarray:

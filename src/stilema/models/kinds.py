@@ -39,8 +39,8 @@ class Kind(NamedTuple):
     - ``input``, ``take`` and ``sketch``, of a kind that is played: its `LiveInput`, its `Take`,
       and what the studio draws of a take;
     - ``train``, if a model needs more than its method's `fit`;
-    - optional, and refused where absent: ``compare``, ``kinship`` (to explore), ``span``,
-      ``voices``, ``excerpt``, ``select`` (by metre and mode),
+    - optional, and refused where absent: ``compare``, ``kinship`` (to explore), ``search``,
+      ``span``, ``voices``, ``excerpt``, ``select`` (by metre and mode),
       ``analysis`` (the user's own), ``experts`` (to harmonize), ``transcribe`` (to notes)
       and ``windows`` (to chart and
       to listen).
@@ -95,6 +95,7 @@ _ROWS = (
             "span": "music.excerpt:in_bars",
             "voices": "music.excerpt:in_voices",
             "kinship": "attribution.kinship:Kinship",
+            "search": "material.occurrences:find_pattern",
             "excerpt": "music.excerpt:random_excerpt",
             "select": "attribution.features:is_selected",
             "analysis": "formats.romantext.reader:with_given",

@@ -70,7 +70,7 @@ def borrowings_page(works: Any) -> str:
 def _rows(work: Score, source: Score, passage: SharedPassage) -> Iterator[list[MusicExample]]:
     """The passage in both works, cut at the same notes into rows of a few bars."""
     sides = (work, passage.work), (source, passage.source)
-    ours, theirs = (score.onset_quarters[reading.pairs] for score, reading in sides)
+    ours, theirs = (score.onset_quarters[witness.pairs] for score, witness in sides)
     bars = max(np.ptp(s.bars.index_at(times)) for s, times in ((work, ours), (source, theirs)))
     bar = work.bars.index_at(ours)
     starts = np.linspace(bar.min(), bar.max() + 1, bars // ROW_BARS + 2).astype(int)[1:-1]
@@ -81,10 +81,10 @@ def _rows(work: Score, source: Score, passage: SharedPassage) -> Iterator[list[M
         *(pairwise(np.r_[-np.inf, each, np.inf]) for each in (cuts, there)), strict=True
     ):
         pair = []
-        for (score, reading), (start, end) in zip(sides, row, strict=True):
-            onset = score.onset_quarters[reading.rows]
-            if len(rows := reading.rows[(onset >= start) & (onset < end)]):
-                pair.append(marked(score, rows, reading.variants))
+        for (score, witness), (start, end) in zip(sides, row, strict=True):
+            onset = score.onset_quarters[witness.rows]
+            if len(rows := witness.rows[(onset >= start) & (onset < end)]):
+                pair.append(marked(score, rows, witness.variants))
         if len(pair) == 2:
             yield pair
 
@@ -92,7 +92,7 @@ def _rows(work: Score, source: Score, passage: SharedPassage) -> Iterator[list[M
 def _map(work: Score, source: Score, passages: list[SharedPassage]) -> dict[str, Any]:
     """For each of the two scores, its numbered bars and where each passage begins and ends."""
     ticks, spans = [], []
-    for score, readings in (
+    for score, witnesses in (
         (work, [p.work for p in passages]),
         (source, [p.source for p in passages]),
     ):
@@ -100,6 +100,6 @@ def _map(work: Score, source: Score, passages: list[SharedPassage]) -> dict[str,
         every = max(1, int(axis.ticks(12)[1][0]))
         rows = np.flatnonzero((bars.number % every == 0) & (np.diff(bars.number, prepend=0) != 0))
         ticks.append(list(zip(bars.number[rows], axis.place(rows), strict=True)))
-        ends = [score.onset_quarters[reading.rows[[0, -1]]] for reading in readings]
+        ends = [score.onset_quarters[witness.rows[[0, -1]]] for witness in witnesses]
         spans.append(axis.place(bars.index_at(np.array(ends)) + np.array([0, 1])).tolist())
     return {"ticks": ticks, "ribbons": list(zip(*spans, strict=True))}

@@ -16,6 +16,7 @@ import numpy as np
 
 from stilema.corpus.corpus import Corpus
 from stilema.learn.tree import Tree
+from stilema.models.kinds import KINDS
 from stilema.report.charts import Axis, markers
 from stilema.report.page import render, short_path
 
@@ -59,7 +60,7 @@ def exploration_page(
         markers=markers,
         size=(MAP_WIDTH, MAP_HEIGHT),
         tree=_drawn(tree),
-        borrowings=partial(_borrowings, corpus) if corpus.kind == "score" else None,
+        borrowings=partial(_borrowings, corpus) if "search" in KINDS[corpus.kind].parts else None,
     )
 
 

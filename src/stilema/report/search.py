@@ -77,7 +77,7 @@ def marked(score: Score, rows: np.ndarray, variants: np.ndarray) -> MusicExample
 
 
 def search_page(result: Any) -> str:
-    """Of `Occurrences`. Every piece gets a hit engraved before any gets a second."""
+    """Of `PatternSearch`. Every piece gets a hit engraved before any gets a second."""
     found, pattern, pieces = result.found, result.pattern, result.corpus.pieces
     seen: Counter[int] = Counter()
     turn = []

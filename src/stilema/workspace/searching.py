@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import cast
 
 import numpy as np
 
@@ -17,15 +18,17 @@ from stilema.report.search import choosing_page
 from stilema.workspace.tasks import Results
 
 
-class Query(NamedTuple):
+@dataclass(frozen=True)
+class Query:
     """What is sought in a folder of scores: a `typed` pattern, or some `notes` of a `score`.
 
-    The notes are rows of the score's `bars`. `version` tells the folder from itself after a change.
+    The notes are rows of those `bars` of the score's `piece`. `version` changes with the folder.
     """
 
-    folder: Path
-    version: str
-    score: str
+    folder: str
+    version: str = ""
+    score: str = ""
+    piece: int = 1
     bars: str = ""
     notes: tuple[int, ...] = ()
     typed: str = ""
@@ -33,6 +36,10 @@ class Query(NamedTuple):
     exact: bool = False
     inversion: bool = False
     retrograde: bool = False
+
+    @property
+    def file(self) -> str:
+        return f"{self.score}#{self.piece}"
 
 
 def choose(query: Query) -> Results:
@@ -54,22 +61,22 @@ def search(query: Query) -> Results:
         inversion=query.inversion,
         retrograde=query.retrograde,
     )
-    yield {"page": found.html(), "title": f"{query.folder.name} search"}
+    yield {"page": found.html(), "title": f"{Path(query.folder).name} search"}
 
 
 def borrowings(query: Query) -> Results:
     corpus = _corpus(query.folder, query.version)
-    found = stilema.borrowings(corpus, query.score, bars=query.bars or None)
+    found = stilema.borrowings(corpus, query.file, bars=query.bars or None)
     yield {"page": found.html(), "title": f"{Path(query.score).stem} borrowings"}
 
 
 def _score(query: Query) -> Score:
-    name, score = read_one(query.score, "score")
+    name, score = read_one(query.file, "score")
     with blaming(name):
         return in_bars(cast(Score, score), query.bars) if query.bars else cast(Score, score)
 
 
 @lru_cache(maxsize=1)
-def _corpus(folder: Path, _version: str) -> stilema.Corpus:
+def _corpus(folder: str, _version: str) -> stilema.Corpus:
     """Kept, since one search leads to the next."""
     return stilema.load_corpus(folder, kind="score", labelled=False)
