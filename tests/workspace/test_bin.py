@@ -144,6 +144,12 @@ def test_corrected_groups_go_to_the_bin_and_come_back_with_their_pieces(store):
     assert corrected_groups(folder) == {str(folder / f"calm (2)/{n}.mid"): "x" for n in "ab"}
 
 
+def test_renaming_to_the_same_name_changes_nothing(store, airs):
+    assert store.rename(airs, "airs").name == "airs"
+    store.rename_style(airs, "calm", "calm")
+    assert held(store, airs) == {"calm": "ab", "wild": "c"}
+
+
 def test_restoring_spares_a_newer_file_of_that_name(workspace, store):
     workspace.keep(workspace.scores, "air.krn", b"old")
     ticket = store.delete("scores/air.krn")

@@ -134,7 +134,8 @@ class Workspace:
             # Some file systems take a name in other capitals for the same one.
             if not (target.exists() and target.samefile(path)):
                 target = free_path(target.parent, stem, suffix)
-            return Path(shutil.move(path, target))
+            shutil.move(path, target)
+        return target
 
     def merge(self, path: Path, target: Path) -> Path:
         """Like `move`, but a folder joins its namesake, and a file is not doubled."""
