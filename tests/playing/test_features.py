@@ -54,7 +54,7 @@ def test_a_window_has_the_same_features_alone_as_among_others():
 def test_batches_change_no_feature(monkeypatch):
     notes = take("blues", 3, 30)
     whole = Ensemble().prepare(notes).features
-    monkeypatch.setattr("stilema.playing.examples.BATCH_WINDOWS", 4)
+    monkeypatch.setattr("stilema.playing.methods.BATCH_WINDOWS", 4)
     assert np.allclose(Ensemble().prepare(notes).features, whole, atol=1e-5)
 
 

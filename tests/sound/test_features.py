@@ -13,7 +13,7 @@ from stilema.sound.frames import analyse_alone
 
 def features_of(*parts):
     frames = analyse_alone(np.concatenate(parts, dtype=np.float32))
-    return dict(zip(NAMES, sound_features(Excerpt(frames)).tolist(), strict=True))
+    return dict(zip(NAMES, sound_features(Excerpt(frames), FAMILIES).tolist(), strict=True))
 
 
 PLAIN = tone(62, 1.5)

@@ -26,7 +26,7 @@ from stilema.sound.ear import SoundEar
 from stilema.sound.examples import Copying, describe
 from stilema.sound.features import dynamics, intonation, outline, timbre
 from stilema.sound.features.excerpt import Excerpt
-from stilema.sound.notes import Line, Notes, transcribe
+from stilema.sound.notes import Line, LineNotes, transcribe
 from stilema.windows.ensemble_method import EnsembleMethod
 from stilema.windows.families import Family, Topic, names_of, positions, topics_of
 from stilema.windows.follower import Follower
@@ -202,7 +202,7 @@ class _Transcribing(methods.PaperMethod):
         def features(windows: Iterable[np.ndarray]) -> np.ndarray:
             rows, seconds = [np.zeros((0, len(self.feature_names)))], self.window_seconds
             for frames in windows:
-                notes = Notes(Line.of(frames)).performance()
+                notes = LineNotes(Line.of(frames)).performance()
                 start = microseconds(np.array([len(frames) / FRAME_RATE - seconds]))
                 if len(with_onsets(notes, start, window_seconds=seconds)):
                     rows.append(self.features(cut(notes, start, window_seconds=seconds)))

@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from stilema.formats.midi.messages import is_channel_message
 from stilema.music.note_tracker import PORT_STEP, Tracker
 from stilema.music.performance import Performance
-from stilema.playing.examples import Extractor
 from stilema.playing.features.flow import LOOK_BACK_SECONDS
-from stilema.playing.windows import MICROSECONDS, cut, microseconds, with_onsets
+from stilema.playing.windows import (
+    MICROSECONDS,
+    Windows,
+    cut,
+    microseconds,
+    one_note_window,
+    with_onsets,
+)
 
 SYSTEM_RESET = 0xFF
 # A note has died away by then, or is stuck. A style that holds notes longer learns that as a rest.
@@ -28,13 +34,12 @@ def sounded_until(performance: Performance) -> np.ndarray:
 class MidiEar:
     """An `Ear` for notes. A window holds those that began in it."""
 
-    def __init__(self, features: Extractor, window_seconds: float) -> None:
+    def __init__(self, features: Callable[[Windows], np.ndarray], window_seconds: float) -> None:
         self._features, self._window_seconds = features, window_seconds
         self._tracker = Tracker()
         self._latest_seconds = self._sounded_seconds = -math.inf
         # A first run is several times slower than the rest, and is better spent before the music.
-        note = Performance(np.zeros(1), np.ones(1), np.array([60]), np.array([64]))
-        self._no_windows = features(cut(note, np.zeros(1), window_seconds=window_seconds))[:0]
+        self._no_windows = features(one_note_window())[:0]
 
     def feed(self, time_seconds: float, message: Sequence[int]) -> None:
         """Take the bytes of one MIDI message. Those that say nothing of playing are ignored."""

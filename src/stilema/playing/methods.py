@@ -12,7 +12,6 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from stilema.corpus.corpus import Corpus
 from stilema.errors import InputError
 from stilema.learn.cascade import CascadeNetwork
 from stilema.learn.gaussian import LinearDiscriminant, NormalizedDistance
@@ -22,7 +21,6 @@ from stilema.playing import paper_features
 from stilema.playing.alterations import is_drumming, safe_reach, spoiled, varied
 from stilema.playing.anything_else import random_playing
 from stilema.playing.ear import MidiEar, sounded_until
-from stilema.playing.examples import describe, features_at
 from stilema.playing.features import (
     FAMILIES,
     FLOW_NAMES,
@@ -33,7 +31,9 @@ from stilema.playing.features import (
     summary,
 )
 from stilema.playing.windows import (
+    MICROSECONDS,
     Windows,
+    cut,
     microseconds,
     one_note_window,
     window_starts,
@@ -42,7 +42,7 @@ from stilema.playing.windows import (
 from stilema.windows import measures
 from stilema.windows.classifier import Scorer, WindowClassifier, WindowJudgements, calibrate
 from stilema.windows.ensemble_method import EnsembleMethod
-from stilema.windows.families import Family, Topic, positions, topics_of
+from stilema.windows.families import Family, Topic, names_of, positions, topics_of
 from stilema.windows.follower import Follower
 from stilema.windows.lesson import Allowance, Copies, WindowTable
 from stilema.windows.method import Ear, WindowMethod
@@ -50,6 +50,8 @@ from stilema.windows.novelty import Novelty
 from stilema.windows.syllabus import Course
 from stilema.windows.training_set import TrainingSet
 
+# Long files are described a batch at a time, which bounds the memory and keeps time linear.
+BATCH_WINDOWS = 200
 MOST_COPIES, WINDOWS_PER_COPY, WINDOWS_PER_SPOILED_COPY = 16, 12, 6
 PROBE_WINDOWS = 40
 RANDOM_WINDOWS, LEAST_RANDOM_SECONDS = 800, 4
@@ -67,9 +69,23 @@ class PlayingMethod(WindowMethod):
         """Windows × `feature_names`."""
 
     def prepare(self, music: Performance) -> WindowTable:
-        return describe(
-            music, self.features, window_seconds=self.window_seconds, hop_seconds=self.hop_seconds
+        start = window_starts(
+            music, window_seconds=self.window_seconds, hop_seconds=self.hop_seconds
         )
+        if not len(start):
+            raise InputError("no note begins in the part that is kept; play the take again")
+        return WindowTable(start / MICROSECONDS, self.features_at(music, start), music)
+
+    def features_at(self, music: Performance, start: np.ndarray) -> np.ndarray:
+        """For windows that begin at these rising microseconds and hold a note."""
+        batches, seconds = [], self.window_seconds
+        for at in range(0, len(start), BATCH_WINDOWS):
+            batch, nearby = start[at : at + BATCH_WINDOWS], music
+            if len(batch) < len(start):
+                first, last = batch[[0, -1]] / MICROSECONDS
+                nearby = music.between(first - flow.LOOK_BACK_SECONDS, last + seconds + 1)
+            batches.append(self.features(cut(nearby, batch, window_seconds=seconds)))
+        return np.concatenate(batches)
 
     def longest_rest(self, example: WindowTable) -> float:
         take = example.music.between(*example.music.kept_seconds or (0, math.inf))
@@ -113,9 +129,7 @@ class PaperMethod(PlayingMethod):
             training.style_means,
             self._scorer(training, seed),
             Novelty.fit(of_paper, columns, slack, paper_features.LOG_OFFSET),
-            *calibrate(
-                training, held_out, cases=self.cases(training.stands_for.sum()), with_bias=False
-            ),
+            *calibrate(training, held_out, cases=self.cases(training), with_bias=False),
             self.least_margin,
         ), held_out
 
@@ -219,7 +233,7 @@ class Ensemble(PlayingMethod, EnsembleMethod):
 
     def reach(self, examples: Sequence[WindowTable], labels: Labels) -> list[float]:
         columns = self.broad_columns
-        broad = replace(self, feature_names=tuple(self.feature_names[n] for n in columns))
+        broad = replace(self, feature_names=names_of(self.broad_families))
         styles = [list(compress(examples, r == r.max())) for r in labels.ratings.T]
         return safe_reach(
             [np.concatenate([e.features[:, columns] for e in takes]) for takes in styles],
@@ -238,10 +252,7 @@ class Ensemble(PlayingMethod, EnsembleMethod):
 
         count = min(math.ceil(allowance.varied / WINDOWS_PER_COPY), MOST_COPIES)
         # Windows that overlap much would teach little more.
-        each = min(
-            math.ceil(allowance.varied / count),
-            math.ceil(len(example.features) / 3),
-        )
+        each = math.ceil(min(allowance.varied / count, len(example.features) / 3))
         places, tables = zip(*(self._sampled(copy(), each, rng) for _ in range(count)), strict=True)
         spoilt = [
             self._sampled(spoiled(copy(), rng), min(left, WINDOWS_PER_SPOILED_COPY), rng)[1]
@@ -262,7 +273,7 @@ class Ensemble(PlayingMethod, EnsembleMethod):
             return np.empty(0), np.empty((0, len(self.feature_names)), np.float32)
         place = (np.arange(count) + rng.random()) / count
         chosen = start[(place * len(start)).astype(int)]
-        return place, features_at(copy, chosen, self.features, window_seconds=seconds)
+        return place, self.features_at(copy, chosen)
 
 
 @lru_cache(maxsize=2)
@@ -276,11 +287,4 @@ def _random_windows(method: Ensemble) -> np.ndarray:
     )
     start = microseconds(np.add.outer(start, offsets).ravel())
     start = with_onsets(playing, start, window_seconds=seconds)
-    return features_at(playing, start, method.features, window_seconds=seconds)
-
-
-def mean_paper_features(corpus: Corpus) -> tuple[Corpus, list[str], np.ndarray]:
-    """The usable takes, and for each the paper's 13 features, averaged over its windows."""
-    corpus, examples = corpus.prepared(Linear())
-    names = [name.replace(" ", "_") for name in paper_features.NAMES]
-    return corpus, names, np.array([example.features.mean(0, float) for example in examples])
+    return method.features_at(playing, start)

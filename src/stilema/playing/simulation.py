@@ -36,8 +36,8 @@ TUNES = (
 
 
 @dataclass(frozen=True, kw_only=True)
-class Habits:
-    """How a manner tends to go. `beats` and `steps` are drawn from; pairs are ranges."""
+class Manner:
+    """A way of improvising. `beats` and `steps` are drawn from; pairs are ranges."""
 
     beats: tuple[float, ...] = (0.5, 0.5, 0.5, 1, 1, 2)
     steps: tuple[int, ...] = (1, 1, 1, 2, 2, 3)
@@ -53,8 +53,8 @@ class Habits:
     quotes: bool = False
 
 
-HABITS = {
-    "lyrical": Habits(
+_BY_NAME = {
+    "lyrical": Manner(
         beats=(0.5, 1, 1, 1.5, 2, 3),
         steps=(1, 1, 1, 1, 2, 3),
         loudness=66,
@@ -62,7 +62,7 @@ HABITS = {
         phrase_notes=(4, 9),
         vibrato_semitones=0.25,
     ),
-    "frantic": Habits(
+    "frantic": Manner(
         beats=(1 / 6, 0.2, 0.25, 0.25, 0.25, 0.5),
         steps=(1, 1, 2, 2, 3, 5, 7),
         scale=CHROMATIC,
@@ -71,7 +71,7 @@ HABITS = {
         phrase_notes=(10, 30),
         rest_beats=(0.2, 1),
     ),
-    "syncopated": Habits(
+    "syncopated": Manner(
         beats=(0.25, 0.5, 0.75, 0.75, 1, 1.5),
         steps=(0, 0, 1, 1, 2, 3),
         loudness=80,
@@ -79,7 +79,7 @@ HABITS = {
         rest_beats=(0.25, 1.5),
         offbeat_accent=18,
     ),
-    "pointillistic": Habits(
+    "pointillistic": Manner(
         beats=(0.4, 0.9, 1.3, 1.7, 2.4),
         steps=(3, 6, 8, 10, 11, 13),
         scale=CHROMATIC,
@@ -87,7 +87,7 @@ HABITS = {
         phrase_notes=(2, 6),
         scoop_share=0.02,
     ),
-    "blues": Habits(
+    "blues": Manner(
         beats=(1 / 3, 1 / 3, 2 / 3, 2 / 3, 1, 2),
         steps=(0, 1, 1, 1, 2),
         scale=BLUES,
@@ -95,19 +95,21 @@ HABITS = {
         vibrato_semitones=0.2,
         scoop_share=0.4,
     ),
-    "quote": Habits(duty=(0.75, 0.98), key=66, vibrato_semitones=0.15, quotes=True),
-    "high": Habits(key=80, loudness=92),
-    "low": Habits(key=57, loudness=70),
+    "quote": Manner(duty=(0.75, 0.98), key=66, vibrato_semitones=0.15, quotes=True),
+    "high": Manner(key=80, loudness=92),
+    "low": Manner(key=57, loudness=70),
 }
-MANNERS = tuple(HABITS)
+MANNERS = tuple(_BY_NAME)
 
 
 class _Note(NamedTuple):
+    """A note as it is meant, before its messages."""
+
     onset_seconds: float
     duration_seconds: float
     key: int
     loudness: float
-    habits: Habits
+    manner: Manner
 
 
 def improvise(manner: str, seconds: float, *, seed: int) -> list[Timed]:
@@ -115,11 +117,11 @@ def improvise(manner: str, seconds: float, *, seed: int) -> list[Timed]:
 
     >>> messages = improvise("frantic", 15, seed=1)
     """
-    if manner not in HABITS:
+    if manner not in _BY_NAME:
         raise InputError(f"the simulated player has no manner {manner!r}; choose from {MANNERS}")
     random = Random(f"{manner} {seed}")
     messages: list[Timed] = []
-    for note in _notes(HABITS[manner], random):
+    for note in _notes(_BY_NAME[manner], random):
         room_seconds = seconds - note.onset_seconds
         if room_seconds < CONTROL_STEP_SECONDS:
             break
@@ -154,47 +156,47 @@ def write_simulated_takes(
     return folder
 
 
-def _notes(usual: Habits, random: Random) -> Iterator[_Note]:
+def _notes(usual: Manner, random: Random) -> Iterator[_Note]:
     beat_seconds = 0.5 * random.lognormvariate(0, 0.16)
     tonic, register, effort = random.randrange(12), random.gauss(0, 3), random.gauss(0, 8)
     time = random.uniform(0, 0.3)
     while True:
-        habits = usual
+        manner = usual
         if random.random() < STRAY_PHRASE_SHARE:
-            habits = replace(random.choice(list(HABITS.values())), key=usual.key, quotes=False)
-        loudness = habits.loudness + effort + random.gauss(0, 6)
+            manner = replace(random.choice(list(_BY_NAME.values())), key=usual.key, quotes=False)
+        loudness = manner.loudness + effort + random.gauss(0, 6)
         position_beats = 0.0
-        for key, beats in _phrase(habits, tonic, habits.key + register, random):
+        for key, beats in _phrase(manner, tonic, manner.key + register, random):
             span_seconds = beats * beat_seconds * random.lognormvariate(0, 0.06)
-            duration = max(0.03, span_seconds * random.uniform(*habits.duty) - 0.004)
-            accent = habits.offbeat_accent * (position_beats % 1 > 0) + random.gauss(0, 6)
-            yield _Note(time, duration, key, loudness + accent, habits)
+            duration = max(0.03, span_seconds * random.uniform(*manner.duty) - 0.004)
+            accent = manner.offbeat_accent * (position_beats % 1 > 0) + random.gauss(0, 6)
+            yield _Note(time, duration, key, loudness + accent, manner)
             time += max(span_seconds, duration + 0.004)
             position_beats += beats
-        time += beat_seconds * random.uniform(*habits.rest_beats)
+        time += beat_seconds * random.uniform(*manner.rest_beats)
 
 
-def _phrase(habits: Habits, tonic: int, centre: float, random: Random) -> list[tuple[int, float]]:
+def _phrase(manner: Manner, tonic: int, centre: float, random: Random) -> list[tuple[int, float]]:
     """Keys and their lengths in beats: a tune, or a walk along the scale drawn to `centre`."""
-    if habits.quotes:
+    if manner.quotes:
         notes = (note.split(":") for note in random.choice(TUNES).split())
         return [(round(centre) - 4 + int(step), float(beats)) for step, beats in notes]
-    keys = [key for key in range(36, 104) if (key - tonic) % 12 in habits.scale]
+    keys = [key for key in range(36, 104) if (key - tonic) % 12 in manner.scale]
     start = random.gauss(centre, 4)
     place = min(range(len(keys)), key=lambda index: abs(keys[index] - start))
     phrase = []
-    for _ in range(random.randint(*habits.phrase_notes)):
-        phrase.append((keys[place], random.choice(habits.beats)))
+    for _ in range(random.randint(*manner.phrase_notes)):
+        phrase.append((keys[place], random.choice(manner.beats)))
         direction = 1 if random.gauss(centre, 7) > keys[place] else -1
-        place = min(max(place + direction * random.choice(habits.steps), 0), len(keys) - 1)
+        place = min(max(place + direction * random.choice(manner.steps), 0), len(keys) - 1)
     return phrase
 
 
 def _played(note: _Note, random: Random) -> list[Timed]:
     """One note with its swell of breath, its scoop from below and its late vibrato."""
     onset, duration = note.onset_seconds, note.duration_seconds
-    scoop = random.uniform(0.4, 1.5) if random.random() < note.habits.scoop_share else 0
-    vibrato = note.habits.vibrato_semitones * random.uniform(0.3, 1.5)
+    scoop = random.uniform(0.4, 1.5) if random.random() < note.manner.scoop_share else 0
+    vibrato = note.manner.vibrato_semitones * random.uniform(0.3, 1.5)
     vibrato_hertz, swell = random.uniform(4.5, 6.5), random.uniform(0, 25) * min(duration, 1)
     messages: list[Timed] = []
     latest: dict[int, bytes] = {}

@@ -6,7 +6,6 @@ microseconds here, so that a note on a boundary falls the same way in a file and
 
 from __future__ import annotations
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -77,8 +76,7 @@ def window_starts(
         first, last = onset[0], (onset + microseconds(performance.duration_seconds)).max()
     length, hop = round(window_seconds * MICROSECONDS), round(hop_seconds * MICROSECONDS)
     start = window_grid(first, last, length, hop)
-    rows = performance.onset_seconds.searchsorted(_edges(start, length))
-    notes = rows[1] - rows[0]
+    notes = _note_counts(performance, start, length)
     if notes.max() > MAX_WINDOW_NOTES:
         raise InputError(f"has over {MAX_WINDOW_NOTES:,} notes in one window; check its tempo")
     return start[notes > 0]
@@ -88,9 +86,7 @@ def with_onsets(
     performance: Performance, start: np.ndarray, *, window_seconds: float
 ) -> np.ndarray:
     """Those of these starts, in microseconds, whose windows have an onset."""
-    edges = _edges(start, round(window_seconds * MICROSECONDS))
-    rows = performance.onset_seconds.searchsorted(edges)
-    return start[rows[1] > rows[0]]
+    return start[_note_counts(performance, start, round(window_seconds * MICROSECONDS)) > 0]
 
 
 def cut(performance: Performance, start: np.ndarray, *, window_seconds: float) -> Windows:
@@ -110,12 +106,12 @@ def one_note_window() -> Windows:
 
 
 def _edges(start: np.ndarray, length: int) -> np.ndarray:
-    return (start + _reach(length)) / MICROSECONDS
+    return np.array((start - 0.5, start + (length - 0.5))) / MICROSECONDS
 
 
-@lru_cache
-def _reach(length: int) -> np.ndarray:
-    return np.array([[-0.5], [length - 0.5]])
+def _note_counts(performance: Performance, start: np.ndarray, length: int) -> np.ndarray:
+    first, stop = performance.onset_seconds.searchsorted(_edges(start, length))
+    return stop - first
 
 
 def rows_within(

@@ -14,7 +14,7 @@ NEGLIGIBLE = 2e-4
 
 
 class OffsetRemover:
-    """Subtracts the median of recent pieces' means, if they lie closer to each other than to 0.
+    """A filter that subtracts the median of recent pieces' means, if those agree on an offset.
 
     It gives back whole pieces of `size` samples, of which the first is `first_extra` longer.
     Sound that starts away from 0 is held back until there are `FIRST_PIECES`, or it ends.

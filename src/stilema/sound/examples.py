@@ -14,7 +14,7 @@ import numpy as np
 from stilema.music.recording import Recording
 from stilema.sound.alterations import spoiled, varied
 from stilema.sound.frames import frames_of
-from stilema.sound.notes import Line, Notes
+from stilema.sound.notes import Line, LineNotes
 from stilema.sound.windows import windows_of
 from stilema.windows.lesson import Allowance, Copies, WindowTable
 from stilema.windows.method import WindowMethod
@@ -36,8 +36,8 @@ class Heard:
     copies: Copies
 
     @cached_property
-    def notes(self) -> Notes:
-        return Notes(self.line)
+    def notes(self) -> LineNotes:
+        return LineNotes(self.line)
 
 
 class Copying(NamedTuple):

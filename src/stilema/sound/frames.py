@@ -45,7 +45,7 @@ FRAME = np.dtype(
 
 
 class Analyser:
-    """Turns a stream of samples into frames, in memory that does not grow."""
+    """A filter from samples to frames, in memory that does not grow."""
 
     def __init__(self, rate: int) -> None:
         self._resample = Resampler(rate, RATE)

@@ -51,7 +51,7 @@ class Line(NamedTuple):
         return cls(*map(np.concatenate, zip(*parts, cls.of(np.zeros(1, FRAME)), strict=True)))
 
 
-class Notes:
+class LineNotes:
     """The notes found in a `line`.
 
     `start`, `end` (in frames), `pitch` and `peak_db` have a row per note. `frame`, `note` and
@@ -109,7 +109,7 @@ class Notes:
 
 def transcribe(recording: Recording) -> Performance:
     """The notes of a whole recording of one voice or instrument."""
-    return Notes(Line.joined(map(Line.of, frames_of(recording)))).performance()
+    return LineNotes(Line.joined(map(Line.of, frames_of(recording)))).performance()
 
 
 def _controller(level_db: np.ndarray) -> np.ndarray:

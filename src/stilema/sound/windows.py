@@ -23,6 +23,8 @@ MOST_AHEAD_SECONDS = 120
 
 
 class Window(NamedTuple):
+    """The frames of one window of sound."""
+
     start_seconds: float
     frames: np.ndarray
 

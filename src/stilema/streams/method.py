@@ -9,7 +9,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from stilema.corpus.corpus import Corpus
 from stilema.errors import InputError
 from stilema.learn.method import State
 from stilema.music.stream import Stream
@@ -87,8 +86,8 @@ class Ensemble(EnsembleMethod):
         between = training.style_means.var(axis=0) / (training.features.var(axis=0) + 1e-9)
         return known._replace(weights=known.weights * between.clip(0, 1) ** BETWEEN_POWER)
 
-    def cases(self, window_count: float) -> float:
-        return max(super().cases(window_count), LEAST_CASES)
+    def cases(self, training: TrainingSet) -> float:
+        return max(super().cases(training), LEAST_CASES)
 
     def prepare(self, music: Stream) -> WindowTable:
         check_width(len(music.channels), len(self.channels))
@@ -177,17 +176,6 @@ class Outline(Ensemble):
     @property
     def families(self) -> Sequence[Family]:
         return [family for family in families_of(self.channels) if family.is_broad]
-
-
-def mean_features(corpus: Corpus) -> tuple[Corpus, list[str], np.ndarray]:
-    """The usable takes, and for each the means of its windows' features."""
-    method = Ensemble().suited_to([piece.music for piece in corpus.pieces])
-    corpus, examples = corpus.prepared(method)
-    return (
-        corpus,
-        list(method.feature_names),
-        np.array([e.features.mean(0, float) for e in examples]),
-    )
 
 
 def _in_order(take: Stream, channels: Sequence[str]) -> np.ndarray:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -86,10 +85,8 @@ class EnsembleMethod(WindowMethod):
         """About as many as are allowed, or fewer."""
 
     def allowances(self, window_counts: Sequence[int], seed: int) -> list[Allowance]:
-        most = (
-            math.inf if self._is_brief else WINDOWS_PER_TAKE * max(len(window_counts), USUAL_TAKES)
-        )
-        own = np.array(shared_out(window_counts, min(most, OWN_WINDOWS)))
+        most = min(WINDOWS_PER_TAKE * max(len(window_counts), USUAL_TAKES), OWN_WINDOWS)
+        own = np.array(shared_out(window_counts, OWN_WINDOWS if self._is_brief else most))
         share = own / own.sum() * min(len(own) / USUAL_TAKES, 1)
         varied = np.ceil(VARIED_WINDOWS * share)
         spoiled = np.diff(np.ceil(SPOILED_WINDOWS * share.cumsum()), prepend=0)
@@ -105,25 +102,18 @@ class EnsembleMethod(WindowMethod):
     def _learn(
         self, training: TrainingSet, course: Course, seed: int
     ) -> tuple[WindowClassifier, np.ndarray]:
-        others = np.ascontiguousarray(
-            np.concatenate([course.anything_else, *(one.spoiled for one in course.lessons)])
-        )
-        columns = self.columns(training)
+        others = np.concatenate([course.anything_else, *(one.spoiled for one in course.lessons)])
+        others, columns = np.ascontiguousarray(others), self.columns(training)
         # Before the scorer overwrites the features.
-        means = training.style_means
-        of_broad = training._replace(features=training.features[:, columns.broad])
-        slack = slack_for(of_broad.features, others[:, columns.broad])
-        steps = len(training.take) // MOMENTS_PER_STEP
-        if not self._is_brief:
-            steps = min(
-                len(training.take) // WINDOWS_PER_STEP, STEPS_PER_TAKE * len(course.lessons)
-            )
+        means, of_broad = training.style_means, training.features[:, columns.broad]
+        slack = slack_for(of_broad, others[:, columns.broad])
+        novelty = Novelty.fit(training._replace(features=of_broad), columns.broad, slack)
+        rows, takes = len(training.take), len(course.lessons)
+        steps = min(rows // WINDOWS_PER_STEP, STEPS_PER_TAKE * takes)
+        steps = rows // MOMENTS_PER_STEP if self._is_brief else steps
         scorer, held_out = EnsembleScorer.fit(training, others, columns, steps=steps, seed=seed)
-        novelty = Novelty.fit(of_broad, columns.broad, slack).with_network(training, held_out)
-        novelty = novelty.widened(self.tolerance)
-        calibrated = calibrate(
-            training, held_out, cases=self.cases(training.stands_for.sum()), with_bias=True
-        )
+        novelty = novelty.with_network(training, held_out, self.tolerance)
+        calibrated = calibrate(training, held_out, cases=self.cases(training), with_bias=True)
         return WindowClassifier(means, scorer, novelty, *calibrated), held_out
 
     def restore_classifier(self, state: State) -> WindowClassifier:

@@ -12,6 +12,7 @@ import numpy as np
 
 from stilema.errors import InputError
 from stilema.evidence import EFFECT_LEGEND, Evidence, Findings, Inquiry, Passage, Rule, TimePlaces
+from stilema.learn.calibration import softmax
 from stilema.results import clock, probability
 from stilema.windows.classifier import WindowClassifier
 from stilema.windows.contrasts import with_effects
@@ -41,8 +42,16 @@ def find(method: WindowMethod, follower: Follower, music: Any, inquiry: Inquiry)
     judgement = follower.judge(example, moments)
     windows = judgement.details["windows"]
     places = TimePlaces.of_windows(example.start_seconds, method.window_seconds)
-    evidence = Evidence(places, classifier.contributions(windows)).among(chosen)
+    contributions = classifier.contributions(windows)
+    evidence = Evidence(places, contributions).among(chosen)
     shares, foreign = _by_place(follower.track(moments, chosen), places)
+    # Moments show where a style changes, but windows judge it better, and give the verdict.
+    least_windows = min(method.window_seconds / method.hop_seconds, len(shares))
+    for rows in _stretches(shares, foreign, places):
+        judged = softmax(contributions[rows, chosen].mean(axis=0) * len(shares))
+        overrules = judged.max() >= method.sure_threshold and len(shares[rows]) >= least_windows
+        if overrules and judged.argmax() != shares[rows.start].argmax():
+            shares[rows] = judged
     judgement = replace(judgement, details=judgement.details | {"tracked": shares})
     passages = list(_passages(shares, foreign, names, places, at_chance=follower.trial.at_chance))
 
@@ -84,6 +93,14 @@ def _by_place(tracked: Tracked, places: TimePlaces) -> tuple[np.ndarray, np.ndar
     return means[:, :-1], means[:, -1]
 
 
+def _stretches(shares: np.ndarray, foreign: np.ndarray, places: TimePlaces) -> list[slice]:
+    """Split at silences, and where the tracker changes its mind."""
+    path = np.where(foreign > 0.5, -1, shares.argmax(axis=1))
+    silent = places.start_seconds[1:] > places.end_seconds[:-1]
+    breaks = np.flatnonzero((path[1:] != path[:-1]) | silent) + 1
+    return [slice(*ends) for ends in pairwise([0, *breaks.tolist(), len(path)])]
+
+
 def _passages(
     shares: np.ndarray,
     foreign: np.ndarray,
@@ -92,18 +109,19 @@ def _passages(
     *,
     at_chance: bool,
 ) -> Iterator[Passage]:
-    """Split at silences, and where the tracker changes its mind."""
-    path = np.where(foreign > 0.5, -1, shares.argmax(axis=1))
-    silent = places.start_seconds[1:] > places.end_seconds[:-1]
-    breaks = np.flatnonzero((path[1:] != path[:-1]) | silent) + 1
-    for first, stop in pairwise([0, *breaks.tolist(), len(path)]):
-        probabilities = shares[first:stop].mean(axis=0)
+    for rows in _stretches(shares, foreign, places):
+        probabilities = shares[rows].mean(axis=0)
         style, chance = int(probabilities.argmax()), float(probabilities.max())
-        is_sure = chance * (1 - foreign[first:stop].mean()) >= USUAL_THRESHOLD and not at_chance
-        verdict = "unlike_any" if path[first] < 0 else "sure" if is_sure else "unsure"
+        verdict = "unsure"
+        if foreign[rows.start] > 0.5:
+            verdict = "unlike_any"
+        elif chance * (1 - foreign[rows].mean()) >= USUAL_THRESHOLD and not at_chance:
+            verdict = "sure"
         details = {"likeliest": names[style], "verdict": verdict, "probability": chance}
         remarks = {"probability": probability(chance)}
-        yield Passage(style, first, stop - 1, verdict, remarks, details | {"features": []})
+        yield Passage(
+            style, rows.start, rows.stop - 1, verdict, remarks, details | {"features": []}
+        )
 
 
 def _reasons(

@@ -89,10 +89,10 @@ class WindowMethod(ABC):
         """By how much the best raw score must lead for an answer to be clear."""
         return 0.0
 
-    def cases(self, window_count: float) -> float:
-        """How many independent cases so many overlapping windows are worth to calibration."""
-        overlap = max(self.window_seconds / self.hop_seconds, 1)
-        return max(window_count / overlap, min(window_count, LEAST_CASES))
+    def cases(self, training: TrainingSet) -> float:
+        """How many independent cases its overlapping windows are worth to calibration."""
+        count, overlap = training.stands_for.sum(), max(self.window_seconds / self.hop_seconds, 1)
+        return float(max(count / overlap, min(count, LEAST_CASES)))
 
     @property
     def scales(self) -> Sequence[WindowMethod]:
@@ -102,7 +102,7 @@ class WindowMethod(ABC):
     @property
     def knob_scale(self) -> WindowMethod:
         """The method whose windows turn a knob."""
-        return self.scales[-1]
+        return self
 
     @property
     def broad_columns(self) -> list[int]:
@@ -119,6 +119,14 @@ class WindowMethod(ABC):
     def described(self, corpus: Corpus) -> tuple[Corpus, list[WindowTable]]:
         """The usable takes and their tables, without what only training needs."""
         return corpus.prepared(self)
+
+    @classmethod
+    def mean_features(cls, corpus: Corpus) -> tuple[Corpus, list[str], np.ndarray]:
+        """The usable takes, the features' names, and each take's means over its windows."""
+        method = cls().suited_to([piece.music for piece in corpus.pieces])
+        corpus, examples = method.described(corpus)
+        names = [name.replace(" ", "_") for name in method.feature_names]
+        return corpus, names, np.array([example.features.mean(0, float) for example in examples])
 
     @abstractmethod
     def topics(self, example: WindowTable) -> list[Topic]:

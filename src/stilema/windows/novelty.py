@@ -67,18 +67,21 @@ class Novelty:
         any_log_odds = np.full(len(furthest), ANY_LOG_ODDS)
         return cls(np.array(columns), log_offset, *geometry(slice(None)), furthest, any_log_odds)
 
-    def with_network(self, training: TrainingSet, held_out: np.ndarray) -> Novelty:
-        """`held_out` are the windows' scores by an `EnsembleScorer` that never saw their takes."""
+    def with_network(
+        self, training: TrainingSet, held_out: np.ndarray, tolerance: float
+    ) -> Novelty:
+        """`held_out` are the windows' scores by an `EnsembleScorer` that never saw their takes.
+
+        Both limits let a strangeness of `tolerance` more pass.
+        """
         ratings = training.ratings
         # A style may itself resemble anything else, as random notes do, and must still be named.
         best = held_out[:, -1].max(axis=1, keepdims=True).repeat(ratings.shape[1], axis=1)
         takes = np.count_nonzero(ratings[training.first_rows], axis=0)
         least = np.minimum(-_usual(-best, ratings), 0) - LOG_ODDS_SLACK / takes
-        return replace(self, least_log_odds=least)
-
-    def widened(self, strangeness: float) -> Novelty:
-        furthest = self.furthest * np.exp(strangeness / 2)
-        return replace(self, furthest=furthest, least_log_odds=self.least_log_odds - strangeness)
+        return replace(
+            self, furthest=self.furthest * np.exp(tolerance / 2), least_log_odds=least - tolerance
+        )
 
     def strangeness(self, features: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """Windows × styles, on about the scale of log-odds: above 0 where the test fails."""

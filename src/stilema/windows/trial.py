@@ -27,7 +27,7 @@ AT_CHANCE = (
 UNTRIED = "Train it again to have quicker cues, and to see how they will fare."
 
 
-class Suspect(NamedTuple):
+class DoubtfulTake(NamedTuple):
     """A take of one `style` of which a large `share` is `taken_for` another."""
 
     take: str
@@ -45,7 +45,7 @@ class Trial(NamedTuple):
 
     cues: list[Cues]
     group_counts: list[int]
-    suspects: list[Suspect]
+    suspects: list[DoubtfulTake]
     at_chance: bool
 
     @classmethod
@@ -68,7 +68,7 @@ class Trial(NamedTuple):
                 if excess.max() >= SUSPECT_SHARE:
                     other = int(excess.argmax())
                     share = round(float(shares[row, other]), 3)
-                    suspects.append(Suspect(names[take.number], take.style, other, share))
+                    suspects.append(DoubtfulTake(names[take.number], take.style, other, share))
         suspects.sort(key=lambda suspect: -suspect.share)
         return cls(cues, group_counts, suspects[:MOST_LISTED], at_chance)
 
@@ -76,7 +76,7 @@ class Trial(NamedTuple):
     def restore(cls, stored: Sequence[Any]) -> Trial:
         cues, group_counts, suspects, at_chance = stored
         return cls(
-            [Cues(*c) for c in cues], group_counts, [Suspect(*s) for s in suspects], at_chance
+            [Cues(*c) for c in cues], group_counts, [DoubtfulTake(*s) for s in suspects], at_chance
         )
 
     def figures(self, styles: Sequence[str]) -> dict[str, Any]:

@@ -34,7 +34,7 @@ _FRAMES_IN_A_ROW, _LONGEST_MP3_FRAME = 3, 2881
 
 
 class Resampler:
-    """Changes the rate of one channel. What comes out does not depend on the blocks' sizes."""
+    """A filter to another rate for one channel, which gives the same for blocks of any size."""
 
     def __init__(self, rate: int, new_rate: int) -> None:
         self._rate = rate

@@ -19,7 +19,7 @@ from stilema.playing.features import (
     touch,
 )
 from stilema.playing.features.columns import Playing
-from stilema.playing.features.histograms import Layout, Part
+from stilema.playing.features.histograms import BinLayout, Part
 from stilema.playing.windows import Windows, one_note_window
 from stilema.windows.families import names_of, positions
 
@@ -49,5 +49,5 @@ def extractor_of(names: tuple[str, ...]) -> Callable[[Windows], np.ndarray]:
         playing = Playing(windows)
         return [part for family in families for part in family.compute(playing)]
 
-    layout = Layout(parts(one_note_window()), columns)
+    layout = BinLayout(parts(one_note_window()), columns)
     return lambda windows: layout.fill(parts(windows), len(windows.start))

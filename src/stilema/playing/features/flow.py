@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from stilema.playing.features.columns import LIMBS, Playing, limbs_of
-from stilema.playing.features.histograms import Part, Scale, Spread
+from stilema.playing.features.histograms import Binned, Part, Scale
 from stilema.playing.windows import CHORD_MICROSECONDS, MICROSECONDS, microseconds, rows_within
 from stilema.windows.families import Families
 
@@ -53,11 +53,11 @@ def flow_of_chords(playing: Playing) -> Sequence[Part]:
     change[gap == _octaves(_LONGEST)] = 0
     chord = (begins.cumsum() - 1)[windows.note[playing.first_note]]
     return [
-        Spread(playing.chord_window, gap[chord], _GAP),
-        Spread(playing.chord_window, change[chord], _CHANGE),
-        Spread(playing.chord_window, playing.chord_size, _SIZE),
-        Spread(playing.chord_window, playing.top - playing.bottom, _SPAN),
-        Spread(playing.step_window, np.abs(playing.interval), _LEAP),
+        Binned(playing.chord_window, gap[chord], _GAP),
+        Binned(playing.chord_window, change[chord], _CHANGE),
+        Binned(playing.chord_window, playing.chord_size, _SIZE),
+        Binned(playing.chord_window, playing.top - playing.bottom, _SPAN),
+        Binned(playing.step_window, np.abs(playing.interval), _LEAP),
     ]
 
 
@@ -74,12 +74,12 @@ def flow_of_voices(playing: Playing) -> Sequence[Part]:
     nearest = np.arange(len(note)), step.argmin(axis=1)
     gap = np.where(is_recent[nearest], since[nearest], np.inf)
     return [
-        Spread(window, np.sqrt(step[nearest]), _STEP),
-        Spread(window, _octaves(gap), _VOICE_GAP),
-        Spread(window, lasted[nearest] / gap, _LEGATO),
-        Spread(window, (is_recent & (lasted > since)).sum(axis=1), _HELD),
-        Spread(window, playing.velocity, _FORCE),
-        Spread(window, playing.key, _KEY),
+        Binned(window, np.sqrt(step[nearest]), _STEP),
+        Binned(window, _octaves(gap), _VOICE_GAP),
+        Binned(window, lasted[nearest] / gap, _LEGATO),
+        Binned(window, (is_recent & (lasted > since)).sum(axis=1), _HELD),
+        Binned(window, playing.velocity, _FORCE),
+        Binned(window, playing.key, _KEY),
     ]
 
 
@@ -96,9 +96,9 @@ def flow_of_sound(playing: Playing) -> Sequence[Part]:
     at, begun = np.arange(playing.size).repeat(len(_INSTANTS)), onset.searchsorted(instants)
     ringing = begun - np.sort(onset + np.minimum(rung, _LONGEST)).searchsorted(instants)
     return [
-        Spread(window, _octaves(held[order[row]]), _LENGTH),
-        Spread(at, begun - release[order].searchsorted(instants), _DOWN),
-        Spread(at, np.log2(1 + ringing), _RINGING),
+        Binned(window, _octaves(held[order[row]]), _LENGTH),
+        Binned(at, begun - release[order].searchsorted(instants), _DOWN),
+        Binned(at, np.log2(1 + ringing), _RINGING),
     ]
 
 
@@ -113,4 +113,4 @@ def flow_of_limbs(playing: Playing) -> Sequence[Part]:
     gap[order[np.diff(limb[order], prepend=-1) > 0]] = _LONGEST
     octaves = _octaves(gap[playing.windows.note])
     of_limbs = (playing.limb == one for one in range(len(LIMBS)))
-    return [Spread(playing.window[rows], octaves[rows], _LIMB_GAP) for rows in of_limbs]
+    return [Binned(playing.window[rows], octaves[rows], _LIMB_GAP) for rows in of_limbs]

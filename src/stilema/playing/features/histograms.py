@@ -29,7 +29,7 @@ class Scale(NamedTuple):
 
 
 class Shares(NamedTuple):
-    """The root of each code's share, whose noise is about the same in full and in sparse bins."""
+    """A histogram of roots of shares, whose noise is about the same in full and sparse bins."""
 
     window: np.ndarray
     code: np.ndarray
@@ -37,14 +37,16 @@ class Shares(NamedTuple):
 
 
 class WeightedShares(NamedTuple):
+    """`Shares` of cases that each have a weight."""
+
     window: np.ndarray
     code: np.ndarray
     size: int
     weight: np.ndarray
 
 
-class Spread(NamedTuple):
-    """As `Shares`, for continuous values."""
+class Binned(NamedTuple):
+    """`Shares` of continuous values."""
 
     window: np.ndarray
     values: np.ndarray
@@ -61,11 +63,11 @@ class Means(NamedTuple):
 
 
 # Some columns of a family: a histogram to be filled, or else windows × columns.
-Part: TypeAlias = Shares | WeightedShares | Spread | Means | np.ndarray
+Part: TypeAlias = Shares | WeightedShares | Binned | Means | np.ndarray
 
 
-class Layout:
-    """Makes the `columns` of windows × features, of parts with the kinds and sizes of these."""
+class BinLayout:
+    """The places in a table's `columns` of parts with the kinds and sizes of these."""
 
     def __init__(self, parts: Sequence[Part], columns: Sequence[int]) -> None:
         self._groups = []
@@ -85,6 +87,8 @@ class Layout:
 
 
 class _Columns:
+    """Columns that come ready."""
+
     def __init__(self, parts: Sequence[Any]) -> None:
         self.sizes = np.array([part.shape[1] for part in parts])
 
@@ -115,6 +119,8 @@ class _Bins:
 
 
 class _ShareBins(_Bins):
+    """Bins that count their cases."""
+
     def __call__(self, parts: Sequence[Any], windows: int) -> np.ndarray:
         window, code, _, *weights = zip(*parts, strict=True)
         weight = np.concatenate(weights[0]) if weights else None
@@ -122,16 +128,18 @@ class _ShareBins(_Bins):
 
 
 class _MeanBins(_Bins):
+    """Bins that average their cases."""
+
     def __call__(self, parts: Sequence[Means], windows: int) -> np.ndarray:
         window, code, _, values = zip(*parts, strict=True)
         sums, cases = self._totals(window, self._bins(code), windows, np.concatenate(values), None)
         return sums / (cases + PRIOR_CASES)
 
 
-class _SpreadBins(_Bins):
-    """A value goes to the nearest of a few steps from one centre to the next."""
+class _ScaleBins(_Bins):
+    """Bins on a scale. A value goes to the nearest of a few steps between two centres."""
 
-    def __init__(self, parts: Sequence[Spread]) -> None:
+    def __init__(self, parts: Sequence[Binned]) -> None:
         super().__init__(parts)
         self._halfway = np.full(self._width * _STEPS_PER_BIN, np.inf)
         rulers = []
@@ -144,7 +152,7 @@ class _SpreadBins(_Bins):
             rulers.append((low, count / (high - low), count, first))
         self._rulers = np.array(rulers).T.copy()
 
-    def __call__(self, parts: Sequence[Spread], windows: int) -> np.ndarray:
+    def __call__(self, parts: Sequence[Binned], windows: int) -> np.ndarray:
         window, columns, _ = zip(*parts, strict=True)
         values = np.concatenate(columns, dtype=float)
         low, steps_per_unit, last, first = self._rulers.repeat(list(map(len, columns)), axis=1)
@@ -162,7 +170,7 @@ _FILLERS: dict[type, Any] = {
     Shares: _ShareBins,
     WeightedShares: _ShareBins,
     Means: _MeanBins,
-    Spread: _SpreadBins,
+    Binned: _ScaleBins,
 }
 
 

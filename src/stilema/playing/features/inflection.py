@@ -16,7 +16,7 @@ from stilema.playing.features.columns import (
     Playing,
     note_name,
 )
-from stilema.playing.features.histograms import Layout, Means, Part, Scale, Spread, bounded
+from stilema.playing.features.histograms import BinLayout, Binned, Means, Part, Scale, bounded
 from stilema.playing.windows import MICROSECONDS, Windows, one_note_window
 from stilema.windows.families import Families, phrases
 
@@ -57,7 +57,7 @@ _WORDS = (
 
 
 class _Ticks(NamedTuple):
-    """A row for each tick at which the latest note is held. `age` is in seconds."""
+    """The sampled bend, at each tick at which the latest note is held. `age` is in seconds."""
 
     window: np.ndarray
     note: np.ndarray
@@ -72,14 +72,16 @@ def inflection(playing: Playing) -> Sequence[Part]:
         ticks = _ticks(playing.windows)
         is_bent = np.bincount(ticks.window, ticks.bend != 0, playing.size) > 0
         if is_bent.any():
-            return [_layout().fill(_parts(playing, ticks), playing.size) * is_bent[:, None]]
+            return [
+                np.where(is_bent[:, None], _layout().fill(_parts(playing, ticks), playing.size), 0)
+            ]
     return [np.zeros((playing.size, len(_WORDS)), np.float32)]
 
 
 @cache
-def _layout() -> Layout:
+def _layout() -> BinLayout:
     windows = one_note_window()
-    return Layout(_parts(Playing(windows), _ticks(windows)), range(len(_WORDS)))
+    return BinLayout(_parts(Playing(windows), _ticks(windows)), range(len(_WORDS)))
 
 
 def _ticks(windows: Windows) -> _Ticks:
@@ -140,11 +142,11 @@ def _vibrato(playing: Playing, ticks: _Ticks, register: np.ndarray) -> list[Part
         (register[note], len(_REGISTERS)),
     )
     return [
-        Spread(window[first[is_vibrato]], hertz[is_vibrato], _HERTZ),
-        Spread(window[first[is_vibrato]], np.log2(width[is_vibrato]), _LOG_WIDTH),
-        Spread(window[first], np.log2(width + 0.01), _LOG_WIDTH),
-        Spread(window[first], np.log2(length), _LOG_TICKS),
-        Spread(window, np.log2(slope / _TICK_SECONDS + 0.1), _LOG_SPEED),
+        Binned(window[first[is_vibrato]], hertz[is_vibrato], _HERTZ),
+        Binned(window[first[is_vibrato]], np.log2(width[is_vibrato]), _LOG_WIDTH),
+        Binned(window[first], np.log2(width + 0.01), _LOG_WIDTH),
+        Binned(window[first], np.log2(length), _LOG_TICKS),
+        Binned(window, np.log2(slope / _TICK_SECONDS + 0.1), _LOG_SPEED),
         *(
             Means(window, place, size, values)
             for values in ((width * is_vibrato).repeat(length), np.sqrt(slope))
@@ -161,7 +163,7 @@ def _slides(playing: Playing, ticks: _Ticks, tuning: np.ndarray, moves: np.ndarr
         for move, seconds in zip(moves, (age, playing.duration[note] - age), strict=True)
     )
     return [
-        Spread(window, departure, _TUNING),
+        Binned(window, departure, _TUNING),
         *(Means(window, code, len(CONTOURS) * size, departure) for code in codes),
     ]
 
@@ -172,7 +174,7 @@ def _intonation(
     window = playing.window
     relative = tuning - playing.note_mean(tuning)[window]
     return [
-        Spread(window, tuning, _TUNING),
+        Binned(window, tuning, _TUNING),
         Means(window, playing.key % 12, 12, tuning),
         Means(window, register, len(_REGISTERS), tuning),
         *(Means(window, move, len(MOVES), relative) for move in moves),

@@ -12,7 +12,7 @@ from stilema.playing.features.columns import (
     Playing,
     note_name,
 )
-from stilema.playing.features.histograms import Part, Scale, Shares, Spread, WeightedShares, bounded
+from stilema.playing.features.histograms import Binned, Part, Scale, Shares, WeightedShares, bounded
 from stilema.playing.features.pulse import best_column
 from stilema.windows.families import Families, phrases
 
@@ -77,10 +77,10 @@ def keys(playing: Playing) -> Sequence[Part]:
 )
 def registers(playing: Playing) -> Sequence[Part]:
     return (
-        Spread(playing.window, playing.key, _REGISTER),
-        Spread(playing.window, playing.height, _HEIGHT),
-        Spread(playing.chord_window, playing.top, _TOP),
-        Spread(playing.chord_window, playing.bottom, _BOTTOM),
+        Binned(playing.window, playing.key, _REGISTER),
+        Binned(playing.window, playing.height, _HEIGHT),
+        Binned(playing.chord_window, playing.top, _TOP),
+        Binned(playing.chord_window, playing.bottom, _BOTTOM),
     )
 
 
@@ -90,7 +90,7 @@ def registers(playing: Playing) -> Sequence[Part]:
 )
 def chords(playing: Playing) -> Sequence[Part]:
     sizes = Shares(playing.chord_window, np.minimum(playing.chord_size, 6) - 1, 6)
-    widths = Spread(playing.chord_window, playing.top - playing.bottom, _WIDTH)
+    widths = Binned(playing.chord_window, playing.top - playing.bottom, _WIDTH)
     return (sizes, widths)
 
 

@@ -30,7 +30,7 @@ _BEAT_TEMPLATES = sum(
 
 
 class Pulse(NamedTuple):
-    """`lags` is each window's autocorrelation. `earlier`, `later` and `lag` list chord pairs."""
+    """Each window's beat, with its autocorrelation `lags` and its pairs of chords."""
 
     beat_seconds: np.ndarray
     clarity: np.ndarray

@@ -8,10 +8,10 @@ import numpy as np
 from stilema.playing.features.columns import DRUMS, LIMBS, Playing
 from stilema.playing.features.histograms import (
     PRIOR_CASES,
+    Binned,
     Part,
     Scale,
     Shares,
-    Spread,
     WeightedShares,
     bounded,
 )
@@ -139,8 +139,8 @@ def hi_hat_pedal(playing: Playing) -> Sequence[Part]:
     performance = playing.windows.performance
     foot = (np.zeros(len(performance)) + performance.foot)[playing.windows.note]
     hats = _IS_HI_HAT[playing.drum].nonzero()[0]
-    of_hats = Spread(playing.window[hats], foot[hats], _FOOT)
-    return (Spread(playing.window, foot, _FOOT), of_hats)
+    of_hats = Binned(playing.window[hats], foot[hats], _FOOT)
+    return (Binned(playing.window, foot, _FOOT), of_hats)
 
 
 def _combination_words(bits: int) -> str:
@@ -217,6 +217,6 @@ def places_in_the_beat(playing: Playing) -> Sequence[Part]:
     backbeat = best_column(playing.sums(window, beat % 2, 2, weight))
     slot = (_SLOT_OF_TWELFTH[twelfth] + len(_SLOTS) * (beat - backbeat[window])) % 12
     return (
-        Spread(window, (place + 1 / 12) % 1, _IN_BEAT),
+        Binned(window, (place + 1 / 12) % 1, _IN_BEAT),
         WeightedShares(window, np.minimum(playing.limb, 3) * 12 + slot, 48, force),
     )

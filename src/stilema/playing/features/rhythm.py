@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from stilema.playing.features.columns import PACES, Playing
-from stilema.playing.features.histograms import Means, Part, Scale, Spread
+from stilema.playing.features.histograms import Binned, Means, Part, Scale
 from stilema.playing.features.pulse import LAG_SECONDS, LAGS_PER_SECOND, near
 from stilema.windows.families import Families, phrases
 
@@ -26,12 +26,12 @@ _BLUR = near(LAG_SECONDS[3:4], 0.012)[: len(_NEARBY), 0]
 
 @FAMILIES.add(phrases("more|fewer onsets about {:.2f} s apart", 2**_LOG_GAP.centres))
 def gaps(playing: Playing) -> Sequence[Part]:
-    return [Spread(playing.step_window, playing.log_gap, _LOG_GAP)]
+    return [Binned(playing.step_window, playing.log_gap, _LOG_GAP)]
 
 
 @FAMILIES.add(phrases("more|fewer notes {:.2f} times as long as the last", 2**_LOG_RATIO.centres))
 def gap_ratios(playing: Playing) -> Sequence[Part]:
-    return [Spread(playing.pair_window, playing.gap_ratio, _LOG_RATIO)]
+    return [Binned(playing.pair_window, playing.gap_ratio, _LOG_RATIO)]
 
 
 @FAMILIES.add(

@@ -76,6 +76,3 @@ def _bending(playing: Playing) -> np.ndarray:
         return np.zeros(playing.size)
     count, _, squares = playing.windows.totals(bends)
     return (np.abs(squares) / (count + 1)) ** 0.25
-
-
-SIZE = sum(len(member.words) for member in FAMILIES)

@@ -6,7 +6,7 @@ import numpy as np
 
 from stilema.music.performance import Curve
 from stilema.playing.features.columns import CHANGES, MOVES, PACES, Playing, note_name
-from stilema.playing.features.histograms import Means, Part, Scale, Spread, bounded
+from stilema.playing.features.histograms import Binned, Means, Part, Scale, bounded
 from stilema.windows.families import Families, phrases
 
 FAMILIES = Families(is_histogram=True)
@@ -26,7 +26,7 @@ _LOWEST_KEY, _HIGHEST_KEY = 21, 64
 
 @FAMILIES.add(phrases("more|fewer notes at a velocity near {:.0f}", _VELOCITY.centres))
 def velocities(playing: Playing) -> Sequence[Part]:
-    return [Spread(playing.window, playing.velocity, _VELOCITY)]
+    return [Binned(playing.window, playing.velocity, _VELOCITY)]
 
 
 @FAMILIES.add(
@@ -34,8 +34,8 @@ def velocities(playing: Playing) -> Sequence[Part]:
     + phrases("more|fewer changes of velocity by about {:+.0f} from note to note", _ACCENT.centres),
 )
 def dynamics(playing: Playing) -> Sequence[Part]:
-    accents = Spread(playing.window, playing.accent, _ACCENT)
-    swells = Spread(playing.step_window, playing.swell, _ACCENT)
+    accents = Binned(playing.window, playing.accent, _ACCENT)
+    swells = Binned(playing.step_window, playing.swell, _ACCENT)
     return (accents, swells)
 
 
@@ -75,10 +75,10 @@ def accents(playing: Playing) -> Sequence[Part]:
 def durations(playing: Playing) -> Sequence[Part]:
     rest = np.maximum(playing.gap - playing.held, 0)
     return (
-        Spread(playing.window, np.log2(playing.duration + 0.01), _LOG_SECONDS),
-        Spread(playing.window, np.log2(playing.sounding + 0.01), _LOG_SECONDS),
-        Spread(playing.step_window, np.log2(playing.held / playing.gap + 0.01), _LOG_DUTY),
-        Spread(playing.step_window, np.log2(rest + 0.004), _LOG_REST),
+        Binned(playing.window, np.log2(playing.duration + 0.01), _LOG_SECONDS),
+        Binned(playing.window, np.log2(playing.sounding + 0.01), _LOG_SECONDS),
+        Binned(playing.step_window, np.log2(playing.held / playing.gap + 0.01), _LOG_DUTY),
+        Binned(playing.step_window, np.log2(rest + 0.004), _LOG_REST),
     )
 
 
@@ -119,7 +119,7 @@ def breath(playing: Playing) -> Sequence[Part]:
 def _gestures(playing: Playing, curve: Curve, levels: Scale, speeds: Scale) -> Sequence[Part]:
     """Where a controller is, how fast it moves, and how long after an onset it does so."""
     if not len(curve.value):
-        return [Spread(playing.window[:0], curve.value, scale) for scale in (levels, speeds, _AGE)]
+        return [Binned(playing.window[:0], curve.value, scale) for scale in (levels, speeds, _AGE)]
     windows = playing.windows
     window, value, time = windows.messages(curve)
     moves = (window[1:] == window[:-1]).nonzero()[0]
@@ -129,7 +129,7 @@ def _gestures(playing: Playing, curve: Curve, levels: Scale, speeds: Scale) -> S
     in_note = ((note >= 0) & (windows.window[note] == window)).nonzero()[0]
     age = (time[in_note] - windows.onset[note[in_note]]) / 1e6
     return (
-        Spread(window, value, levels),
-        Spread(window[moves], np.arcsinh(speed), speeds),
-        Spread(window[in_note], np.log2(age + 0.01), _AGE),
+        Binned(window, value, levels),
+        Binned(window[moves], np.arcsinh(speed), speeds),
+        Binned(window[in_note], np.log2(age + 0.01), _AGE),
     )

@@ -15,6 +15,6 @@ FAMILIES = (*outline.FAMILIES, *timbre.FAMILIES, *dynamics.FAMILIES, *intonation
 NAMES = names_of(FAMILIES)
 
 
-def sound_features(sound: Excerpt, families: Iterable[Family] = FAMILIES) -> np.ndarray:
+def sound_features(sound: Excerpt, families: Iterable[Family]) -> np.ndarray:
     parts = [part for family in families for part in family.compute(sound)]
     return np.concatenate(parts, dtype=np.float32)

@@ -5,7 +5,7 @@ import numpy as np
 from stilema.music.performance import Performance
 from stilema.sound.contours import change, decibels, quantiles
 from stilema.sound.frames import BANDS
-from stilema.sound.notes import Line, Notes
+from stilema.sound.notes import Line, LineNotes
 from stilema.sound.strokes import strokes
 
 # Levels count from the window's loud passages, so that a microphone's gain changes nothing.
@@ -33,7 +33,7 @@ class Excerpt:
         heard = np.flatnonzero(line.level_db > self.loud_db - RANGE_DB)
         span = slice(max(heard[0] - MARGIN_FRAMES, 0), heard[-1] + 1 + MARGIN_FRAMES)
         self.frames, line = frames[span], Line(*(column[span] for column in line))
-        self.notes = Notes(line)
+        self.notes = LineNotes(line)
         self.pitch, self.harmonicity = line.pitch, line.harmonicity
         self.level = np.maximum(line.level_db - self.loud_db, -RANGE_DB)
         self.active = self.level > -RANGE_DB
