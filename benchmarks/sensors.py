@@ -24,7 +24,8 @@ from tests.stage_rig import free_port, running, write_stream
 CHANNELS, RATE, POSTURES, KNOBS = 64, 200, 4, 5
 SETTLING_SECONDS, TURNS, TURN_SECONDS = 4, 20, 0.77
 PEER = """import sys; from pythonosc import dispatcher, osc_server
-osc_server.BlockingOSCUDPServer(("127.0.0.1", int(sys.argv[1])), dispatcher.Dispatcher()).serve_forever()"""
+place = "127.0.0.1", int(sys.argv[1])
+osc_server.BlockingOSCUDPServer(place, dispatcher.Dispatcher()).serve_forever()"""
 _random = np.random.default_rng(0)
 _POSTURES = _random.uniform(0, 1000, (POSTURES, CHANNELS))
 
