@@ -14,17 +14,16 @@ from stilema.material.sources import SourceIndex
 
 # Masses outside the manifest, which had no part in choosing any constant, and the words in the
 # names of their sources. They are model-labelled from the titles.
-OTHER_MASSES = {
+MASSES_ON_SONGS = {
     "Duf1004": "Lhomme_arme",
     "Jos0603": "Lhomme_arme",
     "Tin1001": "Lhomme_arme",
-    "Jos0403": "Pange_lingua",
     "Ort1002": "Jay_pris_amours",
     "Pip1004": "Fors_seul",
-    "Rue1017": "Inviolata",
-    "Rue1025": "Puer_natus",
     "Gsc1001": "Mijn_hert",
 }
+# These have at most a chant in common with the motets of their name.
+MASSES_ON_CHANTS = {"Jos0403": "Pange_lingua", "Rue1017": "Inviolata", "Rue1025": "Puer_natus"}
 LATER_COLLECTIONS = ("baroque", "keyboard", "polish-classical", "songs", "piano", "hymns")
 
 
@@ -44,7 +43,7 @@ def first_sources(name, found):
     name = f"{name} ({len(found)} movements)"
     yield Figure(f"{name}: first source right", 100 * sum(r for r, _ in firsts) / len(found), "%")
     yield Figure("  with a firm source", 100 * len(firm) / len(found), "%")
-    yield Figure("  of those, right", 100 * np.mean(firm), "%")
+    yield Figure("  with a firm source that is right", 100 * sum(firm) / len(found), "%")
 
 
 def by_chance(name, found, sources):
@@ -74,14 +73,13 @@ def run(data: Path):
         for mass, work in zip(masses, works, strict=True)
     ]
     yield from first_sources("the manifest", found)
-    yield from first_sources(
-        "other Masses",
-        [
+    for name, others in ("songs", MASSES_ON_SONGS), ("chants", MASSES_ON_CHANTS):
+        unseen = [
             [(words in sources[each.piece]["path"], each) for each in index.lenders(read(path))]
-            for mass, words in OTHER_MASSES.items()
+            for mass, words in others.items()
             for path in sorted(data.glob(f"re*/*/{mass}*-Missa_*"))
-        ],
-    )
+        ]
+        yield from first_sources(f"other Masses, on {name}", unseen)
     wrong = [[lender for is_right, lender in each if not is_right] for each in found]
     yield from by_chance("the Masses and other works of their time", wrong, len(scores))
 

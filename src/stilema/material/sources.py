@@ -26,8 +26,8 @@ CHANCE_BITS, WORK_NOTES, SOURCE_NOTES, LEAST_NOTES = 22, 1000, 700, 4
 # Mostly it counts how much of the source is used, and a little how much of the work that makes.
 WORK_WEIGHT = 0.2
 # The score that a tenth of unrelated works reach is taken from the corpus, and shrunk, as by so
-# many works, toward what it is against a single one. Beyond it, scores fall off exponentially.
-TAIL, SINGLE_SCORE, SHRINKAGE, TAIL_SCALE = 0.1, 45, 8, 4.3
+# many works, toward what it is against a single one. Beyond it, scores have a Pareto tail.
+TAIL, SINGLE_SCORE, SHRINKAGE, TAIL_SCALE, TAIL_POWER = 0.1, 45, 8, 33, 10
 # A source must outdo what one would expect of the best of the corpus, or of so many works.
 LEAST_RIVALS = 400
 
@@ -100,21 +100,25 @@ def _evidence(aligner: Aligner, found: Alignments) -> np.ndarray:
 
 
 def _scores(aligner: Aligner, found: Alignments, bits: np.ndarray, count: int) -> np.ndarray:
-    """Each piece's evidence, in which no note of either work counts twice."""
+    """Each piece's evidence. A note of either work counts once, for its best alignment."""
     share = (bits / (found.last - found.first + 1))[found.alignment]
-    piece = aligner.theirs.piece[found.theirs].astype(int)
-    best = _best_of_each(piece * len(aligner.ours) + found.ours, share)
-    used = best[_best_of_each(found.theirs[best], share[best])]
-    in_work, in_source = (np.bincount(piece[rows], share[rows], count) for rows in (best, used))
-    return in_work**WORK_WEIGHT * in_source ** (1 - WORK_WEIGHT)
+    holder = aligner.theirs.piece.astype(int)
+    ours = holder[found.theirs] * len(aligner.ours) + found.ours
+    notes, best, is_best = _best_of_each(ours, share)
+    in_work = np.bincount(notes // len(aligner.ours), best, count)
+    notes, best, _ = _best_of_each(found.theirs[is_best], share[is_best])
+    return in_work**WORK_WEIGHT * np.bincount(holder[notes], best, count) ** (1 - WORK_WEIGHT)
 
 
-def _best_of_each(keys: np.ndarray, values: np.ndarray) -> np.ndarray:
-    order = np.lexsort((-values, keys))
-    return order[np.diff(keys[order], prepend=-1) != 0]
+def _best_of_each(keys: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The distinct keys, the best value of each, and which values are as good as that."""
+    distinct, key = np.unique(keys, return_inverse=True)
+    best = np.zeros(len(distinct))
+    np.maximum.at(best, key, values)
+    return distinct, best, values > best[key] - 1e-6
 
 
 def _p_values(scores: np.ndarray) -> np.ndarray:
     usual = min(np.quantile(scores, 1 - TAIL), SINGLE_SCORE)
     usual += (SINGLE_SCORE - usual) * SHRINKAGE / (SHRINKAGE + len(scores))
-    return TAIL * np.exp(-(scores - usual).clip(0) / (TAIL_SCALE + usual / 10))
+    return TAIL * (1 + (scores - usual).clip(0) / (TAIL_SCALE + usual)) ** -TAIL_POWER
