@@ -19,7 +19,7 @@ from stilema.errors import InputError
 from stilema.evidence import BarPlaces, Evidence
 from stilema.experts.networks import Experts, ExpertTraining
 from stilema.habits.survey import HabitCounts
-from stilema.learn.method import Judgement, Labels, State
+from stilema.learn.method import Classifier, Judgement, Labels, Method, State
 from stilema.music.score import Score
 from stilema.parallel.threads import one_thread
 from stilema.patterns.bags import Bag
@@ -56,7 +56,7 @@ class KnownRatios(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class CommitteeClassifier:
+class CommitteeClassifier(Classifier):
     """The default classifier of scores: an `attributor`, and what explanations need beside it.
 
     The full experts and the usage are made when first needed: after `train` has returned, and
@@ -122,7 +122,7 @@ class CommitteeClassifier:
 
 
 @dataclass(frozen=True)
-class Committee:
+class Committee(Method):
     """The default method for scores, which counts the patterns that its `viewpoints` see.
 
     `without` names families of them to leave out. The user's `background` joins the built-in one
@@ -130,6 +130,7 @@ class Committee:
     """
 
     sure_threshold: ClassVar[float] = SURE_AMONG
+    has_background = True
 
     viewpoints: Sequence[Viewpoint] = default_viewpoints()
     extractor_version: int = 4

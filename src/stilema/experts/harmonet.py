@@ -13,7 +13,7 @@ from stilema.experts.contexts import Contexts, contexts_of
 from stilema.experts.networks import MODES, Experts, ExpertTraining
 from stilema.learn.calibration import Calibration, length_factor, softmax
 from stilema.learn.folds import inner_folds, splits
-from stilema.learn.method import Judgement, Labels, State
+from stilema.learn.method import Classifier, Judgement, Labels, Method, State
 from stilema.learn.metrics import balanced_accuracy
 from stilema.music.score import Score
 from stilema.theory.harmony import Harmony, analyse
@@ -26,7 +26,7 @@ INNER_TRAINING = ExpertTraining(hidden=32, epochs=30, harmonizes=False)
 
 
 @dataclass(frozen=True, eq=False)
-class HarmonetClassifier:
+class HarmonetClassifier(Classifier):
     """The `experts`, and the `calibration` of their mean log-likelihoods."""
 
     experts: Experts
@@ -58,7 +58,7 @@ class HarmonetClassifier:
 
 
 @dataclass(frozen=True)
-class Harmonet:
+class Harmonet(Method):
     """The paper's method for scores."""
 
     sure_threshold: ClassVar[float] = 0.95

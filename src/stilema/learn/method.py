@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol, Self
 
 import numpy as np
 
@@ -97,8 +97,24 @@ class State(NamedTuple):
 class Classifier(Protocol):
     """A fitted model of styles.
 
-    One that tested itself in training keeps `confusion`: held-out true × likeliest styles.
+    Each of these is None unless the classifier has it.
+
+    Attributes
+    ----------
+    confusion, with_confusion
+        Held-out true × likeliest styles, and what gives a copy with those of a fuller test.
+    repertoire, known_ratios
+        The built-in background of scores, and a style's ratios among works of known authorship.
+    trial, syllabus
+        How it followed its held-out takes, and what it keeps of them to learn more.
     """
+
+    confusion: Any = None
+    with_confusion: Any = None
+    repertoire: Any = None
+    known_ratios: Any = None
+    trial: Any = None
+    syllabus: Any = None
 
     def judge(self, example: Any) -> Judgement: ...
 
@@ -107,6 +123,8 @@ class Classifier(Protocol):
 
 class Method(Protocol):
     """A way of learning: a dataclass whose fields are its options, as JSON for the model file."""
+
+    has_background: ClassVar[bool] = False
 
     @property
     def sure_threshold(self) -> float:
@@ -121,6 +139,10 @@ class Method(Protocol):
         models need of the old one goes to ``models/upgrade``.
         """
         ...
+
+    def suited_to(self, music: Sequence[Any], /) -> Self:
+        """The method with any options that only its training music can settle."""
+        return self
 
     def prepare(self, music: Any) -> Any: ...
 

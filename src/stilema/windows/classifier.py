@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from stilema.learn.calibration import Calibration, length_factor, softmax
-from stilema.learn.method import Judgement, State
+from stilema.learn.method import Classifier, Judgement, State
 from stilema.windows.lesson import WindowTable
 from stilema.windows.novelty import Novelty
 from stilema.windows.training_set import TrainingSet
@@ -46,7 +46,7 @@ class WindowJudgements(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class WindowClassifier:
+class WindowClassifier(Classifier):
     """A scorer with its calibrations for single `windows` and for whole `takes`.
 
     `style_means` is styles × features, and `least_margin` as in `WindowMethod`. `confusion` counts

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stilema.learn.method import Judgement, Labels, State
+from stilema.learn.method import Classifier, Judgement, Labels, State
 from stilema.windows.classifier import WindowClassifier, WindowJudgements
 from stilema.windows.lesson import WindowTable
 from stilema.windows.method import WindowMethod
@@ -65,7 +65,7 @@ class Judge(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Follower:
+class Follower(Classifier):
     """The classifier of a model of takes. Files are judged by `windows`, a player by `moments`.
 
     Those are the same for the paper's methods. A stop of `rest_seconds` is silence. With its

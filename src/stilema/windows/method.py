@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol, Self
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
 from stilema.corpus.corpus import Corpus
 from stilema.errors import InputError
-from stilema.learn.method import Classifier, Judgement, Labels, State
+from stilema.learn.method import Classifier, Judgement, Labels, Method, State
 from stilema.windows import measures
 from stilema.windows.classifier import WindowClassifier, WindowJudgements
 from stilema.windows.families import Topic
@@ -59,7 +59,7 @@ class Ear(Protocol):
 
 
 @dataclass(frozen=True)
-class WindowMethod(ABC):
+class WindowMethod(Method):
     """A method that judges a take by its windows."""
 
     window_seconds: float = 5.0
@@ -108,10 +108,6 @@ class WindowMethod(ABC):
     def broad_columns(self) -> list[int]:
         """The plain, smooth measures among its features."""
         return list(range(len(self.feature_names)))
-
-    def suited_to(self, takes: Sequence[Any]) -> Self:
-        """The method with any options that only its takes can settle."""
-        return self
 
     @abstractmethod
     def prepare(self, music: Any) -> WindowTable: ...

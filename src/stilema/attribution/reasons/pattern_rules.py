@@ -112,8 +112,12 @@ def worded(
     hits = np.flatnonzero(found.key == key)
     hits = hits[np.argsort(found.note[hits], kind="stable")]
     notes = [found.notes_of(hit) for hit in hits.tolist()]
-    example = int(
-        np.argsort([score.duration_quarters[rows].sum() for rows in notes])[len(hits) // 2]
+    # The model does not see fermatas, but a reader would not take a figure across one.
+    onset = score.onset_quarters
+    whole = [n for n, r in enumerate(notes) if not score.fermata[r[onset[r] < onset[r[-1]]]].any()]
+    shown = sorted(
+        whole or range(len(notes)), key=lambda n: score.duration_quarters[notes[n]].sum()
     )
+    example = shown[len(shown) // 2]
     quarters = score.duration_quarters[notes[example]].tolist()
     return hits, notes, example, pattern_words(key, found.viewpoints, quarters, modal=modal)
