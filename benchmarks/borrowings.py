@@ -37,10 +37,10 @@ def read(path):
 
 
 def first_sources(name, found):
-    """`found` has, for each movement, whether each of its lenders is right, and that one."""
+    """`found` has, for each piece, whether each of its lenders is right, and that one."""
     firsts = [each[0] for each in found if each]
     firm = [is_right for is_right, lender in firsts if lender.chance <= FIRM_CHANCE]
-    name = f"{name} ({len(found)} movements)"
+    name = f"{name} ({len(found)} pieces)"
     yield Figure(f"{name}: first source right", 100 * sum(r for r, _ in firsts) / len(found), "%")
     yield Figure("  with a firm source", 100 * len(firm) / len(found), "%")
     yield Figure("  with a firm source that is right", 100 * sum(firm) / len(found), "%")
@@ -91,6 +91,16 @@ def run(data: Path):
     yield from by_chance("later works", [index.lenders(work) for work in later], len(scores))
     alone = [SourceIndex([scores[8 * n]]).lenders(work) for n, work in enumerate(later)]
     yield from by_chance("later works, against one source", alone, 1)
+
+    chorales = [row for row in rows_of(data / "chorales.csv") if row["style"].lower() == "bach"]
+    tunes, settings = [row["group"] for row in chorales], [read(data / r["path"]) for r in chorales]
+    index = SourceIndex(settings)
+    found = [
+        [(tunes[each.piece] == tune, each) for each in index.lenders(settings[n], without=[n])]
+        for n, tune in enumerate(tunes)
+        if tunes.count(tune) > 1
+    ]
+    yield from first_sources("Bach's settings of one tune", found)
 
     # Copies with their notes dealt out differently stand in for further works.
     many = [

@@ -90,16 +90,20 @@ def _rows(work: Score, source: Score, passage: SharedPassage) -> Iterator[list[M
 
 
 def _map(work: Score, source: Score, passages: list[SharedPassage]) -> dict[str, Any]:
-    """For each of the two scores, its numbered bars and where each passage begins and ends."""
-    ticks, spans = [], []
-    for score, witnesses in (
-        (work, [p.work for p in passages]),
-        (source, [p.source for p in passages]),
-    ):
-        axis, bars = Axis(0, len(score.bars), 10, MAP_WIDTH - 10), score.bars
+    """The two scores' numbered bars, the ends of each passage, and a thread for each shared bar."""
+    ticks, ends, pairs = [], [], []
+    for score, sides in (work, [p.work for p in passages]), (source, [p.source for p in passages]):
+        bars, onset = score.bars, score.onset_quarters
+        axis = Axis(0, len(bars), 10, MAP_WIDTH - 10)
         every = max(1, int(axis.ticks(12)[1][0]))
         rows = np.flatnonzero((bars.number % every == 0) & (np.diff(bars.number, prepend=0) != 0))
         ticks.append(list(zip(bars.number[rows], axis.place(rows), strict=True)))
-        ends = [score.onset_quarters[witness.rows[[0, -1]]] for witness in witnesses]
-        spans.append(axis.place(bars.index_at(np.array(ends)) + np.array([0, 1])).tolist())
-    return {"ticks": ticks, "ribbons": list(zip(*spans, strict=True))}
+        outer = bars.index_at(onset[[side.rows[[0, -1]] for side in sides]])
+        ends.append(axis.place(outer + np.array([0, 1])).tolist())
+        pairs.append([axis.place(bars.index_at(onset[side.pairs]) + 0.5) for side in sides])
+    threads = {
+        thread
+        for ours, theirs in zip(*pairs, strict=True)
+        for thread in dict(zip(ours[::-1].tolist(), theirs[::-1].tolist(), strict=True)).items()
+    }
+    return {"ticks": ticks, "ribbons": list(zip(*ends, strict=True)), "threads": sorted(threads)}
