@@ -49,6 +49,8 @@ def test_styles_and_models_that_do_not_suit_are_explained():
         stilema.harmonize(model(), tune("duple"), style="solo")
     with pytest.raises(InputError, match="not in four parts"):
         stilema.harmonize(model(("air", "solo")), tune("duple"), style="solo")
+    with pytest.raises(InputError, match="learned from values, not styles"):
+        stilema.harmonize_in_each_style(replace(model(), styles=[]), tune("duple"))
     with pytest.raises(InputError, match="no style 'x'"):
         stilema.harmonize(model(), tune("duple"), style="x")
     with pytest.raises(InputError, match="no music in minor for plain"):
@@ -64,6 +66,9 @@ def test_the_command_lists_chords_or_writes_a_file(stilema_command, files, tmp_p
     target = tmp_path / "a.mid"
     assert stilema_command("harmonize", *files, "--style", "plain", "-o", target)[:2] == (0, "")
     assert target.read_bytes().startswith(b"MThd")
+    assert stilema_command("harmonize", *files, "-o", tmp_path / "each.html")[0] == 0
+    assert "<td>stilema harmonize " in (tmp_path / "each.html").read_text(encoding="utf-8")
+    assert "give --style" in stilema_command("harmonize", *files, "-o", target)[2]
     status, _, error = stilema_command("harmonize", *files, "--style", "plain", "-o", "a.pdf")
     assert status == 2
     assert ".musicxml" in error

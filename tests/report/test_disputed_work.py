@@ -26,8 +26,7 @@ def test_the_case_runs_as_written(data, stilema_command, tmp_path, monkeypatch):
     )
     page = html.parse(tmp_path / "bwv43.html")
     rows = [[cell.text for cell in row] for row in page.iter("tr")]
-    quoted = re.findall(r"(?m)^\| ([a-z].*\d) \|$|^\| ([a-z].*%) \|$", PAGE)
+    quoted = [row.split(" | ") for row in re.findall(r"(?m)^\| (.*\)) \|$", PAGE)]
     assert len(quoted) == 3
-    for name, *figures in ("".join(row).split(" | ") for row in quoted):
-        assert [row[2:] for row in rows if row[0] == name and row[2:]] == [figures]
+    assert [row for row in quoted if row not in rows] == []
     assert f"`{dict(row for row in rows if len(row) == 2)['command']}`" in PAGE

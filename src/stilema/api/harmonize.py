@@ -7,7 +7,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -214,7 +214,7 @@ def harmonize_in_each_style(
 
 def four_part_styles(model: Model) -> list[str]:
     """The styles in which this model can harmonize, if any."""
-    if "experts" not in KINDS[model.kind].parts:
+    if not model.styles or "experts" not in KINDS[model.kind].parts:
         return []
     shares = (PartWriting.of(counts).four_part_share for counts in _experts(model).part_writing)
     styles = zip(model.styles, shares, strict=True)
@@ -224,7 +224,7 @@ def four_part_styles(model: Model) -> list[str]:
 def _suitable_styles(model: Model) -> list[str]:
     if styles := four_part_styles(model):
         return styles
-    learned = f"{model.kind}s that are not in four parts"
+    learned = f"{model.kind}s that are not in four parts" if model.styles else "values, not styles"
     raise InputError(
         f"the model cannot harmonize, since it learned from {learned}; "
         "train one on scores of four-part settings, or use the built-in model chorales"
@@ -240,9 +240,8 @@ def _harmonize(
 ) -> Harmonizations:
     given_key = Key.parse(key) if isinstance(key, str) else key
     name, score = read_one(melody, "score")
-    assert isinstance(score, Score)
     with blaming(name):
-        line, remarks = for_soprano(top_line(score))
+        line, remarks = for_soprano(top_line(cast(Score, score)))
         tune = Tune.of(replace(line, given_key=given_key or line.given_key))
         experts, minor = _experts(model), tune.key.minor
         able = [s for s in styles if has_learned(experts, model.styles.index(s), minor=minor)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from bisect import bisect
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -35,7 +36,7 @@ def draw(findings: Findings, _colours: list[str]) -> dict[str, Any]:
     passages = [
         (n, p, spans[0][p.first], spans[1][p.last]) for n, p in enumerate(findings.passages)
     ]
-    roll = _drawn(music)
+    roll = _DRAWINGS[type(music)](music, ROLL_TOP, ROLL_BOTTOM)
     first = math.floor(roll.seconds.min(initial=spans[0][0]))
     length = (roll.seconds + 1).max(initial=spans[1][-1]) - first
     count = min(math.ceil(length / ROW_SECONDS), MOST_ROWS)
@@ -66,31 +67,21 @@ def draw(findings: Findings, _colours: list[str]) -> dict[str, Any]:
     }
 
 
-def _drawn(music: Performance | Loudness | Stream) -> _Roll | Traces:
-    if isinstance(music, Loudness):
-        return Traces.of_loudness(music, ROLL_TOP, ROLL_BOTTOM)
-    return (
-        Traces.of_stream(music, ROLL_TOP, ROLL_BOTTOM)
-        if isinstance(music, Stream)
-        else _Roll(music)
-    )
-
-
 class _Roll:
     """Played notes as strokes, at the height of their keys. `labels` name some heights."""
 
     legend = "Below are the notes, darker when louder."
 
-    def __init__(self, performance: Performance) -> None:
+    def __init__(self, performance: Performance, top: float, bottom: float) -> None:
         self.performance, self.seconds = performance, performance.onset_seconds
         self.is_drumming = is_drumming(performance)
         low, high = int(performance.pitch.min()), int(performance.pitch.max())
-        self.axis = Axis(low - 2, high + 2, ROLL_BOTTOM, ROLL_TOP)
+        self.axis = Axis(low - 2, high + 2, bottom, top)
         names = {key: note_name(key) for key in range(low - 1, high + 2) if key % 12 == 0}
         if self.is_drumming:
             names = {key: name for key, name in DRUM_LABELS.items() if low <= key <= high}
         self.labels = [(name, float(self.axis.place(key))) for key, name in names.items()]
-        self.thickness = round(min(max((ROLL_BOTTOM - ROLL_TOP) / (high - low + 4), 2), 5), 1)
+        self.thickness = round(min(max((bottom - top) / (high - low + 4), 2), 5), 1)
 
     def paths(self, time: Axis) -> list[tuple[str, float]]:
         """A path for each level of loudness, with its opacity."""
@@ -110,6 +101,14 @@ class _Roll:
         keys = notes.pitch.astype(int) * (-1 if self.is_drumming else 1)
         table = np.c_[self.seconds - start, notes.duration_seconds.clip(0.05, 4), keys]
         return table[(self.seconds >= start) & (self.seconds < end)].round(3).tolist()
+
+
+# How each type of picture that findings may hold is drawn.
+_DRAWINGS: dict[type, Callable[[Any, float, float], _Roll | Traces]] = {
+    Performance: _Roll,
+    Loudness: Traces.of_loudness,
+    Stream: Traces.of_stream,
+}
 
 
 def _timeline(

@@ -46,7 +46,7 @@ class Signature(NamedTuple):
     key: Key | None = None
 
 
-class Transposition(NamedTuple):
+class PitchSettings(NamedTuple):
     """The distance of a voice's sound from its letters. A setting holds until given again."""
 
     clef_octaves: int = 0
@@ -61,7 +61,7 @@ class Transposition(NamedTuple):
     def semitones(self) -> int:
         return self.sound + self.shift + self.tune_sound + self.tune_shift
 
-    def after(self, field: str) -> Transposition:
+    def after(self, field: str) -> PitchSettings:
         for setting in _SETTING.finditer(field):
             if clef := setting["clef"]:
                 octaves = sum(n for mark, n in _CLEF_OCTAVES.items() if mark in clef)
@@ -79,7 +79,7 @@ class Transposition(NamedTuple):
                 self = self._replace(shift=_semitones(setting["interval"]))
         return self
 
-    def instructed(self, instruction: str) -> Transposition:
+    def instructed(self, instruction: str) -> PitchSettings:
         """After an ``I:`` field, whose interval adds to those of ``K:`` and ``V:``."""
         name, interval, *_ = *instruction.split(), "", ""
         if name == "sound":

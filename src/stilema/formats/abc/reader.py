@@ -12,15 +12,15 @@ from math import prod
 from stilema.errors import InputError
 from stilema.formats.abc.fields import (
     ACCIDENTAL,
+    PitchSettings,
     Signature,
-    Transposition,
     parse_metre,
     parse_octave,
     parse_sharps,
     parse_signature,
     parse_unit,
 )
-from stilema.formats.abc.tunes import Token, Tune, split_tunes, split_voices, symbols
+from stilema.formats.abc.tunes import Token, WrittenTune, split_tunes, split_voices, symbols
 from stilema.formats.limits import MAX_BARS, MAX_NOTES, MAX_VOICES, check_limit
 from stilema.formats.notation.bars import COMMON_TIME, BarMarks
 from stilema.formats.notation.texts import Texts
@@ -69,7 +69,7 @@ def read_abc(content: bytes, *, source: object = "ABC file") -> list[Score]:
     return scores
 
 
-def _read_tune(tune: Tune, *, ends_abruptly: bool) -> Score:
+def _read_tune(tune: WrittenTune, *, ends_abruptly: bool) -> Score:
     written, texts = split_voices(tune), Texts(tune.title)
     texts.part_names = {staff: name for staff, name in enumerate(written) if not name.isdecimal()}
     voices = [_Voice(tokens, staff, texts) for staff, tokens in enumerate(written.values())]
@@ -105,7 +105,7 @@ class _Voice:
         self.marks = BarMarks()
         self.key: Key | None = None
         self.metre, self.unit, self.propagation = COMMON_TIME, 0.5, "pitch"
-        self.signature, self.transposition = Signature(0, sharps_in_key(0)), Transposition()
+        self.signature, self.transposition = Signature(0, sharps_in_key(0)), PitchSettings()
         self.now = self.reached = 0.0  # An overlay goes back from what the voice has reached.
         self.bar_starts, self.bar, self.layer = [0.0], 0, 0
         self.accidentals: dict[str | Place, int] = {}

@@ -41,7 +41,7 @@ _SYMBOL = re.compile(
 )
 
 
-class Tune(NamedTuple):
+class WrittenTune(NamedTuple):
     """One tune of a book: the text of its ``X:`` field, and its lines without comments."""
 
     number: str
@@ -52,10 +52,10 @@ class Tune(NamedTuple):
         return next((line[2:].strip() for line in self.lines if line.startswith("T:")), "")
 
 
-def split_tunes(text: str) -> list[Tune]:
+def split_tunes(text: str) -> list[WrittenTune]:
     """Each tune, after what the head of the book sets for all."""
     shared: list[str] = []
-    tunes: list[Tune] = []
+    tunes: list[WrittenTune] = []
     lines = shared
     in_body = False
     for whole_line in _outside_blocks(text.splitlines()):
@@ -64,14 +64,14 @@ def split_tunes(text: str) -> list[Tune]:
         if line.startswith("X:"):
             lines = [field for field in shared if field.startswith(("M:", "L:", "I:"))]
             in_body = False
-            tunes.append(Tune(line[2:].strip(), lines))
+            tunes.append(WrittenTune(line[2:].strip(), lines))
         elif line:
             lines.append(line)
             in_body = in_body or (tunes != [] and not _FIELD.match(line) and "|" in line)
         elif in_body and not whole_line.strip() and not lines[-1].startswith(("V:", "P:", "K:")):
             lines.append("")
     if not tunes and any(line.startswith("K:") for line in shared):
-        return [Tune("1", shared)]
+        return [WrittenTune("1", shared)]
     return tunes
 
 
@@ -88,7 +88,7 @@ def _outside_blocks(lines: list[str]) -> Iterator[str]:
             yield line
 
 
-def split_voices(tune: Tune) -> dict[str, Iterator[Token]]:
+def split_voices(tune: WrittenTune) -> dict[str, Iterator[Token]]:
     """What each voice reads, by its id: from the fields that hold for all to its own last note."""
     tokens = _tokens(tune.lines)
     header: list[Token] = []

@@ -57,7 +57,7 @@ class Note:
     spelling: int = 0
 
 
-class Notes:
+class SoundingNotes:
     """The sounding notes of a timeline, in order of time, since accidentals and ties look back."""
 
     def __init__(self, timeline: Timeline, starts: list[float]) -> None:

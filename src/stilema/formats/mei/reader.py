@@ -10,7 +10,7 @@ from stilema.formats.limits import MAX_NOTES, MAX_VOICES, check_limit
 from stilema.formats.mei.copy_marks import with_copies
 from stilema.formats.mei.layers import Bar, read_bars
 from stilema.formats.mei.markup import UNMEASURED, plain_document
-from stilema.formats.mei.notes import Notes
+from stilema.formats.mei.notes import SoundingNotes
 from stilema.formats.mei.timing import Timeline
 from stilema.formats.notation.bars import COMMON_TIME, BarMarks, Metre, bar_number, checked_metre
 from stilema.formats.notation.texts import Texts
@@ -61,7 +61,7 @@ def _read_movement(music: Element, texts: Texts) -> Score:
     for rank, part in enumerate(parts):
         staves = {n: rank * MAX_VOICES + row for row, n in enumerate(part.bars[-1].staves)}
         texts.part_names |= {staves[n]: staff.name for n, staff in part.bars[-1].staves.items()}
-        notes = with_copies(list(Notes(part, starts[rank])), part, starts[rank])
+        notes = with_copies(list(SoundingNotes(part, starts[rank])), part, starts[rank])
         voices = {note.event.voice for note in notes}
         order = sorted(voices, key=lambda v: (staves[v[0]], len(v[1].rstrip("+")), v[1]))
         rows = {voice: rank * MAX_NOTES + row for row, voice in enumerate(order)}

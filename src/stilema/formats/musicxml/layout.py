@@ -18,7 +18,7 @@ Layer = tuple[int, int]  # A voice, and a count of its notes that overlap withou
 _MOST_DIVISIONS = 20160 * 16
 
 
-class Layout:
+class StaffLayout:
     """A score in whole ticks, with each staff's notes in layers that do not overlap.
 
     `spans[staff, bar]` holds each layer's chords in that bar, timed from the bar's start.

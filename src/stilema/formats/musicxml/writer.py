@@ -10,7 +10,7 @@ from fractions import Fraction
 import numpy as np
 
 from stilema.errors import printable
-from stilema.formats.musicxml.layout import Layer, Layout
+from stilema.formats.musicxml.layout import Layer, StaffLayout
 from stilema.formats.musicxml.note_values import TYPE_BY_QUARTERS, Value, written_values
 from stilema.formats.notation.written import sharps_in_key
 from stilema.music.key import LETTERS_BY_FIFTHS
@@ -41,7 +41,7 @@ def write_musicxml(
     it is written as tied notes, the later ones add ``-1``, ``-2`` and so on. `labels` are (time in
     quarters, text), set under the lowest staff.
     """
-    layout, ids = Layout(score), ids or [f"n{row}" for row in range(len(score))]
+    layout, ids = StaffLayout(score), ids or [f"n{row}" for row in range(len(score))]
     lines = ['<?xml version="1.0" encoding="UTF-8"?>', '<score-partwise version="4.0">']
     if score.title:
         lines.append(f"<work><work-title>{_text(score.title)}</work-title></work>")
@@ -79,7 +79,7 @@ class _StaffWriter:
     """The measures of one staff, written once and in order."""
 
     def __init__(
-        self, layout: Layout, staff: int, colours: Mapping[int, str], ids: Sequence[str]
+        self, layout: StaffLayout, staff: int, colours: Mapping[int, str], ids: Sequence[str]
     ) -> None:
         self.layout, self.staff, self.colours, self.ids = layout, staff, colours, ids
         self.score, self.bars = layout.score, layout.score.bars
@@ -227,7 +227,7 @@ class _StaffWriter:
             )
 
 
-def _lyrics(layout: Layout, staff: int) -> dict[int, str]:
+def _lyrics(layout: StaffLayout, staff: int) -> dict[int, str]:
     """Each ``<lyric>`` of a staff, by its tick."""
     sung = sorted((at, text) for (at, own), text in layout.score.lyrics.items() if own == staff)
     found, in_word = {}, False
