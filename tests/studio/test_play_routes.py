@@ -4,7 +4,7 @@ import time
 
 import pytest
 from pythonosc.osc_message import OscMessage
-from stage_rig import device, jack_server
+from stage_rig import Patch, device, jack_server
 from studio.rig import eventually
 
 import stilema
@@ -96,6 +96,37 @@ def test_a_moved_take_is_named(stage):
     (stage.folder / "added").rename(stage.folder / "elsewhere")
     (moved,) = stage("stop")["set"]["takes"]
     assert (moved["title"], moved["is_lost"]) == ("a.mid", True)
+
+
+def test_values_keep_their_order_and_spelling_and_a_file_waits_for_its_own(studio, stage):
+    stage("values", values=["Cutoff, Hz", "2", "cutoff, hz"])
+    for seed in range(2):
+        state = stage("takes", take("lyrical", seed), name=f"{seed}.mid")["set"]
+    assert [(one["style"], one["values"]) for one in state["takes"]] == [("", {})] * 2
+    for number in (0, 1):
+        assert not state["can_train"]
+        values = {"2": 7, "cutoff, HZ": -number / 4}
+        state = stage("takes/values", take=f"added/{number}.mid", values=values)["set"]
+    assert state["can_train"]
+    stage("/api/delete/piece", folder=stage.name, piece="added/1.mid")
+    ticket = stage.answer["ticket"]
+    stage("values/rename", value="Cutoff, Hz", to="Tone")
+    state = stage("/api/restore", ticket=ticket)["set"]
+    assert (state["styles"], state["values"]) == ([], ["Tone", "2"])
+    assert state["takes"][1]["values"] == {"Tone": -0.25, "2": 7}
+    clash = studio.post("/api/stage/values/rename", json={"value": "2", "to": "tone"})
+    assert "already a value" in clash.json()["error"]
+
+
+def test_a_sensor_stays_chosen_if_its_port_is_taken(studio, stage):
+    with Patch() as other:
+        answer = studio.post("/api/stage/source", json={"kind": "sensor", "port": str(other.port)})
+    assert "choose another port" in answer.json()["error"]
+    assert stage("stop")["source"] == {"kind": "sensor", "name": None, "connected": True}
+    for _ in range(2):
+        assert stage("source", kind="sensor", port=str(other.port))["source"]["name"]
+    first_take = stage("takes", take("lyrical", 0), style="calm", name="a.mid")
+    assert first_take["source"]["kind"] == "page"
 
 
 def test_class_numbers_outlast_a_deletion_a_new_style_and_another_set(stage):
