@@ -80,6 +80,10 @@ def test_from_naming_styles_to_a_corrected_model_that_outlives_the_server(server
     expect(page.locator(".panel strong")).to_have_text("60%")
     play(page, wild(5))
     expect(page.locator(".meter .number").last).to_contain_text("%")
+    button(page, "Delete this set").click()
+    expect(page.get_by_label("Set of takes")).to_have_value("New set")
+    button(page, "Undo").click()
+    expect(page.get_by_label("Set of takes")).to_have_value("My playing")
 
 
 def test_a_take_in_progress_survives_whatever_interrupts_it(server, window):

@@ -95,7 +95,7 @@ def test_a_trained_set_is_renamed_tuned_by_key_deleted_and_restored(
     button(page, "Delete this set").click()
     expect(sets).not_to_contain_text("Oboe")
     button(page, "Undo").click()
-    sets.select_option("Oboe")
+    expect(sets).to_have_value("Oboe")
     expect(page.locator(".meter .style")).to_have_text(["calm", "fierce"])
 
 

@@ -72,7 +72,7 @@ class Stage:
         """The set of this name, or else the one that is listened to."""
         with self._lock:
             if not self.inputs:
-                self.open_set(self._last_opened())
+                self.open_set(self._last_opened() or FIRST_SETS["page"])
             yield self._named(name) if name else self._set
 
     @contextmanager
@@ -102,8 +102,8 @@ class Stage:
                 successor = None
                 with suppress(GoneError):
                     successor = self._store.destination(collection, "", since)[0].partition("/")[2]
-                if is_open:
-                    self.open_set(successor or self._last_opened())
+                if is_open:  # A new set leaves the deleted one's name free for its return.
+                    self.open_set(successor or self._last_opened() or "New set")
                 if successor and was_training:
                     self._named(successor).train_if_possible()
 
@@ -175,9 +175,7 @@ class Stage:
     def add_file(self, set_name: str, style: str, name: str, content: bytes) -> None:
         """The first take of a set decides its kind and its channels, which the input must suit."""
         with self.opened(set_name) as take_set:
-            is_first = not take_set.takes.rows()
-            take_set.add_file(style, name, content)
-            if is_first and take_set is self._set:
+            if take_set.add_file(style, name, content) and take_set is self._set:
                 self.open_set(set_name)
 
     def record(
@@ -222,8 +220,8 @@ class Stage:
         folders = filter(Path.is_dir, listed(self._workspace.takes))
         return sorted(folders, key=lambda folder: -recall(folder).get("opened_at", 0))
 
-    def _last_opened(self) -> str:
-        return next((folder.name for folder in self._folders()), FIRST_SETS["page"])
+    def _last_opened(self) -> str | None:
+        return next((folder.name for folder in self._folders()), None)
 
     def _set_for(self, kind: str) -> TakeSet:
         """The last that was played in this way, or a new one. It is left again for another kind."""

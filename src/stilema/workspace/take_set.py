@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from stilema.corpus.columns import VALUE_PREFIX
 from stilema.corpus.listing import comparable, corrected_groups, first_spellings
 from stilema.corpus.manifest import MANIFEST_NAME, Entry, read_manifest
-from stilema.corpus.sheet import Row, rename_column
 from stilema.corpus.takes import checked_style, is_take, label_of
 from stilema.errors import InputError, blaming
 from stilema.models.inputs import read_one
@@ -20,15 +17,15 @@ from stilema.results import counted
 from stilema.session.listener import Listener
 from stilema.session.recorder import kind_of_takes
 from stilema.session.retraining import Trained
-from stilema.session.take_folder import DELETED_NAME
 from stilema.workspace.collection import Collection
 from stilema.workspace.contents import contents_of
 from stilema.workspace.memo import recall, remember
 from stilema.workspace.store import Store
+from stilema.workspace.take_values import TakeValues
 from stilema.workspace.take_words import time_of_take
 
 ADDED_FOLDER = "added"
-MAX_STYLES = MAX_VALUES = 24
+MAX_STYLES = 24
 _FIGURES = ("advice", "at_chance", "cues_by_threshold", "suspects")
 
 
@@ -42,7 +39,7 @@ class TakeSet:
         self.folder, self._store, self._workspace = folder, store, store.workspace
         self.listing = self.collection().listing
         self.listener = listener = Listener(None, takes=folder)
-        self.takes = listener.takes
+        self.takes, self.values = listener.takes, TakeValues(listener.takes)
         self.takes.prepare()
         listener.on_change, listener.on_trained = on_change, self._trained
         listener.trainer.launch = partial(store.jobs.start, folder, "Training")
@@ -53,7 +50,9 @@ class TakeSet:
 
     @property
     def kind(self) -> str | None:
-        return self._taught_kind or recall(self.folder).get("reserved_for")
+        if model := self.listener.model:
+            return model.kind
+        return kind_of_takes(self.takes) or recall(self.folder).get("reserved_for")
 
     def reserve_for(self, kind: str) -> None:
         remember(self.folder, reserved_for=kind)
@@ -67,67 +66,41 @@ class TakeSet:
 
     def style(self, name: str) -> str:
         """A style as this set spells it. A new one is added."""
-        name, styles = checked_style(name), self.styles()
-        if known := self.listing.spelled(name):
+        if known := self.listing.spelled(name := checked_style(name)):
             return known
-        if len(styles) >= MAX_STYLES:
+        if len(self.styles()) >= MAX_STYLES:
             raise InputError(f"a set may have {MAX_STYLES} styles; start another set")
         self.listing.name(name)
         with self.listener.lock:
             self.listener.classes.claim([name])
         return name
 
-    def values(self) -> list[str]:
-        """Those that have takes, in the order in which they are sent, or were only named."""
-        named = recall(self.folder).get("values", [])
-        return list(first_spellings([*self.takes.value_names(), *named]).values())
-
-    def value(self, name: str) -> str:
-        """A value as this set spells it. A new one is added."""
-        name, values = checked_style(name, "value"), self.values()
-        if known := first_spellings(values).get(comparable(name)):
-            return known
-        if len(values) >= MAX_VALUES:
-            raise InputError(f"a set may have {MAX_VALUES} values; start another set")
-        remember(self.folder, values=[*values, name])
-        return name
-
-    def rename_value(self, old: str, new: str) -> None:
-        new, values = checked_style(new, "value"), self.values()
-        if first_spellings(values).get(comparable(new), old) != old:
-            raise InputError(f"there is already a value called {new}; choose another name")
-        with self.takes.locked():
-            for table in (MANIFEST_NAME, DELETED_NAME):
-                rename_column(self.folder / table, VALUE_PREFIX + old, VALUE_PREFIX + new)
-        remember(self.folder, values=[new if name == old else name for name in values])
-
-    def forget_value(self, name: str) -> None:
-        """It stays while a take has it."""
-        remember(self.folder, values=[other for other in self.values() if other != name])
-
     def set_values(self, take: str, values: Mapping[str, float]) -> None:
         """The take loses those that are not given."""
-        cells = self._cells(self.listener.label(None, values=values).values if values else {})
+        checked = self.listener.label(None, values=values).values if values else {}
+        cells = self.values.cells(checked)
         self.listing.rewrite(lambda row: row | cells, only=[take])
 
-    def add_file(self, style: str, name: str, content: bytes) -> None:
-        """Without a style, it waits for its values."""
-        if twin := self._take_holding(content):
-            if comparable(twin["style"]) == comparable(style):
-                return
+    def add_file(self, style: str, name: str, content: bytes) -> bool:
+        """Without a style, it waits for its values. Gives whether it is the first take."""
+        rows = self.takes.rows()
+        twin = next((row for row in rows if _holds(self.folder / row["path"], content)), None)
+        if twin and comparable(twin["style"]) == comparable(style):
+            return False
+        if twin:
             raise InputError(
                 f"{name}: is already a take of {twin['style'] or 'the values'}; "
                 "delete it there first, or rate it there if it mixes styles"
             )
         with self._workspace.draft(name, content) as draft:
-            self._check_file(draft)
-        cells = {} if style else self._cells({})
+            self._check_file(draft, self.folder / rows[0]["path"] if rows else None)
+        cells = {} if style else self.values.cells({})
         style = "" if cells else self.style(style)
         # Names are unique in the whole set, since that is how its manifest knows a file.
         unique = f"{style} - {name}" if style else name
-        self.takes.add(
-            self._workspace.keep(self.folder / ADDED_FOLDER, unique, content), style, cells
-        )
+        path = self._workspace.keep(self.folder / ADDED_FOLDER, unique, content)
+        self.takes.add(path, style, cells)
+        return not rows
 
     def use_whole(self, take: str) -> None:
         """Train on a take that was too short, from its beginning."""
@@ -189,7 +162,7 @@ class TakeSet:
             "name": self.folder.name,
             "folder": self._workspace.name_of(self.folder),
             "styles": styles,
-            "values": self.values(),
+            "values": self.values.names(),
             "classes": list(self.listener.classes.numbers.items()),
             "takes": sorted(takes, key=lambda take: Path(str(take["name"])).name),
             "can_train": self.can_train(),
@@ -210,25 +183,9 @@ class TakeSet:
             "skipped": standing["skipped"],
         } | {key: figures.get(key) for key in _FIGURES}
 
-    @property
-    def _taught_kind(self) -> str | None:
-        model = self.listener.model
-        return model.kind if model else kind_of_takes(self.takes)
-
-    def _cells(self, values: Mapping[str, float]) -> Row:
-        given = {self.value(name): f"{value:.9g}" for name, value in values.items()}
-        return {VALUE_PREFIX + name: given.get(name, "") for name in self.values()}
-
-    def _take_holding(self, content: bytes) -> Row | None:
-        for row in self.takes.rows():
-            with suppress(OSError):
-                path = self.folder / row["path"]
-                if path.stat().st_size == len(content) and path.read_bytes() == content:
-                    return row
-        return None
-
-    def _check_file(self, path: Path) -> None:
-        kind, held = kind_of(path), self._taught_kind
+    def _check_file(self, path: Path, first_take: Path | None) -> None:
+        kind, held = kind_of(path), kind_of(first_take).name if first_take else None
+        held = self.listener.model.kind if self.listener.model else held
         with blaming(path.name):
             if path.name == MANIFEST_NAME:
                 raise InputError("is a list, not a take; here its takes are filed as you drop them")
@@ -240,13 +197,12 @@ class TakeSet:
                 raise InputError(f"is a {kind.name}, and this set holds {held}s; use another set")
         _sketch(path, None)
         channels_of = kind.part("take").channels_of
-        for row in self.takes.rows()[:1]:
-            own, theirs = len(channels_of(path)), len(channels_of(self.folder / row["path"]))
-            if theirs and own != theirs:
-                raise InputError(
-                    f"{path.name}: has {counted(own, 'channel')}, and this set's takes have "
-                    f"{theirs}; use another set"
-                )
+        own, theirs = len(channels_of(path)), first_take and len(channels_of(first_take))
+        if theirs and own != theirs:
+            raise InputError(
+                f"{path.name}: has {counted(own, 'channel')}, and this set's takes have {theirs}; "
+                "use another set"
+            )
 
     def _trained(self, trained: Trained) -> None:
         collection = Collection(self._workspace, self.folder)
@@ -257,6 +213,10 @@ class TakeSet:
     def _entries(self, only: str | None = None) -> list[Entry]:
         manifest = self.takes.manifest
         return read_manifest(manifest, labelled=False, only=only) if manifest.exists() else []
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    return path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content
 
 
 def _title(entry: Entry) -> str:

@@ -97,18 +97,18 @@ def _add_take_routes(router: APIRouter, stage: Stage) -> None:
     def add_values(values: Names, name: Set = None) -> None:
         with stage.changing(name) as take_set:
             for value in values:
-                take_set.value(value)
+                take_set.values.name(value)
 
     @router.post("/values/rename")
     def rename_value(value: Text, to: Text, name: Set = None) -> None:
         with stage.changing(name) as take_set:
-            take_set.rename_value(value, to)
+            take_set.values.rename(value, to)
             take_set.train_if_possible()
 
     @router.post("/values/forget")
     def forget_value(value: Text, name: Set = None) -> None:
         with stage.changing(name) as take_set:
-            take_set.forget_value(value)
+            take_set.values.forget(value)
 
     @router.post("/takes/values")
     def set_values(take: Text, values: Numbers, name: Set = None) -> None:

@@ -20,7 +20,7 @@ import { showTeaching, teaching } from "./teaching.js";
 const [steps, job, sets, trouble] = [h("div"), h("div.working"), h("div.group"), h("div.message", { role: "alert", hidden: true })];
 takeDrops(document.getElementById("play"), (picked) => fileBeside(picked, { isPerforming: !live.hidden })).append(h("div.toolbar", steps, job, sets), trouble, teaching, live, dock);
 teaching.hidden = live.hidden = true;
-let shownSet;
+let shownSet, deletedSet;
 
 export async function showPlay() {
   if (route().job !== "play") return draw();
@@ -39,6 +39,8 @@ export async function showPlay() {
 function draw() {
   if (!stage.value) return;
   const { sets: names, set, model, is_example } = stage.value;
+  if (names.includes(deletedSet) && route().job === "play") enter(deletedSet);
+  if (names.includes(deletedSet)) deletedSet = null;
   if (set.name !== shownSet) {
     forgetDecisions();
     if (shownSet && !model && route().view === "live") history.replaceState(null, "", address("play"));
@@ -55,7 +57,7 @@ function draw() {
     h("label.inline", "Set", select("Set of takes", [...names.map((name) => [name, name]), ["", "New set…"]], set.name, openSet)),
     h("div.titled",
       iconButton("pencil", "Rename this set", () => renameFolder(set.folder)),
-      iconButton("bin", "Delete this set", () => deleteWithUndo(`the set ${set.name}`, { path: set.folder }))),
+      iconButton("bin", "Delete this set", () => deleteSet(set))),
   ]);
   showJob(job, set.folder);
   teaching.hidden = isLive;
@@ -70,6 +72,14 @@ async function openSet(chosen, menu) {
   menu.value = stage.value.set.name;
   const name = chosen || (await askName("A new set", "One for each instrument or piece works well. Its name:"));
   if (name) await enter(name);
+}
+
+/** If that is undone, the set is opened again. */
+async function deleteSet({ name, folder }) {
+  await deleteWithUndo(`the set ${name}`, { path: folder });
+  await stage.refresh();
+  deletedSet = name;
+  draw();
 }
 
 async function enter(name) {
