@@ -168,7 +168,7 @@ def test_a_port_of_the_server_is_heard_and_its_loss_is_told(studio, stage, tmp_p
         stage("source", kind="page")
 
 
-def test_a_file_is_judged_and_sent_as_osc_although_the_last_model_was_damaged(studio, stage):
+def test_a_file_is_judged_and_sent_out_although_the_last_model_was_damaged(studio, stage, tmp_path):
     for manner in ("lyrical", "frantic"):
         for seed in range(3):
             stage("takes", take(manner, seed), style=manner, name="take.mid")
@@ -191,6 +191,11 @@ def test_a_file_is_judged_and_sent_as_osc_although_the_last_model_was_damaged(st
         assert stage("send/osc")["osc"] is None
 
     classes = dict(stage("stop")["set"]["classes"])
+    with jack_server(tmp_path), device("synth", sends=False) as synth:
+        stage("send/midi", to="synth")
+        eventually(lambda: (synth.get_message() or [[]])[0] == [0xB0, 20, classes["frantic"]])
+        stage("send/midi")
+
     renamed = stage("/api/rename/style", folder=stage.name, style="frantic", name="wild")
     assert dict(renamed["set"]["classes"]) == {"lyrical": 1, "wild": classes["frantic"]}
     assert (renamed["model"]["styles"], renamed["model"]["changed"]) == (["wild", "lyrical"], False)

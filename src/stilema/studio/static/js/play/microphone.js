@@ -31,6 +31,11 @@ export function setPaused(paused) {
   microphone.onchange();
 }
 
+/** That fails if the microphone is stopped meanwhile. */
+function wake() {
+  session?.audio.resume().catch(() => {});
+}
+
 export function stopMicrophone() {
   if (!session) return;
   session.stream?.getTracks().forEach((track) => track.stop());
@@ -59,7 +64,7 @@ export async function startMicrophone() {
     microphone.deviceId = own.stream.getTracks()[0].getSettings().deviceId;
     audio.onstatechange = () => session === own && become(audio.state === "running" ? "on" : "asleep");
     audio.onstatechange();
-    audio.resume();
+    wake();
   } catch (error) {
     if (session === own) become("failed", REASONS[error.name] ?? `The microphone cannot be opened: ${error.message}`);
   }
@@ -80,4 +85,4 @@ on("level", showLevel);
 on("hush", () => showLevel({ peak: 0 }));
 addEventListener("storage", ({ key }) => key === "paused" && microphone.onchange());
 navigator.mediaDevices?.addEventListener("devicechange", () => microphone.state === "failed" && restartMicrophone());
-addEventListener("click", () => session?.audio.resume());
+addEventListener("click", wake);
