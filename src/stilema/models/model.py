@@ -92,7 +92,7 @@ class Model(Result):
     @property
     def can_learn_more(self) -> bool:
         """Whether it keeps enough of its takes to be taught further ones."""
-        return bool(getattr(self.classifier, "syllabus", None) or not self.styles)
+        return not self.classifier or bool(self.classifier.syllabus)
 
     @property
     def piece_counts(self) -> dict[str, int]:
@@ -102,7 +102,7 @@ class Model(Result):
     @property
     def confusion(self) -> np.ndarray | None:
         """True × likeliest styles of the cases that training held out, if it kept them."""
-        counts = getattr(self.classifier, "confusion", None)
+        counts = self.classifier and self.classifier.confusion
         is_whole = counts is not None and len(counts) > 1 and counts.sum(axis=1).all()
         return counts if is_whole else None
 
@@ -115,7 +115,7 @@ class Model(Result):
     @property
     def repertoire(self) -> Repertoire | None:
         """The built-in background, if the model was trained against it."""
-        return getattr(self.classifier, "repertoire", None)
+        return self.classifier and self.classifier.repertoire
 
     def background_list(self) -> BackgroundList:
         if not self.repertoire:
@@ -197,7 +197,7 @@ class Model(Result):
     @property
     def _trial(self) -> Any:
         """How a model of windows did on its held-out takes."""
-        return getattr(self.classifier, "trial", None)
+        return self.classifier and self.classifier.trial
 
     def _numbers_over(self, path: Path) -> dict[str, int]:
         """Training again into one file must not renumber the styles for a patch."""

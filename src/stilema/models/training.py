@@ -81,7 +81,7 @@ class Study:
         name, learner = method_for(corpus, method, **options)
         # A single style can only be set against a background, and the built-in one is whole scores.
         lacks_background = "voices" in corpus.selection and not options.get("background")
-        least = 1 if hasattr(learner, "with_background") and not lacks_background else 2
+        least = 1 if learner.has_background and not lacks_background else 2
         if not corpus.value_names:
             if lacks_background and len(corpus.styles) == 1:
                 raise InputError(
@@ -124,7 +124,7 @@ class Study:
         used = {(piece.name, piece.entry.kept_seconds) for piece in styled + valued}
         corpus = self.corpus.only(lambda piece: (piece.name, piece.entry.kept_seconds) in used)
         styles = self.of_styles.corpus.styles if styled else []
-        if hasattr(method, "with_background"):
+        if method.has_background:
             credit, method = method.credit if styles else "", replace(method, background=None)
         index = {style: number for number, style in enumerate(styles)}
         return Model(
@@ -151,7 +151,7 @@ class Study:
             with blaming(corpus.name):
                 return kind.part("train")(method, corpus, examples, seed=seed)
         classifier = self.of_styles.fit()
-        if len(corpus.styles) < 2 or not hasattr(classifier, "with_confusion"):
+        if len(corpus.styles) < 2 or not classifier.with_confusion:
             return classifier
         try:
             probabilities = np.array([one.probabilities for (one,) in self.usual_test.values()])
@@ -176,7 +176,7 @@ def method_for(
     check_learnable(corpus)
     method: Any
     name, method = KINDS[corpus.kind].method(name, **options)
-    if (background or without) and not hasattr(method, "with_background"):
+    if (background or without) and not method.has_background:
         raise InputError(
             "--background and --without are for the default method for scores; leave them out"
         )
@@ -184,9 +184,7 @@ def method_for(
         method = replace(method, without=sorted(set(map(comparable, style_names(without)))))
     if background:
         method = method.with_background(_strangers(background, corpus))
-    if hasattr(method, "suited_to"):
-        method = method.suited_to([piece.music for piece in corpus.pieces])
-    return name, method
+    return name, method.suited_to([piece.music for piece in corpus.pieces])
 
 
 def _strangers(background: Corpus | str | Path, corpus: Corpus) -> Corpus:

@@ -124,7 +124,7 @@ def _copies(prints: Fingerprints | None, parts: Sequence[Music]) -> list[int]:
 
 
 def _weight(model: Model, style: int, log10_ratio: float) -> Weight | None:
-    if not (known_ratios := getattr(model.classifier, "known_ratios", None)):
+    if not (known_ratios := model.classifier.known_ratios):
         return None
     known = (ratios / np.log(10) for ratios in known_ratios(style))
     return Weight(model.styles[style], float(log10_ratio), *known)
