@@ -8,7 +8,7 @@ last, on the notes that were aligned.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -69,20 +69,12 @@ class Hits(NamedTuple):
     note_values: np.ndarray
     inverted_at_octave: np.ndarray
 
-
-class _Aligned(NamedTuple):
-    """A table of alignments.
-
-    `notes` has the note of the lines for each of the pattern's, or -1. `distance` is that of the
-    moves, and `inflections` counts the intervals that have other accidentals.
-    """
-
-    notes: np.ndarray
-    distance: np.ndarray
-    inflections: np.ndarray
+    def select(self, hits: np.ndarray) -> Hits:
+        return Hits(*(column[hits] for column in self))
 
 
-_Table = TypeVar("_Table", Hits, _Aligned)
+# For each alignment: the note of the lines for each of the pattern's, or -1; and its distance.
+_Aligned = tuple[np.ndarray, np.ndarray]
 
 
 def find_pattern(pattern: Pattern, scores: Sequence[Score]) -> Hits:
@@ -91,55 +83,56 @@ def find_pattern(pattern: Pattern, scores: Sequence[Score]) -> Hits:
     found = []
     for pieces in np.split(np.arange(len(scores)), np.flatnonzero(np.diff(blocks)) + 1):
         lines = Melodies.of([scores[piece] for piece in pieces])
-        hits = _joined([_hits(pattern, name, lines) for name in pattern.forms()])
-        hits = _taken(hits, _distinct(hits, len(lines)))
+        hits = _distinct(_joined([_hits(pattern, form, lines) for form in pattern.forms()]))
         rows = np.where(hits.rows < 0, -1, lines.row[hits.rows])
         found.append(hits._replace(piece=pieces[hits.piece], rows=rows))
     hits = _joined(found)
-    return _taken(hits, np.lexsort((hits.rows[:, 0], hits.piece, hits.distance)))
+    return hits.select(np.lexsort((hits.rows[:, 0], hits.piece, hits.distance)))
 
 
 def _hits(pattern: Pattern, name: str, lines: Melodies) -> Hits:
     """Those of one form. Their `rows` are still those of the lines."""
     form, most = pattern.forms()[name], pattern.most_distance
     voices = [form.select(form.line == line) for line in range(form.line[-1] + 1)]
-    # With more than a third of its notes changed, a voice would be found everywhere.
-    limits = [min(most, max(len(voice) - 2, 0) // 3 + 3 * REPEAT) for voice in voices]
-    aligned = [
-        _Matcher(voice, lines, limit).alignments(with_rhythm=pattern.rhythm)
-        for voice, limit in zip(voices, limits, strict=True)
-    ]
-    notes, distance, inflections = _paired(form, lines, *aligned) if aligned[1:] else aligned[0]
+    aligned = [_Matcher(voice, lines, most).alignments(pattern.rhythm) for voice in voices]
+    notes, distance = _paired(form, lines, *aligned) if aligned[1:] else aligned[0]
     note_values, other_lengths = _timing(form, lines, notes, with_rhythm=pattern.rhythm)
-    distance = distance + INFLECTION * (inflections > 0) + OTHER_LENGTH * other_lengths
-    near = distance <= most
-    notes = notes[near]
-    semitones, steps = lines.pitch[notes] - form.pitch, lines.step[notes] - form.step
-    shifts, changed = [], np.zeros(notes.shape, bool)
-    for own in (form.line == line for line in range(len(voices))):
-        shifts.append(_median(semitones[:, own], notes[:, own] >= 0))
-        changed[:, own] = (semitones[:, own] != shifts[-1][:, None]) & (
-            steps[:, own] != _median(steps[:, own], notes[:, own] >= 0)[:, None]
-        )
+    distance += OTHER_LENGTH * other_lengths
+    notes, distance, note_values = (c[distance <= most] for c in (notes, distance, note_values))
+    semitones, is_off_key = _shifts(lines.pitch[notes] - form.pitch, notes >= 0, form.line)
+    steps, is_off_step = _shifts(lines.step[notes] - form.step, notes >= 0, form.line)
+    # By how much more the first voice is moved than the last: whole octaves, in a module.
+    apart, steps_apart = semitones[0] - semitones[-1], steps[0] - steps[-1]
+    distance += INFLECTION * ((is_off_key & ~is_off_step).any(axis=1) | (apart % 12 != 0))
+    # Odd spellings can make each interval agree in steps or in semitones, and the whole in neither.
+    distance = np.maximum(distance, INFLECTION * is_off_key.any(axis=1))
     height = voices[0].pitch.mean() - voices[-1].pitch.mean()
     return Hits(
         lines.piece[notes[:, 0]],
         notes,
-        changed & (notes >= 0),
+        is_off_key & is_off_step,
         np.full(len(notes), name),
-        distance[near],
-        shifts[0].astype(int),
-        note_values[near].round(3) if pattern.rhythm else np.full(len(notes), None),
-        height * (height + shifts[0] - shifts[-1]) < 0,
-    )
+        distance,
+        semitones[0].astype(int),
+        note_values.round(3) if pattern.rhythm else np.full(len(notes), None),
+        height * (height + apart) < 0,
+    ).select((distance <= most) & ((apart % 12 == 0) | (steps_apart % 7 == 0)))
+
+
+def _shifts(moved: np.ndarray, is_found: np.ndarray, line: np.ndarray) -> tuple[np.ndarray, ...]:
+    """By how much each voice is mostly moved, as voices × hits; and the notes moved otherwise."""
+    shifts = np.array([_median(moved, is_found & (line == each)) for each in range(line[-1] + 1)])
+    return shifts, is_found & (moved != shifts[line].T)
 
 
 class _Matcher:
     """A voice of the pattern against the lines, to be aligned up to the distance `most`."""
 
     def __init__(self, voice: Melodies, lines: Melodies, most: float) -> None:
-        self._voice, self._lines, self._most = voice, lines, most
-        self._moves = [move for move in _MOVES if move.distance <= most]
+        self._voice, self._lines = voice, lines
+        # With more than a third of its notes changed, a voice would be found everywhere.
+        self._most = min(most, max(len(voice) - 2, 0) // 3 + 3 * REPEAT)
+        self._moves = [move for move in _MOVES if move.distance <= self._most]
         self._intervals = {span: _intervals(lines, span) for span in (1, 2, 3)}
 
     def _to(self, note: int, at: np.ndarray | slice) -> Iterator[tuple[_Move, np.ndarray]]:
@@ -161,7 +154,7 @@ class _Matcher:
                 misses |= self._intervals[span][1][at] != semitones
             yield move, misses
 
-    def alignments(self, *, with_rhythm: bool) -> _Aligned:
+    def alignments(self, with_rhythm: bool) -> _Aligned:
         """One for each note at which the voice can end."""
         cells = np.full((len(self._voice), len(self._lines)), _FAR)
         cells[0] = 0
@@ -175,35 +168,26 @@ class _Matcher:
 
     def _traced(self, cells: np.ndarray, ends: np.ndarray, pace_cost: float) -> _Aligned:
         """Back from the ends. Of moves that are about as good, one that keeps the pace wins."""
-        voice, lines = self._voice, self._lines
-        found = _Aligned(np.full((len(ends), len(voice)), -1), *np.zeros((2, len(ends))))
-        notes, pace = found.notes, np.zeros(len(ends))
-        notes[:, -1], waiting = ends, np.full(len(ends), len(voice) - 1)
-        for note in range(len(voice) - 1, 0, -1):
+        onset, own_onset = self._lines.onset_quarters, self._voice.onset_quarters
+        notes, (distance, pace) = np.full((len(ends), len(cells)), -1), np.zeros((2, len(ends)))
+        notes[:, -1], waiting = ends, np.full(len(ends), len(cells) - 1)
+        for note in range(len(cells) - 1, 0, -1):
             hits = np.flatnonzero(waiting == note)
             here = notes[hits, note]
             moves, misses = zip(*self._to(note, here), strict=True)
-            ours, theirs, distance = (
-                np.array([move[field] for move in moves]) for field in range(3)
-            )
-            start, there = (note - ours)[:, None], (here - theirs[:, None]).clip(0)
-            paces = lines.onset_quarters[here] - lines.onset_quarters[there]
-            paces /= (voice.onset_quarters[note] - voice.onset_quarters[start]).clip(
-                TOLERANCE_QUARTERS
-            )
-            cost = cells[start, there] * _UNIT + distance[:, None]
+            ours, theirs, added, _ = map(np.array, zip(*moves, strict=True))
+            start, there = note - ours[:, None], (here - theirs[:, None]).clip(0)
+            paces = (onset[here] - onset[there]) / (own_onset[note] - own_onset[start] + 1e-9)
+            cost = cells[start, there] * _UNIT + added[:, None]
             cost += pace_cost * (abs(paces - pace[hits]) > 0.01)
-            best = np.where(misses, np.inf, cost).argmin(axis=0), np.arange(len(hits))
-            move, start, there = best[0], note - ours[best[0]], there[best]
-            notes[hits, start], waiting[hits], pace[hits] = there, start, paces[best]
+            move = np.where(misses, np.inf, cost).argmin(axis=0)
+            waiting[hits], pace[hits] = note - ours[move], paces[move, np.arange(len(hits))]
+            notes[hits, waiting[hits]] = here - theirs[move]
+            distance[hits] += added[move]
             for back in (1, 2):
                 between = (ours[move] > back) & (theirs[move] > back)
                 notes[hits[between], note - back] = here[between] - back
-            found.distance[hits] += distance[move]
-            found.inflections[hits] += (
-                lines.step[here] - lines.step[there] == voice.step[note] - voice.step[start]
-            ) & (lines.pitch[here] - lines.pitch[there] != voice.pitch[note] - voice.pitch[start])
-        return found
+        return notes, distance
 
 
 def _intervals(lines: Melodies, span: int) -> tuple[np.ndarray, np.ndarray]:
@@ -217,10 +201,9 @@ def _intervals(lines: Melodies, span: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _paired(form: Melodies, lines: Melodies, one: _Aligned, other: _Aligned) -> _Aligned:
-    """Alignments of two voices that meet as in the pattern, at its interval in any octave."""
-    count, meetings = one.notes.shape[1], meeting_notes(form)
+    """Alignments of the two voices, in different lines, that meet as they do in the pattern."""
+    count, meetings, sides = one[0].shape[1], meeting_notes(form), (one[0], other[0])
     held, struck = meetings[len(meetings) // 2]
-    sides = [one.notes, other.notes]
     holding, striking = (sides[form.line[n]][:, n - count * form.line[n]] for n in (held, struck))
     # One clock runs through all pieces.
     clock = lines.piece * (lines.release_quarters.max() + 1) + lines.onset_quarters
@@ -229,19 +212,10 @@ def _paired(form: Melodies, lines: Melodies, one: _Aligned, other: _Aligned) -> 
         clock[holding] + np.outer([0, 1], lines.duration_quarters[holding]) - TOLERANCE_QUARTERS
     )
     ours, theirs = spans(first, stop - first)
-    pair = (ours, order[theirs]) if held < count else (order[theirs], ours)
-    one, other = _taken(one, pair[0]), _taken(other, pair[1])
-    notes = np.hstack([one.notes, other.notes])
-    steps, semitones = (
-        _median(apart[:, :count], one.notes >= 0) - _median(apart[:, count:], other.notes >= 0)
-        for apart in (lines.step[notes] - form.step, lines.pitch[notes] - form.pitch)
-    )
-    is_exact = semitones % 12 == 0
-    paired = _Aligned(
-        notes, one.distance + other.distance, one.inflections + other.inflections + ~is_exact
-    )
+    ours, theirs = (ours, order[theirs]) if held < count else (order[theirs], ours)
+    notes = np.hstack([one[0][ours], other[0][theirs]])
     is_apart = lines.line[notes[:, 0]] != lines.line[notes[:, -1]]
-    return _taken(paired, is_apart & (is_exact | (steps % 7 == 0)))
+    return notes[is_apart], (one[1][ours] + other[1][theirs])[is_apart]
 
 
 def _timing(
@@ -268,30 +242,25 @@ def _timing(
 
 def _silent_share(gaps: np.ndarray, durations: np.ndarray) -> np.ndarray:
     """The longest rest of each row, as a share of its whole time."""
-    return (gaps - durations[:, :-1]).max(axis=1).clip(0) / (
-        abs(gaps).sum(axis=1) + durations[:, -1]
-    )
+    whole = abs(gaps).sum(axis=1) + durations[:, -1]
+    return (gaps - durations[:, :-1]).max(axis=1).clip(0) / whole
 
 
-def _distinct(hits: Hits, note_count: int) -> np.ndarray:
-    """The hits to keep. One with changes gives way to nearer ones that hold most of its notes."""
-    order = np.argsort(hits.distance, kind="stable")
-    notes = np.where(hits.rows < 0, hits.rows[:, :1], hits.rows)[order]
-    rank, holder = np.arange(len(order))[:, None], np.full(note_count, len(order))
-    np.minimum.at(holder, notes.ravel(), rank.repeat(notes.shape[1]))
-    kept = (hits.distance[order] <= INFLECTION) | ((holder[notes] == rank).mean(axis=1) >= 0.5)
-    ends = notes.min(axis=1) * note_count + notes.max(axis=1)
-    return order[kept][np.unique(ends[kept], return_index=True)[1]]
+def _distinct(hits: Hits) -> Hits:
+    """A hit with changes gives way to nearer ones that hold most of its notes."""
+    hits = hits.select(np.argsort(hits.distance, kind="stable"))
+    notes = np.where(hits.rows < 0, hits.rows[:, :1], hits.rows)
+    _, first, note = np.unique(notes.ravel(), return_index=True, return_inverse=True)
+    is_own = (first[note] == np.arange(notes.size)).reshape(notes.shape)
+    kept = np.flatnonzero((hits.distance <= INFLECTION) | (is_own.mean(axis=1) >= 0.5))
+    ends = notes.min(axis=1) << 32 | notes.max(axis=1)
+    return hits.select(kept[np.unique(ends[kept], return_index=True)[1]])
 
 
 def _median(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """Of each row's values that count, the lower middle one."""
     ordered = np.sort(np.where(counts, values, np.inf), axis=1)
     return ordered[np.arange(len(values)), (counts.sum(axis=1) - 1) // 2]
-
-
-def _taken(table: _Table, rows: np.ndarray) -> _Table:
-    return type(table)(*(column[rows] for column in table))
 
 
 def _joined(tables: list[Hits]) -> Hits:

@@ -12,8 +12,9 @@ from stilema.material.alignment import Aligner, Alignments
 from stilema.material.melodies import Melodies
 from stilema.music.score import Score
 
-# A passage has these many bits, or this share of the best one's.
-LEAST_BITS, LEAST_SHARE = 6, 0.5
+# An alignment is shown if it has these many bits, or this share of the best one's, and if half its
+# notes, or so many, are in no better one.
+LEAST_BITS, LEAST_SHARE, NEW_NOTES = 6, 0.5, 8
 # Lines are one passage if, where they overlap in the work, they are this near in the source.
 NEAR_QUARTERS = 2
 # Where this share of the notes agree in accidentals, or in length, the others are variants.
@@ -51,15 +52,15 @@ def shared_passages(
 ) -> list[SharedPassage]:
     """In the order of the work. `bits` are those of the alignments, and 0 for other sources'."""
     ours, theirs = aligner.ours, aligner.theirs
-    chosen, taken = {}, np.zeros(len(ours), bool)
+    lines, weights, taken = [], [], np.zeros(len(ours), bool)
     strong = np.flatnonzero(bits >= min(LEAST_BITS, LEAST_SHARE * bits.max()))
     for alignment in strong[np.argsort(-bits[strong], kind="stable")]:
         pairs = np.arange(found.first[alignment], found.last[alignment] + 1)
         notes = found.ours[pairs]
-        if (is_new := ~taken[notes]).sum() >= min(len(notes) / 2, 8):
-            chosen[bits[alignment] * is_new.mean(), alignment] = pairs
+        if (is_new := ~taken[notes]).sum() >= min(len(notes) / 2, NEW_NOTES):
+            lines.append(pairs)
+            weights.append(bits[alignment] * is_new.mean())
             taken[notes[0] : notes[-1] + 1] = True
-    lines, weights = list(chosen.values()), np.array([weight for weight, _ in chosen])
     times = ours.onset_quarters[found.ours], theirs.onset_quarters[found.theirs]
     group = _simultaneous([(times[0][pairs], times[1][pairs]) for pairs in lines])
     semitones = ours.pitch[found.ours] - theirs.pitch[found.theirs]
@@ -69,15 +70,13 @@ def shared_passages(
         own = [lines[member] for member in members]
         pairs = np.concatenate(own)
         odd = np.concatenate([_unusual(semitones[p]) | _unusual(log_values[p]) for p in own])
-        here, there = (
-            _witness(side, [notes[each] for each in own], odd, head)
-            for side, notes, head in zip(
-                (ours, theirs), (found.ours, found.theirs), heads, strict=True
-            )
-        )
+        here = _witness(ours, [found.ours[each] for each in own], odd, heads[0])
+        there = _witness(theirs, [found.theirs[each] for each in own], odd, heads[1])
         shift, usual = _commonest(semitones[pairs]), _commonest(log_values[pairs])
         values = round(2**usual, 2) if np.mean(log_values[pairs] == usual) > 0.5 else None
-        passages.append(SharedPassage(here, there, weights[members].sum(), int(shift), values))
+        passages.append(
+            SharedPassage(here, there, np.take(weights, members).sum(), int(shift), values)
+        )
     return sorted(passages, key=lambda passage: passage.work.rows[0])
 
 

@@ -14,13 +14,8 @@ from stilema.music.score import Score
 
 # What else speaks for a borrowing: that both works open with it, that a phrase ends with it in
 # both, and that it keeps its pitch and its note values. Long notes earn so much for each doubling.
-BOTH_OPEN_BITS, PHRASE_END_SHARE, SAME_PITCH_BITS, SAME_VALUES_BITS, LONG_NOTE_BITS = (
-    5,
-    0.5,
-    3,
-    3,
-    3,
-)
+BOTH_OPEN_BITS, PHRASE_END_SHARE = 5, 0.5
+SAME_PITCH_BITS = SAME_VALUES_BITS = LONG_NOTE_BITS = 3
 # The bits that chance gives to the best alignment of works of these many notes.
 CHANCE_BITS, WORK_NOTES, SOURCE_NOTES, LEAST_NOTES = 22, 1000, 700, 4
 # Mostly it counts how much of the source is used, and a little how much of the work that makes.
@@ -100,7 +95,7 @@ def _evidence(aligner: Aligner, found: Alignments) -> np.ndarray:
 
 
 def _scores(aligner: Aligner, found: Alignments, bits: np.ndarray, count: int) -> np.ndarray:
-    """Each piece's evidence. A note of either work counts once, for its best alignment."""
+    """Each piece's evidence. A note of either work counts only for its best alignments."""
     share = (bits / (found.last - found.first + 1))[found.alignment]
     holder = aligner.theirs.piece.astype(int)
     ours = holder[found.theirs] * len(aligner.ours) + found.ours
