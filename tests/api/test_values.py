@@ -112,3 +112,10 @@ def test_a_verdict_names_its_span_and_all_its_files(folder):
     assert {row["span"] for row in rows} == {"bars 2–5"}
     assert rows[0]["verdict"] == work.verdict
     assert float(rows[0]["chance of someone else"]) == work.shares[-1].chance
+
+
+def test_a_bar_too_short_to_repeat_a_pattern_is_still_explained(folder):
+    explanation = stilema.explain(folder / "years.stilema", folder / "1.krn", bars="2", voices=0)
+    habits = explanation.to_json()["pulls"]["year"]["habits"]
+    assert habits and not any(habit["instance"] for habit in habits)
+    assert "bar 2, voice 0" in explanation.html()

@@ -106,7 +106,8 @@ class ScoreRegressor:
 
         def instance(terms: np.ndarray) -> str:
             """The pattern that adds most, of those that the piece repeats and that can be said."""
-            for best in np.argsort(-terms * (counts > 1))[: np.count_nonzero(terms * counts > 0)]:
+            repeated = np.flatnonzero((terms > 0) & (counts > 1))
+            for best in repeated[np.argsort(-terms[repeated])]:
                 if words := self._words(self.vocabulary[best], found, music):
                     first = beat[column == best].min()
                     return f"{words}: {times(counts[best])}, first at {places.words(first, first)}"
