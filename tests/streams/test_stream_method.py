@@ -24,7 +24,7 @@ def wand_model():
 
 def test_a_cell_has_the_mean_of_what_stood_in_it_and_a_gap_has_nothing():
     times, samples = np.array([0, 0.025, 3]), np.array([[1.0], [5], [7]])
-    level, variance, heard = cut(times, samples, cell_edges(np.array([-0.02, 2.02]), 0.06))
+    level, variance, heard = cut(times, samples, cell_edges(np.array([0.04, 2.08]), 0.06))
     assert level[..., 0].tolist() == [[0, 1, 4], [5, 0, 0]]
     assert variance[0, :, 0] == pytest.approx([0, 0, 3])
     assert heard[..., 0].tolist() == [[0, 1, 1], [1, 0, 0]]

@@ -152,7 +152,7 @@ def _times(times: np.ndarray, rows: Sequence[int], source: Path) -> np.ndarray:
         more = f", and {len(gaps) - 1:,} more," if len(gaps) > 1 else ""
         logger.warning(
             f"{source}: a gap of {steps[gaps[0]]:.3g} s after row {rows[gaps[0]]}{more} "
-            "will count as silence"
+            f"counts as silence after its first {GAP_SECONDS:g} s"
         )
     # Times from a clock, or from a trigger within the take, are counted from its first row.
     return times if 0 <= times[0] < 3600 else times - times[0]

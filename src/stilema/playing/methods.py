@@ -54,6 +54,8 @@ from stilema.windows.training_set import TrainingSet
 BATCH_WINDOWS = 200
 MOST_COPIES, WINDOWS_PER_COPY, WINDOWS_PER_SPOILED_COPY = 16, 12, 6
 PROBE_WINDOWS = 40
+# On the paper's features, playing this near to a style is never foreign, however few the takes.
+LEAST_DISTANCE = 5.5
 RANDOM_WINDOWS, LEAST_RANDOM_SECONDS = 800, 4
 # In a moment most histograms are nearly empty, so the broad measures and the flow are made louder.
 MOMENT_EMPHASIS = 3
@@ -128,7 +130,9 @@ class PaperMethod(PlayingMethod):
         return WindowClassifier(
             training.style_means,
             self._scorer(training, seed),
-            Novelty.fit(of_paper, columns, slack, paper_features.LOG_OFFSET),
+            Novelty.fit(of_paper, columns, slack, paper_features.LOG_OFFSET).at_least(
+                LEAST_DISTANCE
+            ),
             *calibrate(training, held_out, cases=self.cases(training), with_bias=False),
             self.least_margin,
         ), held_out

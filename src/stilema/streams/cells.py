@@ -25,18 +25,21 @@ class Cells(NamedTuple):
     variance: np.ndarray
     heard: np.ndarray
 
-    def if_heard(self) -> tuple[np.ndarray, Cells]:
-        """The numbers of the windows that are not all gap, and those windows."""
-        rows = np.flatnonzero(self.heard.any(axis=(1, 2)))
+    def last(self, seconds: float) -> Cells:
+        return Cells(*(part[:, -round(seconds * CELL_RATE) :] for part in self))
+
+    def if_heard(self, seconds: float) -> tuple[np.ndarray, Cells]:
+        """The numbers of the windows whose last `seconds` are not all gap, and those windows."""
+        rows = np.flatnonzero(self.last(seconds).heard.any(axis=(1, 2)))
         return rows, Cells(*(part[rows] for part in self))
 
 
 def cell_edges(
-    start_seconds: np.ndarray, seconds: float, tempo: np.ndarray | float = 1
+    end_seconds: np.ndarray, seconds: float, tempo: np.ndarray | float = 1
 ) -> np.ndarray:
     """Windows × edges. Spacing them more widely raises the `tempo`."""
-    offsets = np.arange(round(seconds * CELL_RATE) + 1) / CELL_RATE
-    return start_seconds[:, None] + np.multiply.outer(tempo, offsets)
+    offsets = np.arange(-round(seconds * CELL_RATE), 1) / CELL_RATE
+    return end_seconds[:, None] + np.multiply.outer(tempo, offsets)
 
 
 def cut(times: np.ndarray, samples: np.ndarray, edges: np.ndarray) -> Cells:

@@ -27,7 +27,7 @@ class StreamEar:
         self._times: list[float] = []
         self._samples: list[np.ndarray] = []
         # A first run is several times slower than the rest, and is better spent before the music.
-        still = np.zeros(1), np.zeros((1, channel_count)), cell_edges(np.zeros(1), window_seconds)
+        still = np.zeros(1), np.zeros((1, channel_count)), cell_edges(np.ones(1), window_seconds)
         self._no_windows = features(*still)[1][:0]
 
     def feed(self, time_seconds: float, sample: Sequence[float]) -> None:
@@ -54,7 +54,7 @@ class StreamEar:
             return self._no_windows, math.inf
         features = self._no_windows
         if len(ago_seconds):
-            edges = cell_edges(start - ago_seconds[::-1], self._window_seconds)
+            edges = cell_edges(time_seconds - ago_seconds[::-1], self._window_seconds)
             rows = slice(max(bisect(times, edges[0, 0]) - 1, 0), known)
             _, features = self._features(
                 np.array(times[rows]), np.array(self._samples[rows]), edges

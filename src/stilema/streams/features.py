@@ -32,10 +32,13 @@ _SHAPES = (
 
 
 class Motion:
-    """Some windows of a stream, with what the families share. Gaps count for nothing."""
+    """Some windows of a stream, with what the families share. Gaps count for nothing.
 
-    def __init__(self, cells: Cells) -> None:
-        self.cells = cells
+    `longer` are the same windows, begun earlier.
+    """
+
+    def __init__(self, cells: Cells, longer: Cells | None = None) -> None:
+        self.cells, self.longer = cells, longer or cells
         self.weight = cells.heard / cells.heard.sum(axis=1, keepdims=True)
         self.level = self.mean(cells.level)
         self.swing = (cells.level - self.level[:, None]) * cells.heard
@@ -139,6 +142,7 @@ def coupling(motion: Motion) -> np.ndarray:
 
 def rhythm(motion: Motion) -> np.ndarray:
     """Of all channels as one, which is the same however a sensor is worn."""
+    motion = Motion(motion.longer)
     effort = np.sqrt(np.mean(motion.velocity**2, axis=2, keepdims=True)) * motion.cells.heard
     usual = motion.mean(effort)[:, None]
     effort = (effort - usual) / (usual + STILL) * motion.cells.heard

@@ -25,6 +25,7 @@ from stilema.windows.method import Ear, window_grid
 from stilema.windows.training_set import TrainingSet
 
 KNOB_WINDOW_SECONDS, KNOB_HOP_SECONDS = 0.08, 0.025
+RHYTHM_SECONDS = 2
 RANDOM_WINDOWS = 400
 BETWEEN_POWER = 0.75
 # A second of a posture shows all of it, and its copies show how it may stray.
@@ -53,6 +54,11 @@ class Ensemble(EnsembleMethod):
     moment_seconds = 0.6
     # A channel may drift, and the way from one posture to the next is like neither.
     tolerance = 2.0
+
+    @property
+    def _heard_seconds(self) -> float:
+        """A moment is too short for a rhythm, and so looks back."""
+        return max(self.window_seconds, RHYTHM_SECONDS)
 
     def suited_to(self, takes: Sequence[Any]) -> Self:
         """For the commonest number of channels. `prepare` refuses the takes with another."""
@@ -95,7 +101,7 @@ class Ensemble(EnsembleMethod):
         start = window_grid(first, last, self.window_seconds, self.hop_seconds)
         samples, starts, tables = _in_order(music, self.channels), [], []
         for batch in self._batches(start):
-            edges = cell_edges(batch, self.window_seconds).clip(first, last)
+            edges = cell_edges(batch + self.window_seconds, self._heard_seconds).clip(first, last)
             heard, table = self._features_at(music.time_seconds, samples, edges)
             starts.append(batch[heard])
             tables.append(table)
@@ -109,7 +115,7 @@ class Ensemble(EnsembleMethod):
         )
 
     def ear(self) -> Ear:
-        return StreamEar(self._features_at, self.window_seconds, len(self.channels))
+        return StreamEar(self._features_at, self._heard_seconds, len(self.channels))
 
     def copies(self, example: WindowTable, allowance: Allowance, reach: list[float]) -> Copies:
         """Each begins near a window of the take, and has a tempo of its own."""
@@ -121,14 +127,18 @@ class Ensemble(EnsembleMethod):
                 self.window_seconds, np.ptp(_span(music))
             )
             tempo = 2 ** (alterations.TEMPO_OCTAVES * rng.uniform(-1, 1, len(place)))
-            edges = cell_edges(start, self.window_seconds, tempo).clip(*_span(music))
-            heard, cells = self._cells(music.time_seconds, samples, edges).if_heard()
+            edges = cell_edges(start + self.window_seconds, self._heard_seconds, tempo).clip(
+                *_span(music)
+            )
+            heard, cells = self._cells(music.time_seconds, samples, edges).if_heard(
+                self.window_seconds
+            )
             places.append(place[heard])
             tables.append(self._features(alterations.varied(cells, rng)))
         return Copies(np.concatenate(places), np.concatenate(tables), tables[0][:0])
 
     def anything_else(self) -> np.ndarray:
-        rng, seconds, width = np.random.default_rng(0), self.window_seconds, len(self.channels)
+        rng, seconds, width = np.random.default_rng(0), self._heard_seconds, len(self.channels)
         counts = map(len, self._batches(np.arange(RANDOM_WINDOWS)))
         cells = (alterations.random_cells(count, seconds, width, rng) for count in counts)
         return np.concatenate(list(map(self._features, cells)))
@@ -153,16 +163,16 @@ class Ensemble(EnsembleMethod):
     def _features_at(
         self, times: np.ndarray, samples: np.ndarray, edges: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        heard, cells = self._cells(times, samples, edges).if_heard()
+        heard, cells = self._cells(times, samples, edges).if_heard(self.window_seconds)
         return heard, self._features(cells)
 
     def _features(self, cells: Cells) -> np.ndarray:
-        motion, count = Motion(cells), len(cells.level)
+        motion, count = Motion(cells.last(self.window_seconds), cells), len(cells.level)
         parts = [f.compute(motion).reshape(count, len(f.names)) for f in self.families]
         return np.concatenate(parts, axis=1, dtype=np.float32)
 
     def _batches(self, values: np.ndarray) -> Iterator[np.ndarray]:
-        size = int(BATCH_NUMBERS / (self.window_seconds * CELL_RATE * len(self.channels))) + 1
+        size = int(BATCH_NUMBERS / (self._heard_seconds * CELL_RATE * len(self.channels))) + 1
         return (values[at : at + size] for at in range(0, len(values), size))
 
 
@@ -172,6 +182,10 @@ class Outline(Ensemble):
 
     def __post_init__(self) -> None:
         """A knob's windows are shorter than any that a user may choose."""
+
+    @property
+    def _heard_seconds(self) -> float:
+        return self.window_seconds
 
     @property
     def families(self) -> Sequence[Family]:

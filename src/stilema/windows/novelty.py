@@ -83,6 +83,9 @@ class Novelty:
             self, furthest=self.furthest * np.exp(tolerance / 2), least_log_odds=least - tolerance
         )
 
+    def at_least(self, distance: float) -> Novelty:
+        return replace(self, furthest=np.maximum(self.furthest, distance**2))
+
     def strangeness(self, features: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """Windows × styles, on about the scale of log-odds: above 0 where the test fails."""
         measures = by_ratio(features[:, self.columns], self.log_offset)
