@@ -67,6 +67,8 @@ def test_sound_is_recorded_untouched_played_back_and_recognized(tmp_path):
         for off, on in [("Pause", "Resume"), ("Bin", "Play")]:
             page.get_by_text(off, exact=True).first.click()
             eventually(lambda: page.evaluate("!stream.active"))
+            page.wait_for_timeout(1800)  # By then a microphone that is missed "has gone".
+            assert "has gone" not in page.locator("#toasts").inner_text()
             page.get_by_text(on, exact=True).first.click()
             eventually(lambda: page.evaluate("stream.active"))
 

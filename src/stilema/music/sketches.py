@@ -26,8 +26,8 @@ def of_recording(take: Recording, span_seconds: Span) -> dict[str, Any]:
     size, blocks = take.rate // PEAKS_A_SECOND, map(np.abs, take.blocks())
     peaks = np.hstack([np.maximum.reduceat(b, np.arange(0, len(b), size)) for b in blocks])
     kept = peaks[round(PEAKS_A_SECOND * start) : round(PEAKS_A_SECOND * end)]
-    heights = [float(part.max(initial=0)) for part in np.array_split(kept, POINTS)]
-    return {"peaks": heights, "span": [start, end]}
+    parts = np.array_split(kept, min(POINTS, len(kept)) or 1)
+    return {"peaks": [float(part.max(initial=0)) for part in parts], "span": [start, end]}
 
 
 def of_stream(take: Stream, span_seconds: Span) -> dict[str, Any]:

@@ -54,7 +54,7 @@ export async function startMicrophone() {
     if (session !== own) return own.stream.getTracks().forEach((track) => track.stop());
     await audio.audioWorklet.addModule(new URL("capture.js", import.meta.url));
     const capture = new AudioWorkletNode(audio, "capture", { numberOfOutputs: 0, channelCount: 1, channelCountMode: "explicit" });
-    capture.port.onmessage = ({ data }) => sendBytes(data);
+    capture.port.onmessage = ({ data }) => session === own && sendBytes(data);
     // It is kept, since a source that nothing refers to may be collected.
     own.source = audio.createMediaStreamSource(own.stream);
     own.source.connect(capture);

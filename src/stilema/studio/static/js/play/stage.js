@@ -16,9 +16,9 @@ export function colourOf(style) {
   return style ? styleColour(Math.max(classOf(style) - 1, 0)) : "var(--accent)";
 }
 
-/** Values take their colours from the palette's other end. */
+/** Values begin halfway through the palette, away from the first styles. */
 export function valueColour(name) {
-  return workspace.palette.at(-1 - (Math.max(stage.value.set.values.indexOf(name), 0) % workspace.palette.length));
+  return styleColour(Math.floor(workspace.palette.length / 2) + Math.max(stage.value.set.values.indexOf(name), 0));
 }
 
 export function classOf(style) {
