@@ -12,6 +12,7 @@ import pytest
 
 import stilema
 from stilema.models.kinds import KINDS
+from stilema.models.model_file import FORMAT_VERSION
 from stilema.session.retraining import learn
 from stilema.theory.weights import WEIGHTS_FILE, WEIGHTS_VARIABLE
 
@@ -19,9 +20,9 @@ HERE = Path(__file__).parent
 MODELS = sorted(HERE.glob("version-*/*.stilema"))
 
 
-def test_every_method_is_stored():
-    stored = {path.stem for path in MODELS if path.parent.name == "version-3"}
-    assert stored == {f"{kind.name}-{name}" for kind in KINDS.values() for name in kind.methods}
+def test_every_method_is_stored_in_the_current_format():
+    stored = {path.stem for path in MODELS if path.parent.name == f"version-{FORMAT_VERSION}"}
+    assert stored >= {f"{kind.name}-{name}" for kind in KINDS.values() for name in kind.methods}
 
 
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}-{path.stem}")
@@ -31,6 +32,10 @@ def test_a_stored_model_keeps_its_probabilities(path):
         (found,) = stilema.classify(path, path.parent / answer["file"])
         assert found.trained_as == answer["trained_as"]
         assert found.probabilities == pytest.approx(answer["probabilities"], rel=1e-3)
+        assert found.estimates == {
+            name: pytest.approx(numbers, abs=1e-2)
+            for name, numbers in answer.get("estimates", {}).items()
+        }
         if expected := answer.get("moment_logits"):
             method, classifier = stilema.load_model(path).classifier.moments
             features = method.prepare(stilema.read(path.parent / answer["file"])[0]).features
@@ -42,10 +47,18 @@ def test_a_stored_model_keeps_its_probabilities(path):
 def test_a_stored_model_explains_and_one_of_takes_gives_cues(path):
     answer = json.loads((path.parent / "answers.json").read_text())[path.stem][0]
     model, file = stilema.load_model(path), path.parent / answer["file"]
-    assert stilema.explain(model, file).to_json()["sections"]
+    explained = stilema.explain(model, file).to_json()
+    assert list(explained["pulls"]) == model.value_names
+    assert not model.styles or explained["sections"]
     if KINDS[model.kind].is_played:
         decisions = []
         stilema.listen(model, decisions.append, replay=file, fast=True)
+        # How a knob glides is today's rule too.
+        for name, (low, high) in model.value_ranges.items():
+            mean = np.mean([decision.values[name] for decision in decisions])
+            assert mean == pytest.approx(answer["knobs"][name], abs=(high - low) / 20)
+        if not model.styles:
+            return
         cues = {decision.style for decision in decisions} - {None}
         assert bool(cues) != model.to_json()["at_chance"]
         # The paper's methods need a whole window, and these files are hardly longer.
@@ -111,3 +124,15 @@ def test_stored_takes_open_whole_even_without_their_manifest(takes, tmp_path):
     shutil.copytree(takes, tmp_path / "takes", ignore=shutil.ignore_patterns("*.csv"))
     stilema.TakeFolder(tmp_path / "takes").prepare()
     assert contents(tmp_path / "takes") == expected
+
+
+def test_stored_takes_of_a_sensor_keep_their_values_even_without_their_manifest(tmp_path):
+    expected = json.loads((HERE / "version-4/answers.json").read_text())["stream-takes"]
+    takes = HERE / "version-4/stream-takes"
+    shutil.copytree(takes, tmp_path / "takes", ignore=shutil.ignore_patterns("manifest.csv"))
+    stilema.TakeFolder(tmp_path / "takes").prepare()
+    for folder in (takes, tmp_path / "takes"):
+        found = [[p.entry.values, len(p.music)] for p in stilema.load_corpus(folder).pieces]
+        assert sorted(found, key=lambda take: take[0]["tilt"]) == sorted(
+            expected, key=lambda take: take[0]["tilt"]
+        )
