@@ -19,6 +19,7 @@ def saved(tmp_path, text, encoding="utf-8", name="take.csv"):
     ("text", "encoding"),
     [
         (CLEAN, "utf-8-sig"),
+        ("time_seconds;remark;x;größe\n0;;1,5;-2\n0,25;take 2. Good;2,5;1000", "utf-8"),
         (CLEAN.replace("\n", "\r"), "cp1252"),
         (CLEAN.replace(",", "\t"), "utf-16"),
         (CLEAN.replace(",", ";").replace(".", ","), "utf-8"),

@@ -23,9 +23,9 @@ def wand_model():
 
 
 def test_a_cell_has_the_mean_of_what_stood_in_it_and_a_gap_has_nothing():
-    times, samples = np.array([0, 0.025, 3]), np.array([[1.0], [5], [7]])
-    level, variance, heard = cut(times, samples, cell_edges(np.array([0.04, 2.08]), 0.06))
-    assert level[..., 0].tolist() == [[0, 1, 4], [5, 0, 0]]
+    times, samples = np.array([0, 0.025, 1, 4]), np.array([[1.0], [5], [7], [9]])
+    level, variance, heard = cut(times, samples, cell_edges(np.array([0.04, 1.06]), 0.06))
+    assert level[..., 0].tolist() == [[0, 1, 4], [7, 0, 0]]
     assert variance[0, :, 0] == pytest.approx([0, 0, 3])
     assert heard[..., 0].tolist() == [[0, 1, 1], [1, 0, 0]]
 
@@ -81,7 +81,7 @@ def test_live_windows_equal_a_file_s(scale):
 def test_columns_are_matched_by_name_or_else_by_position():
     take, prepare = wand("tilted", 4), wand_model().method.prepare
     for same in (
-        Stream(take.time_seconds, take.samples[:, ::-1], take.channels[::-1]),
+        Stream(take.time_seconds, take.samples[:, ::-1], ("Input 3", "Input 2", "Input 1")),
         Stream(take.time_seconds, take.samples, ("x", "y", "z")),
     ):
         assert np.array_equal(prepare(same).features, prepare(take).features)
@@ -107,7 +107,7 @@ def test_a_gap_has_no_windows_and_a_kept_span_has_its_own():
     rows = (take.time_seconds < 3) | (take.time_seconds > 15)
     gapped = Stream(take.time_seconds[rows], take.samples[rows])
     start = prepare(gapped).start_seconds
-    assert not ((start > 5) & (start < 13)).any()
+    assert not ((start > 3.1) & (start < 13)).any()
     assert prepare(take.kept((4, 7))).start_seconds.tolist() == [4, 4.5, 5]
     with pytest.raises(InputError, match="no sample lies in the part that is kept"):
         prepare(gapped.kept((8, 12)))

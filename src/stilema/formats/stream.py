@@ -27,6 +27,7 @@ _HEADER_SEARCH_ROWS = 20
 _HEADER_SEARCH_BYTES = 2**16
 _TIME_SPELLINGS = re.compile(r"\W*time[\W_]*(in[\W_]*)?(s|secs?|seconds?)\W*", re.IGNORECASE)
 _PATH_SPELLINGS = re.compile(r"\W*(file[\W_]*)?paths?\W*", re.IGNORECASE)
+_NUMBER_START = re.compile(r"\W*(\d|nan$|inf$)", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 logger = logging.getLogger("stilema")
 
@@ -58,6 +59,7 @@ def read_stream(content: bytes, *, source: Path) -> Stream:
         raise InputError(f"the column {twice[0]!r} appears twice; rename or remove one")
     columns = {TIME: columns[TIME]} | columns
     check_channel_count(len(columns) - 1)
+    columns = _without_remarks(text, header, columns)
     rows, table = _numbers(text, header, columns)
     if len(bad := np.argwhere(~(np.abs(table) <= LARGEST_VALUE))):
         row, column = bad[0]
@@ -97,6 +99,18 @@ def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
         raise InputError(f"{error}; look for a stray quote, or save it again as CSV") from error
 
 
+def _without_remarks(text: str, header: _Header, columns: dict[str, int]) -> dict[str, int]:
+    """A column that has words, and never a number, is the user's own."""
+    unsettled, worded = set(columns.values()) - {columns[TIME]}, set()
+    for _, row in islice(_rows(text, header.separator), header.row, None):
+        filled = {index for index in unsettled if index < len(row) and row[index].strip()}
+        unsettled -= {index for index in filled if _NUMBER_START.match(row[index])}
+        worded |= filled
+        if not unsettled:
+            break
+    return {name: index for name, index in columns.items() if index not in unsettled & worded}
+
+
 def _numbers(text: str, header: _Header, columns: dict[str, int]) -> tuple[list[int], np.ndarray]:
     """The number of each filled row, and its cells in the `columns`."""
     rows, numbers, commas = [], array("d"), set()
@@ -104,7 +118,7 @@ def _numbers(text: str, header: _Header, columns: dict[str, int]) -> tuple[list[
     unnamed = [index for index, name in enumerate(header.names) if index and not name]
     width, has_points = len(header.names), False
     for number, row in islice(_rows(text, header.separator), header.row, None):
-        if not (filled := "".join(row).strip()):
+        if not "".join(row).strip():
             continue
         row += [""] * (width - len(row))
         if any(map(str.strip, [*row[width:], *(row[index] for index in unnamed)])):
@@ -115,7 +129,7 @@ def _numbers(text: str, header: _Header, columns: dict[str, int]) -> tuple[list[
         except ValueError:
             numbers.extend(_number(*pair, number) for pair in zip(cells, columns, strict=True))
             commas |= {bool(_THOUSANDS.fullmatch(cell.strip())) for cell in cells if "," in cell}
-        has_points |= "." in filled
+        has_points |= "." in "".join(cells)
         rows.append(number)
     if commas == {True} or (commas and has_points):
         raise InputError(
@@ -152,7 +166,7 @@ def _times(times: np.ndarray, rows: Sequence[int], source: Path) -> np.ndarray:
         more = f", and {len(gaps) - 1:,} more," if len(gaps) > 1 else ""
         logger.warning(
             f"{source}: a gap of {steps[gaps[0]]:.3g} s after row {rows[gaps[0]]}{more} "
-            f"counts as silence after its first {GAP_SECONDS:g} s"
+            "will count as silence"
         )
     # Times from a clock, or from a trigger within the take, are counted from its first row.
     return times if 0 <= times[0] < 3600 else times - times[0]

@@ -15,7 +15,7 @@ from stilema.music.records import as_records
 MOST_CHANNELS = 1_024
 # Beyond any measurement, and still far from overflowing when squared.
 LARGEST_VALUE = 1e15
-# A sample stands until the next, but no longer than this. What follows is a gap.
+# A longer time between two samples is a gap, in which nothing is known.
 GAP_SECONDS = 2.0
 
 

@@ -1,7 +1,7 @@
 """Samples at any rate, cut into windows of equal cells.
 
-A sample stands until the next, and a cell has the mean of what stood in it. That needs no later
-sample, so a file and a live sensor give the same cells.
+A sample stands until the next, and a cell has the mean of what stood in it. So a file and a live
+sensor give the same cells, except that a gap is known live only when it has lasted.
 """
 
 from __future__ import annotations
@@ -45,7 +45,8 @@ def cell_edges(
 def cut(times: np.ndarray, samples: np.ndarray, edges: np.ndarray) -> Cells:
     """The cells between the `edges`. There is at least one sample."""
     stands = np.full(len(times), GAP_SECONDS)
-    np.minimum(times[1:] - times[:-1], GAP_SECONDS, out=stands[:-1])
+    steps = times[1:] - times[:-1]
+    stands[:-1] = np.where(steps > GAP_SECONDS, 1 / CELL_RATE, steps)
     powers = np.concatenate((samples, samples**2, np.ones((len(times), 1))), axis=1)
     areas = powers * stands[:, None]
     row = np.maximum(times.searchsorted(edges, "right") - 1, 0)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -156,7 +157,7 @@ class Ensemble(EnsembleMethod):
     def _cells(self, times: np.ndarray, samples: np.ndarray, edges: np.ndarray) -> Cells:
         """Only the samples that the windows hold are scaled."""
         first, last = times.searchsorted((edges.min(), edges.max()), "right")
-        rows = slice(max(first - 1, 0), max(last, 1))
+        rows = slice(max(first - 1, 0), last + 1)
         scaled = (samples[rows] - self.centre) / self.unit
         return cut(times[rows], scaled.clip(-FARTHEST, FARTHEST), edges)
 
@@ -194,9 +195,12 @@ class Outline(Ensemble):
 
 def _in_order(take: Stream, channels: Sequence[str]) -> np.ndarray:
     """Columns are matched by name if all names are there, and else by position."""
-    if set(take.channels) != set(channels) or take.channels == channels:
+    own, wanted = (
+        [re.sub(r"[\W_]", "", n).casefold() for n in s] for s in (take.channels, channels)
+    )
+    if own == wanted or len(set(own) & set(wanted)) < len(wanted):
         return take.samples
-    return take.samples[:, positions(channels, take.channels)]
+    return take.samples[:, positions(wanted, own)]
 
 
 def _span(take: Stream) -> tuple[float, float]:
