@@ -63,7 +63,7 @@ def _summary(verdicts: Sequence[Classification], title: str = "") -> list[Table]
                 "styles": ", ".join(f"{s.label} {probability(s.chance)}" for s in styles),
                 "someone else": probability(other.chance) + untold,
             }
-        elif one.doubt:
+        elif one.in_training:
             cells["file"] += " (in training)"
         rows.append(cells | {f"{n} (80%)": estimate_words(e) for n, e in one.estimates.items()})
     return [Table(title, list(rows[0]), [list(row.values()) for row in rows])] if rows else []

@@ -37,7 +37,6 @@ _REASONS: dict[Doubt | None, str] = {
     None: "The evidence for {best} is clear, and the chance of {other} is {someone_else}.",
 }
 _NO_STYLES = "The model knows values, but no styles."
-_DATED_BEFORE = "This piece, or one that holds it or nearly copies it, was in training."
 
 
 class Span(NamedTuple):
@@ -68,7 +67,8 @@ class Classification(Result):
     `trained_as` is its label if it, or a piece that holds it, was in training, and
     `in_background` the work of the built-in background that it is a copy of. `weight` is that of
     the evidence for the likeliest style, where that was measured. `estimates` are the model's
-    values with their 80% intervals. A verdict on several `files` has one on each in `parts`.
+    values with their 80% intervals, but for those that training left `untested`.
+    A verdict on several `files` has one on each in `parts`.
     """
 
     files: Sequence[str]
@@ -85,6 +85,8 @@ class Classification(Result):
     weight: Weight | None = None
     in_background: str | None = None
     parts: Sequence[Classification] = ()
+    in_training: bool = False
+    untested: Sequence[str] = ()
 
     @property
     def file(self) -> str:
@@ -146,7 +148,7 @@ class Classification(Result):
     def reason(self) -> str:
         """Why the verdict is what it is."""
         if not self.probabilities:
-            return _DATED_BEFORE if self.doubt else _NO_STYLES
+            return f"{_NO_STYLES} {estimate_table(self).note}"
         best, is_alone = shown_name(self.likeliest), len(self.probabilities) == 1
         sentences = _REASONS[self.doubt] + (_IN_BACKGROUND if self.in_background else "")
         return sentences.format(
@@ -169,7 +171,7 @@ class Classification(Result):
     def to_json(self) -> dict[str, Any]:
         names = ("file", "style", "verdict", "probabilities", "someone_else", "values")
         more = ("log10_likelihood_ratios", "intervals", "someone_else_interval", "likeliest")
-        about = ("trained_as", "in_background", "reason", "span")
+        about = ("in_training", "trained_as", "in_background", "reason", "span")
         return {name: getattr(self, name) for name in (*names, *more, *about)} | {
             **{name: getattr(self.weight, name, None) for name in ("support", "error_rate")},
             "value_intervals": {name: each[1:] for name, each in self.estimates.items()},
@@ -194,10 +196,9 @@ class Classification(Result):
         return [[*cells], [*cells.values()], *(part.csv_rows()[1] for part in self.parts)]
 
     def tables(self) -> list[Table]:
-        values = estimate_table(self.estimates, is_whole=not self.extent.bars)
+        values = estimate_table(self)
         if not self.probabilities:
-            note = f"{self.reason} {values.note}" if self.doubt else values.note
-            return [values._replace(title=self.title, note=note)]
+            return [values._replace(title=self.title)]
         columns = ("style", "chance", "80% interval")[: 2 + bool(self.someone_else_interval)]
         rows = [
             (label, probability(chance), probability_range(ends))[: len(columns)]

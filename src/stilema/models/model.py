@@ -90,6 +90,11 @@ class Model(Result):
         return {name: each.range for name, each in self._regressions.items()}
 
     @property
+    def held_out_errors(self) -> dict[str, float | None]:
+        """Of each value; None where there were too few groups for a test."""
+        return {n: each.facts()["mean_absolute_error"] for n, each in self._regressions.items()}
+
+    @property
     def can_learn_more(self) -> bool:
         """Whether it keeps enough of its takes to be taught further ones."""
         return not self.classifier or bool(self.classifier.syllabus)
@@ -133,6 +138,7 @@ class Model(Result):
             "method": self.method_name,
             "extractor": self.method.extractor,
             "held_out_accuracy": self.held_out_accuracy,
+            "held_out_errors": self.held_out_errors,
         }
 
     @property

@@ -19,15 +19,21 @@ def estimate_words(estimate: Estimate) -> str:
     return f"{value} ({low} to {high})"
 
 
-def estimate_table(estimates: Mapping[str, Estimate], *, is_whole: bool) -> Table:
-    note = (
-        "An interval is set to hold the truth for 80% of the training pieces, each held out with "
-        f"its group; with fewer than {LEAST_GROUPS} groups it is all that was taught."
-    )
-    if not is_whole:
-        note += " Those were whole pieces; a few bars say less."
+def estimate_table(verdict: Any) -> Table:
+    """Of a `Classification`."""
+    estimates, notes = verdict.estimates, []
+    if verdict.in_training:
+        notes.append("This piece, or one that holds it or nearly copies it, was in training.")
+    if len(verdict.untested) < len(estimates):
+        notes.append("Such intervals held the truth for 80% of the training pieces, each held out.")
+        notes += ["Those were whole; a few bars say less."] if verdict.extent.bars else []
+    if verdict.untested:
+        names = ", ".join(verdict.untested)
+        notes.append(
+            f"Too few groups taught {names} for a test, so the interval is the taught range."
+        )
     rows = [(name, estimate_words(estimate)) for name, estimate in estimates.items()]
-    return Table("", ("value", "estimate (80% interval)"), rows, note)
+    return Table("", ("value", "estimate (80% interval)"), rows, " ".join(notes))
 
 
 def taught_table(values: Mapping[str, Mapping[str, Any]]) -> Table:

@@ -88,7 +88,8 @@ def conclude(
         [piece.name for piece in pieces],
         pieces[0].span._replace(words=words),
         {name: pooled_estimate([e[name] for e in estimates], sizes) for name in estimates[0]},
-        doubt="copy" if copies else None,
+        in_training=bool(copies),
+        untested=[name for name, error in model.held_out_errors.items() if error is None],
         parts=[conclude(model, [part], chosen, threshold) for part in work] if work[1:] else (),
     )
     if not model.styles:

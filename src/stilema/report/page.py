@@ -77,9 +77,11 @@ def _provenance_table(made: Mapping[str, Any]) -> Table | None:
         name = f"{short_path(model['name'] or 'not saved')}, method {model['method']}"
         accuracy = model["held_out_accuracy"]
         rows.append(("model", hashed(name, model["sha256"])))
-        rows.append(
-            ("held-out accuracy", "not recorded" if accuracy is None else percent(accuracy))
-        )
+        errors = {name: error for name, error in model["held_out_errors"].items() if error}
+        rows += [(f"held-out error of {name}", f"{error:.3g}") for name, error in errors.items()]
+        if accuracy is not None or not model["held_out_errors"]:
+            words = "not recorded" if accuracy is None else percent(accuracy)
+            rows.append(("held-out accuracy", words))
     if corpus := made["corpus"]:
         name = f"{short_path(corpus['name'])}, {counted(corpus['pieces'], 'piece')}"
         rows.append(("corpus", hashed(name, corpus["sha256"])))

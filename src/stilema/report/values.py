@@ -84,7 +84,7 @@ class ValueFindings(NamedTuple):
 def values_section(verdict: Classification, values: Sequence[ValueFindings]) -> str:
     from markupsafe import Markup
 
-    table = estimate_table(verdict.estimates, is_whole=not verdict.extent.bars)
+    table = estimate_table(verdict)
     return Markup(render("value_pulls.html", values=values, table=table, Axis=Axis))
 
 
