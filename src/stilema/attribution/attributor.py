@@ -17,7 +17,7 @@ from stilema.attribution.prepared import PreparedScore, Weighing, centred
 from stilema.attribution.verifier import Verifier
 from stilema.learn.calibration import softmax
 from stilema.learn.folds import inner_folds
-from stilema.learn.method import Judgement, Labels, State, Unknown
+from stilema.learn.method import ArrayLearner, Judgement, Labels, State, Unknown
 from stilema.learn.verdict import ERROR_RATE, log_likelihood_ratios, someone_else_from
 from stilema.patterns.bags import PER_NOTES, columns_in, count_matrix, rows_for
 
@@ -27,7 +27,7 @@ SEED = 0
 
 
 @dataclass(frozen=True, eq=False)
-class Alone:
+class Alone(ArrayLearner):
     """The choice of a single candidate, with their `rates` of all the background's patterns.
 
     What speaks against them is what they lack, so those of their own works would not do.
@@ -50,9 +50,6 @@ class Alone:
     def weigh(self, example: PreparedScore) -> Weighing:
         rates = rows_for(example.bag.keys, self.background.vocabulary, self.rates)
         return Weighing(np.zeros_like(rates), rates, self.notes)
-
-    def state(self) -> State:
-        return State.of(self, without="background")
 
 
 class HeldOutRatios(NamedTuple):
@@ -159,12 +156,9 @@ class Attributor:
     def restore(cls, state: State) -> Attributor:
         background = Background.restore(state.within("background"))
         verifier = Verifier.restore(state.within("verifier"), background)
-        choice = (
-            Choice.restore(state.within("choice"), background)
-            if len(verifier.works) > 1
-            else Alone(background, **state.within("choice").arrays)
-        )
-        return cls(choice, verifier, partial(HeldOutRatios, **state.within("held_out").arrays))
+        kind = Choice if len(verifier.works) > 1 else Alone
+        choice = kind.restore(state.within("choice"), background)
+        return cls(choice, verifier, partial(HeldOutRatios, **state.arrays_in("held_out")))
 
 
 def _held_out(

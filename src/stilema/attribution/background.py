@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stilema.learn.method import State
+from stilema.learn.method import ArrayLearner
 from stilema.patterns.bags import PER_NOTES, Bag, columns_in, common_keys, count_matrix
 from stilema.patterns.viewpoints import viewpoint_of
 
@@ -43,7 +43,7 @@ class Profile(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Background:
+class Background(ArrayLearner):
     """The statistics of a repertoire, against which pieces are described.
 
     `scale`, `mean`, `rates` (per thousand notes) and `loadings` have a row per pattern.
@@ -105,10 +105,6 @@ class Background:
         mean = self.mean[kept] * np.linalg.norm(self.mean) / np.linalg.norm(self.mean[kept])
         return replace(self, mean=mean, **{name: getattr(self, name)[kept] for name in names})
 
-    def joined_by(self, manners: np.ndarray) -> Background:
-        """With more works in the cohort."""
-        return replace(self, cohort=np.r_[self.cohort, manners])
-
     def profile(self, bag: Bag) -> Profile:
         columns, values = _tempered(bag, self.vocabulary)
         values = unit(values * self.scale.take(columns))
@@ -129,6 +125,11 @@ class Background:
                 sums[row], profiles[piece].columns, weights[row, piece] * profiles[piece].values
             )
         return sums
+
+    def manner_slopes(self, piece: Profile, directions: np.ndarray) -> np.ndarray:
+        """The piece's columns × directions: how each pattern's value moves its manner that way."""
+        slopes = self.axes[piece.columns] @ (self.to_manner @ directions)
+        return slopes / np.linalg.norm(piece.coordinates @ self.to_manner)
 
     def cohort_mean(self, manners: np.ndarray, neighbours: int = NEIGHBOURS) -> np.ndarray:
         """The mean cosine of each manner to the nearest works, which a likeness must exceed."""
@@ -157,13 +158,6 @@ class Background:
     @cached_property
     def _cohort(self) -> np.ndarray:
         return self.cohort.astype(np.float32)
-
-    def state(self) -> State:
-        return State.of(self)
-
-    @classmethod
-    def restore(cls, state: State) -> Background:
-        return cls(**state.arrays)
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

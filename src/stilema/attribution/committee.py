@@ -26,7 +26,7 @@ from stilema.patterns.bags import Bag
 from stilema.patterns.viewpoints import Occurrences, Viewpoint, default_viewpoints
 from stilema.results import counted
 from stilema.theory.harmony import Harmony, analyse
-from stilema.theory.weights import networks_digest
+from stilema.theory.weights import extractor_facts
 
 # Of a larger background of the user's, an even sample is as good.
 MOST_BACKGROUND = 3000
@@ -155,11 +155,7 @@ class Committee(Method):
 
     @property
     def extractor(self) -> dict[str, Any]:
-        return {
-            "name": "patterns",
-            "version": self.extractor_version,
-            "networks": networks_digest(),
-        }
+        return extractor_facts("patterns", self.extractor_version)
 
     @property
     def credit(self) -> str:

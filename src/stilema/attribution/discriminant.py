@@ -15,7 +15,7 @@ import numpy as np
 
 from stilema.attribution.background import Background, Profile
 from stilema.learn.folds import even_sample
-from stilema.learn.method import Labels, State
+from stilema.learn.method import ArrayLearner, Labels
 
 # The manner's weight beside the residual's, for one work a style. It falls with this power of their
 # number, as the mean of the residuals comes out of its noise.
@@ -27,7 +27,7 @@ SCATTER_WORKS = 250
 
 
 @dataclass(frozen=True, eq=False)
-class Discriminant:
+class Discriminant(ArrayLearner):
     """A regularized linear discriminant.
 
     `residuals` is patterns × samples × styles, and `manners` is axes × samples × styles.
@@ -83,11 +83,9 @@ class Discriminant:
 
     def by_pattern(self, piece: Profile) -> np.ndarray:
         """The piece's columns × styles: what each pattern adds to the first sample's scores."""
-        background = self.background
-        manner_length = np.linalg.norm(piece.coordinates @ background.to_manner)
-        by_manner = background.axes[piece.columns] @ (background.to_manner @ self.manners[:, 0])
+        by_manner = self.background.manner_slopes(piece, self.manners[:, 0])
         by_residual = self.residuals[piece.columns, 0] / np.float32(piece.residual_length)
-        return (by_residual + by_manner / manner_length) * piece.values[:, None]
+        return (by_residual + by_manner) * piece.values[:, None]
 
     @cached_property
     def _residuals(self) -> np.ndarray:
@@ -101,10 +99,3 @@ class Discriminant:
     def _cohort_mean(self) -> np.ndarray:
         """A manner that many share is near to most pieces, and would win too many."""
         return self.background.cohort_mean(np.moveaxis(self.manners, 0, -1))
-
-    def state(self) -> State:
-        return State.of(self, without="background")
-
-    @classmethod
-    def restore(cls, state: State, background: Background) -> Discriminant:
-        return cls(background, **state.arrays)

@@ -10,7 +10,7 @@ from stilema.attribution.repertoire import repertoire
 from stilema.corpus.corpus import Corpus
 from stilema.errors import InputError
 from stilema.patterns.viewpoints import viewpoint_of
-from stilema.patterns.words import is_sayable, pattern_name, pattern_words
+from stilema.patterns.words import are_sayable, pattern_name, pattern_words
 from stilema.results import counted
 
 SHARED_PATTERNS = 3
@@ -40,7 +40,7 @@ class Kinship:
         self._profiles = [example.against(self._background) for example in examples]
         self.vectors = self._background.residuals(self._profiles, np.eye(len(examples)))
         self.blocks = viewpoint_of(self._background.vocabulary)
-        self._sayable = np.array(list(map(is_sayable, self._viewpoints)))[self.blocks]
+        self._sayable = are_sayable(self._background.vocabulary, self._viewpoints)
 
     def shared(self, one: int, other: int) -> list[dict[str, str]]:
         """The patterns of both works that bring them nearest, each of another family."""

@@ -51,11 +51,11 @@ def repertoire(viewpoints: tuple[int, ...] | None = None) -> Repertoire:
     with safe_open(REPERTOIRE_FILE, framework="numpy") as file:
         arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         facts = file.metadata()
-    state = State(arrays, {name.partition("/")[0]: {} for name in arrays})
+    state = State(arrays, {})
     return Repertoire(
-        Background.restore(state.within("background")),
+        Background(**state.arrays_in("background")),
         facts["credit"],
         facts["works"].splitlines(),
-        Fingerprints(**state.within("fingerprints").arrays),
-        **state.within("trials").arrays,
+        Fingerprints(**state.arrays_in("fingerprints")),
+        **state.arrays_in("trials"),
     )

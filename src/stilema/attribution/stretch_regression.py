@@ -14,7 +14,7 @@ import numpy as np
 
 from stilema.learn.folds import even_sample
 from stilema.learn.linear_folds import fit_logistic
-from stilema.learn.method import Labels, State
+from stilema.learn.method import ArrayLearner, Labels
 from stilema.patterns.bags import PER_NOTES, Bag, columns_in, common_keys, sparse_rows
 
 MOST_STRETCHES = 16_000
@@ -28,7 +28,7 @@ class HeldOut(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class StretchRegression:
+class StretchRegression(ArrayLearner):
     """A logistic regression on stretches, fitted once for each inner fold.
 
     `weights` is patterns × samples × styles. The first sample is the mean of the others.
@@ -93,13 +93,6 @@ class StretchRegression:
     @cached_property
     def _weights(self) -> np.ndarray:
         return self.weights.reshape(len(self.weights), -1).astype(np.float32)
-
-    def state(self) -> State:
-        return State.of(self)
-
-    @classmethod
-    def restore(cls, state: State) -> StretchRegression:
-        return cls(**state.arrays)
 
 
 def _values(bag: Bag, columns: np.ndarray) -> np.ndarray:

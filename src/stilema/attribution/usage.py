@@ -13,8 +13,8 @@ from stilema.learn.contrasts import RankTest
 from stilema.learn.method import Labels, State
 from stilema.patterns.bags import PER_NOTES, Bag, common_keys, count_matrix
 from stilema.patterns.rates import shares_of
-from stilema.patterns.viewpoints import Viewpoint, viewpoint_of
-from stilema.patterns.words import is_sayable
+from stilema.patterns.viewpoints import Viewpoint
+from stilema.patterns.words import are_sayable
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -39,7 +39,7 @@ class PatternCounts(NamedTuple):
         from scipy.sparse import csr_array
 
         keys = common_keys(bags, per_viewpoint=PATTERNS_PER_VIEWPOINT)
-        keys = keys[np.array(list(map(is_sayable, viewpoints)))[viewpoint_of(keys)]]
+        keys = keys[are_sayable(keys, viewpoints)]
         counts, (work, _) = count_matrix(bags, keys), labels.works()
         shares = PER_NOTES / np.bincount(work, [bag.notes for bag in bags])[work]
         rates = csr_array((shares.astype(np.float32), (work, np.arange(len(work))))) @ counts
@@ -70,19 +70,19 @@ class Usage:
 
     @classmethod
     def of(cls, patterns: PatternCounts, habits: HabitCounts, labels: Labels) -> Usage:
-        (work, style_of), rates = labels.works(), patterns.rates
+        (_, style_of), rates = labels.works(), patterns.rates
         members = np.eye(labels.style_count)[:, style_of]
         usual = (members @ rates / members.sum(axis=1, keepdims=True)).mean(axis=0)
         is_above = rates.copy()
         is_above.data = rates.data > usual[rates.indices]
-        by_work = np.zeros((2, len(style_of), len(habits.kinds)), int)
-        np.add.at(by_work, (slice(None), work), [habits.counts, habits.chances])
+        by_work = labels.sum_by_work(habits.counts), labels.sum_by_work(habits.chances)
         counts = (members @ (rates > 0), members @ is_above, *by_work, style_of)
         compact = (c.astype(np.min_scalar_type(int(c.max(initial=0))), order="C") for c in counts)
         return cls([kind.name for kind in habits.kinds], patterns.keys, *compact)
 
     def state(self) -> State:
-        return State(State.of(self, without="habits").arrays, {"habits": self.habits})
+        arrays = {name: value for name, value in vars(self).items() if name != "habits"}
+        return State(arrays, {"habits": self.habits})
 
     @classmethod
     def restore(cls, state: State) -> Usage:
@@ -100,9 +100,8 @@ class Usage:
     def pattern_grades(self, style: int, columns: np.ndarray) -> np.ndarray:
         """As many rows as the style has works: 0 for no use, 1 for some, and 2 above the mean."""
         work = np.arange(self.works[style])[:, None]
-        return (work < self.using[style, columns]).astype(float) + (
-            work < self.above[style, columns]
-        )
+        uses, exceeds = work < self.using[style, columns], work < self.above[style, columns]
+        return uses.astype(float) + exceeds
 
 
 def against_rival(own: np.ndarray, rival: np.ndarray) -> RankTest:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,7 +16,7 @@ from stilema.attribution.likelihood_ratio import (
     log_ratios,
     missing_genre,
 )
-from stilema.learn.method import Labels, State
+from stilema.learn.method import ArrayLearner, Labels
 
 # A mean over pairs has settled with so many known works.
 COHERENCE_WORKS = 24
@@ -25,7 +25,7 @@ COVERAGE_WORKS = 300
 
 
 @dataclass(frozen=True, eq=False)
-class Verifier:
+class Verifier(ArrayLearner):
     """A summary of each candidate's works: their mean `residuals` and `manners`, and `Measures`.
 
     Axis 0 of those two and of `mean_length` is the sample: all works, and then all but each inner
@@ -67,7 +67,7 @@ class Verifier:
         for own, mean, manner in zip(members, means, manners[0], strict=True):
             rivals = np.r_[np.flatnonzero(~own), len(profiles) : len(references)]
             nearest = rivals[np.argsort(-work_manners[rivals] @ manner)[:NEIGHBOURS]]
-            joined = background.joined_by(work_manners[rivals])
+            joined = replace(background, cohort=np.r_[background.cohort, work_manners[rivals]])
             known["rival_manners"].append(unit(work_manners[nearest].sum(axis=0)))
             known["works"].append(float(len(np.unique(labels.group[own]))))
             known["usual_notes"].append(np.median(notes[own]))
@@ -110,14 +110,13 @@ class Verifier:
 
     def by_pattern(self, piece: Profile) -> np.ndarray:
         """The piece's columns × candidates: what each pattern adds to the ratio, to first order."""
-        background, x, step = self.background, self.measures(piece), 1e-4
+        x, step = self.measures(piece), 1e-4
         nudged = x._replace(similarity=x.similarity + step), x._replace(manner=x.manner + step)
         by_similarity, by_manner = (
             (log_ratio_in_genre(each) - log_ratio_in_genre(x))[0] / step for each in nudged
         )
         similarity = self._by_pattern[piece.columns, : len(self.works)] * self.mean_length[0]
-        manner = background.axes[piece.columns] @ (background.to_manner @ self.manners[0].T)
-        manner /= np.linalg.norm(piece.coordinates @ background.to_manner)
+        manner = self.background.manner_slopes(piece, self.manners[0].T)
         slopes = by_similarity * similarity / piece.residual_length + by_manner * manner
         return slopes * piece.values[:, None]
 
@@ -128,13 +127,6 @@ class Verifier:
     @cached_property
     def _offsets(self) -> np.ndarray:
         return (self.background.mean @ self._by_pattern).reshape(self.mean_length.shape)
-
-    def state(self) -> State:
-        return State.of(self, without="background")
-
-    @classmethod
-    def restore(cls, state: State, background: Background) -> Verifier:
-        return cls(background, **state.arrays)
 
 
 def _by_sample(by_fold: np.ndarray) -> np.ndarray:

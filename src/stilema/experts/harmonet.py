@@ -17,7 +17,7 @@ from stilema.learn.method import Classifier, Judgement, Labels, Method, State
 from stilema.learn.metrics import balanced_accuracy
 from stilema.music.score import Score
 from stilema.theory.harmony import Harmony, analyse
-from stilema.theory.weights import networks_digest
+from stilema.theory.weights import extractor_facts
 
 TYPICAL_BEATS = 50
 INNER_FOLDS = 2
@@ -67,11 +67,7 @@ class Harmonet(Method):
 
     @property
     def extractor(self) -> dict[str, Any]:
-        return {
-            "name": "harmonies",
-            "version": self.extractor_version,
-            "networks": networks_digest(),
-        }
+        return extractor_facts("harmonies", self.extractor_version)
 
     def prepare(self, music: Score) -> Contexts:
         return contexts_of(analyse(music))

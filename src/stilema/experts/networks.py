@@ -146,20 +146,14 @@ class Experts:
 
     @classmethod
     def restore(cls, state: State) -> Experts:
-        arrays, styles = state.arrays, range(len(state.arrays["part_writing"]))
-
-        def network(prefix: str) -> Network:
-            names = sorted(name for name in arrays if name.startswith(f"{prefix}/network/"))
-            return Network([arrays[name].astype(np.float32) for name in names])
-
-        return cls(
-            [[network(f"{style}/{mode}") for mode in MODES] for style in styles],
-            [
-                [Tally(*(arrays[f"{style}/{mode}/{n}"] for n in Tally._fields)) for mode in MODES]
-                for style in styles
-            ],
-            arrays["part_writing"],
-        )
+        part_writing = state.arrays["part_writing"]
+        networks, tallies = [], []
+        for style in range(len(part_writing)):
+            names = [f"{style}/{mode}" for mode in MODES]
+            networks.append([Network.restore(state, f"{name}/network") for name in names])
+            stored = map(state.arrays_in, names)
+            tallies.append([Tally(each["rows"], each["counts"]) for each in stored])
+        return cls(networks, tallies, part_writing)
 
 
 def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -172,9 +166,7 @@ def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _tally(pieces: Sequence[Contexts], training: ExpertTraining, seed: int) -> Tally:
-    rows = np.hstack(
-        [np.concatenate([p.features for p in pieces]), np.concatenate([p.outputs for p in pieces])]
-    )
+    rows = np.block([[piece.features, piece.outputs] for piece in pieces])
     if len(rows) > training.most_beats:
         rng = np.random.default_rng(seed)
         rows = rows[rng.choice(len(rows), training.most_beats, replace=False)]

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from stilema.learn.method import State
+from stilema.learn.method import ArrayLearner, State
 
 
 def softmax(log_scores: np.ndarray) -> np.ndarray:
@@ -52,7 +52,7 @@ def length_factor(length: Any, full_length: Any, power: float = 0.5, *, most: fl
 
 
 @dataclass(frozen=True, eq=False)
-class Calibration:
+class Calibration(ArrayLearner):
     """A multinomial logistic regression from several learners' raw scores to one logit a style.
 
     ``logit[style] = sum over sources of scale[source] * score[source, style] + bias[style]``.
@@ -129,13 +129,6 @@ class Calibration:
     def logits(self, scores: np.ndarray) -> np.ndarray:
         """Calibrated log-scores of ``... × sources × styles`` raw ones."""
         return self.scale @ scores + self.bias
-
-    def state(self) -> State:
-        return State.of(self)
-
-    @classmethod
-    def restore(cls, state: State) -> Calibration:
-        return cls(**state.arrays)
 
 
 @dataclass(frozen=True, eq=False)

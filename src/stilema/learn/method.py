@@ -41,6 +41,13 @@ class Labels:
         works, work = np.unique(self.group * self.style_count + self.style, return_inverse=True)
         return work, works % self.style_count
 
+    def sum_by_work(self, counts: np.ndarray) -> np.ndarray:
+        """Works × columns, from examples × columns."""
+        work, style_of = self.works()
+        sums = np.zeros((len(style_of), counts.shape[1]), int)
+        np.add.at(sums, work, counts)
+        return sums
+
 
 @dataclass(frozen=True, eq=False)
 class Judgement:
@@ -78,20 +85,29 @@ class State(NamedTuple):
 
     def within(self, name: str) -> State:
         """The part that `nest` stored under `name`."""
-        prefix = f"{name}/"
-        arrays = {k.removeprefix(prefix): v for k, v in self.arrays.items() if k.startswith(prefix)}
-        return State(arrays, self.settings[name])
+        return State(self.arrays_in(name), self.settings[name])
 
-    @classmethod
-    def of(cls, learner: Any, *, without: str = "") -> State:
-        """That of a dataclass whose fields are arrays, but for one that is stored elsewhere."""
-        names = (one.name for one in fields(learner) if one.name != without)
-        return cls({name: getattr(learner, name) for name in names}, {})
+    def arrays_in(self, name: str) -> dict[str, np.ndarray]:
+        prefix = f"{name}/"
+        return {k.removeprefix(prefix): v for k, v in self.arrays.items() if k.startswith(prefix)}
 
     @classmethod
     def nest(cls, **parts: State) -> State:
         arrays = {f"{name}/{k}": v for name, part in parts.items() for k, v in part.arrays.items()}
         return cls(arrays, {name: part.settings for name, part in parts.items()})
+
+
+@dataclass(frozen=True, eq=False)
+class ArrayLearner:
+    """A dataclass whose state is its arrays. Any other fields come first, and are not stored."""
+
+    def state(self) -> State:
+        values = {one.name: getattr(self, one.name) for one in fields(self)}
+        return State({name: v for name, v in values.items() if isinstance(v, np.ndarray)}, {})
+
+    @classmethod
+    def restore(cls, state: State, *other_fields: Any) -> Self:
+        return cls(*other_fields, **state.arrays)
 
 
 class Classifier(Protocol):

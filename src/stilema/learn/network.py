@@ -93,8 +93,10 @@ class Network:
         return State({str(index): layer for index, layer in enumerate(self.layers)}, {})
 
     @classmethod
-    def restore(cls, state: State) -> Network:
-        return cls([layer for _, layer in sorted(state.arrays.items())])
+    def restore(cls, state: State, name: str) -> Network:
+        """The one that was stored under `name`, in whatever precision."""
+        layers = sorted(state.arrays_in(name).items())
+        return cls([layer.astype(np.float32) for _, layer in layers])
 
 
 def _activations(layers: Sequence[np.ndarray], columns: np.ndarray) -> list[np.ndarray]:

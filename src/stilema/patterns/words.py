@@ -6,6 +6,8 @@ Not every pattern can be said as a musician would say it. One that cannot is nev
 from collections.abc import Sequence
 from itertools import groupby
 
+import numpy as np
+
 from stilema.patterns.events import HELD, NO_STEP, WIDEST_RATIO, WIDEST_STEP
 from stilema.patterns.viewpoints import Viewpoint, viewpoint_of
 
@@ -76,6 +78,10 @@ _CHORDS = {
 
 def is_sayable(viewpoint: Viewpoint) -> bool:
     return any(names.issuperset(viewpoint.attributes) for names in _SAYABLE)
+
+
+def are_sayable(keys: np.ndarray, viewpoints: Sequence[Viewpoint]) -> np.ndarray:
+    return np.array(list(map(is_sayable, viewpoints)))[viewpoint_of(keys)]
 
 
 def pattern_words(

@@ -19,9 +19,9 @@ def trained_network(name: str) -> Network:
     return _network(_path(), name)
 
 
-def networks_digest() -> str:
-    """Models store this, since other networks would give them other chords and keys."""
-    return _digest(_path())
+def extractor_facts(name: str, version: int) -> dict[str, str | int]:
+    """What a model stores of an extractor: other networks would give it other chords and keys."""
+    return {"name": name, "version": version, "networks": _digest(_path())}
 
 
 def _path() -> Path:
@@ -35,4 +35,4 @@ def _digest(path: Path) -> str:
 
 @cache
 def _network(path: Path, name: str) -> Network:
-    return Network.restore(State(load_file(path), {name: {}}).within(name))
+    return Network.restore(State(load_file(path), {}), name)

@@ -42,14 +42,10 @@ def habit_records(
     pieces: Sequence[Contexts], labels: Labels, styles: Sequence[str]
 ) -> list[dict[str, Any]]:
     """For each habit and style: `count`, `share` (None without a chance) and `p_value`."""
-    work, style_of = labels.works()
-    by_work = np.zeros((len(style_of), 2, len(HABITS)), int)
-    np.add.at(by_work, work, list(map(habit_counts, pieces)))
-    counts, chances = by_work.swapaxes(0, 1)
-    test, members = (
-        RankTest(shares_of(counts, chances), style_of),
-        np.eye(len(styles), dtype=int)[:, style_of],
-    )
+    _, style_of = labels.works()
+    counts, chances = map(labels.sum_by_work, np.stack(list(map(habit_counts, pieces)), axis=1))
+    test = RankTest(shares_of(counts, chances), style_of)
+    members = np.eye(len(styles), dtype=int)[:, style_of]
     shares = np.where(members @ chances > 0, test.means, np.array(None))
     tables = {"count": members @ counts, "share": shares, "p_value": test.p_values}
     return [

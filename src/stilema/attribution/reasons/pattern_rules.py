@@ -21,7 +21,7 @@ from stilema.music.score import Score
 from stilema.patterns.bags import PER_NOTES, columns_in
 from stilema.patterns.rates import LEAST_QUOTED, figure, rate_words, times, unit_key
 from stilema.patterns.viewpoints import Occurrences, viewpoint_of
-from stilema.patterns.words import is_sayable, pattern_name, pattern_words
+from stilema.patterns.words import are_sayable, pattern_name, pattern_words
 
 
 class PatternRules:
@@ -41,7 +41,7 @@ class PatternRules:
     ) -> None:
         self._found, self._usage, self._score = weighed.found, usage, weighed.harmony.score
         self._chosen, self._names, self._modal = chosen, names, modal
-        rows = np.array(list(map(is_sayable, self._found.viewpoints)))[viewpoint_of(weighed.keys)]
+        rows = are_sayable(weighed.keys, self._found.viewpoints)
         if usage:
             rows &= columns_in(usage.keys, weighed.keys) >= 0
         by_pattern, rates, notes = weighed.weighing

@@ -104,7 +104,7 @@ class _Vote:
         return ByLength.restore(self.stored).at(piece.bag.notes).logits(np.r_[patterns, [harmonic]])
 
     def weigh(self, piece: PreparedScore) -> Weighing:
-        bag, voices = piece.bag, self.stored.within("voices").arrays
+        bag, voices = piece.bag, self.stored.arrays_in("voices")
         scale = ByLength.restore(self.stored).at(bag.notes).scale[:-1]
         return Weighing(
             centred(scale @ self._by_learner(piece), self.logits(piece), bag),
@@ -119,7 +119,7 @@ class _Vote:
     @cached_property
     def _weights(self) -> np.ndarray:
         """The third is a pattern's log-share of its viewpoint, shrunk toward all styles'."""
-        voices = self.stored.within("voices").arrays
+        voices = self.stored.arrays_in("voices")
         counts = voices["rates"] * (voices["notes"] / PER_NOTES)
         _, first, viewpoint = np.unique(
             viewpoint_of(voices["vocabulary"]), return_index=True, return_inverse=True
@@ -153,7 +153,7 @@ class _Blend:
         self._vote_weight = stored.settings["folds"]["say"]
         self.confusion = stored.arrays["folds/confusion"]
         self._background = Background.restore(stored.within("likeness").within("background"))
-        self._known = known = stored.within("likeness").within("candidates").arrays
+        self._known = known = stored.within("likeness").arrays_in("candidates")
         self._slopes = _Slopes(*known["weights"].T @ known["works"] ** np.array([[0], [-0.5]]))
         self._cosines = Discriminant(
             self._background,
