@@ -18,10 +18,10 @@ from stilema.learn.method import State
 from stilema.learn.network import Hyperparameters, Network
 from stilema.music.score import Score, row_at
 from stilema.theory.beats import find_beats
-from stilema.theory.chords import TRIAD_SEMITONES, chord_channels, chord_inputs, name_chords
+from stilema.theory.chords import TRIAD_SEMITONES, chord_channels, name_chords
 from stilema.theory.keys import key_inputs
 from stilema.theory.phrases import phrase_inputs
-from stilema.theory.slices import Slices
+from stilema.theory.slices import Slices, from_every_root
 from stilema.theory.weights import WEIGHTS_FILE
 
 MANIFESTS = ("chorales.csv", "sonatas.csv")
@@ -76,7 +76,9 @@ def fit_chords(examples: list[Example]) -> Network:
     inputs, targets = [], []
     for score in scores:
         beats = find_beats(score)
-        inputs.append(chord_inputs(chord_channels(Slices.of(score), beats), beats.stressed))
+        notes = from_every_root(chord_channels(Slices.of(score), beats))
+        stress = np.broadcast_to(beats.stressed[:, None, None], (len(beats), 12, 1))
+        inputs.append(np.concatenate([notes, stress], axis=2, dtype=np.float32))
         root, quality = analysed_chords(score, beats.onset_quarters)
         targets.append(np.eye(48)[root * 4 + quality])
     return Network.fit(

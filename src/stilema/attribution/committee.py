@@ -107,12 +107,13 @@ class CommitteeClassifier(Classifier):
 
     def weigh(self, harmony: Harmony) -> Weighed:
         """A pattern's evidence is shared among its occurrences, and lands on their last notes."""
-        score, beats, found = harmony.score, harmony.beats, self.method.occurrences(harmony)
-        example = PreparedScore(score, bag := Bag.of(found, len(score)))
+        found = self.method.occurrences(harmony)
+        bag = Bag.of(found, len(harmony.score))
+        example = PreparedScore(harmony.score, bag)
         weighing = self.attributor.weigh(example)
         each = (weighing.by_pattern / bag.counts[:, None])[np.searchsorted(bag.keys, found.key)]
-        beat = beats.index_at(score.onset_quarters)[found.note]
-        by_beat = np.column_stack([np.bincount(beat, style, len(beats)) for style in each.T])
+        beat, beats = harmony.note_beat[found.note], len(harmony.beats)
+        by_beat = np.column_stack([np.bincount(beat, style, beats) for style in each.T])
         evidence = Evidence(BarPlaces(**harmony.places()), by_beat)
         return Weighed(self.judge(example), evidence, harmony, found, bag.keys, weighing)
 

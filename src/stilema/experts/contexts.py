@@ -8,6 +8,7 @@ import numpy as np
 
 from stilema.theory.functions import CLASS_TRIADS, CLASSES
 from stilema.theory.harmony import DISSONANCES, INVERSIONS, Harmony
+from stilema.theory.lines import steps_since
 from stilema.theory.part_writing import Skeleton
 from stilema.theory.slices import SILENT
 
@@ -79,18 +80,14 @@ def encode(features: np.ndarray) -> np.ndarray:
 
 
 def _is_transition(harmony: Harmony) -> np.ndarray:
-    slices, beats = harmony.slices, harmony.beats
-    attacks = np.bincount(beats.index_at(harmony.score.onset_quarters), minlength=len(beats))
-    index = np.arange(len(beats))
-    last_attack = np.maximum.accumulate(np.where(attacks, index, 0))
-    heard = slices.bass[slices.index_at(beats.onset_quarters)] != SILENT
-    return (heard | (last_attack == index)) & (index - last_attack <= LONGEST_PAUSE_BEATS)
+    since_attack = steps_since(np.bincount(harmony.note_beat, minlength=len(harmony.beats)) > 0)
+    heard = harmony.slices.bass[harmony.beat_slice] != SILENT
+    return (heard | (since_attack == 0)) & (since_attack <= LONGEST_PAUSE_BEATS)
 
 
 def _phrase_positions(struck: np.ndarray, is_end: np.ndarray) -> np.ndarray:
     index = np.arange(len(struck))
-    last_struck = np.maximum.accumulate(np.where(struck | is_end, index, 0))
-    closing = is_end[last_struck]
+    closing = is_end[index - steps_since(struck | is_end)]
     since_start = index - np.maximum.accumulate(np.where(closing, index + 1, 0))
     until_end = np.minimum.accumulate(np.where(is_end, index, len(index) + 3)[::-1])[::-1] - index
     position = np.where(until_end <= 3, 7 - until_end, since_start.clip(0, 3))

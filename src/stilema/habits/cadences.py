@@ -39,19 +39,13 @@ class Cadences:
         held, arrival = _prepared(v, dissonances.suspended)
         stops = _stops(v)
         # At a stop the bass is the goal. The cantus is whichever voice rises to its octave.
-        there = v.sounding[:, stops]
-        rises = v.struck[:, stops] & (v.into[there] == 1)
-        rises &= (v.pitch[there] - v.slices.bass[stops]) % 12 == 0
-        cantus = np.where(rises, there, -1).max(axis=0, initial=-1)
+        cantus = _arriving(v, stops, v.slices.bass[stops], step=1)
         arrivals = np.r_[arrival, np.where(cantus < 0, v.lowest[stops], cantus)]
         at, firsts = np.unique(np.r_[v.first[arrival], stops], return_index=True)
         goal, held = arrivals[firsts], np.r_[held, np.full(len(stops), -1)][firsts]
         has_cantus = np.r_[arrival, cantus][firsts] >= 0
 
-        there = v.sounding[:, at]
-        falls = v.struck[:, at] & (v.into[there] == -1)
-        falls &= (v.pitch[there] - v.pitch[goal]) % 12 == 0
-        tenor = np.where(falls, there, -1).max(axis=0, initial=-1)
+        tenor = _arriving(v, at, v.pitch[goal], step=-1)
         bass = v.lowest[at - 1]
         on_fifth = has_cantus & ((v.pitch[bass] - v.pitch[goal]) % 12 == 7) & (bass >= 0)
         bass_move = np.where(v.after[bass] < 0, 0, v.pitch[v.after[bass]] - v.pitch[bass])
@@ -90,6 +84,13 @@ def cadence_types(found: Cadences) -> Iterator[Habit]:
     )
 
 
+def _arriving(v: Voicing, at: np.ndarray, pitch: np.ndarray, *, step: int) -> np.ndarray:
+    """In each of these slices, a note that takes this step to the pitch or an octave, or -1."""
+    there = v.sounding[:, at]
+    arrives = v.struck[:, at] & (v.into[there] == step) & ((v.pitch[there] - pitch) % 12 == 0)
+    return np.where(arrives, there, -1).max(axis=0, initial=-1)
+
+
 def _prepared(v: Voicing, suspended: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The suspensions whose voice comes back to the held note on a stress, and where it does."""
     ahead = v.onward(v.after[suspended], LONGEST_ORNAMENT + 1)
@@ -104,9 +105,8 @@ def _stops(v: Voicing) -> np.ndarray:
     """The slices after which no voice moves for long, or all rest, or a phrase ends on a chord."""
     attacks = v.attacks
     gaps = np.diff(v.slices.start_quarters[attacks], append=np.inf)
-    ends = v.slices.index_at(v.harmony.beats.onset_quarters[v.harmony.phrase_ends])
+    ends = v.harmony.beat_slice[v.harmony.phrase_ends]
     closes = np.isin(attacks, ends) & (v.struck[:, attacks].sum(axis=0) >= 3)
-    waits = (gaps >= 2 * v.pulse[v.lowest[attacks]]) & (
-        closes | (gaps >= STOP_GAPS * np.median(gaps))
-    )
+    waits = gaps >= 2 * v.pulse[v.lowest[attacks]]
+    waits &= closes | (gaps >= STOP_GAPS * np.median(gaps))
     return attacks[(waits | (v.lowest[attacks + 1] < 0)) & (attacks > 0)]

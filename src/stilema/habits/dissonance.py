@@ -93,55 +93,44 @@ def struck_dissonances(found: Dissonances) -> Iterator[Habit]:
     accented = (v.weight[note] > v.weight[following]) & (v.weight[note] >= ON_BEAT)
     drops, turns_back = (into == -1) & (out == -2), v.out[following] == 1
     habit = partial(Habit, "dissonance", chances=len(v.rows))
-    for name, meaning, is_one in (
-        (
-            "unaccented passing notes",
-            "a dissonance fills a third by step, between the stresses",
-            passes & ~accented,
-        ),
-        (
-            "accented passing notes",
-            "a passing dissonance falls on the beat, and the consonance after it",
-            passes & accented,
-        ),
-        (
-            "lower neighbour notes",
-            "a voice steps down to a dissonance and back",
-            (into == -1) & (out == 1),
-        ),
-        (
-            "upper neighbour notes",
-            "a voice steps up to a dissonance and back",
-            (into == 1) & (out == -1),
-        ),
-        (
-            "anticipations",
-            "a voice steps early to its next note, as a weak dissonance, and repeats it",
-            (np.abs(into) == 1) & (out == 0) & (v.weight[note] < v.weight[following]),
-        ),
-        (
-            "escape notes",
-            "a voice steps up to a dissonance and falls a third or a fourth from it",
-            (into == 1) & np.isin(out, (-2, -3)) & ~accented,
-        ),
-        (
-            "appoggiaturas",
-            "a voice leaps to a dissonance on the beat and resolves it by step",
-            leaps_in & (np.abs(out) == 1) & accented,
-        ),
-    ):
-        yield habit(name, meaning, notes[is_one])
-    for name, meaning, is_one in (
-        (
-            "cambiatas",
-            "a voice steps down to a dissonance, falls a third and steps back up",
-            drops & turns_back,
-        ),
-        (
-            "three-note cambiatas",
-            "a voice steps down to a dissonance and falls a third, without stepping back up",
-            drops & ~turns_back,
-        ),
-        ("dissonances taken by leap", "a voice leaps to a dissonant note", leaps_in & ~accented),
-    ):
-        yield habit(name, meaning, np.c_[notes, v.after[following]][is_one], idiom=MODAL)
+    yield habit(
+        "unaccented passing notes",
+        "a dissonance fills a third by step, between the stresses",
+        notes[passes & ~accented],
+    )
+    yield habit(
+        "accented passing notes",
+        "a passing dissonance falls on the beat, and the consonance after it",
+        notes[passes & accented],
+    )
+    for side, way, step in (("lower", "down", -1), ("upper", "up", 1)):
+        meaning = f"a voice steps {way} to a dissonance and back"
+        yield habit(f"{side} neighbour notes", meaning, notes[(into == step) & (out == -step)])
+    yield habit(
+        "anticipations",
+        "a voice steps early to its next note, as a weak dissonance, and repeats it",
+        notes[(np.abs(into) == 1) & (out == 0) & (v.weight[note] < v.weight[following])],
+    )
+    yield habit(
+        "escape notes",
+        "a voice steps up to a dissonance and falls a third or a fourth from it",
+        notes[(into == 1) & np.isin(out, (-2, -3)) & ~accented],
+    )
+    yield habit(
+        "appoggiaturas",
+        "a voice leaps to a dissonance on the beat and resolves it by step",
+        notes[leaps_in & (np.abs(out) == 1) & accented],
+    )
+    habit, notes = partial(habit, idiom=MODAL), np.c_[notes, v.after[following]]
+    yield habit(
+        "cambiatas",
+        "a voice steps down to a dissonance, falls a third and steps back up",
+        notes[drops & turns_back],
+    )
+    yield habit(
+        "three-note cambiatas",
+        "a voice steps down to a dissonance and falls a third, without stepping back up",
+        notes[drops & ~turns_back],
+    )
+    meaning = "a voice leaps to a dissonant note"
+    yield habit("dissonances taken by leap", meaning, notes[leaps_in & ~accented])

@@ -10,7 +10,7 @@ import numpy as np
 
 from stilema.habits.cadences import TYPES, Cadences, cadence_types
 from stilema.habits.dissonance import Dissonances, struck_dissonances, suspensions
-from stilema.habits.melody import figures, restatements
+from stilema.habits.melody import figures, restatements, rhythms
 from stilema.habits.progressions import progressions
 from stilema.habits.texture import imitation, parallels, scoring
 from stilema.habits.voicing import MODAL, NO_MOTION, TONAL, Habit, Voicing
@@ -45,6 +45,7 @@ class Survey:
             *scoring(v),
             *parallels(v),
             *figures(v),
+            *rhythms(v),
             *restatements(v),
         ]
 

@@ -66,7 +66,7 @@ def imitation(v: Voicing) -> Iterator[Habit]:
 
 
 def scoring(v: Voicing) -> Iterator[Habit]:
-    at = v.slices.index_at(v.harmony.beats.onset_quarters)
+    at = v.harmony.beat_slice
     parts = (v.sounding >= 0).sum(axis=0)
     at = at[parts[at] > 0]
     long_notes = v.length[v.sounding] >= LONG_NOTE_BEATS * v.pulse[v.sounding]
@@ -113,21 +113,12 @@ def parallels(v: Voicing) -> Iterator[Habit]:
     sounding = v.sounding[:, v.attacks]
     has_third = (((v.degree[sounding] - v.degree[bass]) % 7 == 2) & (sounding >= 0)).any(axis=0)
     habit = partial(Habit, "parallel motion", chances=len(v.rows))
-    for name, meaning, is_one, idiom in (
-        (
-            "runs of parallel tenths",
-            "the outer voices move in tenths or thirds for four notes or more",
-            outer == 2,
-            None,
-        ),
-        (
-            "passages in octaves",
-            "the outer voices move in octaves for four notes or more",
-            outer == 0,
-            TONAL,
-        ),
+    for name, interval, steps, idiom in (
+        ("runs of parallel tenths", "tenths or thirds", 2, None),
+        ("passages in octaves", "octaves", 0, TONAL),
     ):
-        rows = v.runs(is_one, PARALLELS_IN_A_ROW)
+        rows = v.runs(outer == steps, PARALLELS_IN_A_ROW)
+        meaning = f"the outer voices move in {interval} for four notes or more"
         yield habit(name, meaning, np.c_[top[rows], bass[rows]], idiom=idiom)
     sixths = v.chords(v.attacks[v.runs((outer == 5) & has_third, 3)])
     meaning = "three or more six-three chords follow each other, as in fauxbourdon"

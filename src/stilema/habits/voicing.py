@@ -70,8 +70,7 @@ class Voicing:
         self.out = self.into[self.after]
         self.slice_weight = self._weights(slices.start_quarters)
         self.weight = self.slice_weight[self.first]
-        beat = harmony.beats.index_at(score.onset_quarters)
-        self.pulse = np.append(harmony.beats.length_quarters[beat], 1)
+        self.pulse = np.append(harmony.beats.length_quarters[harmony.note_beat], 1)
 
     def _weights(self, quarters: np.ndarray) -> np.ndarray:
         """4 on a downbeat, 3 on another stress, 2 on a beat, 1 halfway through it, or else 0."""
@@ -143,10 +142,8 @@ def _phrase_starts(harmony: Harmony) -> np.ndarray:
     """
     score, beats, bars = harmony.score, harmony.beats, harmony.score.bars
     times, first = np.unique(score.onset_quarters, return_index=True)
-    gaps, pulse = (
-        np.diff(times, append=score.end_quarters),
-        beats.length_quarters[harmony.phrase_ends],
-    )
+    gaps = np.diff(times, append=score.end_quarters)
+    pulse = beats.length_quarters[harmony.phrase_ends]
     last = row_at(times, beats.onset_quarters[harmony.phrase_ends] + pulse / 2)
     last = last[(gaps[last] >= WAIT_BEATS * pulse) & (last < len(times) - 1)]
     all_end = np.maximum.accumulate(score.release_quarters)[first[last + 1] - 1]

@@ -34,13 +34,11 @@ class NormalizedDistance:
     inverse_deviation: np.ndarray
 
     @classmethod
-    def fit(
-        cls, features: np.ndarray, membership: np.ndarray, *, floor: float = DEVIATION_FLOOR
-    ) -> NormalizedDistance:
+    def fit(cls, features: np.ndarray, membership: np.ndarray) -> NormalizedDistance:
         mean = style_means(features, membership)
         deviation = np.sqrt(np.abs(style_means(features**2, membership) - mean**2))
         scale = inverse_spread(features)
-        return cls(mean, scale / np.maximum(deviation * scale, floor))
+        return cls(mean, scale / np.maximum(deviation * scale, DEVIATION_FLOOR))
 
     def distances(self, features: np.ndarray) -> np.ndarray:
         """Cases × styles."""

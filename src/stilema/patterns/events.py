@@ -16,7 +16,7 @@ import numpy as np
 
 from stilema.music.score import TOLERANCE_QUARTERS
 from stilema.theory.harmony import Harmony
-from stilema.theory.lines import Lines
+from stilema.theory.lines import Lines, steps_since
 from stilema.theory.part_writing import cells
 
 WIDEST_STEP = 13
@@ -25,6 +25,7 @@ NO_STEP, HELD = 2 * WIDEST_STEP + 1, 2 * WIDEST_STEP + 2
 RATIO_STEPS, WIDEST_RATIO = 3, 10
 PAIRED_LINES = 6
 ECHO_NOTES = 4
+CHORD_NOTES = 8
 
 _BITS = 1 << np.arange(12)
 _MASKS = np.arange(4096)
@@ -68,8 +69,7 @@ class _Piece:
         self.step = np.where(
             self.lines.previous < 0, NO_STEP, _step(self.pitch - self.pitch[self.lines.previous])
         )
-        self.beat = harmony.beats.index_at(self.score.onset_quarters)
-        self.pulse = harmony.beats.length_quarters[self.beat]
+        self.pulse = harmony.beats.length_quarters[harmony.note_beat]
 
     @cached_property
     def scale_origin(self) -> int:
@@ -105,7 +105,7 @@ class _Piece:
         }
         order = self.lines.order
         ordered = {name: column[order] for name, column in attributes.items()}
-        return EventStream(ordered, _runs(previous[order] < 0), order[:, None])
+        return EventStream(ordered, steps_since(previous[order] < 0), order[:, None])
 
     def _echoes(self) -> dict[str, np.ndarray]:
         """Where each note's last few steps were last heard: imitation, sequence and repetition."""
@@ -121,7 +121,7 @@ class _Piece:
         repeats = figure[order[1:]] == figure[order[:-1]]
         source[order[1:][repeats]] = order[:-1][repeats]
         same_line = self.lines.line[source] == self.lines.line
-        lag = self.beat - self.beat[source]
+        lag = self.harmony.note_beat - self.harmony.note_beat[source]
         return {
             "echo": np.where(source == rows, 0, 2 - same_line),
             "echo_lag": np.digitize(lag, [1, 2, 3, 5, 9, 17, 65]),
@@ -139,10 +139,8 @@ class _Piece:
             steps = np.append(NO_STEP, _step(pitch[1:] - pitch[:-1]))
             return np.where(~struck & (steps == WIDEST_STEP), HELD, steps)
 
-        bass_step, top_step = (
-            motion(bass, lowest_struck == bass),
-            motion(top, slices.top_struck[at]),
-        )
+        bass_step = motion(bass, lowest_struck == bass)
+        top_step = motion(top, slices.top_struck[at])
         attributes = {
             "sonority": _TURNED[bass % 12, mask] >> 1,
             "degrees": _TURNED[self.scale_origin, mask],
@@ -157,8 +155,8 @@ class _Piece:
             "company": np.minimum(slices.struck[at].sum(axis=1) - 1, 4),
             "pace": _pace(gaps),
         }
-        run, notes = np.arange(len(at)), _spans(note, np.append(note[1:], len(self.pitch)))
-        return EventStream(attributes, run, notes)
+        rows, stop = note[:, None] + np.arange(CHORD_NOTES), np.append(note[1:], len(self.pitch))
+        return EventStream(attributes, np.arange(len(at)), np.where(rows < stop[:, None], rows, -1))
 
     def pair_stream(self) -> EventStream:
         """For each two of the busiest lines, the moments when both sound and one of them moves."""
@@ -190,7 +188,7 @@ class _Piece:
             "on_bass": self.slices.bass[at] == self.pitch[lower],
         }
         notes = np.array([np.maximum(a, b), np.minimum(a, b)]).T
-        return EventStream(attributes, _runs(breaks), notes)
+        return EventStream(attributes, steps_since(breaks), notes)
 
 
 def _step(semitones: np.ndarray) -> np.ndarray:
@@ -205,13 +203,3 @@ def _pace(lengths: np.ndarray) -> np.ndarray:
     """Each length against the one before it."""
     lengths = np.maximum(lengths, TOLERANCE_QUARTERS)
     return _ratio(lengths / np.concatenate([lengths[:1], lengths[:-1]]))
-
-
-def _runs(breaks: np.ndarray) -> np.ndarray:
-    index = np.arange(len(breaks))
-    return index - np.maximum.accumulate(np.where(breaks, index, 0))
-
-
-def _spans(first: np.ndarray, stop: np.ndarray, *, width: int = 8) -> np.ndarray:
-    rows = first[:, None] + np.arange(width)
-    return np.where(rows < stop[:, None], rows, -1)

@@ -36,9 +36,7 @@ class Axis(NamedTuple):
 
     def place(self, values: np.ndarray | float) -> np.ndarray:
         """Coordinates; values beyond the axis lie at its ends."""
-        return np.asarray(np.interp(values, (self.low, self.high), (self.first, self.last))).round(
-            1
-        )
+        return np.round(np.interp(values, (self.low, self.high), (self.first, self.last)), 1)
 
     def ticks(self, most: int = 6) -> list[tuple[float, float]]:
         """Round values and their coordinates."""
@@ -47,6 +45,12 @@ class Axis(NamedTuple):
         step = next(power * n for n in (1, 2, 5, 10) if power * n >= least_step)
         numbers = range(math.ceil(self.low / step), math.floor(self.high / step + 1e-9) + 1)
         return [(round(n * step, 9), float(self.place(n * step))) for n in numbers]
+
+
+def thinned(values: np.ndarray, most: int) -> np.ndarray:
+    """At most so many, sorted, and evenly spaced by rank."""
+    count = min(len(values), most)
+    return np.sort(values)[(2 * np.arange(count) + 1) * len(values) // max(2 * count, 1)]
 
 
 def line(xs: Iterable[float], ys: Iterable[float]) -> str:

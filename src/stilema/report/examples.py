@@ -14,7 +14,7 @@ from stilema.report.engraving import PAGE_WIDTH, engrave
 from stilema.report.player import playable
 from stilema.theory.beats import Beats, find_beats
 
-COLUMN_WIDTH = 1250
+COLUMN_WIDTH, MOST_COLUMN_BARS = 1250, 6
 # Laying out a whole work would cost far more than engraving a few bars. These decide the clefs.
 NEAR_BARS = 12
 
@@ -38,26 +38,18 @@ class MusicExample:
     width: int = PAGE_WIDTH
 
     @classmethod
-    def around(
-        cls,
-        score: Score,
-        rows: np.ndarray,
-        colour: str,
-        *,
-        voices: Sequence[int] | None = None,
-        most_bars: int = 6,
-    ) -> MusicExample:
+    def around(cls, score: Score, rows: np.ndarray, colour: str) -> MusicExample:
         """The bars that show these notes, at least two, for a column of half a page."""
         begun, ended = _bars_of_notes(score)
         # A long note that only lies under the rest need not be shown from its start.
         first = max(begun[rows].min(), min(ended[rows].min(), begun[rows].max() - 1))
-        last = min(begun[rows].max(), first + most_bars - 1)
+        last = min(begun[rows].max(), first + MOST_COLUMN_BARS - 1)
         if first == last:
             own = begun[score.bars.movement[begun] == score.bars.movement[first]]
             first, last = (first, last + 1) if last < own[-1] else (max(first - 1, own[0]), last)
         colours = dict.fromkeys(np.asarray(rows).tolist(), colour)
-        named = replace(score, part_names=(), _checked=True) if voices is None else score
-        return cls(named, range(first, last + 1), colours, voices, width=COLUMN_WIDTH)
+        unnamed = replace(score, part_names=(), _checked=True)
+        return cls(unnamed, range(first, last + 1), colours, width=COLUMN_WIDTH)
 
 
 class Engraved(NamedTuple):

@@ -31,12 +31,7 @@ def finding_tables(findings: Findings) -> list[Table]:
         columns = ("section", "leading style")
         tables.insert(0, Table("Along the piece", columns, rows, _change(findings)))
     # A terminal has room only for the symbols that its tables use.
-    used = {
-        word
-        for each in findings.passages
-        for text in each.remarks.values()
-        for word in text.split()
-    }
+    used = " ".join(text for each in findings.passages for text in each.remarks.values()).split()
     symbols = {term: meaning for term, meaning in findings.glossary.items() if term in used}
     return [*tables, glossary_table(symbols)] if symbols else tables
 

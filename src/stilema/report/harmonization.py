@@ -21,13 +21,12 @@ def harmonization_page(
     provenance: Mapping[str, Any],
 ) -> str:
     """`settings` are by style."""
+    engraved = engrave_examples(list(map(_closed, settings.values())))
     return render(
         "harmonization.html",
         title=title,
         key=next(iter(settings.values())).tune.key,
-        settings=zip(
-            settings, engrave_examples(list(map(_closed, settings.values()))), strict=True
-        ),
+        settings=zip(settings, engraved, strict=True),
         styles=model.styles,
         remarks=remarks,
         credit=model.credit,

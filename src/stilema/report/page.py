@@ -111,11 +111,9 @@ def _verdict_table(verdicts: Sequence[Any]) -> Table:
 def _near_path(path: str) -> str:
     """A path from the working folder, by which the studio opens a file; any other is shortened."""
     whole = Path(path).absolute()
-    return (
-        whole.relative_to(Path.cwd()).as_posix()
-        if whole.is_relative_to(Path.cwd())
-        else short_path(path)
-    )
+    if whole.is_relative_to(Path.cwd()):
+        return whole.relative_to(Path.cwd()).as_posix()
+    return short_path(path)
 
 
 def _shortened(word: str) -> str:

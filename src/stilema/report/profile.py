@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stilema.evidence import Findings, HabitSpread, shown_name
-from stilema.report.charts import Axis
+from stilema.report.charts import Axis, thinned
 from stilema.results import Table, counted
 
 MOST_DOTS = 50
@@ -26,16 +26,10 @@ class Strips(NamedTuple):
 def profile_tables(findings: Findings) -> list[Table]:
     if not (profile := findings.profile):
         return []
-    rows = [
-        (
-            one.name,
-            one.unit,
-            one.occurrences,
-            _figure(one.rate),
-            *(_range(one, n) for n in one.works),
-        )
-        for one in profile
-    ]
+    rows = []
+    for one in profile:
+        ranges = [_range(one, style) for style in one.works]
+        rows.append((one.name, one.unit, one.occurrences, _figure(one.rate), *ranges))
     works = {
         shown_name(findings.styles[style]): max(len(one.works[style]) for one in profile)
         for style in profile[0].works
@@ -51,16 +45,11 @@ def profile_tables(findings: Findings) -> list[Table]:
 def profile_charts(findings: Findings) -> list[Strips]:
     charts = []
     for spread in findings.profile:
-        shown = {style: _thinned(rates) for style, rates in spread.works.items()}
+        shown = {style: thinned(rates, MOST_DOTS) for style, rates in spread.works.items()}
         axis = Axis(0, np.r_[spread.rate, *shown.values()].max() or 1, FIRST_X, LAST_X)
         dots = {style: axis.place(rates).tolist() for style, rates in shown.items()}
         charts.append(Strips(spread, float(axis.place(spread.rate)), dots, axis.ticks(5)))
     return charts
-
-
-def _thinned(rates: np.ndarray) -> np.ndarray:
-    count = min(len(rates), MOST_DOTS)
-    return rates[(2 * np.arange(count) + 1) * len(rates) // max(2 * count, 1)]
 
 
 def _range(spread: HabitSpread, style: int) -> str:

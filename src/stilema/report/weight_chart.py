@@ -9,7 +9,7 @@ import numpy as np
 
 from stilema.evidence import shown_name
 from stilema.models.weight import VERBAL_SCALE, Weight
-from stilema.report.charts import Axis
+from stilema.report.charts import Axis, thinned
 
 MOST_DOTS = 100
 _REACH = 3
@@ -27,7 +27,7 @@ def weight_chart(weight: Weight) -> dict[str, Any]:
     limits = np.log10([1, *VERBAL_SCALE.values()])
     return {
         "piece": axis.place(weight.log10_ratio),
-        "rows": [(label, own, axis.place(_thinned(of))) for label, own, of in rows if len(of)],
+        "rows": [(*head, axis.place(thinned(of, MOST_DOTS))) for *head, of in rows if len(of)],
         "ticks": [
             (axis.place(power), f"{10**power}" if power >= 0 else f"1/{10**-power}")
             for power in range(-_REACH, _REACH + 1)
@@ -39,8 +39,3 @@ def weight_chart(weight: Weight) -> dict[str, Any]:
             if 0 < low < _REACH
         ],
     }
-
-
-def _thinned(ratios: np.ndarray) -> np.ndarray:
-    count = min(len(ratios), MOST_DOTS)
-    return np.sort(ratios)[((np.arange(count) + 0.5) * len(ratios) / count).astype(int)]

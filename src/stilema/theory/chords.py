@@ -54,12 +54,6 @@ def chord_channels(slices: Slices, beats: Beats) -> np.ndarray:
     return np.array(channels, np.float32).transpose(1, 0, 2)
 
 
-def chord_inputs(channels: np.ndarray, stressed: np.ndarray) -> np.ndarray:
-    """Beats × roots × features."""
-    stress = np.broadcast_to(stressed[:, None, None], (len(stressed), 12, 1))
-    return np.concatenate([from_every_root(channels), stress], axis=2, dtype=np.float32)
-
-
 def name_chords(slices: Slices, beats: Beats, network: Network) -> tuple[np.ndarray, np.ndarray]:
     """Each beat's root, as a pitch class, and its index in `QUALITIES`."""
     channels = chord_channels(slices, beats)

@@ -81,18 +81,20 @@ def _roman_words(name: str) -> str:
     return f"the {alteration}{_ORDINALS[name.lstrip('♭♯')]} degree"
 
 
-def class_name(harmony: int, *, minor: bool) -> str:
+def class_chord(harmony: int) -> tuple[int, int]:
+    """A class's degree and quality. On the leading note, "other" can only be augmented."""
     degree, quality = divmod(harmony, 3)
-    only_augmented = (degree, quality) == (11, DIMINISHED)
-    return function_name(degree, AUGMENTED if only_augmented else quality, minor=minor)
+    return degree, AUGMENTED if (degree, quality) == (11, DIMINISHED) else quality
+
+
+def class_name(harmony: int, *, minor: bool) -> str:
+    return function_name(*class_chord(harmony), minor=minor)
 
 
 def class_words(harmony: int, *, minor: bool) -> str:
     """A class as a musician would say it, such as "the dominant (D, V)"."""
-    degree, quality = divmod(harmony, 3)
-    quality += (degree, quality) == (11, DIMINISHED)
-    words, roman = chord_words(degree, quality, minor=minor).rsplit(", ", 1)
-    return f"{words} ({function_name(degree, quality, minor=minor)}, {roman})"
+    words, roman = chord_words(*class_chord(harmony), minor=minor).rsplit(", ", 1)
+    return f"{words} ({class_name(harmony, minor=minor)}, {roman})"
 
 
 def chord_words(degree: int, quality: int, *, minor: bool, fifths: int | None = None) -> str:

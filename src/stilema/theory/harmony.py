@@ -40,6 +40,16 @@ class Harmony:
     quality: np.ndarray
 
     @cached_property
+    def note_beat(self) -> np.ndarray:
+        """The beat in which each note begins."""
+        return self.beats.index_at(self.score.onset_quarters)
+
+    @cached_property
+    def beat_slice(self) -> np.ndarray:
+        """The slice in which each beat begins."""
+        return self.slices.index_at(self.beats.onset_quarters)
+
+    @cached_property
     def classes(self) -> np.ndarray:
         """Each beat's harmonic function, as one of the experts' 36 classes."""
         return functions.harmony_classes((self.root - self.key.tonic) % 12, self.quality)
@@ -57,7 +67,7 @@ class Harmony:
     @cached_property
     def inversion(self) -> np.ndarray:
         """Which note of the function is in the bass, as a row of `INVERSIONS`."""
-        bass = self.slices.bass[self._slice_rows]
+        bass = self.slices.bass[self.beat_slice]
         matches = (bass % 12)[:, None] == self._members
         matches[:, 3] |= self._is_seventh(bass % 12)
         return np.where(bass == SILENT, 0, np.where(matches.any(axis=1), matches.argmax(axis=1), 4))
@@ -65,7 +75,7 @@ class Harmony:
     @cached_property
     def dissonance(self) -> np.ndarray:
         """What sounds on the beat beside the function's triad, as a row of `DISSONANCES`."""
-        foreign = self.slices.sounding[self._slice_rows] > 0
+        foreign = self.slices.sounding[self.beat_slice] > 0
         np.put_along_axis(foreign, self._members[:, :3], False, axis=1)
         seventh = (foreign & self._is_seventh(np.arange(12)[:, None]).T).any(axis=1)
         return np.where(seventh, 1, 2 * foreign.any(axis=1))
@@ -101,10 +111,6 @@ class Harmony:
             "key": [str(self.key)] * len(self.beats),
         }
         return as_records(columns)
-
-    @cached_property
-    def _slice_rows(self) -> np.ndarray:
-        return self.slices.index_at(self.beats.onset_quarters)
 
     @cached_property
     def _members(self) -> np.ndarray:

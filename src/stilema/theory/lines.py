@@ -28,16 +28,15 @@ class Lines:
 
     @classmethod
     def of(cls, score: Score) -> Lines:
-        rows = np.arange(len(score))
         heads = np.append(True, (np.diff(score.onset_quarters) != 0) | (np.diff(score.voice) != 0))
-        depth = rows - np.maximum.accumulate(np.where(heads, rows, 0))
+        depth = steps_since(heads)
         line = np.unique(score.voice.astype(np.int64) << 32 | depth, return_inverse=True)[1]
         order = np.argsort(line, kind="stable")
         earlier, later = order[:-1], order[1:]
         rest = score.onset_quarters[later] - score.release_quarters[earlier]
         longest = LONGEST_REST_NOTES * median(score.duration_quarters.tolist())
         joined = (line[earlier] == line[later]) & (rest < longest)
-        previous, following = np.full((2, len(rows)), -1)
+        previous, following = np.full((2, len(score)), -1)
         previous[later[joined]], following[earlier[joined]] = earlier[joined], later[joined]
         return cls(line, previous, following, order)
 
@@ -49,3 +48,9 @@ class Lines:
         begun[which, slices.note_first[rows]] = rows
         latest = np.maximum.accumulate(begun, axis=1)
         return np.where(slices.note_stop[latest] > np.arange(begun.shape[1]), latest, -1)
+
+
+def steps_since(flags: np.ndarray) -> np.ndarray:
+    """How far each row lies after the latest flagged one, or after the first."""
+    index = np.arange(len(flags))
+    return index - np.maximum.accumulate(np.where(flags, index, 0))

@@ -51,9 +51,8 @@ def phrase_inputs(slices: Slices, beats: Beats) -> tuple[np.ndarray, np.ndarray]
     around = own.take(np.arange(len(starts))[:, None] + np.arange(-2, 3), axis=0, mode="clip")
     above_final = np.eye(12)[(pitch - pitch[-1]) % 12]
     height = np.clip((pitch - median(pitch.tolist())) / 5, -2, 2)
-    return starts, np.column_stack([around.reshape(len(starts), -1), above_final, height]).astype(
-        np.float32
-    )
+    features = np.column_stack([around.reshape(len(starts), -1), above_final, height])
+    return starts, features.astype(np.float32)
 
 
 def find_phrase_ends(slices: Slices, beats: Beats, network: Network) -> np.ndarray:

@@ -96,10 +96,8 @@ class _Comparing:
         key, score = int(self.patterns.keys[column]), self.scores[piece]
         found = Occurrences.of(analyse(score), default_viewpoints())
         _, notes, shown, words = worded(found, key, score, modal=idiom == MODAL)
-        name, family = (
-            pattern_name(key, found.viewpoints),
-            found.viewpoints[viewpoint_of(key)].family,
-        )
+        name = pattern_name(key, found.viewpoints)
+        family = found.viewpoints[viewpoint_of(key)].family
         return _Illustration(name, family, words, "notes", piece, notes[shown]) if words else None
 
     def _contrast(

@@ -19,7 +19,7 @@ from stilema.experts.rule_words import rival_of, rule_notation, rule_sentence
 from stilema.learn.significance import SIGNIFICANT, fisher_test, sign_test
 from stilema.patterns.rates import LEAST_QUOTED
 from stilema.results import Table, percent
-from stilema.theory.functions import CLASSES, chord_words, class_name
+from stilema.theory.functions import CLASSES, chord_words, class_chord, class_name
 from stilema.theory.harmony import Harmony
 
 # Each rule costs dozens of retrainings, so a long work has only its clearest transitions searched.
@@ -104,7 +104,7 @@ class ExpertFindings:
         texts = [text for each in remarks for text in each.values()]
         used, minor = set(re.split(r"[\s,=]+", " ".join(texts))), self._contexts.minor
         functions = {
-            name: chord_words(harmony // 3, harmony % 3 + name.endswith("+"), minor=minor)
+            name: chord_words(*class_chord(harmony), minor=minor)
             for harmony in range(CLASSES)
             if (name := class_name(harmony, minor=minor)) in used
         }

@@ -49,7 +49,7 @@ class HabitRules:
                 yield rule
 
     def _rule(self, row: int, style: int, rival: int, effect: Effect) -> Rule:
-        habit, v = self._habits[row], self._survey.voicing
+        habit = self._habits[row]
         count, among = len(habit.notes), habit.among
         here = f"{count:,}, or {rate_words(count / habit.chances, count, among)}"
         if among != "notes":
@@ -70,7 +70,7 @@ class HabitRules:
             unit_key(among): rates,
         }
         notes, example = self._survey.occurrences(habit)
-        places = v.harmony.beats.index_at(v.onset[[rows[0] for rows in notes]]).tolist()
+        places = self._survey.voicing.harmony.note_beat[[rows[0] for rows in notes]].tolist()
         return Rule(style, sentence, places, notes, {}, details, example).with_effect(effect)
 
     def profile(self, ranking: Sequence[int]) -> list[HabitSpread]:

@@ -48,7 +48,7 @@ class PatternRules:
         self._keys, self._evidence = weighed.keys[rows], by_pattern[rows][:, chosen]
         self._rates, self._notes = rates[rows][:, chosen], notes[chosen]
         self._totals = self._rates.astype(float) * self._notes / PER_NOTES
-        self._beat = weighed.harmony.beats.index_at(self._score.onset_quarters)[self._found.note]
+        self._beat = weighed.harmony.note_beat[self._found.note]
         self._counts = self._counted(self._found.key)
         self._test = cache(self._tested)
 
