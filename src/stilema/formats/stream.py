@@ -58,8 +58,8 @@ def read_stream(content: bytes, *, source: Path) -> Stream:
     if twice := [name for name in columns if header.names.count(name) > 1]:
         raise InputError(f"the column {twice[0]!r} appears twice; rename or remove one")
     columns = {TIME: columns[TIME]} | columns
-    check_channel_count(len(columns) - 1)
     columns = _without_remarks(text, header, columns)
+    check_channel_count(len(columns) - 1)
     rows, table = _numbers(text, header, columns)
     if len(bad := np.argwhere(~(np.abs(table) <= LARGEST_VALUE))):
         row, column = bad[0]
