@@ -9,8 +9,7 @@ import numpy as np
 
 import stilema
 from benchmarks.figures import Figure, command_cost, cpu_seconds
-from stilema.api.borrowings import FIRM_CHANCE
-from stilema.material.sources import SourceIndex
+from stilema.material.sources import FIRM_CHANCE, SourceIndex
 
 # Masses outside the manifest, which had no part in choosing any constant, and the words in the
 # names of their sources. They are model-labelled from the titles.
@@ -54,6 +53,30 @@ def by_chance(name, found, sources):
     yield Figure("  works with a firm one", 100 * np.mean(firm), "%")
 
 
+def small_corpora(masses, works, sources, scores, rng):
+    """A scholar's folder: the model alone, or with the rest of its Mass and of some others."""
+    materials = np.array([mass["material"] for mass in masses])
+    alone, in_folder, strangers, one = [], [], [], []
+    for row in range(0, len(works), 2):
+        work, is_kin = works[row], materials == materials[row]
+        model = next(
+            s for s, each in zip(scores, sources, strict=True) if each["material"] == materials[row]
+        )
+        others = [works[n] for n in rng.choice(np.flatnonzero(~is_kin), 20, replace=False)]
+        kin = [works[n] for n in np.flatnonzero(is_kin) if n != row]
+        lenders = SourceIndex([model, *others, *kin]).lenders(work)
+        in_folder.append(any(lender.piece == 0 for lender in lenders))
+        strangers.append([lender for lender in lenders if 0 < lender.piece <= len(others)])
+        alone.append(bool(SourceIndex([model]).lenders(work)))
+        one.append(SourceIndex(others[:1]).lenders(work))
+    yield Figure("the model as the only candidate: found", 100 * np.mean(alone), "%")
+    yield from by_chance("another Mass as the only candidate", one, 1)
+    yield Figure(
+        "the model in a folder of Masses, its own too: found", 100 * np.mean(in_folder), "%"
+    )
+    yield from by_chance("the other Masses there", strangers, 20)
+
+
 def run(data: Path):
     rows = rows_of(data / "borrowings.csv")
     masses, sources = ([row for row in rows if row["style"] == s] for s in ("mass", "source"))
@@ -84,6 +107,7 @@ def run(data: Path):
     yield from by_chance("the Masses and other works of their time", wrong, len(scores))
 
     rng = np.random.default_rng(0)
+    yield from small_corpora(masses, works, sources, scores, rng)
     later = [
         row for row in rows_of(data / "background.csv") if row["collection"] in LATER_COLLECTIONS
     ]

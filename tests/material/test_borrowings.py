@@ -60,6 +60,17 @@ def test_stock_cadences_of_one_style_do_not_count(index):
     assert found == [[]] * 8
 
 
+def test_the_kin_of_a_work_do_not_make_its_source_common(index):
+    work, others = index.scores[5], index.scores[6:10]
+    phrase = work.select(np.flatnonzero(work.voice == 0)[:18])
+    (alone,) = SourceIndex([phrase, *others]).lenders(work)
+    among_kin = {
+        one.piece: one for one in SourceIndex([phrase, *others, *[work] * 5]).lenders(work)
+    }
+    assert among_kin[0].score > 0.9 * alone.score
+    assert len(SourceIndex([work] * 3).lenders(work)) == 3
+
+
 @pytest.mark.parametrize("notes", ["C", "C C C C", "CEGE" * 500, "CDEFGABcBAGFED" * 40])
 def test_figuration_is_no_material(notes, index):
     score = read_typed(notes)[0]

@@ -15,7 +15,7 @@ from stilema.corpus.pieces import with_notes
 from stilema.errors import InputError, blaming
 from stilema.material.passages import SharedPassage
 from stilema.material.places import places
-from stilema.material.sources import Lender, SourceIndex
+from stilema.material.sources import FIRM_CHANCE, Lender, SourceIndex
 from stilema.models.inputs import Source, read_named
 from stilema.music.excerpt import BarSpan, in_bars, in_voices
 from stilema.music.score import Score
@@ -23,8 +23,6 @@ from stilema.parallel.progress import track
 from stilema.report.borrowings import borrowings_page, source_table
 from stilema.report.page import Report
 from stilema.results import Result, Table, counted
-
-FIRM_CHANCE = 0.05
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,7 +50,6 @@ class Borrowing(Result):
                 "file": name,
                 "style": entry.style or None,
                 "score": round(lender.score, 1),
-                "p_value": lender.p_value,
                 "chance": lender.chance,
                 "firm": lender.chance <= FIRM_CHANCE,
                 "passages": [self._record(each, cast(Score, source)) for each in lender.passages],
@@ -118,7 +115,7 @@ def borrowings(
     -------
     Borrowings
         Each has its `sources`, the likeliest first, and none if the work is unrelated. A source
-        has `file`, `score`, `passages`, and the `chance` that the best of so many unrelated works
+        has `file`, `score`, `passages`, and the `chance` that the best of unrelated works
         would score as much. It is `firm` if that is at most 5%.
 
     Examples

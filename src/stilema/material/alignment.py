@@ -74,12 +74,11 @@ class Side:
 
 
 class Index:
-    """The lines of a corpus, sorted by how they go on, and what they lead one to expect."""
+    """The lines of a corpus, sorted by how they go on."""
 
     def __init__(self, lines: Melodies) -> None:
         self.side = Side(lines)
         self.lines = lines = self.side.lines
-        self.expectation = Expectation(lines)
         self.log_size = np.log2(np.bincount(lines.piece).clip(1))
         keys, every = self.side.keys(), np.arange(len(lines))
         # Phrases and openings are sorted apart too, or the other notes would crowd them out.
@@ -100,12 +99,12 @@ class Index:
 
 
 class Aligner:
-    """One work against an index."""
+    """One work against an index, with the repertoire's expectation to weigh its notes."""
 
-    def __init__(self, work: Melodies, index: Index) -> None:
+    def __init__(self, work: Melodies, index: Index, expectation: Expectation) -> None:
         self.work, self.index = Side(work), index
         self.ours, self.theirs = self.work.lines, index.lines
-        pitch_bits, length_bits = index.expectation.bits(self.ours)
+        pitch_bits, length_bits = expectation.bits(self.ours)
         self._gain = (pitch_bits.clip(0, MOST_NOTE_BITS) - KEPT_BITS).astype(np.float32)
         self._length_odds = 2 ** length_bits.clip(0, MOST_LENGTH_BITS)
 

@@ -10,6 +10,7 @@ import numpy as np
 from stilema.material.alignment import Aligner, Alignments, Index
 from stilema.material.melodies import Melodies
 from stilema.material.passages import SharedPassage, shared_passages
+from stilema.material.surprise import Expectation
 from stilema.music.score import Score
 
 # What else speaks for a borrowing: that both works open with it, that a phrase ends with it in
@@ -20,23 +21,26 @@ SAME_PITCH_BITS = SAME_VALUES_BITS = LONG_NOTE_BITS = 3
 CHANCE_BITS, WORK_NOTES, SOURCE_NOTES, LEAST_NOTES = 22, 1000, 700, 4
 # Mostly it counts how much of the source is used, and a little how much of the work that makes.
 WORK_WEIGHT = 0.2
-# The score that a tenth of unrelated works reach is taken from the corpus, and shrunk, as by so
-# many works, toward what it is against a single one. Beyond it, scores have a Pareto tail.
-TAIL, SINGLE_SCORE, SHRINKAGE, TAIL_SCALE, TAIL_POWER = 0.1, 45, 8, 33, 10
-# A source must outdo what one would expect of the best of the corpus, or of so many works.
-LEAST_RIVALS = 400
+# The best score of unrelated works has this Gumbel distribution. It hardly depends on their number:
+# a larger corpus offers more matches, but knows more of them for stock figures.
+BEST_BY_CHANCE, CHANCE_SCALE = 21, 7.5
+# A source is firm at the first of these chances. Among many works, where the best of them is worth
+# a look, it is listed up to the second, but not beyond the third for each work.
+FIRM_CHANCE, MOST_CHANCE, CHANCE_PER_WORK = 0.05, 0.5, 0.01
+# A work's kin, such as the rest of its Mass, make its material look common. If they are this share
+# of the corpus, it is weighed again without them.
+KIN_SHARE = 0.02
 
 
 class Lender(NamedTuple):
     """A work of the corpus that shares material with another.
 
-    `score` is in bits beyond chance. `p_value` is how often an unrelated work scores as much,
-    and `chance` how often the best in a corpus of this size does.
+    `score` is in bits beyond chance. `chance` is how often the best of a corpus of unrelated works
+    scores as much.
     """
 
     piece: int
     score: float
-    p_value: float
     chance: float
     passages: list[SharedPassage]
 
@@ -46,22 +50,30 @@ class SourceIndex:
 
     def __init__(self, scores: Sequence[Score]) -> None:
         self.scores, self._index = scores, Index(Melodies.of(scores))
+        self._expectation = Expectation(self._index.lines)
 
     def lenders(self, work: Score, *, without: Sequence[int] = ()) -> list[Lender]:
         """The likeliest first. `without` are pieces to pass over, such as the work itself."""
-        aligner = Aligner(Melodies.of([work]), self._index)
-        found = aligner.alignments(without)
-        bits = _evidence(aligner, found)
-        scores = _scores(aligner, found, bits, len(self.scores))
-        p_values, count = _p_values(scores), len(self.scores) - len(without)
-        pieces = np.flatnonzero(p_values * max(count, LEAST_RIVALS) <= 1)
+        lines, expectation = Melodies.of([work]), self._expectation
+        for is_second in False, True:
+            aligner = Aligner(lines, self._index, expectation)
+            found = aligner.alignments(without)
+            bits = _evidence(aligner, found)
+            scores = _scores(aligner, found, bits, len(self.scores))
+            chances = -np.expm1(-np.exp((BEST_BY_CHANCE - scores) / CHANCE_SCALE))
+            kin = np.r_[np.flatnonzero(chances <= FIRM_CHANCE), without]
+            if is_second or len(kin) <= max(1, KIN_SHARE * len(scores)):
+                break
+            others = ~np.isin(self._index.lines.piece, kin)
+            expectation = Expectation(self._index.lines.select(others))
+        most = np.clip(CHANCE_PER_WORK * len(scores), FIRM_CHANCE, MOST_CHANCE)
+        pieces = np.flatnonzero(chances <= most)
         holder = aligner.theirs.piece[found.theirs[found.first]]
         return [
             Lender(
                 piece,
                 float(scores[piece]),
-                float(p_values[piece]),
-                float(-np.expm1(count * np.log1p(-p_values[piece]))),
+                float(chances[piece]),
                 shared_passages(work, self.scores[piece], aligner, found, bits * (holder == piece)),
             )
             for piece in pieces[np.argsort(-scores[pieces], kind="stable")].tolist()
@@ -111,9 +123,3 @@ def _best_of_each(keys: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, ...
     best = np.zeros(len(distinct))
     np.maximum.at(best, key, values)
     return distinct, best, values > best[key] - 1e-6
-
-
-def _p_values(scores: np.ndarray) -> np.ndarray:
-    usual = min(np.quantile(scores, 1 - TAIL), SINGLE_SCORE)
-    usual += (SINGLE_SCORE - usual) * SHRINKAGE / (SHRINKAGE + len(scores))
-    return TAIL * (1 + (scores - usual).clip(0) / (TAIL_SCALE + usual)) ** -TAIL_POWER

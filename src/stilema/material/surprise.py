@@ -18,7 +18,7 @@ WIDEST_STEP, WIDEST_RATIO, RATIO_STEPS = 8, 7, 3
 OPENING, ENTRY = 2 * WIDEST_STEP + 1, 2 * WIDEST_RATIO + 1
 # A shorter context weighs as much as so many cases of the longer one.
 SHRINKAGE = 10
-SHORT_CONTEXTS = 2
+SHORT_CONTEXTS, OWN_SHARE = 3, 0.25
 OSTINATO_NOTES, LONGEST_OSTINATO = 6, 12
 
 
@@ -44,9 +44,18 @@ class Expectation:
             for view in _viewpoints(lines)
         ]
 
-    def bits(self, lines: Melodies) -> tuple[np.ndarray, np.ndarray]:
-        """The surprise at each note's interval, and at its length."""
-        bits = []
+    def bits(self, work: Melodies) -> np.ndarray:
+        """The surprise at each note's interval, and at its length, as two rows.
+
+        What is foreign to the repertoire may be the work's own manner, so that has a share too.
+        """
+        chances = (1 - OWN_SHARE) * self._chances(work) + OWN_SHARE * Expectation(work)._chances(
+            work
+        )
+        return -np.log2(chances) * ~_repeats_itself(interval_symbols(work))
+
+    def _chances(self, lines: Melodies) -> np.ndarray:
+        chances = []
         for view, counted in zip(_viewpoints(lines), self._figures, strict=True):
             # Before any counts, narrow intervals and even lengths are the likelier.
             chance = 2.0 ** -(1.6 + abs(view[0] - WIDEST_STEP).clip(0, 8) / 2)
@@ -55,9 +64,8 @@ class Expectation:
                 own = known.searchsorted(figures + 1) - known.searchsorted(figures)
                 every = known.searchsorted(context + 2**SYMBOL_BITS) - known.searchsorted(context)
                 chance = (own + SHRINKAGE * chance) / (every + SHRINKAGE)
-            bits.append(-np.log2(chance))
-        news = ~_repeats_itself(interval_symbols(lines))
-        return bits[0] * news, bits[1] * news
+            chances.append(chance)
+        return np.array(chances)
 
 
 def _viewpoints(lines: Melodies) -> list[list[np.ndarray]]:

@@ -16,7 +16,7 @@ from stilema.material.places import place_words
 from stilema.music.score import Score
 from stilema.report.examples import COLUMN_WIDTH, MusicExample, engrave_examples
 from stilema.report.page import PALETTE, render, short_path
-from stilema.results import Table, percent
+from stilema.results import Table, counted, percent
 
 MOST_ENGRAVED, MOST_BARS, MOST_LISTED = 40, 32, 2000
 MOST_CHOOSABLE_NOTES = 10_000
@@ -52,7 +52,11 @@ def rate_table(rates: Sequence[dict[str, Any]]) -> Table:
 def how(match: dict[str, Any]) -> str:
     """What has become of the material in a hit or a passage."""
     shift, values = match["transposition"], match["note_values"]
-    words = [f"{shift:+d} semitones".replace("-", "−") if shift else "at pitch"]
+    words = [
+        f"{counted(abs(shift), 'semitone')} {'up' if shift > 0 else 'down'}"
+        if shift
+        else "at pitch"
+    ]
     if match.get("form", "original") != "original":
         words.append(match["form"])
     if values and abs(values - 1) > 0.01:
