@@ -8,10 +8,9 @@ from stilema.errors import InputError
 from stilema.formats.midi.performance import read_midi_events
 
 
-def test_messages_come_as_a_port_would_deliver_them():
+def test_channel_messages_come_as_a_port_would_deliver_them():
     events = read_midi_events(smf("00 f0 02 7e f7  00 c0 05  64 90 3c 40  64 3c 00"))
     assert [(time, message.hex()) for time, message in events.messages()] == [
-        (0, "f07ef7"),
         (0, "c005"),
         (0.5, "903c40"),
         (1, "903c00"),

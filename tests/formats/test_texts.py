@@ -1,5 +1,7 @@
 """Titles, part names and lyrics are the same from every format."""
 
+from dataclasses import replace
+
 import pytest
 import verovio
 from music21 import converter
@@ -80,6 +82,13 @@ def test_a_song_has_its_own_title_its_parts_and_its_first_verse(name):
 def test_the_parts_of_a_midi_file_have_the_names_of_their_tracks():
     written = write_midi(read_kern(KERN.encode())[0])
     assert read_midi_score(written)[0].part_names == ("Alto", "piano")
+
+
+def test_each_track_of_a_midi_file_may_have_an_encoding_of_its_own():
+    song = replace(read_kern(KERN.encode())[0], title="Träumerei", part_names=("Flute", "Viola"))
+    written = write_midi(song).replace(b"Flute", "Flöte".encode("cp1252"))
+    (read,) = read_midi_score(written)
+    assert (read.title, read.part_names) == ("Träumerei", ("Flöte", "Viola"))
 
 
 def test_a_movement_without_a_name_is_known_by_its_number():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict, deque
+from collections.abc import Iterable
 from typing import Any
 
 from stilema.formats.midi.messages import is_onset, port_of, through
@@ -17,8 +18,10 @@ _NO_PARAMETER = ((midi.RPN_COARSE, 127), (midi.RPN_FINE, 127))
 class InstrumentState:
     """The held notes and the latest value of every controller, in the order they were set."""
 
-    def __init__(self) -> None:
+    def __init__(self, messages: Iterable[Any] = ()) -> None:
         self._ports: defaultdict[int, _PortState] = defaultdict(_PortState)
+        for message in messages:
+            self.follow(message)
 
     def follow(self, message: Any) -> None:
         if isinstance(message, bytes):  # Other playing leaves no state behind.
@@ -108,9 +111,7 @@ class RecentPlaying:
 
     def since(self, start_seconds: float) -> tuple[list[bytes], list[tuple[float, Any]]]:
         """The state at that time, as messages, and all that came from then on."""
-        state = InstrumentState()
-        for message in self._earlier.restatement():
-            state.follow(message)
+        state = InstrumentState(self._earlier.restatement())
         later = []
         for time_seconds, playing in self._recent:
             if time_seconds < start_seconds:

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from stilema.devices.instrument import InstrumentState
-from stilema.formats.midi.messages import Timed, is_channel_message
+from stilema.formats.midi.messages import Timed
 from stilema.formats.midi.performance import Events
 
 SHORTEST_LOOP_SECONDS = 0.5
@@ -67,13 +67,9 @@ def excerpt(events: Events, span_seconds: tuple[float, float] | None) -> list[Ti
     """A span, or the whole, from time 0: it starts with the state then and ends in silence."""
     start, end = span_seconds or (0, events.end_seconds)
     end = min(end, events.end_seconds)
-    state = InstrumentState()
-    heard = [timed for timed in events.messages() if is_channel_message(timed[1])]
-    for _, message in itertools.takewhile(lambda timed: timed[0] < start, heard):
-        state.follow(message)
+    heard = list(events.messages())
+    state = InstrumentState(message for at, message in heard if at < start)
     messages = [(0.0, message) for message in state.restatement()]
-    for time_seconds, message in heard:
-        if start <= time_seconds <= end:
-            state.follow(message)
-            messages.append((time_seconds - start, message))
-    return messages + [(max(end - start, 0), message) for message in state.releases()]
+    messages += [(at - start, message) for at, message in heard if start <= at <= end]
+    releases = InstrumentState(message for _, message in messages).releases()
+    return messages + [(max(end - start, 0), message) for message in releases]

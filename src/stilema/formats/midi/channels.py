@@ -8,7 +8,7 @@ from collections import defaultdict
 import numpy as np
 
 from stilema.formats.midi.messages import PROGRAM
-from stilema.formats.midi.smf import SYSEX, MidiFile
+from stilema.formats.midi.smf import MidiFile
 from stilema.music.note_tracker import (
     CONTROL,
     DATA_COARSE,
@@ -48,7 +48,7 @@ def channel_roles(file: MidiFile) -> np.ndarray:
     columns = (rows, channel[rows], kind[rows], file.data1[rows], file.data2[rows])
     # A system message goes before the channel messages of its tick.
     events = [(row, 1, rest) for row, *rest in zip(*(c.tolist() for c in columns), strict=True)]
-    for meta, port in file.with_ports(SYSEX):
+    for meta, port in file.system_exclusive():
         if message := _SYSTEM.match(meta.data):
             events.append((int(file.tick.searchsorted(meta.tick)), 0, [port, message]))
     synthesizer = _Synthesizer()

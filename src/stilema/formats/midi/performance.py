@@ -2,23 +2,15 @@
 
 from __future__ import annotations
 
-import heapq
 from collections.abc import Iterator
 from dataclasses import dataclass
-from operator import itemgetter
 
 import numpy as np
 
 from stilema.errors import InputError
-from stilema.formats.midi.messages import through
-from stilema.formats.midi.smf import DATA_BYTES, ESCAPE, SYSEX, read_smf
-from stilema.music.note_tracker import (
-    CONTROL,
-    FOOT,
-    HEEDED_CONTROLS,
-    PORT_STEP,
-    Tracker,
-)
+from stilema.formats.midi.messages import Timed, through
+from stilema.formats.midi.smf import DATA_BYTES, read_smf
+from stilema.music.note_tracker import CONTROL, FOOT, HEEDED_CONTROLS, PORT_STEP, Tracker
 from stilema.music.performance import Performance
 
 MAX_HOURS = 24
@@ -37,19 +29,16 @@ class Events:
     status: np.ndarray
     data1: np.ndarray
     data2: np.ndarray
-    system_exclusive: tuple[tuple[float, bytes], ...] = ()
-    end_seconds: float = 0.0
+    end_seconds: float
 
     def __len__(self) -> int:
         return len(self.status)
 
-    def messages(self) -> Iterator[tuple[float, bytes]]:
-        """Each message's time in seconds and its bytes, system exclusive ones included."""
-        channel_messages = (
-            (time, _message(status, first, second))
-            for time, status, first, second in self._rows(slice(None))
-        )
-        return heapq.merge(self.system_exclusive, channel_messages, key=itemgetter(0))
+    def messages(self) -> Iterator[Timed]:
+        for time_seconds, status_on_port, first, second in self._rows(slice(None)):
+            port, status = divmod(status_on_port, PORT_STEP)
+            message = bytes((status, first, second)[: 1 + DATA_BYTES[status]])
+            yield time_seconds, through(port, message)
 
     def performance(self) -> Performance:
         """The notes and controllers. A note that is never released lasts until the file ends."""
@@ -69,24 +58,11 @@ class Events:
         return zip(time, status, first, second, strict=True)
 
 
-def _message(status: int, first: int, second: int) -> bytes:
-    port, status = divmod(status, PORT_STEP)
-    return through(port, bytes((status, first, second)[: 1 + DATA_BYTES[status]]))
-
-
 def read_midi_events(content: bytes) -> Events:
     file = read_smf(content)
-    system = [meta for meta in file.metas if meta.kind in (SYSEX, ESCAPE) and meta.data]
-    other_ticks = [meta.tick for meta in system] + [file.end_tick]
-    seconds = file.seconds(np.concatenate((file.tick, other_ticks)))
-    time_seconds = seconds[: len(file.tick)]
+    seconds = file.seconds(np.append(file.tick, file.end_tick))
+    time_seconds, end_seconds = seconds[:-1], min(float(seconds[-1]), MAX_HOURS * 3600)
     if len(time_seconds) and time_seconds[-1] > MAX_HOURS * 3600:
         raise InputError(f"lasts more than {MAX_HOURS} hours; split it, or check its tempo")
-    *system_seconds, end_seconds = seconds[len(file.tick) :].tolist()
-    system_exclusive = tuple(
-        (time, bytes([SYSEX]) + meta.data if meta.kind == SYSEX else meta.data)
-        for time, meta in zip(system_seconds, system, strict=True)
-    )
-    end_seconds = min(end_seconds, MAX_HOURS * 3600)
     status = file.status + PORT_STEP * file.port
-    return Events(time_seconds, status, file.data1, file.data2, system_exclusive, end_seconds)
+    return Events(time_seconds, status, file.data1, file.data2, end_seconds)

@@ -22,6 +22,7 @@ from stilema.formats.notation.bars import COMMON_TIME, BarMarks, checked_metre, 
 from stilema.formats.notation.texts import Texts
 from stilema.formats.notation.written import build_score, key_of_signature
 from stilema.formats.text import decode
+from stilema.music.key import Key
 from stilema.music.note_offs import LEGATO_SECONDS, unreleased
 from stilema.music.note_tracker import KEY_PRESSURE, NOTE_ON
 from stilema.music.score import TOLERANCE_QUARTERS, Score
@@ -37,45 +38,44 @@ def read_midi_score(content: bytes) -> list[Score]:
     check_limit(len(parts), MAX_VOICES, "voices")
 
     spread = timing_spread(played, 1 / file.ticks_per_quarter) if parts else 0.0
-    names = _track_names(file)
-    texts = Texts(names.pop(0, ""))
+    names = {meta.track: meta.data for meta in reversed(file.of_kind(TRACK_NAME))}
+    texts = Texts(_decoded(names.pop(0, b"")))
     onset, following, voice = np.zeros((3, len(part)))
     for rank, rows in enumerate(sorted(parts, key=lambda rows: -pitch[rows].mean())):
         onset[rows] = quantize_onsets(played[rows], spread)
         times = np.append(np.unique(onset[rows]), np.inf)
         following[rows] = times[np.searchsorted(times, onset[rows], side="right")]
         voice[rows] = rank
-        texts.part_names[rank] = names.get(part[rows[0]] // (16 * MAX_PORTS), "")
+        texts.part_names[rank] = _decoded(names.get(part[rows[0]] // (16 * MAX_PORTS), b""))
     share = sounded_share(onset, released, following)
     release = quantize_releases(onset, released, following, share=share, spread=spread)
 
     marks = _bar_marks(file, float(release.max(initial=0)))
-    signatures = file.key_signatures()
-    # Sequencers write C major when they are told nothing.
-    stated = any(fifths or minor for _, fifths, minor in signatures)
-    marks.key_fifths = {0.0: signatures[0][1] if stated else likely_signature(pitch)}
-    if stated:
-        marks.key_fifths |= {tick / file.ticks_per_quarter: n for tick, n, _ in signatures}
+    marks.key_fifths, key = _keys(file, pitch)
     order = np.argsort(onset, kind="stable")
     change = np.searchsorted(list(marks.key_fifths), onset[order], side="right") - 1
     spelling = np.zeros(len(part))
     spelling[order] = spell(pitch[order], np.array(list(marks.key_fifths.values()))[change])
 
-    _, fifths, minor = signatures[0] if stated else (0, 0, False)
-    score = build_score(
-        np.column_stack((onset, voice, voice, release - onset, pitch, spelling, 0 * onset)),
-        marks,
-        texts,
-        declared_key=key_of_signature(fifths, "minor" if minor else "major") if stated else None,
-    )
-    return [score]
+    no_marks = np.zeros(len(part))
+    notes = np.column_stack((onset, voice, voice, release - onset, pitch, spelling, no_marks))
+    return [build_score(notes, marks, texts, declared_key=key)]
 
 
-def _track_names(file: MidiFile) -> dict[int, str]:
-    """They are decoded together, since finding the encoding is slow."""
-    names = {meta.track: meta.data.replace(b"\n", b" ") for meta in file.of_kind(TRACK_NAME)[::-1]}
-    decoded = decode(b"\n".join(names.values())).split("\n") if names else []
-    return dict(zip(names, decoded, strict=False))
+def _decoded(name: bytes) -> str:
+    """Finding an encoding is slow to start, and few names need it."""
+    return name.decode() if name.isascii() else decode(name)
+
+
+def _keys(file: MidiFile, pitch: np.ndarray) -> tuple[dict[float, int], Key | None]:
+    """The key signatures by their times, and the key that the file declares."""
+    signatures = file.key_signatures()
+    # Sequencers write C major when they are told nothing.
+    if not any(fifths or minor for _, fifths, minor in signatures):
+        return {0.0: likely_signature(pitch)}, None
+    _, first, minor = signatures[0]
+    changes = {tick / file.ticks_per_quarter: fifths for tick, fifths, _ in signatures}
+    return {0.0: first} | changes, key_of_signature(first, "minor" if minor else "major")
 
 
 def _paired_notes(file: MidiFile) -> np.ndarray:

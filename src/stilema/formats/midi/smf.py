@@ -72,15 +72,15 @@ class MidiFile:
     def of_kind(self, kind: int) -> list[Meta]:
         return [meta for meta in self.metas if meta.kind == kind]
 
-    def with_ports(self, kind: int) -> list[tuple[Meta, int]]:
-        """The events of a kind, each with its port."""
+    def system_exclusive(self) -> list[tuple[Meta, int]]:
+        """Each such message, with its port."""
         signs, numbers = _port_signs(self.metas)
         ports = {sign.track: numbers[sign.data] for sign in reversed(signs)}
         found = []
         for meta in self.metas:
             if signs and meta.kind == signs[0].kind:
                 ports[meta.track] = numbers[meta.data]
-            elif meta.kind == kind:
+            elif meta.kind == SYSEX:
                 found.append((meta, ports.get(meta.track, 0)))
         return found
 
