@@ -63,11 +63,10 @@ class Band:
     @contextmanager
     def connected(self) -> Iterator[None]:
         """Open the `inputs`. At the end they are closed, and so are the listeners."""
+        needs = {name: max(own.get("channels") or [2]) for name, own in self._sources.items()}
         with Rig() as rig, ExitStack() as listening:
             # An audio input is opened once, by the player who needs most of its channels.
-            for name in sorted(
-                self._sources, key=lambda n: -max(self._sources[n].get("channels") or [2])
-            ):
+            for name in sorted(needs, key=needs.__getitem__, reverse=True):
                 listener = listening.enter_context(closing(self.listeners[name]))
                 inputs = open_inputs(**self._sources[name], prefix=listener.outputs.prefix, rig=rig)
                 listener.check_inputs(inputs)

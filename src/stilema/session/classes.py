@@ -42,9 +42,8 @@ class FolderClasses(Classes):
     def claim(self, styles: Iterable[str] = ()) -> None:
         """Number new styles, and store every number in the folder."""
         styles, path = list(styles), self._folder.path
-        if self.numbers == stored_numbers(path) and all(
-            comparable(s) in self._by_name for s in styles
-        ):
+        are_known = all(comparable(style) in self._by_name for style in styles)
+        if self.numbers == stored_numbers(path) and are_known:
             return
         with self._folder.locked():
             self.refresh()

@@ -67,10 +67,11 @@ class Decider:
 
     def find(self, wanted: int | str | None) -> ModelChoice:
         """By its number from 1 or its name; without either, the one after the present."""
-        place = self.choices.index(self.choice) + 1 if self.choice else 0
+        if wanted is None and self.choices:
+            following = self.choices.index(self.choice) + 1 if self.choice else 0
+            return self.choices[following % len(self.choices)]
         for number, choice in enumerate(self.choices, start=1):
-            is_next = wanted is None and number == place % len(self.choices) + 1
-            if is_next or comparable(str(wanted)) in (str(number), comparable(choice.name)):
+            if comparable(str(wanted)) in (str(number), comparable(choice.name)):
                 return choice
         names = ", ".join(f"{n} {choice.name}" for n, choice in enumerate(self.choices, start=1))
         raise InputError(f"there is no model {wanted or 1}; there are {names or 'none yet'}")

@@ -96,9 +96,8 @@ class Listener(Session):
         self.decider.latest = None
         if self.decider.choice:
             self._take_up(self.decider.choice)
-            self.outputs.latest = Decision(
-                0, "silence", None, dict.fromkeys(self.recognizer.styles, 0), 0
-            )
+            unheard = dict.fromkeys(self.recognizer.styles, 0.0)
+            self.outputs.latest = Decision(0, "silence", None, unheard, 0)
         self._claim_classes()
         self._schedule = Schedule(inputs, *self._timing())
         self._remote, self._heartbeats = Remote(self), 0
@@ -160,7 +159,7 @@ class Listener(Session):
             self.recorder.tend(self.now_seconds)
             if rounds and rounds.complete:
                 self.finish_take()
-                rounds.on_complete()
+                rounds.plan.on_complete()
         if not inputs.fast:
             if self.now_seconds >= self._heartbeats:
                 self._heartbeats = math.floor(self.now_seconds) + 1

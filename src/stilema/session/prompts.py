@@ -44,49 +44,61 @@ class Prompt(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """A run of prompts: a take of so many `seconds` for each of `labels`, after a count-in."""
+    """A run of prompts: a take of so many `seconds` for each of `labels`, after a count-in.
+
+    `on_prompt` is told what to show, and `on_complete` that the last take is stored.
+    """
 
     labels: Sequence[Label]
     seconds: float
     count_in_seconds: float
+    on_prompt: Callable[[Prompt], object]
+    on_complete: Callable[[], object]
 
 
 class Rounds:
     """A plan of prompts as it is carried out, by the clock of the inputs.
 
-    `warn` is told of a take that is of no use. It is `finished` when stopped or `complete`.
+    `warn` is told of a take that is of no use.
     """
 
     def __init__(
         self, recorder: Recorder, plan: Plan, start_seconds: float, warn: Callable[[str], object]
     ) -> None:
+        self.plan, self.complete = plan, False
         self.order = [label.title for label in plan.labels]
-        self.finished = self.complete = False
-        self.on_prompt: Callable[[Prompt], object] = lambda _: None
-        self.on_complete: Callable[[], object] = lambda: None
         self._recorder, self._warn = recorder, warn
-        self._labels, self._seconds, self._count_in_seconds = plan
         self._first_seconds = start_seconds + plan.count_in_seconds
         self._done = 0
         self._start_seconds: float | None = None
 
     def prompt(self, inputs: Inputs) -> Prompt:
-        label = self._labels[min(self._done, len(self._labels) - 1)]
+        label = self.plan.labels[min(self._done, len(self.order) - 1)]
         take, now = self._recorder.take, inputs.now_seconds
-        number, seconds = self._done + 1, self._seconds
+        number, seconds = self._done + 1, self.plan.seconds
         start = now if self._start_seconds is None else self._start_seconds
         if now < self._first_seconds:
-            number, seconds = 0, self._count_in_seconds
+            number, seconds = 0, self.plan.count_in_seconds
             start = self._first_seconds - seconds
-        kept, notes = label.kept_seconds or (0, seconds), take.count if take else 0
-        heard = notes, not inputs.connected, inputs.source.level, inputs.source.unit, label.values
-        return Prompt(label.style, number, len(self.order), now - start, seconds, kept, *heard)
+        return Prompt(
+            label.style,
+            number,
+            total=len(self.order),
+            elapsed_seconds=now - start,
+            seconds=seconds,
+            kept_seconds=label.kept_seconds or (0, seconds),
+            notes=take.count if take else 0,
+            paused=not inputs.connected,
+            level=inputs.source.level,
+            unit=inputs.source.unit,
+            values=label.values,
+        )
 
     def due_seconds(self, inputs: Inputs) -> float:
         """When the running take ends."""
-        if self.finished or self._start_seconds is None:
+        if self._start_seconds is None:
             return math.inf
-        return min(self._start_seconds + self._seconds, inputs.source.end_seconds)
+        return min(self._start_seconds + self.plan.seconds, inputs.source.end_seconds)
 
     def turn(self, inputs: Inputs) -> None:
         """End the take that is due, and begin the next."""
@@ -95,38 +107,37 @@ class Rounds:
             self._warn(f"nothing was heard in take {self._done + 1}; check the input")
         self._count(is_last=end_seconds >= inputs.source.end_seconds)
         # After a stall, playing must not be filed under a prompt that nobody saw.
-        if not self.finished and inputs.now_seconds - end_seconds <= STALL_SECONDS:
+        if not self.complete and inputs.now_seconds - end_seconds <= STALL_SECONDS:
             self._begin(end_seconds)
 
     def tend(self, inputs: Inputs) -> None:
         now = inputs.now_seconds
         if self._start_seconds is None:
-            if inputs.connected and now >= self._first_seconds and not self.finished:
+            if inputs.connected and now >= self._first_seconds and not self.complete:
                 self._begin(now)
         # A take that the device spoiled by going away is asked for again.
         elif not inputs.connected and (saved := self._finish(now)) and saved.usable:
             self._count(is_last=False)
-        if not self.finished:
-            self.on_prompt(self.prompt(inputs))
+        if not self.complete:
+            self.plan.on_prompt(self.prompt(inputs))
 
     def stop(self, now_seconds: float) -> None:
-        self.finished = True
         if self._start_seconds is not None:
             self._finish(now_seconds)
 
     def _begin(self, start_seconds: float) -> None:
         self._start_seconds = start_seconds
-        self._recorder.start(self._labels[self._done], start_seconds)
+        self._recorder.start(self.plan.labels[self._done], start_seconds)
 
     def _count(self, *, is_last: bool) -> None:
         self._done += 1
-        self.finished = self.complete = is_last or self._done == len(self._labels)
+        self.complete = is_last or self._done == len(self.plan.labels)
 
     def _finish(self, end_seconds: float) -> SavedTake | None:
         self._start_seconds = None
         saved = self._recorder.finish(end_seconds)
         if saved and not saved.usable:
-            start, end = self._labels[self._done].kept_seconds or (0, self._seconds)
+            start, end = self.plan.labels[self._done].kept_seconds or (0, self.plan.seconds)
             self._warn(
                 f"take {self._done + 1} is kept as {saved.path}, but is not trained on: that "
                 f"needs playing from second {start:g} to {min(start + LEAST_KEPT_SECONDS, end):g}"

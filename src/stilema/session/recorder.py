@@ -91,18 +91,22 @@ class Recorder:
         """Move the running take, or else the last one, to the bin. Gives its name."""
         if self.take and not self.finish(now_seconds):
             return None
+        last = self._last_take()
+        self.folder.delete(last)
+        self._discarded.add(last)
+        return last
+
+    def _last_take(self) -> str:
+        """The last that we made and that is still there, or else the folder's last."""
         listed = [row["path"] for row in self.folder.rows()]
         for take in reversed(self.saved):
             if not (take.usable or take.path in self._discarded):
-                self.folder.add(self.folder.path / take.path, take.style)
-                listed.append(take.path)
+                self.folder.add(self.folder.path / take.path, take.style)  # The bin takes a row.
+                return take.path
             if take.path in listed:
-                listed = [take.path]
-                break
+                return take.path
         if not listed:
             raise InputError("there is no take to discard")
-        self.folder.delete(listed[-1])
-        self._discarded.add(listed[-1])
         return listed[-1]
 
     def _since(self, label: Label, start_seconds: float) -> Take:

@@ -12,26 +12,23 @@ class Schedule:
     """The times of the decisions to come. With a `hop_seconds` of 0 there are none."""
 
     def __init__(self, inputs: Inputs, window_seconds: float, hop_seconds: float) -> None:
-        self._inputs, self._window_seconds = inputs, window_seconds
-        self.timing = window_seconds, hop_seconds
+        self._inputs, self.timing = inputs, (window_seconds, hop_seconds)
         self._hop = round(hop_seconds * MICROSECONDS)
-        self._due = self._last = math.inf
+        # A file that is shorter than a window, or than a hop, still gets a decision.
+        self._least_seconds = window_seconds or self._hop / MICROSECONDS
+        self._ends = inputs.source.window_ends(*self.timing) if all(self.timing) else ()
         now = inputs.now_seconds * MICROSECONDS
-        if self._hop:
-            self._due = (now // self._hop + 1) * self._hop
-        is_windowed = self._hop and window_seconds
-        ends = inputs.source.window_ends(window_seconds, hop_seconds) if is_windowed else ()
-        self._is_on_windows = bool(ends)
-        if ends:
-            self._due, self._last = next((end for end in ends if end > now), math.inf), ends[-1]
+        if self._ends:
+            self._due = next((end for end in self._ends if end > now), math.inf)
+        else:
+            self._due = (now // self._hop + 1) * self._hop if self._hop else math.inf
 
     @property
     def finished(self) -> bool:
-        if self._hop and not self._is_on_windows:
-            # A file that is shorter than a window, or than a hop, still gets a decision.
-            least_seconds = self._window_seconds or self._hop / MICROSECONDS
-            return self._due / MICROSECONDS > max(self._inputs.source.end_seconds, least_seconds)
-        return self._due > self._last
+        if self._ends:
+            return self._due > self._ends[-1]
+        last_seconds = max(self._inputs.source.end_seconds, self._least_seconds)
+        return self._hop > 0 and self._due / MICROSECONDS > last_seconds
 
     @property
     def due_seconds(self) -> float:

@@ -30,6 +30,7 @@ from stilema.windows.recognizer import Following
 
 CORRECTED_SECONDS, DOUBLE_PRESS_SECONDS = 8, 1.5
 MAX_VALUES = 128
+SUSPECT = "{take} is filed under {style}, but {share:.0%} of it sounds like {taken_for}"
 Values = Mapping[str, float]
 Names = str | int | Sequence[str | int] | None
 logger = logging.getLogger("stilema")
@@ -188,10 +189,9 @@ class Session:
 
     def send_osc(self, address: Names) -> None:
         """Send to ``PORT`` or ``HOST:PORT``, or to each of several; None switches that off."""
+        make = partial(Patch, prefix=self.outputs.prefix)
         with self.lock:
-            self.outputs.replace(
-                self.outputs.patches, _listed(address), partial(Patch, prefix=self.outputs.prefix)
-            )
+            self.outputs.replace(self.outputs.patches, _listed(address), make)
 
     def send_midi(
         self,
@@ -297,9 +297,9 @@ class Session:
             for name in sorted(names):  # Styles that come together are numbered alphabetically.
                 self.label(name)
             labels = [self.label(style, kept, setting) for style, setting in asked]
-            plan = Plan([labels[index] for index in order], seconds, count_in_seconds)
+            shuffled = [labels[index] for index in order]
+            plan = Plan(shuffled, seconds, count_in_seconds, on_prompt or nothing, on_complete)
             self.rounds = Rounds(self.recorder, plan, self.now_seconds, self.outputs.complain)
-            self.rounds.on_prompt, self.rounds.on_complete = on_prompt or nothing, on_complete
             return self.rounds.order
 
     def train(self) -> None:
@@ -337,17 +337,17 @@ class Session:
                 self.outputs.complain(f"{choice.name}: {facts['advice']}")
 
     def _adopt(self, trained: Trained) -> None:
-        known = self.model.to_json().get("suspects", []) if self.model else []
+        known = {suspect["take"] for suspect in self._suspects()}
         self.use(trained.path)
-        for suspect in self.model.to_json().get("suspects", []) if self.model else ():
-            if suspect["take"] not in (one["take"] for one in known):
-                text = (
-                    "{take} is filed under {style}, but {share:.0%} of it sounds like {taken_for}"
-                )
-                self.outputs.complain(text.format(**suspect), is_trouble=False)
+        for suspect in self._suspects():
+            if suspect["take"] not in known:
+                self.outputs.complain(SUSPECT.format(**suspect), is_trouble=False)
         self.on_trained(trained)
         with self.lock:
             self.outputs.say("/wekinator/status/done-training")
+
+    def _suspects(self) -> list[dict[str, Any]]:
+        return self.model.to_json().get("suspects", []) if self.model else []
 
 
 def _listed(names: Names) -> list[str]:

@@ -101,7 +101,7 @@ class TakeFolder:
         """List the take just `finished`, and every other that has lost its row."""
         finished_row = manifest_row(finished) if finished else None
         with self._editing() as rows:
-            known = {_file_name(row): row for row in [*_rows(self._deleted), *rows]}
+            known = {_file_name(row): row for row in [*self.deleted_rows(), *rows]}
             unlisted = [path for path in self._not_among(known) if path != finished]
             found = list(filter(None, map(manifest_row, unlisted)))
             rows += found
@@ -126,9 +126,8 @@ class TakeFolder:
         take = file.relative_to(self.path).as_posix()
         with self._editing() as rows:
             if take not in (row["path"] for row in rows):
-                rows.append(
-                    {"path": take, "style": style} | _value_cells(label_of(file)) | (cells or {})
-                )
+                values = _value_cells(label_of(file))
+                rows.append({"path": take, "style": style} | values | (cells or {}))
 
     def rate(self, take: str, ratings: Mapping[str, float]) -> None:
         """Note how much of each style, from 0 to 1, there is in a take."""
@@ -153,7 +152,7 @@ class TakeFolder:
     def delete(self, take: str) -> None:
         """Leave a take out of training, by moving its row to ``deleted.csv``."""
         with self._editing() as rows:
-            deleted = _rows(self._deleted)
+            deleted = self.deleted_rows()
             row = _find([*rows, *deleted], take, self.manifest)
             write_rows(self._deleted, [*_without(deleted, take), row], like=self.manifest)
             rows[:] = _without(rows, take)
@@ -161,7 +160,7 @@ class TakeFolder:
     def restore(self, take: str) -> None:
         """Undo `delete`. The take has its ratings again. Doing it twice does no harm."""
         with self.locked():
-            deleted = _rows(self._deleted)
+            deleted = self.deleted_rows()
             row = _find([*deleted, *self.rows()], take, self._deleted)
             if row in deleted:
                 write_rows(self.manifest, [*_without(self.rows(), take), row])
