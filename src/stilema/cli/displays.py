@@ -145,26 +145,20 @@ def _decisions(band: Band, name: str, decisions: list[Decision], remark: Remark 
         emphasis = f"bold reverse {colour(latest.style)}" if latest.style else "dim"
         headline = Text.assemble((f"  {_answer(latest)}  ", emphasis))
         for style, share in latest.probabilities.items():
-            bar = ProgressBar(1, share, complete_style=colour(style), finished_style=colour(style))
+            bar = _bar(share, 1, colour(style))
             number = str(listener.classes.number(style))
             bars.add_row(number, Text(printable(style)[:30]), bar, _percent(share).rjust(3))
         ranges = listener.model.value_ranges if listener.model else {}
         for knob, value in latest.values.items():
             low, high = ranges.get(knob, (value, value))
-            bar = ProgressBar(
-                high - low or 1, value - low, complete_style="white", finished_style="white"
-            )
+            bar = _bar(value - low, high - low or 1, "white")
             bars.add_row("", Text(printable(knob)[:30]), bar, f"{value:9.4g}")
     headline.justify = "center"
-    timeline = Text.assemble(
-        *(
-            (
-                str(listener.classes.number(d.style))[-1] if d.style else TIMELINE_MARKS[d.state],
-                colour(d.style),
-            )
-            for d in decisions
-        )
-    )
+    timeline = Text()
+    for decision in decisions:
+        digit = str(listener.classes.number(decision.style))[-1]
+        mark = digit if decision.style else TIMELINE_MARKS[decision.state]
+        timeline.append(mark, colour(decision.style))
     facts = [
         f"{inputs.now_seconds:.0f} s",
         _heard(inputs.source.level, inputs.source.count, inputs.source.unit),
@@ -177,6 +171,10 @@ def _decisions(band: Band, name: str, decisions: list[Decision], remark: Remark 
     title = f"{name}: {inputs.name}" if name else inputs.name
     status = Text(printable(" · ".join(filter(None, facts))), "dim")
     return _panel(Group(headline, "", bars, "", timeline, status), title, "Ctrl-C stops")
+
+
+def _bar(filled: float, whole: float, colour: str) -> ProgressBar:
+    return ProgressBar(whole, filled, complete_style=colour, finished_style=colour)
 
 
 def _prompt(prompt: Prompt) -> Panel:

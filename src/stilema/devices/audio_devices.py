@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from stilema.devices.audio import GONE_SECONDS, AudioInput
-from stilema.devices.names import Identity, matching, not_one
+from stilema.devices.names import Identity, matching, the_only
 from stilema.errors import InputError
 from stilema.parallel.jobs import Worker
 
@@ -131,16 +131,15 @@ def _choose(wanted: str | Identity) -> tuple[str, Any, Identity]:
     if not names:
         raise InputError("there is no audio input; plug in a microphone or start JACK")
     if isinstance(wanted, Identity):
-        rows = [] if (row := wanted.find(full_names)) is None else [row]
+        row, wanted = wanted.find(full_names), wanted.name
+        rows = [] if row is None else [row]
     elif wanted.lower() == DEFAULT:
         usual = _portaudio().default.device[0]
         rows = [row for row, name in enumerate(names) if devices[name]["index"] == usual] or [0]
     else:
         rows = matching(wanted, names)
-    if len(rows) != 1:
-        name = wanted.name if isinstance(wanted, Identity) else wanted
-        raise not_one("audio input", name, [names[row] for row in rows], names)
-    return names[rows[0]], devices[names[rows[0]]], Identity.at(rows[0], full_names)
+    row = the_only("audio input", wanted, rows, names)
+    return names[row], devices[names[row]], Identity.at(row, full_names)
 
 
 def _play(samples: np.ndarray, rate: int) -> Iterator[None]:

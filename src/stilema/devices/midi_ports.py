@@ -21,7 +21,7 @@ from typing import Any, Literal, NamedTuple
 from weakref import WeakSet
 
 from stilema.devices.events import Notice, Release
-from stilema.devices.names import Identity, matching, not_one
+from stilema.devices.names import Identity, matching, the_only
 from stilema.errors import InputError
 from stilema.formats.midi.messages import is_channel_message
 
@@ -60,19 +60,18 @@ def list_ports(direction: Direction) -> list[PortName]:
 def choose_port(direction: Direction, wanted: str | None) -> PortName:
     """The port with this name, number or part of a name; without one, the only port there is."""
     ports = list_ports(direction)
+    names = [port.name for port in ports]
     if wanted is None:
-        matches = [port for port in ports if not _NO_DEVICE.match(port.name)]
+        rows = [row for row, name in enumerate(names) if not _NO_DEVICE.match(name)]
     elif wanted.lower() == VIRTUAL:
         if sys.platform == "win32":
             raise InputError("Windows has no virtual ports; make one with loopMIDI and name it")
         return PortName(VIRTUAL, _running_systems()[0])
     else:
-        matches = [ports[row] for row in matching(wanted, [port.name for port in ports])]
-    if len(matches) == 1:
-        return matches[0]
-    if not ports or (wanted is None and not matches):
+        rows = matching(wanted, names)
+    if not ports or (wanted is None and not rows):
         raise InputError(f"there is no MIDI {direction} port; plug in or start a device")
-    raise not_one(f"MIDI {direction}", wanted, [p.name for p in matches], [p.name for p in ports])
+    return ports[the_only(f"MIDI {direction}", wanted, rows, names)]
 
 
 class _Port:

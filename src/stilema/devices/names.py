@@ -44,9 +44,13 @@ def matching(wanted: str, names: list[str]) -> list[int]:
     return rows or [row for row, name in enumerate(names) if _lasting(wanted) == _lasting(name)]
 
 
-def not_one(thing: str, wanted: str | None, matches: list[str], names: list[str]) -> InputError:
-    problem = f"several {thing}s could be meant" if matches else f"no {thing} is called {wanted!r}"
-    return InputError(f"{problem}; name one of {', '.join(map(repr, matches or names))}")
+def the_only(thing: str, wanted: str | None, rows: list[int], names: list[str]) -> int:
+    """The one place among `rows`. The user must choose again if there are several, or none."""
+    if len(rows) == 1:
+        return rows[0]
+    problem = f"several {thing}s could be meant" if rows else f"no {thing} is called {wanted!r}"
+    offered = [names[row] for row in rows] or names
+    raise InputError(f"{problem}; name one of {', '.join(map(repr, offered))}")
 
 
 def _lasting(name: str) -> str:

@@ -74,9 +74,8 @@ class OscInput:
         except OSError as error:
             self._socket.close()
             cure = "choose another port, or close the program that has it"
-            raise InputError(
-                f"cannot receive OSC at {address}: {error.strerror}; {cure}"
-            ) from error
+            problem = f"cannot receive OSC at {address}: {error.strerror}"
+            raise InputError(f"{problem}; {cure}") from error
         self.name = f"OSC {place[0]}:{place[1]}"
         self.receivers: dict[str, Callable[[Any], None]] = {}
         self._said: set[str] = set()

@@ -26,15 +26,12 @@ class Switches:
     """
 
     def __init__(self, bindings: Sequence[str]) -> None:
-        controls = dict(map(_parsed, bindings))
-        actions = {control.action for control in controls.values()}
+        self._controls = dict(map(_parsed, bindings))
+        actions = {control.action for control in self._controls.values()}
         # With no switch for the opposite, one switch does both.
-        self._controls = {
-            trigger: control._replace(
-                toggles=_UNDONE_BY.get(control.action) not in {*actions, None}
-            )
-            for trigger, control in controls.items()
-        }
+        for trigger, control in self._controls.items():
+            if control.action in _UNDONE_BY and _UNDONE_BY[control.action] not in actions:
+                self._controls[trigger] = control._replace(toggles=True)
         self._levels: dict[int, int] = {}
 
     def meaning(self, message: bytes) -> list[Control] | None:
