@@ -86,11 +86,8 @@ class Harmonization(Report):
         if suffix in (".mid", ".midi"):
             beat_quarters = float(np.median(self.setting.tune.beats.length_quarters))
             return write_midi(self.score, quarters_per_minute=60 * beat_quarters / BEAT_SECONDS)
-        return (
-            zip_score(write_musicxml(self.score))
-            if suffix == ".mxl"
-            else write_musicxml(self.score)
-        )
+        document = write_musicxml(self.score)
+        return zip_score(document) if suffix == ".mxl" else document
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -31,12 +31,10 @@ FOREIGN_COSTS = np.array([0.0, 1.5, 4.0])
 class Fit(NamedTuple):
     """The fit of each function to one step.
 
-    `note` is the melody's row that belongs to the chord, `role` that note's part in it, and
-    `cost` how badly the others suit it.
+    `note` is the melody's row that belongs to the chord, and `cost` how badly the others suit it.
     """
 
     note: np.ndarray
-    role: np.ndarray
     cost: np.ndarray
 
 
@@ -76,5 +74,5 @@ def fits(tune: Tune) -> list[Fit]:
             accented[DOMINANT] &= not belongs[DOMINANT]
             note[accented], cost[accented] = first + 1, ACCENTED_COST + foreign[first, accented] / 2
         cost += in_passing[first + 1 : stop].sum(axis=0)
-        found.append(Fit(note, role[note, np.arange(CLASSES)], cost))
+        found.append(Fit(note, cost))
     return found

@@ -138,9 +138,8 @@ class Parts:
                 allowed |= (fifths[:, None] == members).any(axis=1) & (near | (np.abs(away) == 12))
                 if voice != BASS and QUALITY[chosen.function[index]] == MAJOR:
                     allowed |= (fifths == seventh) & (onward < 0) & (onward >= -2)
-            weight = preferences.figures[
-                voice, cells(goal - start, WIDEST_FIGURE), cells(away, WIDEST_FIGURE)
-            ]
+            halfway = preferences.figures[voice, cells(goal - start, WIDEST_FIGURE)]
+            weight = halfway[cells(away, WIDEST_FIGURE)]
             for row in np.flatnonzero(good & allowed & (weight > 0)):
                 yield Ornament(index, voice, LATE, pitch[row], fifths[row], weight[row])
 

@@ -59,12 +59,14 @@ def _score(tune: Tune, parts: Parts) -> Score:
     columns: dict[str, Any] = {
         name: np.concatenate([voice[name] for voice in voices]) for name in NOTE_COLUMNS
     }
-    texts: dict[str, Any] = {
-        "title": melody.title,
-        "lyrics": melody.lyrics,
-        "part_names": VOICE_NAMES,
-    }
-    return Score(**columns, **texts, bars=_signed(tune), declared_key=tune.key)
+    return Score(
+        **columns,
+        bars=_signed(tune),
+        declared_key=tune.key,
+        title=melody.title,
+        lyrics=melody.lyrics,
+        part_names=VOICE_NAMES,
+    )
 
 
 def _voice(tune: Tune, parts: Parts, voice: int) -> dict[str, np.ndarray]:

@@ -83,9 +83,8 @@ def line_costs(recent: np.ndarray, after: Voicings) -> np.ndarray:
     span = np.abs(first + second)
     harsh = (np.abs(first) > 2) & (np.abs(second) > 2) & (span > 9) & (span != 12)
     harsh |= (np.abs(first) > 7) | (np.abs(first) == 6)
-    return POOR * (harsh & (np.sign(first) * second > 0)) + SLIGHT * (
-        repeats[-1] + drones.mean(axis=0)
-    )
+    same_way = np.sign(first) * second > 0
+    return POOR * (harsh & same_way) + SLIGHT * (repeats[-1] + drones.mean(axis=0))
 
 
 def _differences(before: np.ndarray, after: np.ndarray) -> np.ndarray:
@@ -212,9 +211,8 @@ def _leading_notes(before: Voicings, after: Voicings, move: np.ndarray) -> np.nd
     goal = (np.where(before.leading, before.fifths, -99).max(axis=1) - 5)[:, None]
     can_rise = (_by_voice(chords.FIFTHS[after.function, :SEVENTH])[:, None] == goal).any(axis=0)
     strays = leading & (move[1:] != 1) & can_rise
-    drops = (
-        strays[:-1] & (move[1:-1] == -4) & (_by_voice(after.role)[1:-1, None, :] == chords.FIFTH)
-    )
+    to_fifth = _by_voice(after.role)[1:-1, None, :] == chords.FIFTH
+    drops = strays[:-1] & (move[1:-1] == -4) & to_fifth
     serious = strays[-1] | (strays[:-1] & ~drops).any(axis=0)
     leaps_away = (leading & (np.abs(move[1:]) > 2)).any(axis=0) & ~can_rise
     changes = before.function[:, None] != after.function
