@@ -58,11 +58,12 @@ def check_output(path: Path, kind: OutputKind, *, inputs: Iterable[Path] = ()) -
             raise InputError("that file is read-only; choose another name")
         # An empty file, as mktemp makes, holds nothing to lose.
         if path.stat().st_size and not _is_of_kind(path, kind):
+            exists = "a file of that name exists"
+            if kind is GROUP_LIST:
+                raise InputError(f"{exists} and may hold your corrections; choose another name")
             raise InputError(
-                f"a file of that name exists, and only {kind.name} that stilema wrote is ever "
-                "replaced; choose another name, or move that file away"
-                if kind is not GROUP_LIST
-                else "a file of that name exists and may hold your corrections; choose another name"
+                f"{exists}, and only {kind.name} that stilema wrote is ever replaced; "
+                "choose another name, or move that file away"
             )
 
 
@@ -83,9 +84,8 @@ def _is_of_kind(path: Path, kind: OutputKind) -> bool:
 
 
 def _is_report(path: Path) -> bool:
-    return (
-        path.read_bytes().split()[-5:] == f"{SIGNATURE}</footer> </body> </html>".encode().split()
-    )
+    ending = f"{SIGNATURE}</footer> </body> </html>".encode().split()
+    return path.read_bytes().split()[-len(ending) :] == ending
 
 
 def _is_feature_table(path: Path) -> bool:

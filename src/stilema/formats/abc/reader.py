@@ -56,10 +56,9 @@ def read_abc(content: bytes, *, source: object = "ABC file") -> list[Score]:
     scores, failures = [], []
     tunes = split_tunes(text := decode(content))
     for tune in tunes:
+        ends_abruptly = tune is tunes[-1] and text[-1] not in "\r\n"
         try:
-            scores.append(
-                _read_tune(tune, ends_abruptly=tune is tunes[-1] and text[-1] not in "\r\n")
-            )
+            scores.append(_read_tune(tune, ends_abruptly=ends_abruptly))
         except InputError as error:
             failures.append(f"tune X:{tune.number[:20]} {tune.title[:60]!r}: {error}")
     if not scores:
@@ -269,9 +268,8 @@ class _Voice:
         elif self.propagation != "not":
             self.accidentals[reach] = sharps
         shift = self.transposition
-        pitch, spelling = pitch_and_spelling(
-            letter, sharps, octave + shift.clef_octaves + shift.octaves
-        )
+        octave += shift.clef_octaves + shift.octaves
+        pitch, spelling = pitch_and_spelling(letter, sharps, octave)
         if shift.semitones:
             pitch = transposed(pitch, shift.semitones)
             spelling += shift.fifths_from(self.signature.fifths)

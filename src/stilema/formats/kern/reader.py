@@ -186,9 +186,8 @@ class _Piece:
             if token == "*":
                 continue
             if token.startswith("*k["):
-                self.marks.key_fifths[self.now] = max(
-                    -7, min(7, token.count("#") - token.count("-"))
-                )
+                fifths = token.count("#") - token.count("-")
+                self.marks.key_fifths[self.now] = max(-7, min(7, fifths))
             elif token.startswith("*M") and (metre := parse_metre(token)):
                 spine.metre, metre_changed = metre, True
             elif token.startswith("*staff") and (staff := _STAFF.match(token)):

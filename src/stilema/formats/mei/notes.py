@@ -107,9 +107,8 @@ class SoundingNotes:
             for index, sign in timeline.signs(tag):
                 place = find(index, sign)
                 # A tie that comes from nowhere starts at the barline, which is time stamp 0.
-                if not place or (
-                    mark == TIE_START and sign.get("tstamp") == "0" and not place.event
-                ):
+                from_barline = mark == TIE_START and sign.get("tstamp") == "0"
+                if not place or (from_barline and not place.event):
                     continue
                 for event in timeline.events_at(place, sign):
                     whole = mark == FERMATA or place.element is None

@@ -94,13 +94,11 @@ def _first_verse(music: Element) -> dict[Element, str]:
     """The syllable of each note or chord that has one."""
     found: dict[Element, str] = {}
     for syllable in music.iter("syl"):
-        sung, text = (
-            next(syllable.iterancestors("note", "chord"), None),
-            "".join(syllable.itertext()),
-        )
-        if sung is not None and syllable.getparent().get("n", "1") == "1" and text.strip():
+        sung = next(syllable.iterancestors("note", "chord"), None)
+        text = "".join(syllable.itertext()).strip()
+        if sung is not None and syllable.getparent().get("n", "1") == "1" and text:
             hyphen = "-" if syllable.get("wordpos") in ("i", "m") else ""
-            found.setdefault(sung, text.strip() + hyphen)
+            found.setdefault(sung, text + hyphen)
     return found
 
 

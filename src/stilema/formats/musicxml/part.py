@@ -145,18 +145,17 @@ class Part:
                         voice += _AGAIN
                         check_limit(voice.count(_AGAIN), MAX_VOICES, "voices")
                     reached[voice] = release = onset + quarters
-                    resting = (
-                        not onset and "rest" in fields and self._fills_bar(fields["rest"], stated)
-                    )
+                    is_rest = "rest" in fields
+                    resting = is_rest and not onset and self._fills_bar(fields["rest"], stated)
                     if resting:
                         rest = max(rest, release)
                         declared = fields["rest"].get("measure") == "yes"
                     elif release > end:
                         # Some programs pad a bar with hidden rests, to the longest voice's.
-                        is_padding = "rest" in fields and _is_hidden(fields["rest"].getparent())
-                        end = (
-                            max(end, min(release, self._metre.quarters)) if is_padding else release
-                        )
+                        if is_rest and fields["rest"].getparent().get("print-object") == "no":
+                            end = max(end, min(release, self._metre.quarters))
+                        else:
+                            end = release
                 if ("step" in fields or "octave" in fields) and divisions and "cue" not in fields:
                     key = written_key(fields.get("step"), fields.get("alter"), fields.get("octave"))
                     staff = parse_number(fields["staff"]) if "staff" in fields else 1.0
@@ -243,10 +242,6 @@ class Part:
         if fifths and not self.notes:
             declared = key_of_signature(sounding, key.get("mode", "").strip())
             self.declared_key = declared or self.declared_key
-
-
-def _is_hidden(note: Element) -> bool:
-    return note.get("print-object") == "no"
 
 
 def _cut_loose_ties(table: np.ndarray) -> None:

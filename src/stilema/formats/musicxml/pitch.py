@@ -45,9 +45,8 @@ class Transposition:
 
     def set_interval(self, transpose: Element) -> None:
         semitones = round(parse_number(transpose.findtext("chromatic", "0")))
-        fifths = interval_fifths(
-            semitones, round(parse_number(transpose.findtext("diatonic", "0")))
-        )
+        steps = round(parse_number(transpose.findtext("diatonic", "0")))
+        fifths = interval_fifths(semitones, steps)
         semitones += 12 * round(parse_number(transpose.findtext("octave-change", "0")))
         if staff := transpose.get("number"):
             self._shifts[parse_number(staff)] = (semitones, fifths)

@@ -39,46 +39,40 @@ def read_musicxml(content: bytes) -> list[Score]:
     strays = contents.keys() - {measure for part in parts for measure in part.measures}
     if any(fields["tag"] == "note" for parent in strays for fields in contents[parent]):
         raise InputError("a <note> is misplaced; put it directly in its measure")
+    texts = _heading(root)
+    if not parts:
+        return [build_score([], BarMarks(), texts)]
     starts = _bar_starts(parts)
     tables = [part.table(starts[rank], rank=rank) for rank, part in enumerate(parts)]
     if any(part.tablature for part in parts):
         tables = without_twins(tables, parts, starts)
 
     marks = BarMarks()
-    if parts:
-        longest = max(range(len(parts)), key=lambda rank: len(parts[rank].measures))
-        for start, measure in zip(starts[longest], parts[longest].measures, strict=False):
-            marks.barlines[start] = bar_number(measure.get("number", ""))
-        timed = next((rank for rank, part in enumerate(parts) if part.metres), 0)
-        marks.metres = {starts[timed][bar]: metre for bar, metre in parts[timed].metres.items()}
-        # Horns and drums are written without the key signature of the piece.
-        unfit = [(not part.notes, part.transposition.transposes) for part in parts]
-        keyed = unfit.index(min(unfit))
-        marks.key_fifths = {starts[keyed][bar]: n for bar, n in parts[keyed].key_fifths.items()}
-    texts = _heading(root)
+    longest = max(range(len(parts)), key=lambda rank: len(parts[rank].measures))
+    for start, measure in zip(starts[longest], parts[longest].measures, strict=False):
+        marks.barlines[start] = bar_number(measure.get("number", ""))
+    timed = next((rank for rank, part in enumerate(parts) if part.metres), 0)
+    marks.metres = {starts[timed][bar]: metre for bar, metre in parts[timed].metres.items()}
+    # Horns and drums are written without the key signature of the piece.
+    unfit = [(not part.notes, part.transposition.transposes) for part in parts]
+    keyed = unfit.index(min(unfit))
+    marks.key_fifths = {starts[keyed][bar]: n for bar, n in parts[keyed].key_fifths.items()}
     for rank, (part, table) in enumerate(zip(parts, tables, strict=True)):
         texts.part_names |= dict.fromkeys(table[:, STAFF].tolist(), part.name)
         for bar, onset, staff, syllable in reversed(part.lyrics):
             texts.lyrics[starts[rank][bar] + onset, rank * MAX_VOICES + staff] = syllable
-    score = build_score(
-        np.concatenate(tables) if tables else [],
-        marks,
-        texts,
-        end_quarters=max((times[-1] for times in starts), default=0.0),
-        declared_key=parts[keyed].declared_key if parts else None,
-    )
-    return [score]
+    end, key = max(times[-1] for times in starts), parts[keyed].declared_key
+    return [build_score(np.concatenate(tables), marks, texts, end_quarters=end, declared_key=key)]
 
 
 def _heading(root: Element) -> Texts:
     def first(*paths: str) -> str:
         return next(filter(None, (root.findtext(path, "").strip() for path in paths)), "")
 
-    title, work = first("movement-title"), first("work/work-title")
+    work = first("work/work-title")
+    title = first("movement-title") or ("" if work else first(_TITLE_CREDIT))
     encoder = first("identification/encoding/software", "identification/encoding/encoder")
-    return Texts(
-        title or ("" if work else first(_TITLE_CREDIT)), work, first("movement-number"), encoder
-    )
+    return Texts(title, work, first("movement-number"), encoder)
 
 
 def _written_parts(root: Element) -> list[tuple[str | None, list[Element]]]:
@@ -101,7 +95,7 @@ def _bar_starts(parts: list[Part]) -> list[list[float]]:
     """For each part, the start of each bar and the end of the last."""
     stated = [part.lengths for part in parts]
     if all(own == stated[0] for own in stated):
-        return [[0.0, *accumulate(map(abs, own))] for own in stated[:1]] * len(parts)
+        return [[0.0, *accumulate(map(abs, stated[0]))]] * len(parts)
     longest = [abs(max(lengths)) for lengths in zip_longest(*stated, fillvalue=-np.inf)]
     fitted = [[n if n > 0 else longest[bar] for bar, n in enumerate(own)] for own in stated]
     for lengths in (fitted, stated):

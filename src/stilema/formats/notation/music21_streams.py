@@ -79,11 +79,9 @@ class _Contents:
         for head in getattr(chord, "notes", [chord]):
             if isinstance(head, note.Note):
                 pitch, tie = head.pitch, head.tie and head.tie.type
+                written = pitch_and_spelling(pitch.step, round(pitch.alter), pitch.implicitOctave)
                 self.notes += (time, staff * MAX_VOICES + layer, staff, quarters)
-                self.notes += pitch_and_spelling(
-                    pitch.step, round(pitch.alter), pitch.implicitOctave
-                )
-                self.notes.append(TIE_MARKS.get(tie, 0) | FERMATA * held)
+                self.notes += (*written, TIE_MARKS.get(tie, 0) | FERMATA * held)
         for lyric in chord.lyrics:
             if lyric.number == 1 and lyric.text:
                 hyphen = "-" if lyric.syllabic in ("begin", "middle") else ""
