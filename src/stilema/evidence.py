@@ -228,12 +228,14 @@ class Inquiry(NamedTuple):
     """What `explain` is asked: among the styles `names`, which are the model's `chosen` ones.
 
     `by` names another method than the model's own, and `theta` is that of the paper's equation 3.
+    `noun` is what to call the music: a "span", if only some bars or voices of a piece are judged.
     """
 
     chosen: np.ndarray
     names: Sequence[str]
     by: str | None
     theta: float
+    noun: str = "piece"
 
 
 class Loudness(NamedTuple):
@@ -251,6 +253,7 @@ class Findings:
     `sections` divide the whole piece, and `passages` are its telling parts. `legends` say how the
     passages and the rules were found. `tables` and `details` hold a method's own results,
     and `glossary` explains its symbols and terms. `profile` sets the piece among the styles' works.
+    `noun` is the inquiry's.
     """
 
     styles: list[str]
@@ -265,6 +268,7 @@ class Findings:
     details: dict[str, Any] = field(default_factory=dict)
     glossary: dict[str, str] = field(default_factory=dict)
     profile: Sequence[HabitSpread] = ()
+    noun: str = "piece"
 
     def where(self, passage: Passage) -> str:
         return self.evidence.places.words(passage.first, passage.last)

@@ -41,6 +41,15 @@ def test_a_planted_habit_is_a_rule_under_its_name():
     assert len(rule["places"]) == rule["count"]
 
 
+@pytest.mark.parametrize("part", [{"bars": "1-6"}, {"voices": "0,3"}])
+def test_a_part_of_a_piece_is_not_called_the_piece(part):
+    found = stilema.explain(model(), chorale("walking", seed=90), **part)
+    assert found.rules
+    assert all(". This span " in rule["sentence"] for rule in found.rules)
+    profile = next(table for table in found.tables() if table.title == "Profile")
+    assert "this span" in profile.columns
+
+
 def test_no_rule_is_chance_a_single_case_or_another_s_double():
     found = stilema.explain(model(), chorale("deceptive", "walking", seed=91))
     assert len(found.rules) > 2

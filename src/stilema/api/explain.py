@@ -127,7 +127,7 @@ def explain(
         columns, names = np.arange(2), [*names, SOMEONE_ELSE]
     by = method.lower() if method and method.lower() != model.method_name else None
     find = KINDS[model.kind].part("explain")
-    inquiry = Inquiry(columns, names, by, theta)
+    inquiry = Inquiry(columns, names, by, theta, "span" if piece.span.words else "piece")
     with blaming(piece.name):
         if model.styles:
             findings = find(model.method, model.classifier, piece.music, inquiry)

@@ -29,7 +29,7 @@ def finding_tables(findings: Findings) -> list[Table]:
     rows = [(findings.where(section), findings.label(section)) for section in findings.sections]
     if len(rows) > 1 and findings.sections is not findings.passages:
         columns = ("section", "leading style")
-        tables.insert(0, Table("Along the piece", columns, rows, _change(findings)))
+        tables.insert(0, Table(f"Along the {findings.noun}", columns, rows, _change(findings)))
     # A terminal has room only for the symbols that its tables use.
     used = " ".join(text for each in findings.passages for text in each.remarks.values()).split()
     symbols = {term: meaning for term, meaning in findings.glossary.items() if term in used}

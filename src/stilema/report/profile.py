@@ -39,7 +39,8 @@ def profile_tables(findings: Findings) -> list[Table]:
         f"The mean of the training works ({sizes}), and the range of the middle 80% of them. These "
         "are counted beside the model, and are no part of its verdict."
     )
-    return [Table("Profile", ("habit", "unit", "count", "this piece", *works), rows, note)]
+    columns = ("habit", "unit", "count", f"this {findings.noun}", *works)
+    return [Table("Profile", columns, rows, note)]
 
 
 def profile_charts(findings: Findings) -> list[Strips]:

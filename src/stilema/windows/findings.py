@@ -33,7 +33,7 @@ _LEGENDS = (
 
 
 def find(method: WindowMethod, follower: Follower, music: Any, inquiry: Inquiry) -> Findings:
-    chosen, names, by, _ = inquiry
+    chosen, names, by = inquiry.chosen, inquiry.names, inquiry.by
     if by:
         raise InputError(f"this model explains by its own method, not by {by!r}")
     example, classifier = method.prepare(music), follower.windows.classifier

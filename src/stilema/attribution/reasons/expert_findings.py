@@ -37,7 +37,7 @@ class ExpertFindings:
     """The harmonic experts' predictions for one score, and what follows from them."""
 
     def __init__(self, experts: Experts, harmony: Harmony, inquiry: Inquiry) -> None:
-        chosen, self._styles, _, self._theta = inquiry
+        chosen, self._styles, self._theta = inquiry.chosen, inquiry.names, inquiry.theta
         self._harmony, self._contexts = harmony, (contexts := contexts_of(harmony))
         self._tallies = [experts.tallies[style][contexts.minor] for style in chosen]
         self._predicted = Predictions(*(column[:, chosen] for column in experts.predict(contexts)))
@@ -81,13 +81,15 @@ class ExpertFindings:
 
     def completed(self, findings: Findings) -> Findings:
         """With the paper's passages and rules."""
-        passages, (rules, left_out) = self.passages(), self.rules()
+        runs = transitions.typical_passages(self._contexts.beat, self._dependent, self._typical)
+        passages = list(map(self._with_expectations, runs))
+        rules, left_out = self.rules()
         legends = (
             "Runs of harmonies that one expert alone predicts, at least once with a lead of "
             f"θ = {self._theta:g}.",
             "Each is the least context x in which one style alone predicts a harmony y of this "
-            f"piece, ranked by the J-measure. Left out: {len(left_out)} that chance explains, or "
-            "that repeat another.",
+            f"{findings.noun}, ranked by the J-measure. Left out: {len(left_out)} that chance "
+            "explains, or that repeat another.",
         )
         return replace(
             findings,
@@ -109,10 +111,6 @@ class ExpertFindings:
             if (name := class_name(harmony, minor=minor)) in used
         }
         return _SIGNS | functions
-
-    def passages(self) -> list[Passage]:
-        found = transitions.typical_passages(self._contexts.beat, self._dependent, self._typical)
-        return list(map(self._with_expectations, found))
 
     def _with_expectations(self, passage: Passage) -> Passage:
         beat, minor = self._contexts.beat, self._contexts.minor

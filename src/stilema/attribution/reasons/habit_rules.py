@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from stilema.attribution.usage import Usage, against_rival
-from stilema.evidence import HabitSpread, Passage, Rule, shown_name
+from stilema.evidence import HabitSpread, Inquiry, Passage, Rule, shown_name
 from stilema.habits.survey import Survey
 from stilema.habits.voicing import Habit
 from stilema.learn.contrasts import FALSE_DISCOVERY_RATE, Effect, is_commoner
@@ -19,12 +19,11 @@ BEATS_PER_WITNESS = 8
 
 
 class HabitRules:
-    """A piece's habits beside those of the styles `names`, which are the model's `chosen` ones."""
+    """A piece's habits beside those of the styles in an inquiry."""
 
-    def __init__(
-        self, survey: Survey, usage: Usage, chosen: np.ndarray, names: Sequence[str]
-    ) -> None:
-        self._survey, self._names = survey, names
+    def __init__(self, survey: Survey, usage: Usage, inquiry: Inquiry) -> None:
+        self._survey, self._names, self._noun = survey, inquiry.names, inquiry.noun
+        chosen = inquiry.chosen
         self._habits = [h for h in survey.spoken_of() if h.name in usage.habits and h.chances]
         columns = [usage.habits.index(habit.name) for habit in self._habits]
         self._works = works = [usage.habit_shares(style)[:, columns] for style in chosen]
@@ -59,9 +58,8 @@ class HabitRules:
             figure(self._shares[s, row], self._totals[s, row], among) for s in (style, rival)
         )
         name, rival_name = (shown_name(self._names[s]) for s in (style, rival))
-        sentence = (
-            f"{habit.words}. This piece has {here}; {name} has {own} and {rival_name} {other}."
-        )
+        others = f"{name} has {own} and {rival_name} {other}"
+        sentence = f"{habit.words}. This {self._noun} has {here}; {others}."
         rates = dict(zip(self._names, in_unit(self._shares[:, row], among).tolist(), strict=True))
         details = {
             "rule": habit.name,

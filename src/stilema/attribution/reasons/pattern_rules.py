@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
 
 from stilema.attribution.committee import Weighed
 from stilema.attribution.usage import Usage, against_rival
-from stilema.evidence import SOMEONE_ELSE, Passage, Rule, shown_name
+from stilema.evidence import SOMEONE_ELSE, Inquiry, Passage, Rule, shown_name
 from stilema.learn.contrasts import (
     CANDIDATES,
     FALSE_DISCOVERY_RATE,
@@ -25,22 +25,17 @@ from stilema.patterns.words import are_sayable, pattern_name, pattern_words
 
 
 class PatternRules:
-    """A piece's patterns beside those of the styles `names`, which are the model's `chosen` ones.
+    """A piece's patterns beside those of the styles in an inquiry.
 
     Without `usage`, only the styles' pooled counts are known.
     """
 
     def __init__(
-        self,
-        weighed: Weighed,
-        usage: Usage | None,
-        chosen: np.ndarray,
-        names: Sequence[str],
-        *,
-        modal: bool,
+        self, weighed: Weighed, usage: Usage | None, inquiry: Inquiry, *, modal: bool
     ) -> None:
         self._found, self._usage, self._score = weighed.found, usage, weighed.harmony.score
-        self._chosen, self._names, self._modal = chosen, names, modal
+        self._chosen = chosen = inquiry.chosen
+        self._names, self._noun, self._modal = inquiry.names, inquiry.noun, modal
         rows = are_sayable(weighed.keys, self._found.viewpoints)
         if usage:
             rows &= columns_in(usage.keys, weighed.keys) >= 0
@@ -92,7 +87,7 @@ class PatternRules:
             for s in (style, rival)
         )
         sentence = (
-            f"{words}. This piece does so {times(len(hits))}; {one} "
+            f"{words}. This {self._noun} does so {times(len(hits))}; {one} "
             f"has {rate_words(*own)} and {another} {figure(*other)}."
         )
         details = {

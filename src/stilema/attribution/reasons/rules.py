@@ -67,7 +67,7 @@ def find(
     score: Score,
     inquiry: Inquiry,
 ) -> Findings:
-    chosen, names, by, _ = inquiry
+    chosen, names, by = inquiry.chosen, inquiry.names, inquiry.by
     if by not in (None, "harmonet"):
         raise InputError(f"this model explains by its own method or by harmonet, not by {by!r}")
     survey = Survey(harmony := analyse(score))
@@ -90,15 +90,15 @@ def find(
     passages = [p for p in found if _stands_alone(p, harmony, classifier, chosen)]
     ranking = np.argsort(-findings.evidence.log_scores.sum(axis=0)).tolist()
     # A model of one style knows how that style's works use habits, but not how others' do.
-    patterns = PatternRules(weighed, None if is_alone else usage, chosen, names, modal=is_modal)
-    habits = usage and HabitRules(survey, usage, chosen[:1] if is_alone else chosen, names)
+    patterns = PatternRules(weighed, None if is_alone else usage, inquiry, modal=is_modal)
+    own = inquiry._replace(chosen=chosen[:1]) if is_alone else inquiry
+    habits = usage and HabitRules(survey, usage, own)
     profile = habits.profile([0] if is_alone else ranking[:PROFILED_STYLES]) if habits else []
+    sources = (habits, patterns) if habits and not is_alone else (patterns,)
     return replace(
         findings,
         passages=passages,
-        rules=_rules(
-            [habits, patterns] if habits and not is_alone else [patterns], passages, ranking
-        ),
+        rules=_rules(sources, passages, ranking),
         glossary=findings.glossary | {habit.name: habit.meaning for habit in profile},
         profile=profile,
     )
@@ -133,6 +133,7 @@ def _outline(
             "sign_test": experts and experts.sign_test(),
         },
         glossary=terms.glossary(),
+        noun=inquiry.noun,
     )
 
 
