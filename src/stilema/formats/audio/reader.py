@@ -82,12 +82,8 @@ def _blocks(path: Path, rate: int, *, ignore_length: bool) -> Iterator[np.ndarra
     """Files that were joined may differ in their rate and channels."""
     is_empty = True
     with _opened(path, ignore_length=ignore_length) as stream:
-        for (_, layout), frames in groupby(
-            _frames(stream), lambda f: (f.sample_rate, f.layout.name)
-        ):
-            # One channel needs no interleaving, and most codecs give it as it is wanted.
-            interleave = av.AudioResampler("fltp" if layout == "mono" else "flt", rate=rate)
-            downmix = Downmix()
+        for _, frames in groupby(_frames(stream), lambda f: (f.sample_rate, f.layout.name)):
+            interleave, downmix = av.AudioResampler("flt", rate=rate), Downmix()
             for frame in _long_frames(frames, rate * BLOCK_SECONDS):
                 is_empty = False
                 for block in interleave.resample(frame):
