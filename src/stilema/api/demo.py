@@ -55,16 +55,12 @@ class Demo(Report):
 
     def paper_tables(self) -> list[Table]:
         doubted = self.paper[DOUBTED].findings
-        rates = [
-            (
-                name,
-                *(percent(expert["classification_rate"]) for expert in experts),
-                *(f"{expert['log_likelihood']:.1f}" for expert in experts),
-                one.classification.headline,
-            )
-            for name, one in self.paper.items()
-            for experts in [one.findings.details["experts"].values()]
-        ]
+        rows = []
+        for name, one in self.paper.items():
+            experts = one.findings.details["experts"].values()
+            rates = [percent(expert["classification_rate"]) for expert in experts]
+            fits = [f"{expert['log_likelihood']:.1f}" for expert in experts]
+            rows.append((name, *rates, *fits, one.classification.headline))
         measures = [
             f"{shown_name(s)} {m}" for m in ("rate", "log-likelihood") for s in doubted.styles
         ]
@@ -75,7 +71,7 @@ class Demo(Report):
             Table(
                 "The paper's Table 1: two experts, trained on major chorales in triple time",
                 ("chorale", *measures, "verdict"),
-                rates,
+                rows,
                 note + sign_test_words(doubted.details["sign_test"]),
             ),
             passages_table(doubted)._replace(title=f"Table 2: expected harmonies in {DOUBTED}"),

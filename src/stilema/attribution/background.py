@@ -121,9 +121,8 @@ class Background(ArrayLearner):
         sums = weights @ np.array([one.coordinates for one in profiles]) @ -self.axes.T
         sums -= weights.sum(axis=1, keepdims=True) * self.mean
         for row, piece in zip(*np.nonzero(weights), strict=True):
-            np.add.at(
-                sums[row], profiles[piece].columns, weights[row, piece] * profiles[piece].values
-            )
+            profile = profiles[piece]
+            np.add.at(sums[row], profile.columns, weights[row, piece] * profile.values)
         return sums
 
     def manner_slopes(self, piece: Profile, directions: np.ndarray) -> np.ndarray:

@@ -73,14 +73,8 @@ class Choice:
         (mean, deviation), truth = DISCRIMINANT_PRIOR, labels.style[pieces.piece]
         root = np.sqrt(np.median(np.bincount(labels.style)))
         regression_deviation, bias = REGRESSION_DEVIATION * root, BIAS_DEVIATION * root
-        long = Calibration.under_prior(
-            scores,
-            truth,
-            balancing_weights(truth),
-            [mean, 0],
-            [deviation, regression_deviation],
-            bias,
-        )
+        weights, deviations = balancing_weights(truth), [deviation, regression_deviation]
+        long = Calibration.under_prior(scores, truth, weights, [mean, 0], deviations, bias)
         own = labels.style[stretches.piece]
         weights = balancing_weights(own) * min(CASES_PER_WORK * len(bags) / max(len(own), 1), 1)
         short = Calibration.under_prior(

@@ -184,18 +184,18 @@ class Committee(Method):
         self, examples: Sequence[PreparedScore], labels: Labels, *, seed: int
     ) -> CommitteeClassifier:
         """`seed` is for the full experts, which have no part in a verdict."""
-        bags, scores = [one.bag for one in examples], [one.score for one in examples]
         background = repertoire(self.used).background
-        return CommitteeClassifier(
-            self,
-            Attributor.fit(examples, labels, background, self.background or ()),
-            lambda: Experts.fit(
-                [one.contexts for one in examples], labels, ExpertTraining(), seed=seed
-            ),
-            lambda: Usage.of(
-                PatternCounts.of(bags, labels, self.viewpoints), HabitCounts.of(scores), labels
-            ),
-        )
+        attributor = Attributor.fit(examples, labels, background, self.background or ())
+
+        def experts() -> Experts:
+            pieces = [one.contexts for one in examples]
+            return Experts.fit(pieces, labels, ExpertTraining(), seed=seed)
+
+        def usage() -> Usage:
+            patterns = PatternCounts.of([one.bag for one in examples], labels, self.viewpoints)
+            return Usage.of(patterns, HabitCounts.of([one.score for one in examples]), labels)
+
+        return CommitteeClassifier(self, attributor, experts, usage)
 
     def restore(self, state: State) -> CommitteeClassifier:
         return CommitteeClassifier(

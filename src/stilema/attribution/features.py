@@ -43,9 +43,8 @@ def named_habits(corpus: Corpus) -> tuple[Corpus, list[str], np.ndarray, list[di
     """The usable pieces, what their habits are measured among, their rates, and all definitions."""
     corpus, _ = corpus.prepared(Committee())
     kinds, counts, chances, idioms = HabitCounts.of([cast(Score, p.music) for p in corpus.pieces])
-    columns = {"modal": idioms == MODAL} | {
-        kind.among: chances[:, n] for n, kind in enumerate(kinds)
-    }
+    columns = {"modal": idioms == MODAL}
+    columns |= {kind.among: chances[:, n] for n, kind in enumerate(kinds)}
     definitions = [_defined(name, "", "", "", _MEASURES[name]) for name in columns]
     for kind, shares in zip(kinds, shares_of(counts, chances).T, strict=True):
         columns[kind.name] = in_unit(shares, kind.among)

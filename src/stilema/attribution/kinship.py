@@ -52,8 +52,7 @@ class Kinship:
             family = self._viewpoints[viewpoint_of(key)].family
             if pull[row] <= 0 or len(by_family) == SHARED_PATTERNS:
                 break
-            if family not in by_family and (
-                words := pattern_words(key, self._viewpoints, (), modal=True)
-            ):
+            words = pattern_words(key, self._viewpoints, (), modal=True)
+            if words and family not in by_family:
                 by_family[family] = {"rule": pattern_name(key, self._viewpoints), "sentence": words}
         return list(by_family.values())

@@ -81,10 +81,8 @@ def find_rules(
         if margin(case, style, kept) is None:
             continue
         condition = {feature: int(piece.features[transition, feature]) for feature in kept}
-        probabilities = np.array(
-            [expectations(s, kept)[case, harmony] for s in range(len(tallies))]
-        )
-        rule = _measured(tallies, style, condition, harmony, probabilities)
+        probabilities = [expectations(s, kept)[case, harmony] for s in range(len(tallies))]
+        rule = _measured(tallies, style, condition, harmony, np.array(probabilities))
         identity = (style, harmony, *condition.items())
         rules.setdefault(identity, rule).transitions.append(int(transition))
     return sorted(rules.values(), key=lambda rule: -rule.j_measure)

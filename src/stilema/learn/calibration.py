@@ -91,10 +91,8 @@ class Calibration(ArrayLearner):
         target = np.eye(styles)[truth] * (1 - smoothing) + smoothing / styles
 
         # A style that was never held out is absent here, not unlikely: its bias stays at zero.
-        tested = np.bincount(truth, minlength=styles) > 0
-        penalty = np.diag(
-            np.r_[np.zeros(sources), np.where(tested.all(), [bias_penalty] * styles, 1e6)]
-        )
+        is_whole = len(np.unique(truth)) == styles
+        penalty = np.eye(sources + styles) * (bias_penalty if is_whole else 1e6)
         penalty[:sources, :sources] = scale_shrinkage * (np.eye(sources) - 1 / sources)
         penalty[:sources, :sources] += 1e-3 * np.eye(sources)
 
@@ -177,9 +175,8 @@ def _posterior_mode(
 
     def loss(parameters: np.ndarray) -> float:
         cross_entropy = -(target * np.log(predict(parameters) + 1e-300)).sum(axis=1)
-        return float(
-            weights @ cross_entropy + (parameters - prior) @ penalty @ (parameters - prior) / 2
-        )
+        shift = parameters - prior
+        return float(weights @ cross_entropy + shift @ penalty @ shift / 2)
 
     parameters = prior.copy()
     for _ in range(50):

@@ -9,6 +9,7 @@ import numpy as np
 
 from stilema.learn.calibration import softmax
 
+UNITS = 32
 BATCH, OTHERS_PER_BATCH = 128, 18
 LEARNING_RATE = 3e-3
 MOMENTUM = 0.9
@@ -34,38 +35,35 @@ class DropoutNetwork(NamedTuple):
         targets: np.ndarray,
         weights: np.ndarray,
         *,
-        units: int,
         steps: int,
         rng: np.random.Generator,
-        others: np.ndarray | None = None,
+        others: np.ndarray,
     ) -> DropoutNetwork:
         """Minimize cross-entropy on batches drawn by `weights`, by Adam with one rate a layer.
 
-        `others` are inputs of no class. A class's score is then its log-odds against them.
+        `others` are inputs of no class. A class's score is its log-odds against them.
         """
-        own = BATCH if others is None else BATCH - OTHERS_PER_BATCH
+        own = BATCH - OTHERS_PER_BATCH
         batches = rng.choice(len(inputs), (steps, BATCH), p=weights / weights.sum())
-        if others is not None:
-            # The last row and column of the targets are theirs.
-            targets = np.pad(targets, (0, 1))
-            targets[-1, -1], batches[:, own:] = 1, -1
+        # The last row and column of the targets are the others'.
+        targets = np.pad(targets, (0, 1))
+        targets[-1, -1], batches[:, own:] = 1, -1
         width, classes = inputs.shape[1], targets.shape[1]
         targets = (targets * (1 - LABEL_SMOOTHING) + LABEL_SMOOTHING / classes).astype("f4")
         network = cls(
-            rng.standard_normal((width, units), "f4") * (0.5 / width**0.5),
-            np.zeros(units, "f4"),
-            rng.standard_normal((units, classes), "f4") * (0.3 / units**0.5),
+            rng.standard_normal((width, UNITS), "f4") * (0.5 / width**0.5),
+            np.zeros(UNITS, "f4"),
+            rng.standard_normal((UNITS, classes), "f4") * (0.3 / UNITS**0.5),
             np.zeros(classes, "f4"),
         )
         input_masks = _masks(width, INPUT_DROPOUT, rng)
-        hidden_masks = _masks(units, HIDDEN_DROPOUT, rng)
+        hidden_masks = _masks(UNITS, HIDDEN_DROPOUT, rng)
         velocities = [np.zeros_like(layer) for layer in network]
         powers = [0.0] * len(network)
         for step, rows in enumerate(batches, start=1):
             masks = slice(first := rng.integers(_MASKS - BATCH), first + BATCH)
             batch = inputs[rows]
-            if others is not None:
-                batch[own:] = others[rng.integers(len(others), size=OTHERS_PER_BATCH)]
+            batch[own:] = others[rng.integers(len(others), size=OTHERS_PER_BATCH)]
             batch *= input_masks[masks]
             gradients = network._gradients(batch, targets[rows], hidden_masks[masks])
             rate = LEARNING_RATE * min(step / 20, 1) * (1 - (step - 1) / steps)
@@ -77,8 +75,6 @@ class DropoutNetwork(NamedTuple):
                 velocity += gradient
                 layer *= 1 - rate * WEIGHT_DECAY
                 layer -= velocity * (rate * (1 - MOMENTUM) / (powers[index] ** 0.5 + 1e-8))
-        if others is None:
-            return network
         output, bias = network.output, network.output_bias
         return network._replace(
             output=output[:, :-1] - output[:, -1:], output_bias=bias[:-1] - bias[-1]

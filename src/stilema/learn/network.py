@@ -69,9 +69,8 @@ class Network:
                 head *= total / head.sum(axis=0)
                 head -= target
             gradient = decay * flat
-            for layer, part, source in reversed(
-                list(zip(layers, unpack(gradient), sources, strict=True))
-            ):
+            forward = list(zip(layers, unpack(gradient), sources, strict=True))
+            for layer, part, source in reversed(forward):
                 part[:, :-1] += error @ source.T
                 part[:, -1] += error.sum(axis=1)
                 if source is not columns:

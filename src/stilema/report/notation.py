@@ -84,23 +84,21 @@ def _chart(findings: Findings) -> dict[str, Any]:
     height, (mark, mark_height) = local[points] / most, Axis(0, most, 0, 100).ticks(3)[-1]
     x = np.round(100 * (points + 0.5) / count, 2).tolist()
     leading = {section.style for section in findings.sections}
-    ranking = sorted(
-        range(by_beat.shape[1]), key=lambda s: (s not in leading, -by_beat[:, s].sum())
-    )
+    totals = [column.sum() for column in by_beat.T]
+    ranking = sorted(range(len(totals)), key=lambda s: (s not in leading, -totals[s]))
+
+    def percent(beats: int) -> float:
+        return round(100 * beats / count, 2)
+
     return {
         "lanes": [
-            (style, by_beat[:, style].sum(), list(zip(x, height[:, style].round(3), strict=True)))
+            (style, totals[style], list(zip(x, height[:, style].round(3), strict=True)))
             for style in ranking[:CHART_LANES]
         ],
         "mark": (mark, mark_height / 100),
         **_ticks(findings.picture.harmony.places()),
         "sections": [
-            (
-                s.style,
-                round(100 * s.first / count, 2),
-                round(100 * (s.last + 1 - s.first) / count, 2),
-            )
-            for s in findings.sections
+            (s.style, percent(s.first), percent(s.last + 1 - s.first)) for s in findings.sections
         ],
     }
 

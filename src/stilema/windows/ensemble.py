@@ -23,7 +23,6 @@ WINDOW_PENALTY, TAKE_PENALTY, BROAD_PENALTY = 0.8, 1.5, 0.3
 BROAD_SHARE = 0.5
 RIDGE_STEPS = 16
 LEARNERS = 3
-UNITS_PER_FOLD = 32
 STEPS_RANGE = (100, 600)
 CHUNK_ROWS = 256
 
@@ -94,7 +93,7 @@ class EnsembleScorer:
             inputs, targets, weights, training.first_rows, np.isin(columns, known.broad)
         )
         held_out, networks = np.empty((count, LEARNERS, styles)), []
-        learn = partial(DropoutNetwork.fit, inputs, targets, units=UNITS_PER_FOLD)
+        learn = partial(DropoutNetwork.fit, inputs, targets)
         for fold, (_, unseen) in enumerate(splits):
             networks.append(network := learn(weights[fold], steps=steps, rng=rng, others=others))
             held_out[unseen] = _scores(inputs[unseen], linear[:, fold], bias[fold], network)

@@ -66,11 +66,10 @@ class ExpertFindings:
         return {"styles": styles, "beats": beats, "p_value": sign_test(*beats)}
 
     def table(self) -> Table:
-        rows = [
-            (shown_name(style), percent(rate), f"{log_likelihood:.1f}", *counts)
-            for style, figures in self.figures().items()
-            for rate, log_likelihood, *counts in [figures.values()]
-        ]
+        rows = []
+        for style, figures in self.figures().items():
+            rate, log_likelihood, *counts = figures.values()
+            rows.append((shown_name(style), percent(rate), f"{log_likelihood:.1f}", *counts))
         columns = ("expert", "classification rate", "log-likelihood", "dependent", "typical")
         note = (
             "One network per style predicts each beat's function (Hörnel and Olbrich, 1999). A "

@@ -67,9 +67,8 @@ class ModalTerms:
             # A texture says nothing of a passage if it is the norm.
             is_norm = habit.among == "beats" and len(habit.notes) > USUAL_TEXTURE * habit.chances
             if habit.family in least and count >= max(least[habit.family], 1) and not is_norm:
-                found.append(
-                    habit.name if count > 1 and habit.among != "beats" else _one(habit.name)
-                )
+                is_plural = count > 1 and habit.among != "beats"
+                found.append(habit.name if is_plural else _one(habit.name))
         return {"it has": "; ".join(dict.fromkeys(found))}, {"habits": found}
 
     def glossary(self) -> dict[str, str]:

@@ -199,8 +199,7 @@ class _Blend:
         profile, slopes = piece.against(self._background), self._slopes
         length = length_factor(profile.notes, np.minimum(self._known["notes"], WHOLE_NOTES))
         ratios = self._cosines.scores(profile) - slopes.manner * profile.cohort_mean / 2
-        ratios += slopes.intercept + length * (
-            slopes.coherence * self._known["coherence"] + slopes.length
-        )
+        by_length = slopes.coherence * self._known["coherence"] + slopes.length
+        ratios += slopes.intercept + length * by_length
         largest = np.maximum(np.abs(length * ratios).max(axis=1, keepdims=True), MOST_RATIO)
         return ratios, (1 - self._vote_weight) * length * MOST_RATIO / largest
