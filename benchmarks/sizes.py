@@ -29,6 +29,15 @@ def copied(files: dict[str, list[Path]], folder: Path) -> Path:
     return folder
 
 
+def joined(streams: list[Path], path: Path) -> Path:
+    """Streams of 50 samples a second, end to end."""
+    samples = np.concatenate([np.loadtxt(one, delimiter=",", skiprows=1)[:, 1:] for one in streams])
+    table = np.c_[np.arange(len(samples)) / 50, samples]
+    header = streams[0].read_text().partition("\n")[0]
+    np.savetxt(path, table, "%.7g", ",", header=header, comments="")
+    return path
+
+
 def sized_inputs(data: Path, folder: Path) -> dict[str, Path]:
     drum_takes = sorted((data / "drums").glob("*/*.mid"), key=lambda path: path.stat().st_size)
     few = {s: paths[:20] for s, paths in files_by_style(data / "bach-praetorius.csv").items()}
@@ -39,6 +48,11 @@ def sized_inputs(data: Path, folder: Path) -> dict[str, Path]:
     phrases = sorted((data / "singing").iterdir())
     sung = list(map(read_audio, phrases[::10]))
     singing = np.concatenate([block for phrase in sung for block in phrase.blocks()])
+    strokes = read_manifest(data / "bowing.csv")
+    violinist: dict[str, list[Path]] = {}
+    for entry in strokes:
+        if entry.group == strokes[0].group:
+            violinist.setdefault(entry.style, []).append(entry.path)
     return {
         "a chorale": data / CHORALE,
         "a Credo": data / CREDO,
@@ -46,6 +60,13 @@ def sized_inputs(data: Path, folder: Path) -> dict[str, Path]:
         "a long drum take": drum_takes[-1],
         "a sung phrase": phrases[-1],
         "10 minutes of singing": write_wav(folder / "long.wav", singing, sung[0].rate, minutes=10),
+        "a bow stroke": strokes[-1].path,
+        "10 minutes of bowing": joined([entry.path for entry in strokes[::5]], folder / "bow.csv"),
+        "a prelude": data / "scriabin/scriabin-op74_no01.krn",
+        "Scriabin": data / "scriabin.csv",
+        "the Renaissance": data / "renaissance.csv",
+        "one violinist": copied(violinist, folder / "violinist"),
+        "the violinists": data / "bowing.csv",
         "40 chorales": copied(few, folder / "few"),
         "the chorales": data / "chorales.csv",
         "one drummer": data / "one-drummer.csv",

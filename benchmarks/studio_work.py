@@ -11,8 +11,10 @@ from pathlib import Path
 from urllib.parse import quote
 
 from benchmarks.figures import Figure
-from benchmarks.sizes import copied, files_by_style, sized_inputs
+from benchmarks.sizes import CREDO, copied, files_by_style, sized_inputs
 from tests.studio import rig
+
+TAKE_SETS = ("one drummer", "the moods", "one singer", "one violinist", "the violinists")
 
 
 def run(data: Path) -> Iterator[Figure]:
@@ -28,7 +30,7 @@ def run(data: Path) -> Iterator[Figure]:
             for size in ("40 chorales", "the chorales"):
                 yield from studying(page, ask, size, as_folder(inputs[size], folder))
             rig.link(page, "Play").click()
-            for size in ("one drummer", "the moods", "one singer", "the singers"):
+            for size in TAKE_SETS:
                 yield from teaching(ask, size, as_folder(inputs[size], folder))
 
 
@@ -78,6 +80,11 @@ def studying(page, ask, size, folder):
     yield timed(f"list, {size}", partial(ask, "GET", "library"))
     route = f"collections/{quote(folder.name)}"
     yield timed(f"groups, {size}", partial(ask, "GET", f"{route}/groups"))
+    yield timed(f"habits, {size}", partial(ask, "POST", f"{route}/habits"))
+    sought = {"search": {"typed": "G2ABc2d2B2A2G4"}, "borrowings": {"score": f"scores/{Path(CREDO).name}"}}
+    for verb, query in sought.items():
+        query |= {"folder": f"corpora/{folder.name}"}
+        yield timed(f"{verb}, {size}", partial(ask, "POST", f"material/{verb}", data=query))
     for verb in ("train", "audit", "explore", "compare"):
         work = partial(ask, "POST", f"{route}/{verb}")
         yield timed(f"{verb}, {size}", work, lambda: ask("GET", "jobs").values())
