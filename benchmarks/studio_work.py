@@ -81,7 +81,10 @@ def studying(page, ask, size, folder):
     route = f"collections/{quote(folder.name)}"
     yield timed(f"groups, {size}", partial(ask, "GET", f"{route}/groups"))
     yield timed(f"habits, {size}", partial(ask, "POST", f"{route}/habits"))
-    sought = {"search": {"typed": "G2ABc2d2B2A2G4"}, "borrowings": {"score": f"scores/{Path(CREDO).name}"}}
+    sought = {
+        "search": {"typed": "G2ABc2d2B2A2G4"},
+        "borrowings": {"score": f"scores/{Path(CREDO).name}"},
+    }
     for verb, query in sought.items():
         query |= {"folder": f"corpora/{folder.name}"}
         yield timed(f"{verb}, {size}", partial(ask, "POST", f"material/{verb}", data=query))

@@ -19,7 +19,7 @@ from stilema.devices.wiring import LiveInput, Timeline, Wiring
 from stilema.errors import InputError
 from stilema.formats.atomic import write_atomically
 from stilema.formats.files import read_events
-from stilema.formats.midi.messages import GrowingFile, is_channel_message, is_onset
+from stilema.formats.midi.messages import GrowingFile, is_onset
 from stilema.formats.midi.performance import Events, read_midi_events
 from stilema.playing.windows import MICROSECONDS, window_starts
 
@@ -38,7 +38,7 @@ class NoteInput(LiveInput):
         self._state = InstrumentState()
         self._file = None if wiring.replay is None else self._heard_part(wiring.replay)
         messages = self._file.messages() if self._file else ()
-        self._replay = Replay(timed for timed in messages if is_channel_message(timed[1]))
+        self._replay = Replay(messages)
         self._port = None if wiring.port is None else wiring.rig.device(InputPort, wiring.port)
         if self._port:
             self.name, self._tap = self._port.name, self._port.tap()
