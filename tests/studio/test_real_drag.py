@@ -3,6 +3,7 @@
 The drags that a test sends into a browser skip the system's search for the frame under the pointer.
 """
 
+import itertools
 import os
 import shutil
 import subprocess
@@ -13,7 +14,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 from studio.drag_source import SIDE
-from studio.rig import PATIENCE_SECONDS, report
+from studio.rig import PATIENCE_SECONDS, eventually, report
 from studio.tunes import LEAPS, tune
 
 pytestmark = pytest.mark.skipif(
@@ -54,9 +55,13 @@ def test_a_score_dragged_onto_an_open_report_is_judged(browser, shared_server, t
             pointer("mousemove", 10, 10, "mousedown", 1)
             for step in (30, 60):
                 pointer("mousemove", step, step)
-            # Straight into the report, and never over the studio's own page.
-            for step in range(10):
-                pointer("mousemove", 800 + step, 500)
+            # Straight into the report, and on until the studio's own page has the drag.
+            page.evaluate("addEventListener('dragover', () => (window.hasDrag = true), true)")
+            steps = itertools.cycle(range(800, 820))
+            eventually(
+                lambda: pointer("mousemove", next(steps), 500) or page.evaluate("window.hasDrag")
+            )
+            pointer("mousemove", next(steps), 500)
             # People hold still before they let go.
             page.wait_for_timeout(1500)
             pointer("mouseup", 1)
