@@ -93,8 +93,10 @@ def test_a_model_judges_the_voices_that_it_was_trained_on(styled, folder, caplog
     assert (bass.span, bass.likeliest, caplog.text) == ("voice 3", "walking", "")
     assert bass.probabilities == stilema.classify(path, piece, voices=3)[0].probabilities
     (whole,) = stilema.classify(path, piece, voices="all")
-    assert whole.span == "" and whole.someone_else != bass.someone_else
-    assert "trained on --voices bottom" in caplog.text
+    assert (whole.span, whole.someone_else, whole.verdict) == ("", None, "unsure")
+    assert "the same --voices" in whole.reason and "--voices" not in bass.reason
+    (line,) = stilema.classify("chorales", piece, voices="top")
+    assert line.someone_else is None and "the same --voices" in line.reason
     with pytest.raises(stilema.InputError, match="--background"):
         stilema.train(stilema.load_corpus(styled, voices="top", styles=["plain"]))
 

@@ -76,6 +76,8 @@ def test_two_voices_are_typed(text):
         ("do re mi", [], "'o' cannot be read"),
         ("", [], "no notes"),
         ("C4 Eb4 G4", [], "not an octave"),
+        ("G4 A4 B4 C5", [], "not an octave"),
+        ("C4 B3 A3 G3", [], "not an octave"),
         ("C D", [], "has 2 notes"),
         ("CDEF" * 300, [], "has 1,200 notes"),
         ("[CEG][DFA][EGB]", [], "more than two voices"),

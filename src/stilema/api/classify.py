@@ -16,7 +16,7 @@ from stilema.models.classification import Classification
 from stilema.models.inputs import Focus, Source, read_named
 from stilema.models.model import Model, load_model
 from stilema.models.value_words import estimate_words
-from stilema.models.verdict import candidates, conclude, judge, voices_for
+from stilema.models.verdict import candidates, conclude, judge
 from stilema.music.excerpt import BarSpan, Voices
 from stilema.parallel.progress import track
 from stilema.report.page import Report
@@ -120,7 +120,7 @@ def classify(
     model = load_model(model)
     chosen = candidates(model, styles)
     check_probability("threshold", threshold or 0)
-    focus = Focus(bars, voices_for(model, voices), key, analysis)
+    focus = Focus(bars, model.voices if voices is None else voices, key, analysis)
     judged, problems = [], []
     for source in track(sources, "Classifying", len(sources)):
         try:

@@ -17,7 +17,7 @@ from stilema.models.classification import Classification
 from stilema.models.inputs import Focus, Source, read_one
 from stilema.models.kinds import KINDS
 from stilema.models.model import Model, load_model
-from stilema.models.verdict import candidates, conclude, judge, voices_for
+from stilema.models.verdict import candidates, conclude, judge
 from stilema.music.excerpt import BarSpan, Voices
 from stilema.report.explanation import explanation_page, finding_tables
 from stilema.report.page import Report
@@ -120,7 +120,7 @@ def explain(
     check_probability("theta", theta)
     model = load_model(model)
     chosen = candidates(model, styles)
-    focus = Focus(bars, voices_for(model, voices), key, analysis)
+    focus = Focus(bars, model.voices if voices is None else voices, key, analysis)
     piece, findings = focus.on(read_one(source, model.kind)), None
     columns, names = chosen, [model.styles[index] for index in chosen]
     if len(chosen) == 1:

@@ -13,8 +13,9 @@ from typing import Any, ClassVar, Literal, NamedTuple, Protocol, Self
 import numpy as np
 
 # Why a classifier cannot tell whether music is by someone else: it knows no such music by others,
-# its method only compares the styles with each other, or an earlier release trained it.
-Unknown = Literal["no_reference", "closed_set", "outdated"]
+# its method only compares the styles with each other, an earlier release trained it, or it
+# learned other voices than those that are judged.
+Unknown = Literal["no_reference", "closed_set", "outdated", "other_voices"]
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,8 @@ from stilema.music.score import NOTE_COLUMNS, Score
 
 _PLAIN_SIGNS = str.maketrans("♯♭♮’‘–", "#-n''-")
 _NOTE_NAMES = re.compile(r"(?:[A-Ga-g][#b]?(?:[\s,&]+|$))+")
-_NAMES_WITH_OCTAVES = re.compile(r"(?=.*[#b])(?:[A-G][#b]?\d(?:[\s,]+|$))+")
+# With an accidental, or numbers such as 4 and 5, these are no lengths.
+_NAMES_WITH_OCTAVES = re.compile(r"(?=.*[#b5]|.*3.*4|.*4.*3)(?:[A-G][#b]?\d(?:[\s,]+|$))+")
 _KERN_TOKEN = re.compile(
     r"[(\[{]*(?:\d+(?:%\d+)?\.*)?(?:r|([A-Ga-g])\1*(?:#+|-+|n)?)[LJKk/\\;)\]}_'~^XqyTt]*"
     r"|=\S*|\||\*\S*|\."

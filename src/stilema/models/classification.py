@@ -29,6 +29,8 @@ _REASONS: dict[Doubt | None, str] = {
     "styles or as --background." + _AS_BEFORE,
     "closed_set": "This method only compares the candidates with each other, so it cannot tell "
     "whether it is by someone else; the default method can." + _AS_BEFORE,
+    "other_voices": "The model learned other voices than these, so it cannot tell whether they are "
+    "by someone else; train it with the same --voices." + _AS_BEFORE,
     "outdated": "An earlier release made this model, which cannot tell whether it is by someone "
     "else; it needs retraining to be sure." + _AS_BEFORE,
     "someone_else": "The chance of {other} is {someone_else}.",

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import starmap, zip_longest
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -27,13 +26,11 @@ from stilema.learn.verdict import (
 )
 from stilema.models.classification import Classification, Share
 from stilema.models.inputs import Questioned
-from stilema.models.kinds import KINDS
 from stilema.models.model import NO_STYLE, NOT_FINITE, Model
 from stilema.models.weight import Weight
-from stilema.music.excerpt import Voices, voices_text
+from stilema.music.excerpt import voice_names
 from stilema.music.fingerprint import Fingerprints, run_hashes
-
-logger = logging.getLogger("stilema")
+from stilema.music.score import Score
 
 
 class Judged(NamedTuple):
@@ -44,23 +41,24 @@ class Judged(NamedTuple):
     estimates: dict[str, Estimate]
 
 
-def voices_for(model: Model, voices: Voices | None) -> Voices | None:
-    """Those to judge: the user's, or else the ones that the model was trained on."""
-    if voices is None:
-        return model.voices
-    if "voices" in KINDS[model.kind].parts and bool(voices_text(voices)) != bool(model.voices):
-        known = f"--voices {model.voices}" if model.voices else "whole scores"
-        logger.warning("the model was trained on %s, so another texture will seem foreign", known)
-    return voices
-
-
 def judge(model: Model, piece: Questioned, judgement: Judgement | None = None) -> Judged:
     with blaming(piece.name):
         if model.classifier and not judgement:
             judgement = model.classifier.judge(model.method.prepare(piece.music))
         regressor = model.regressor
         estimates = regressor.judge(regressor.prepare(piece.music)) if regressor else {}
+    if judgement and _has_other_texture(model, piece):
+        chances = judgement.probabilities
+        judgement = Judgement(chances, np.ones(len(chances), bool), cannot_tell="other_voices")
     return Judged(piece, judgement, estimates)
+
+
+def _has_other_texture(model: Model, piece: Questioned) -> bool:
+    """Some voices are unlike anybody's whole scores, and the other way round."""
+    whole, chosen = piece.sources[0], piece.sources[-1]
+    if not model.voices:
+        return len(chosen) < len(whole)
+    return not piece.span.voices and len(voice_names(cast(Score, whole))) > 1
 
 
 def candidates(model: Model, styles: Sequence[str] | None) -> np.ndarray:

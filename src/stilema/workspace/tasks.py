@@ -69,7 +69,7 @@ def describe_model(source: str | Path) -> Results:
         "is_played": KINDS[model.kind].is_played,
         "shown_styles": list(map(shown_name, model.styles)),
         "values": model.value_names,
-        "harmonizes": bool(model.styles and four_part_styles(model)),
+        "harmonizes": bool(four_part_styles(model)),
         "outdated": model.is_outdated,
     }
 
