@@ -43,15 +43,21 @@ def test_players_share_a_port_by_prefix_and_by_channel(tmp_path):
     with band.connected(), sender(port) as client:
         thread = threading.Thread(target=band.follow, args=[print])
         thread.start()
-        client.send_message("/stilema/record", "wave")
-        client.send_message("/wek/inputs", [1.0, 2.0, 3.0])
-        client.send_message("/leg/wek/inputs", [4.0, 5.0, 6.0])
-        client.send_message("/arm/stilema/hold", [])
-        client.send_message("/stilema/stop", [])
-        until(lambda: arm.takes.rows() and leg.takes.rows())
-        assert (arm.sending, leg.sending) == (False, True)
-        band.stop()
-        thread.join()
+        try:
+            client.send_message("/stilema/record", "wave")
+            client.send_message("/wek/inputs", [1.0, 2.0, 3.0])
+            client.send_message("/leg/wek/inputs", [4.0, 5.0, 6.0])
+            client.send_message("/arm/stilema/hold", [])
+            until(lambda: not arm.sending and leg.recorder.take and leg.recorder.take.count == 2)
+            # A take that began and ended at one instant would hold nothing to train on.
+            heard = max(arm.now_seconds, leg.now_seconds)
+            until(lambda: min(arm.now_seconds, leg.now_seconds) > heard + 0.01)
+            client.send_message("/stilema/stop", [])
+            until(lambda: arm.takes.rows() and leg.takes.rows())
+            assert (arm.sending, leg.sending) == (False, True)
+        finally:
+            band.stop()
+            thread.join()
     takes = [stilema.read(path)[0] for path in sorted(tmp_path.glob("*/*/*.csv"))]
     assert [take.samples.tolist() for take in takes] == [[[1]], [[2, 3], [5, 6]]]
 
