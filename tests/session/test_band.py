@@ -48,10 +48,6 @@ def test_players_share_a_port_by_prefix_and_by_channel(tmp_path):
             client.send_message("/wek/inputs", [1.0, 2.0, 3.0])
             client.send_message("/leg/wek/inputs", [4.0, 5.0, 6.0])
             client.send_message("/arm/stilema/hold", [])
-            until(lambda: not arm.sending and leg.recorder.take and leg.recorder.take.count == 2)
-            # A take that began and ended at one instant would hold nothing to train on.
-            heard = max(arm.now_seconds, leg.now_seconds)
-            until(lambda: min(arm.now_seconds, leg.now_seconds) > heard + 0.01)
             client.send_message("/stilema/stop", [])
             until(lambda: arm.takes.rows() and leg.takes.rows())
             assert (arm.sending, leg.sending) == (False, True)

@@ -189,3 +189,9 @@ def test_a_full_disk_leaves_whole_lines_and_loses_none(tmp_path, monkeypatch):
             else:
                 take.save(second)
     assert table(take.path)[1] == [[0], [1], [2]]
+
+
+def test_frames_that_all_come_at_once_are_a_take(tmp_path):
+    path = tmp_path / "burst.csv"
+    path.write_text("time_seconds,a\n0,1\n0,2\n")
+    assert live.TableTake.played_until(path, 0, 1) == 1

@@ -150,8 +150,8 @@ class TableTake(Take):
     @staticmethod
     def played_until(path: Path, start: float, end: float) -> float:
         times = np.loadtxt(path, delimiter=",", skiprows=1, usecols=0, ndmin=1, encoding="utf-8")
-        # The last sample stands for as long as the others do.
-        step = min(np.diff(times).max(), GAP_SECONDS) if len(times) > 1 else GAP_SECONDS
+        # The last sample stands for as long as the others do, unless all came at once.
+        step = min(np.diff(times).max(initial=0) or GAP_SECONDS, GAP_SECONDS)
         return min(end, times[-1] + step) if ((times >= start) & (times < end)).any() else start
 
     @staticmethod
