@@ -26,6 +26,7 @@ from stilema.models.model import Model
 from stilema.models.training import Prepared, Split, Study
 from stilema.models.value_tests import ValueTest, value_tests
 from stilema.parallel.spreading import map_files
+from stilema.parallel.threads import one_thread
 from stilema.report.page import Report
 from stilema.report.values import errors_table
 from stilema.results import Table, counted, percent
@@ -225,6 +226,7 @@ def evaluate(
     return _evaluation(study, excerpt_notes, hold_out)
 
 
+@one_thread()
 def train_and_evaluate(corpus: Corpus, **options: Any) -> tuple[Model, Callable[[], Evaluation]]:
     """The model, and a call that evaluates its method without analysing or testing again."""
     study = Study.of(corpus, None, seed=0, **options)

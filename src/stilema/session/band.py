@@ -11,6 +11,7 @@ from typing import Any
 
 from stilema.devices.wiring import Rig
 from stilema.errors import InputError
+from stilema.parallel.threads import one_thread
 from stilema.session.inputs import Inputs, open_inputs
 from stilema.session.listener import Listener
 from stilema.session.session import nothing
@@ -73,6 +74,7 @@ class Band:
                 self.inputs[name] = inputs
             yield
 
+    @one_thread()
     def follow(self, callback: Callable[[str, Decision], object]) -> None:
         """The first player stays in this thread, which Ctrl-C reaches."""
 

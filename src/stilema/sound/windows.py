@@ -10,6 +10,7 @@ import numpy as np
 
 from stilema.errors import InputError
 from stilema.music.recording import BLOCK_SECONDS
+from stilema.parallel.threads import one_thread
 from stilema.sound.contours import FRAME_RATE, decibels
 from stilema.sound.frames import FRAME, STEP, Analyser
 from stilema.sound.room import NOTHING_DB
@@ -100,7 +101,8 @@ class LiveFrames:
         self._queue.append(np.array(samples, np.float32))
         self._queued += len(samples)
         if self._queued > self.rate * BLOCK_SECONDS:
-            self._analyse()
+            with one_thread():
+                self._analyse()
             self._forget(len(self._frames) - self._length - MOST_AHEAD_SECONDS * FRAME_RATE)
 
     def until(self, time_seconds: float) -> np.ndarray:

@@ -41,7 +41,7 @@ class Trail:
         gap, self._last_seconds = time_seconds - self._last_seconds, time_seconds
         gap = max(gap, self._hop_seconds) if gap < LONGEST_REST_SECONDS else self._hop_seconds
         kept = np.exp(-gap / MEMORY_SECONDS)[:, None]
-        self._sums = self._sums * kept + np.append(features, 1)
+        self._sums = self._sums * kept + np.append(features, np.ones(1))
         self._steps = self._steps * kept + (1 - kept) / self._share_of_step
         means = self._sums / self._sums[:, -1:]
         means[:, -1:] = self._sums[:, -1:] / self._steps
