@@ -121,13 +121,20 @@ class TakeFolder:
         """Takes that have no row: after `refresh`, those with too little to train on."""
         return self._not_among(set(map(_file_name, [*self.rows(), *self.deleted_rows()])))
 
-    def add(self, file: Path, style: str, cells: Row | None = None) -> None:
-        """List a file in this folder, to be trained on whole. A take has its values."""
+    def add(self, file: Path, style: str) -> None:
+        """List a file in this folder, to be trained on whole."""
+        self.add_rows([self.row_for(file, style)])
+
+    def row_for(self, file: Path, style: str) -> Row:
+        """A recorded take has its values."""
         take = file.relative_to(self.path).as_posix()
+        return {"path": take, "style": style} | _value_cells(label_of(file))
+
+    def add_rows(self, new: Iterable[Row]) -> None:
+        """Those whose files are listed already are passed over."""
         with self._editing() as rows:
-            if take not in (row["path"] for row in rows):
-                values = _value_cells(label_of(file))
-                rows.append({"path": take, "style": style} | values | (cells or {}))
+            listed = {row["path"] for row in rows}
+            rows += [row for row in new if row["path"] not in listed]
 
     def rate(self, take: str, ratings: Mapping[str, float]) -> None:
         """Note how much of each style, from 0 to 1, there is in a take."""

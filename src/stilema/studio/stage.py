@@ -22,6 +22,7 @@ from stilema.studio.monitor import Monitor
 from stilema.workspace.folder import listed, numbered
 from stilema.workspace.memo import recall, remember
 from stilema.workspace.store import GoneError, Store
+from stilema.workspace.take_intake import TakeIntake
 from stilema.workspace.take_set import TakeSet
 
 Source = Literal["page", "microphone", "sensor", "port", "improviser", "file"]
@@ -172,11 +173,16 @@ class Stage:
             self.choose_source("file")
             self._stand_in.play(messages, name)
 
-    def add_file(self, set_name: str, style: str, name: str, content: bytes) -> None:
+    @contextmanager
+    def adding(self, set_name: str) -> Iterator[TakeIntake]:
         """The first take of a set decides its kind and its channels, which the input must suit."""
         with self.opened(set_name) as take_set:
-            if take_set.add_file(style, name, content) and take_set is self._set:
-                self.open_set(set_name)
+            intake = TakeIntake(self._workspace, take_set)
+            try:
+                yield intake
+            finally:
+                if intake.finish() and take_set is self._set:
+                    self.open_set(set_name)
 
     def record(
         self, styles: list[str], values: dict[str, float], *, rounds: int, seconds: float

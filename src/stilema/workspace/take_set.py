@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from stilema.corpus.listing import comparable, corrected_groups, first_spellings
-from stilema.corpus.manifest import MANIFEST_NAME, Entry, read_manifest
+from stilema.corpus.manifest import Entry, read_manifest
 from stilema.corpus.takes import checked_style, is_take, label_of
 from stilema.errors import InputError, blaming
 from stilema.models.inputs import read_one
 from stilema.models.kinds import kind_of
-from stilema.results import counted
 from stilema.session.listener import Listener
 from stilema.session.recorder import kind_of_takes
 from stilema.session.retraining import Trained
@@ -25,7 +23,6 @@ from stilema.workspace.store import Store
 from stilema.workspace.take_values import TakeValues
 from stilema.workspace.take_words import time_of_take
 
-ADDED_FOLDER = "added"
 MAX_STYLES = 24
 _FIGURES = ("advice", "at_chance", "cues_by_threshold", "suspects")
 
@@ -82,27 +79,6 @@ class TakeSet:
         cells = self.values.cells(checked)
         self.listing.rewrite(lambda row: row | cells, only=[take])
 
-    def add_file(self, style: str, name: str, content: bytes) -> bool:
-        """Without a style, it waits for its values. Gives whether it is the first take."""
-        rows = self.takes.rows()
-        twin = next((row for row in rows if _holds(self.folder / row["path"], content)), None)
-        if twin and comparable(twin["style"]) == comparable(style):
-            return False
-        if twin:
-            raise InputError(
-                f"{name}: is already a take of {twin['style'] or 'the values'}; "
-                "delete it there first, or rate it there if it mixes styles"
-            )
-        with self._workspace.draft(name, content) as draft:
-            self._check_file(draft, self.folder / rows[0]["path"] if rows else None)
-        cells = {} if style else self.values.cells({})
-        style = "" if cells else self.style(style)
-        # Names are unique in the whole set, since that is how its manifest knows a file.
-        unique = f"{style} - {name}" if style else name
-        path = self._workspace.keep(self.folder / ADDED_FOLDER, unique, content)
-        self.takes.add(path, style, cells)
-        return not rows
-
     def use_whole(self, take: str) -> None:
         """Train on a take that was too short, from its beginning."""
         style = self.listing.pieces().get(take, "")
@@ -131,7 +107,7 @@ class TakeSet:
         """What it takes to draw and to play the part of a take that is trained on."""
         path = self._workspace.find(self.folder, take)
         span = next((entry.kept_seconds for entry in self._entries(only=take)), None)
-        return _sketch(path, span) | {"file": self._workspace.name_of(path)}
+        return sketch_of(path, span) | {"file": self._workspace.name_of(path)}
 
     def to_json(self) -> dict[str, Any]:
         spelled = first_spellings(styles := self.styles())
@@ -184,27 +160,6 @@ class TakeSet:
             "skipped": standing["skipped"],
         } | {key: figures.get(key) for key in _FIGURES}
 
-    def _check_file(self, path: Path, first_take: Path | None) -> None:
-        kind, held = kind_of(path), kind_of(first_take).name if first_take else None
-        held = self.listener.model.kind if self.listener.model else held
-        with blaming(path.name):
-            if path.name == MANIFEST_NAME:
-                raise InputError("is a list, not a take; here its takes are filed as you drop them")
-            if not kind.is_played:
-                is_music = path.suffix.lower() in kind.extensions
-                cure = "drop a score on Attribute" if is_music else "give MIDI, audio or a CSV file"
-                raise InputError(f"is no take; {cure}")
-            if held not in (None, kind.name):
-                raise InputError(f"is a {kind.name}, and this set holds {held}s; use another set")
-        _sketch(path, None)
-        channels_of = kind.part("take").channels_of
-        own, theirs = len(channels_of(path)), first_take and len(channels_of(first_take))
-        if theirs and own != theirs:
-            raise InputError(
-                f"{path.name}: has {counted(own, 'channel')}, and this set's takes have {theirs}; "
-                "use another set"
-            )
-
     def _trained(self, trained: Trained) -> None:
         collection = Collection(self._workspace, self.folder)
         contents = contents_of(trained.entries, corrected_groups(self.folder))
@@ -216,19 +171,13 @@ class TakeSet:
         return read_manifest(manifest, labelled=False, only=only) if manifest.exists() else []
 
 
-def _holds(path: Path, content: bytes) -> bool:
-    with suppress(OSError):
-        return path.stat().st_size == len(content) and path.read_bytes() == content
-    return False
-
-
 def _title(entry: Entry) -> str:
     """A file's own name, or the time at which it was recorded."""
     name = entry.path.name
     return time_of_take(name) if is_take(entry.path) else name.removeprefix(f"{entry.style} - ")
 
 
-def _sketch(path: Path, span_seconds: tuple[float, float] | None) -> dict[str, Any]:
+def sketch_of(path: Path, span_seconds: tuple[float, float] | None) -> dict[str, Any]:
     take = read_one(path, None).music
     with blaming(path):
         return kind_of(path).part("sketch")(take, span_seconds)

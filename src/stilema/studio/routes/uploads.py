@@ -2,6 +2,8 @@
 
 import io
 import json
+from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 
 from fastapi import APIRouter
@@ -17,15 +19,23 @@ from stilema.workspace.uploads import Arrival, receive, refusals
 def routes(store: Store, library: Library, stage: Stage) -> APIRouter:
     router = APIRouter(prefix="/api")
 
-    def keep_take(folder: Path, arrival: Arrival) -> None:
-        stage.add_file(folder.name, arrival.style, arrival.name, arrival.content)
+    def receive_takes(
+        folder: str, arrivals: list[Arrival], since: float
+    ) -> list[dict[str, object]]:
+        # No style may be renamed or deleted before the new takes are listed.
+        with stage.changing(), store.changing(folder), ExitStack() as adding:
+            intake = cache(lambda name: adding.enter_context(stage.adding(name)))
+
+            def keep(target: Path, arrival: Arrival) -> None:
+                intake(target.name).add(arrival.style, arrival.name, arrival.content)
+
+            return receive(store, folder, arrivals, keep, since_seconds=since)
 
     @router.post("/uploads")
     def upload(folder: str, since: float, body: Upload) -> list[dict[str, object]]:
         arrivals = _unpacked(body)
         if folder.partition("/")[0] == store.workspace.takes.name:
-            with stage.changing():
-                return receive(store, folder, arrivals, keep_take, since_seconds=since)
+            return receive_takes(folder, arrivals, since)
         return receive(store, folder, library.checked(arrivals), library.keep, since_seconds=since)
 
     @router.get("/refusals")
