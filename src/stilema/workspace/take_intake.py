@@ -11,7 +11,7 @@ from stilema.corpus.listing import comparable
 from stilema.corpus.manifest import MANIFEST_NAME
 from stilema.corpus.sheet import Row
 from stilema.errors import InputError, blaming
-from stilema.models.kinds import kind_of
+from stilema.models.kinds import KINDS, kind_of
 from stilema.results import counted
 from stilema.workspace.folder import Workspace
 from stilema.workspace.take_set import TakeSet, sketch_of
@@ -24,7 +24,7 @@ class TakeIntake:
 
     def __init__(self, workspace: Workspace, take_set: TakeSet) -> None:
         self._workspace, self._set, self._folder = workspace, take_set, take_set.folder
-        self._style = cache(take_set.style)
+        self._style, self._width = cache(take_set.style), cache(_channel_count)
         self._listed = take_set.takes.rows()
         self._new: list[Row] = []
         self._by_size: defaultdict[int, list[Row]] = defaultdict(list)
@@ -72,10 +72,14 @@ class TakeIntake:
             if held not in (None, kind.name):
                 raise InputError(f"is a {kind.name}, and this set holds {held}s; use another set")
         sketch_of(path, None)
-        channels_of = kind.part("take").channels_of
-        own, theirs = len(channels_of(path)), first_take and len(channels_of(first_take))
+        own = self._width(kind.name, path)
+        theirs = first_take and self._width(kind.name, first_take)
         if theirs and own != theirs:
             raise InputError(
                 f"{path.name}: has {counted(own, 'channel')}, and this set's takes have {theirs}; "
                 "use another set"
             )
+
+
+def _channel_count(kind: str, take: Path) -> int:
+    return len(KINDS[kind].part("take").channels_of(take))
